@@ -1,0 +1,48 @@
+// Builds the package. Name stages to run only those: `npm run build -- bundle`.
+
+import { execFileSync } from "node:child_process";
+import { mkdir, rm } from "node:fs/promises";
+import { build } from "esbuild";
+
+// Stages load lazily, since each imports a compiler of its own.
+const stages: Record<string, () => Promise<unknown>> = {
+  component: async () => (await import("./core-as/build.ts")).buildComponent(),
+  bundle,
+  types,
+};
+
+/** Dependencies are bundled, which more than halves start-up. What a command does not use stays in unloaded chunks. */
+async function bundle(): Promise<void> {
+  await rm("dist/chunks", { recursive: true, force: true });
+  await build({
+    entryPoints: ["host-node/entries/*.ts"],
+    outdir: "dist",
+    chunkNames: "chunks/[name]-[hash]",
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    platform: "node",
+    target: "node20",
+    external: ["esbuild"],
+    // Bundled CommonJS packages still `require` Node's own modules.
+    banner: {
+      js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
+    },
+    logLevel: "warning",
+  });
+}
+
+async function types(): Promise<void> {
+  const flags = ["--noEmit", "false", "--noCheck", "--declaration", "--emitDeclarationOnly"];
+  const tsc = ["node_modules/typescript/bin/tsc", "-p", "host-node", "--rootDir", ".", "--outDir", "dist/types"];
+  await rm("dist/types", { recursive: true, force: true });
+  execFileSync(process.execPath, [...tsc, ...flags], { stdio: "inherit" });
+}
+
+const named = process.argv.slice(2);
+await mkdir("dist", { recursive: true });
+for (const name of named.length > 0 ? named : Object.keys(stages)) {
+  const stage = stages[name];
+  if (!stage) throw new Error(`There is no stage ${name}. The stages are ${Object.keys(stages).join(", ")}.`);
+  await stage();
+}

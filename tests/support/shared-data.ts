@@ -1,0 +1,10 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+
+const folder = join(import.meta.dirname, "../../../shared");
+
+/** Whether other people's test data lies beside the checkout. Suites that need it skip without it. */
+export const hasShared = existsSync(join(folder, "data"));
+if (!hasShared) console.warn("Skipping what needs ../shared, which is absent.");
+
+export const sharedPath = (...parts: string[]): string => join(folder, ...parts);
