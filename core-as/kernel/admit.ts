@@ -1,0 +1,70 @@
+// Routing and the grant check.
+
+import { checkEvidence, isContextCapability, isOperator, mayReadEvidence, notGranted, sift } from "./capabilities";
+import { fault } from "./fault";
+import { ABSENT, EMPTY_ARRAY, Json, object } from "./json";
+import { Access, isName, serviceAccess } from "./names";
+import { ruleFor } from "./rules";
+import { Route, Run } from "./run";
+
+/** Finds the run's route, and settles it if it is refused or is a system rule's. False if nothing has that name. */
+export function route(run: Run): bool {
+  if (!isName(run.action)) return false;
+  const rule = ruleFor(run.action);
+  if (rule !== null) {
+    if (rule.internal && !run.intent.get("internal").isTrue) return false;
+    if (rule.internal || isOperator(run.actor)) {
+      const applied = rule.apply(run);
+      run.result = applied.value;
+      run.refusal = applied.fault;
+    } else {
+      run.refusal = operatorOnly(run);
+    }
+    return true;
+  }
+
+  if (serviceAccess(run.action) !== Access.NotAService) {
+    run.route = Route.Service;
+    run.refusal = checkService(run);
+    return true;
+  }
+
+  run.route = Route.DApp;
+  run.dapp = run.view.record("route", run.action);
+  if (!run.dapp.exists) return false;
+  run.grants = currentGrants(run);
+  run.refusal = checkRequired(run);
+  return true;
+}
+
+export function currentGrants(run: Run): Json {
+  return run.view.record("grant", run.dappId).or(EMPTY_ARRAY);
+}
+
+/** Whether a grant that the run relied on changed under it. A replay, which sees the grants at commit, would differ. */
+export function wasRevoked(run: Run): bool {
+  if (run.refusal.exists || run.route === Route.System) return false;
+  if (run.route === Route.Service) return checkService(run).exists;
+  if (!currentGrants(run).equals(run.grants)) return true;
+  if (!run.evidenceAllowed && !run.evidenceRefused) return false;
+  return mayReadEvidence(run.view, run.actor) ? run.evidenceRefused : run.evidenceAllowed;
+}
+
+function checkService(run: Run): Json {
+  const access = serviceAccess(run.action);
+  if (access === Access.Granted) return checkEvidence(run.view, run.actor);
+  return access === Access.Anyone || isOperator(run.actor) ? ABSENT : operatorOnly(run);
+}
+
+function checkRequired(run: Run): Json {
+  const required = run.dapp.get("requires");
+  const missing = sift(required, run.grants, false);
+  if (missing.length > 0) return notGranted(run.dappId, missing);
+  // Passing a dApp's own gate is that capability's only use.
+  run.used = required.items().filter((name: Json): bool => !isContextCapability(name));
+  return ABSENT;
+}
+
+function operatorOnly(run: Run): Json {
+  return fault("permission_required", object().set("action", run.action));
+}

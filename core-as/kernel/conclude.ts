@@ -1,0 +1,112 @@
+// From a finished run to what its entry records.
+
+import { wasRevoked } from "./admit";
+import { Checked } from "./canonical";
+import { setOf } from "./capabilities";
+import { fault, limitExceeded } from "./fault";
+import { idempotencyName } from "./intent";
+import { ABSENT, EMPTY_ARRAY, Json, NULL, ObjectBuilder, object } from "./json";
+import { checkWidgets } from "./layout";
+import { isAmong } from "./names";
+import { Route, Run } from "./run";
+
+const RULES_VERSION = Json.integer(1);
+const MAX_RESULT = 2 << 20;
+
+/** Refusals that the operator can lift. They leave an idempotency key unused, so that the retry can run. */
+const LIFTABLE = ["permission_required", "approval_required", "destination_denied"];
+
+export class Conclusion {
+  constructor(
+    public input: Json,
+    public outcome: Json,
+    /** The receipt's members that do not depend on the chain. */
+    public receipt: ObjectBuilder,
+  ) {}
+}
+
+/** `ending` is `{result | error, effects, widgets, planner, sandbox}`, and `sequence` is the step's. */
+export function conclude(run: Run, ending: Json, sequence: i64): Conclusion {
+  const effects = ending.get("effects").or(EMPTY_ARRAY);
+  const end = endOf(run, ending, effects);
+  if (!end.ok) run.view.discard();
+  const dispatched = closeOperations(run, effects);
+  if (dispatched || !isAmong(end.fault.get("code").content(), LIFTABLE)) useIdempotencyKey(run, sequence);
+
+  const planned = end.ok && run.route === Route.DApp;
+  const runtime = object()
+    .set("planner", planned ? ending.get("planner").or(NULL) : NULL)
+    .set("rules", RULES_VERSION)
+    .copy("sandbox", ending);
+  const input = object()
+    .set("action", run.action)
+    .set("actor", run.actor)
+    .set("effects", effects)
+    .copy("fingerprint", run.intent)
+    .copy("idempotencyKey", run.intent)
+    .set("payload", run.payload)
+    .set("runtime", runtime.build())
+    .copy("seed", run.intent)
+    .copy("time", run.intent)
+    .build();
+  const outcome = object()
+    .set("error", end.fault)
+    .set("result", end.value)
+    .set("widgets", planned ? checkWidgets(ending.get("widgets")) : EMPTY_ARRAY)
+    .set("writes", run.view.writes())
+    .build();
+  const receipt = object()
+    .set("capabilitiesDeclared", run.declared)
+    .set("capabilitiesUsed", setOf(run.used))
+    .set("codeHash", run.dapp.get("codeHash").or(NULL))
+    .set("dappId", run.dappId.or(NULL))
+    .set("inputHash", input.hash())
+    .set("intent", run.action)
+    .set("resultHash", outcome.hash());
+  return new Conclusion(input, outcome, receipt);
+}
+
+function endOf(run: Run, ending: Json, effects: Json): Checked {
+  if (run.refusal.exists) return Checked.failed(run.refusal);
+  if (wasRevoked(run)) return Checked.failed(fault("aborted", object().set("action", run.action)));
+  if (run.route === Route.System) return new Checked(run.result);
+  if (run.route === Route.Service) return serviceEnd(run, effects.items());
+
+  const end = new Checked(ABSENT, ending.get("error"));
+  if (end.ok) end.value = ending.get("result").or(NULL);
+  return end.value.length + end.fault.length > MAX_RESULT
+    ? Checked.failed(limitExceeded("The result", MAX_RESULT))
+    : end;
+}
+
+/** A service step is one effect, and its answer is the result. */
+function serviceEnd(run: Run, effects: Array<Json>): Checked {
+  const effect = effects.length === 1 ? effects[0] : ABSENT;
+  if (!effect.get("action").equals(run.action) || !effect.get("request").equals(run.payload)) {
+    return Checked.failed(fault("internal_error", object().set("action", run.action)));
+  }
+  const answer = object().copy("answer", effect).build();
+  if (!effect.get("error").exists) return new Checked(answer);
+  return Checked.failed(object().set("code", effect.get("error")).set("data", answer).build());
+}
+
+/** Whether there were any. */
+function closeOperations(run: Run, effects: Json): bool {
+  let closed = false;
+  const items = effects.items();
+  for (let i = 0; i < items.length; i++) {
+    const operations = items[i].get("operations").items();
+    for (let j = 0; j < operations.length; j++) {
+      run.view.setRecord("operation", Json.integer(operations[j].asInteger()), ABSENT);
+      closed = true;
+    }
+  }
+  return closed;
+}
+
+function useIdempotencyKey(run: Run, sequence: i64): void {
+  const key = run.intent.get("idempotencyKey");
+  if (!key.exists) return;
+  const record = object().set("digest", run.digest).set("sequence", Json.integer(sequence));
+  run.view.setRecord("idempotency", idempotencyName(run.actor, key), record.build());
+}

@@ -1,0 +1,59 @@
+// The origin policy, which binds every actor.
+
+import { isOperator, mayReadEvidence } from "./capabilities";
+import { Json, object } from "./json";
+import { Transaction } from "./transaction";
+
+export class Permits {
+  /** The operator allowed the origin by name, so it may be private. */
+  named: bool = false;
+  /** A GET needs no approval. */
+  read: bool = false;
+  submit: bool = false;
+
+  toJson(): Json {
+    return object()
+      .set("named", Json.boolean(this.named))
+      .set("read", Json.boolean(this.read))
+      .set("submit", Json.boolean(this.submit))
+      .build();
+  }
+}
+
+/** `target` is `{dappId?, origin, path}`. */
+export function permitsFor(view: Transaction, actor: Json, target: Json, time: i64): Permits {
+  const origin = target.get("origin");
+  const dappId = target.get("dappId");
+  // A dApp that was installed with its own origins gets those and no others.
+  const confinement = dappId.exists ? view.record("origins", dappId) : dappId;
+  const allowances = (confinement.exists ? confinement : view.record("origin", origin)).items();
+
+  const permits = new Permits();
+  for (let i = 0; i < allowances.length; i++) {
+    if (!covers(allowances[i], actor, target, time)) continue;
+    permits.named = true;
+    if (allowances[i].get("submit").isTrue) permits.submit = true;
+  }
+  // A URL can carry data out, so an agent that may read private evidence reads only origins allowed by name.
+  const holdsEvidence = !isOperator(actor) && mayReadEvidence(view, actor);
+  permits.read = permits.named || !(confinement.exists || holdsEvidence);
+  return permits;
+}
+
+function covers(allowance: Json, actor: Json, target: Json, time: i64): bool {
+  const agent = allowance.get("agent");
+  return (
+    allowance.get("origin").equals(target.get("origin")) &&
+    allowance.get("expires").asInteger(i64.MAX_VALUE) > time &&
+    (!agent.exists || (!isOperator(actor) && agent.equals(actor.get("name")))) &&
+    (!allowance.get("path").exists || isWithin(target.get("path").asString(), allowance.get("path").asString()))
+  );
+}
+
+/** Whether a path is a folder or lies in it. Servers disagree on escaped slashes and on `..;`, so those are outside. */
+function isWithin(path: string, folder: string): bool {
+  if (!path.startsWith(folder)) return false;
+  const rest = path.slice(folder.length).replaceAll("%2F", "%2f").replaceAll("%5C", "%5c").replaceAll("%2E", "%2e");
+  if (rest.includes("%2f") || rest.includes("%5c") || rest.replaceAll("%2e", ".").includes("..;")) return false;
+  return rest.length === 0 || folder.endsWith("/") || rest.startsWith("/");
+}

@@ -1,0 +1,87 @@
+// An approval covers one exact request by one actor, once, until it expires.
+// `approval/ID` holds it, and `request/HASH` leads to it from the request for as long as it can still be used.
+
+import { Checked } from "../canonical";
+import { fault } from "../fault";
+import { ABSENT, Json, object } from "../json";
+import { isName } from "../names";
+import { Run } from "../run";
+
+const LIFETIME_MS: i64 = 24 * 60 * 60 * 1000;
+
+/** `change` is the payload of `system.ask` and of `system.dispatched`. */
+function requestName(actor: Json, change: Json): Json {
+  return object().set("actor", actor).copy("dappId", change).copy("digest", change).build().hash();
+}
+
+/** The unexpired approval for the run's change, if it has that status. */
+function liveApproval(run: Run, status: string): Json {
+  const id = run.view.record("request", requestName(run.actor, run.payload));
+  const approval = id.exists ? run.view.record("approval", id) : ABSENT;
+  return approval.get("status").says(status) && approval.get("expires").asInteger() > run.time ? approval : ABSENT;
+}
+
+/** Puts a change before the operator. Asking again while it is pending gives the same id. */
+export function ask(run: Run): Checked {
+  let approval = liveApproval(run, "pending");
+  if (!approval.exists) {
+    const id = Json.text("a" + run.sequence.toString());
+    approval = object()
+      .set("actor", run.actor)
+      .set("change", run.payload)
+      .set("expires", Json.integer(run.time + LIFETIME_MS))
+      .set("id", id)
+      .setText("status", "pending")
+      .build();
+    run.view.setRecord("approval", id, approval);
+    run.view.setRecord("request", requestName(run.actor, run.payload), id);
+  }
+  return new Checked(object().copy("expires", approval).copy("id", approval).build());
+}
+
+/** Takes `{id, reason?}`. Only a pending request can be approved. */
+export function approve(run: Run): Checked {
+  return decide(run, "approved");
+}
+
+/** Takes `{id, reason?}`. It also withdraws an approval that has not been used. */
+export function reject(run: Run): Checked {
+  return decide(run, "rejected");
+}
+
+function decide(run: Run, status: string): Checked {
+  const id = run.payload.get("id");
+  const approval = isName(id) ? run.view.record("approval", id) : ABSENT;
+  const was = approval.get("status");
+  const expired = run.time >= approval.get("expires").asInteger();
+  const open = was.says("pending") || (status === "rejected" && was.says("approved"));
+  if (!open || expired) {
+    const reason = open ? Json.text("expired") : was.or(Json.text("unknown"));
+    return Checked.failed(fault("approval_closed", object().set("id", id).set("status", reason)));
+  }
+  moveTo(run, approval, status, run.time + LIFETIME_MS);
+  const change = approval.get("change");
+  return new Checked(
+    object().copy("digest", change).set("id", id).setText("status", status).copy("summary", change).build(),
+  );
+}
+
+/** Uses up the approval of that status for the run's change, and returns its id. `ABSENT` if there is none. */
+export function useApproval(run: Run, status: string): Json {
+  const approval = liveApproval(run, status);
+  if (approval.exists) moveTo(run, approval, "used", approval.get("expires").asInteger());
+  return approval.get("id");
+}
+
+function moveTo(run: Run, approval: Json, status: string, expires: i64): void {
+  const moved = object()
+    .copy("actor", approval)
+    .copy("change", approval)
+    .set("expires", Json.integer(expires))
+    .copy("id", approval)
+    .setText("status", status)
+    .set("step", Json.integer(run.sequence));
+  run.view.setRecord("approval", approval.get("id"), moved.build());
+  if (status !== "approved")
+    run.view.setRecord("request", requestName(approval.get("actor"), approval.get("change")), ABSENT);
+}

@@ -1,0 +1,60 @@
+// The system rules. A rule keeps its meaning for ever, since old steps replay through it: to change one, add an action.
+
+import { Checked } from "../canonical";
+import { GENESIS, isHex } from "../chain";
+import { invalidInput } from "../fault";
+import { Json, NULL } from "../json";
+import { Run } from "../run";
+import { approve, ask, reject } from "./approvals";
+import { install, uninstall } from "./dapps";
+import { grant, revoke } from "./grants";
+import { dispatched, settle } from "./operations";
+import { allow, disallow } from "./origins";
+
+export class Rule {
+  constructor(
+    public action: string,
+    public apply: (run: Run) => Checked,
+    /** Taken by the pipeline on an actor's behalf. Any other rule is the operator's. */
+    public internal: bool = false,
+  ) {}
+}
+
+const RULES: Array<Rule> = [
+  new Rule(GENESIS, genesis, true),
+  new Rule("system.install", install),
+  new Rule("system.uninstall", uninstall),
+  new Rule("system.grant", grant),
+  new Rule("system.revoke", revoke),
+  new Rule("system.allow", allow),
+  new Rule("system.disallow", disallow),
+  new Rule("system.ask", ask, true),
+  new Rule("system.approve", approve),
+  new Rule("system.reject", reject),
+  new Rule("system.dispatched", dispatched, true),
+  new Rule("system.settle", settle, true),
+  new Rule("system.prune", prune),
+  new Rule("system.note", note),
+];
+
+export function ruleFor(action: Json): Rule | null {
+  for (let i = 0; i < RULES.length; i++) if (action.says(RULES[i].action)) return RULES[i];
+  return null;
+}
+
+function genesis(run: Run): Checked {
+  if (run.sequence === 0 && isHex(run.payload.get("publicKey"), 64)) return new Checked(NULL);
+  return Checked.failed(invalidInput("The genesis", "must be the first step and name the vault's key"));
+}
+
+/** Says that blobs of steps before `before` may be gone. The host removes them once this step is durable. */
+function prune(run: Run): Checked {
+  const before = run.payload.get("before").asInteger(-1);
+  if (before >= 0 && before <= run.sequence) return new Checked(NULL);
+  return Checked.failed(invalidInput("before", "must be the sequence of a step"));
+}
+
+/** Records something that the operator did outside the state, such as a repair. */
+function note(_run: Run): Checked {
+  return new Checked(NULL);
+}

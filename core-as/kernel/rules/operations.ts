@@ -1,0 +1,50 @@
+// An operation is open from the moment that a change may have left until its run's entry, or a settlement, closes it.
+
+import { Checked } from "../canonical";
+import { fault, invalidInput } from "../fault";
+import { idempotencyName } from "../intent";
+import { ABSENT, Json, object } from "../json";
+import { isAmong } from "../names";
+import { permitsFor } from "../policy";
+import { Run } from "../run";
+import { useApproval } from "./approvals";
+
+/** Writes a change ahead, under an approval of its digest or else a standing grant. */
+export function dispatched(run: Run): Checked {
+  const change = run.payload;
+  const approval = useApproval(run, "approved");
+  if (!approval.exists) {
+    if (!hasStandingGrant(run, change)) return Checked.failed(fault("approval_required"));
+    // A question that a standing grant has since answered must not be approved into a second send.
+    useApproval(run, "pending");
+  }
+
+  const operation = Json.integer(run.sequence);
+  run.view.setRecord("operation", operation, object().set("actor", run.actor).set("change", change).build());
+  return new Checked(object().set("approval", approval).set("operation", operation).build());
+}
+
+function hasStandingGrant(run: Run, change: Json): bool {
+  if (change.get("needsApproval").isTrue) return false;
+  return !change.get("origin").exists || permitsFor(run.view, run.actor, change, run.time).submit;
+}
+
+/** Closes `{operation, status}` after a crash. A repeat of its run then gets this step, and sends nothing. */
+export function settle(run: Run): Checked {
+  const id = Json.integer(run.payload.get("operation").asInteger(-1));
+  const operation = run.view.record("operation", id);
+  const status = run.payload.get("status");
+  if (!operation.exists) return Checked.failed(invalidInput("operation", "must be open"));
+  if (!isAmong(status.content(), ["completed", "failed", "unknown"])) {
+    return Checked.failed(invalidInput("status", "must be completed, failed or unknown"));
+  }
+  run.view.setRecord("operation", id, ABSENT);
+
+  const change = operation.get("change");
+  const key = change.get("run").get("idempotencyKey");
+  if (key.exists) {
+    const record = object().copy("digest", change.get("run")).set("sequence", Json.integer(run.sequence));
+    run.view.setRecord("idempotency", idempotencyName(operation.get("actor"), key), record.build());
+  }
+  return new Checked(object().set("operation", id).set("status", status).copy("summary", change).build());
+}
