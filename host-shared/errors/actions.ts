@@ -1,0 +1,3 @@
+import type { Explanations } from "./error.ts";
+
+export const actionErrors = {} satisfies Explanations;

@@ -1,0 +1,47 @@
+import type { Fault } from "../protocol/entry.ts";
+import type { JsonObject } from "../protocol/json.ts";
+import { actionErrors } from "./actions.ts";
+import { commonErrors } from "./common.ts";
+import { CounterfoilError, type Explanations } from "./error.ts";
+import { historyErrors } from "./history.ts";
+import { kernelErrors } from "./kernel.ts";
+import { observationErrors } from "./observation.ts";
+import { sandboxErrors } from "./sandbox.ts";
+import { wireErrors } from "./wire.ts";
+
+const explanations = {
+  ...commonErrors,
+  ...kernelErrors,
+  ...sandboxErrors,
+  ...historyErrors,
+  ...wireErrors,
+  ...observationErrors,
+  ...actionErrors,
+} satisfies Explanations;
+
+export type ErrorCode = keyof typeof explanations;
+type DataOf<Code extends ErrorCode> = Parameters<(typeof explanations)[Code]>[0];
+
+/** An error that can be recorded: its message follows from its code and data. */
+export function failure<Code extends ErrorCode>(
+  code: Code,
+  data: NonNullable<DataOf<Code>> | JsonObject = {},
+): CounterfoilError {
+  return errorOf({ code, data: data as JsonObject });
+}
+
+/** Puts a recorded fault into words. A dApp's own code has no explanation here, and brings a message. */
+export function errorOf({ code, data }: Fault): CounterfoilError {
+  return new CounterfoilError(code, explain(code, data), { data, retryable: data.retryable === true });
+}
+
+function explain(code: string, data: JsonObject): string {
+  const plain = typeof data.message === "string" ? data.message : JSON.stringify(data);
+  if (!Object.hasOwn(explanations, code)) return plain;
+  try {
+    return (explanations as Explanations)[code]?.(data as never) ?? plain;
+  } catch {
+    // A dApp or an export can pair any code with any data.
+    return plain;
+  }
+}

@@ -1,0 +1,3 @@
+import type { Explanations } from "./error.ts";
+
+export const historyErrors = {} satisfies Explanations;

@@ -1,0 +1,3 @@
+import type { Explanations } from "./error.ts";
+
+export const wireErrors = {} satisfies Explanations;

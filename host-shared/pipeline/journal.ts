@@ -1,0 +1,70 @@
+import type { Kernel, RunEnding } from "../core/kernel.ts";
+import type { CounterfoilError } from "../errors/error.ts";
+import type { Clock, OpenStore, Signer } from "../ports.ts";
+import type { Entry } from "../protocol/entry.ts";
+import { decodeJson } from "../protocol/json.ts";
+import { LogWriter } from "./log-writer.ts";
+import type { Recovered } from "./recover.ts";
+import { Snapshots } from "./snapshots.ts";
+
+/** An entry that has its place in the chain. No caller may hear of it until it is `durable`. */
+export type Draft = { entry: Entry; durable: Promise<void> };
+
+/** The serial end of the pipeline: commit, sign, append, and tell subscribers. */
+export class Journal {
+  /** The newest durable entry. */
+  head?: Entry;
+  readonly #kernel: Kernel;
+  readonly #clock: Clock;
+  readonly #writer: LogWriter;
+  readonly #snapshots: Snapshots;
+  readonly #subscribers = new Set<(entry: Entry) => void>();
+
+  constructor(recovered: Recovered, store: OpenStore, signer: Signer, clock: Clock) {
+    this.head = recovered.head;
+    this.#kernel = recovered.kernel;
+    this.#clock = clock;
+    this.#writer = new LogWriter(store, signer, (entry) => this.#announce(entry));
+    this.#snapshots = new Snapshots(recovered.kernel, store, recovered);
+    if (recovered.damage) this.fail(recovered.damage);
+  }
+
+  /** The `safe_mode` error, once the vault is in it. */
+  get failure(): CounterfoilError | undefined {
+    return this.#writer.failure;
+  }
+
+  fail(cause: unknown): CounterfoilError {
+    return this.#writer.fail(cause);
+  }
+
+  commit(run: number, ending: RunEnding): Draft {
+    if (this.failure) throw this.failure;
+    const bytes = this.#kernel.commit(run, ending, this.#clock());
+    const entry = decodeJson<Entry>(bytes);
+    const durable = this.#writer.append(bytes, entry);
+    this.#snapshots.notice(entry.receipt.sequence, bytes.length, durable);
+    return { entry, durable };
+  }
+
+  /** Resolves once all that has committed is durable. */
+  flushed(): Promise<void> {
+    return this.#writer.flushed();
+  }
+
+  subscribe(listener: (entry: Entry) => void): () => void {
+    this.#subscribers.add(listener);
+    return () => this.#subscribers.delete(listener);
+  }
+
+  async close(): Promise<void> {
+    await this.flushed().catch(() => {});
+    await this.#snapshots.close(this.failure ? undefined : this.head?.receipt.sequence);
+  }
+
+  #announce(entry: Entry): void {
+    this.head = entry;
+    // Each in a task of its own, so that one which throws cannot stop the log.
+    for (const listener of this.#subscribers) queueMicrotask(() => listener(entry));
+  }
+}

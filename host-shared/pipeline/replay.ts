@@ -1,0 +1,97 @@
+import type { Kernel } from "../core/kernel.ts";
+import { CounterfoilError } from "../errors/error.ts";
+import type { Platform } from "../ports.ts";
+import type { Answer, Effect, Entry } from "../protocol/entry.ts";
+import { type Bytes, decodeJson, type Json } from "../protocol/json.ts";
+import { SANDBOX_VERSION } from "../sandbox/index.ts";
+import type { ReadBlob } from "./blobs.ts";
+import { type EffectRequest, type Effects, Executor } from "./executor.ts";
+
+const RULES_VERSION = 1;
+
+export type Replayed =
+  | { verdict: "passed" }
+  | { verdict: "unchecked"; reason: "aborted" | "runtime" | "blob_missing" }
+  /** `replayed` is what the step would have recorded, where it ran to an end: its input, outcome and part of a receipt. */
+  | { verdict: "failed"; problem: string; replayed?: Json };
+
+/** Runs recorded steps again, against a kernel that holds the state before each. */
+export class Replayer {
+  readonly #kernel: Kernel;
+  readonly #readBlob: ReadBlob;
+  readonly #executor: Executor;
+
+  constructor(kernel: Kernel, platform: Platform, publicKey: string, readBlob: ReadBlob) {
+    this.#kernel = kernel;
+    this.#readBlob = readBlob;
+    this.#executor = new Executor(kernel, platform, publicKey, readBlob);
+  }
+
+  /** Changes no state: apply the entry afterwards, whatever the verdict, before replaying the next. */
+  async replay(entry: Entry, bytes: Bytes): Promise<Replayed> {
+    try {
+      return await this.#replay(entry, bytes);
+    } catch (error) {
+      if (!(error instanceof CounterfoilError)) throw error;
+      if (error.code === "blob_missing") return { verdict: "unchecked", reason: "blob_missing" };
+      return { verdict: "failed", problem: error.message };
+    } finally {
+      this.#executor.programs.notice(entry.receipt.intent);
+    }
+  }
+
+  async #replay({ receipt, input, outcome }: Entry, bytes: Bytes): Promise<Replayed> {
+    const { effects, runtime, ...intent } = input;
+    const otherSandbox = receipt.dappId !== null && runtime.sandbox !== SANDBOX_VERSION;
+    if (runtime.rules > RULES_VERSION || otherSandbox) return { verdict: "unchecked", reason: "runtime" };
+    // What the run saw before its grant changed is not in the log.
+    if ("error" in outcome && outcome.error.code === "aborted" && !receipt.intent.startsWith("system.")) {
+      const wrote = outcome.writes.some(({ space }) => space !== "@system");
+      return wrote
+        ? { verdict: "failed", problem: "An aborted run has writes." }
+        : { verdict: "unchecked", reason: "aborted" };
+    }
+
+    const admitted = this.#kernel.admit({ ...intent, internal: true });
+    if ("repeat" in admitted)
+      return { verdict: "failed", problem: `Its idempotency key was used in step ${admitted.repeat}.` };
+    try {
+      // A service step's answer is not run through anything, so it replays even when that blob is pruned.
+      const sealed = new SealedEffects(effects, admitted.route === "dapp" ? this.#readBlob : undefined);
+      const replayed = await this.#executor.execute(admitted, intent, sealed, (ending) => {
+        return this.#kernel.rehearse(admitted.run, { ...ending, sandbox: runtime.sandbox }, bytes);
+      });
+      return replayed
+        ? { verdict: "failed", problem: "It ends differently when run again.", replayed }
+        : { verdict: "passed" };
+    } finally {
+      this.#kernel.discard(admitted.run);
+    }
+  }
+}
+
+/** Answers a run from its entry, for as long as it asks for exactly what was sealed. */
+class SealedEffects implements Effects {
+  readonly #effects: Effect[];
+  readonly #readBlob?: ReadBlob;
+  #answered = 0;
+
+  constructor(effects: Effect[], readBlob?: ReadBlob) {
+    this.#effects = effects;
+    this.#readBlob = readBlob;
+  }
+
+  async answer({ action, request }: EffectRequest): Promise<Answer> {
+    const index = this.#answered++;
+    const sealed = this.#effects[index];
+    if (sealed?.action !== action || JSON.stringify(sealed.request) !== JSON.stringify(request)) {
+      const asked = `${action} ${JSON.stringify(request).slice(0, 200)}`;
+      throw new CounterfoilError("effect_mismatch", `Effect ${index} asks for ${asked}, which is not what was sealed.`);
+    }
+    return this.#readBlob ? decodeJson<Answer>(await this.#readBlob(sealed.answer)) : { result: null };
+  }
+
+  sealed(): Effect[] {
+    return this.#effects.slice(0, this.#answered);
+  }
+}

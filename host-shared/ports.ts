@@ -1,0 +1,73 @@
+// What a host supplies. Everything above these ports is the same in Node and in browsers.
+
+import type { Fault } from "./protocol/entry.ts";
+import type { Bytes, Hash } from "./protocol/json.ts";
+
+export type Awaitable<Value> = Value | Promise<Value>;
+
+/** What running and verifying both need. */
+export interface Platform {
+  /** Compiled once per process. */
+  wasm(name: "core" | "sandbox"): Promise<WebAssembly.Module>;
+  /** For blobs, where native code is several times faster than the component. */
+  sha256(bytes: Bytes): Awaitable<Hash>;
+  /** The host's Ed25519 check. Hosts disagree on odd points, so callers go through the protocol's rule first. */
+  verifyEd25519(publicKey: string, message: Bytes, signature: Bytes): Promise<boolean>;
+}
+
+export interface Signer {
+  /** The Ed25519 public key, as hex. */
+  readonly publicKey: string;
+  /** Signs 32 bytes. `queued` counts the signatures wanted at this moment, so a signer can choose to spread the work. */
+  sign(message: Bytes, queued?: number): Awaitable<Uint8Array>;
+}
+
+/** Integer milliseconds since 1970. */
+export type Clock = () => number;
+
+/** Returns that many random bytes. */
+export type Entropy = (length: number) => Uint8Array;
+
+/** A log and its blobs, for reading: a vault's, or an export's. */
+export interface History {
+  /** Canonical entries from that sequence on, in batches. Throws `log_damaged` on reaching a bad frame. */
+  entries(from?: number): AsyncIterable<Bytes[]>;
+  /** Undefined if it was pruned. The caller checks the hash. */
+  blob(hash: Hash): Promise<Bytes | undefined>;
+}
+
+/** Where a vault lives. */
+export interface Store {
+  /** Becomes the one writer, creating the vault on first use. Rejects with `vault_busy` while another holds it. */
+  open(): Promise<OpenStore>;
+}
+
+export interface OpenStore extends History {
+  /** The number of whole, durable entries. */
+  readonly length: number;
+  /** Damage found on opening, other than a torn tail. It puts the vault in safe mode. */
+  readonly damage?: Fault;
+  /** What opening set right and the operator should hear of, such as a torn tail that was set aside. */
+  readonly notices: string[];
+  readonly private: PrivateStore;
+
+  /** Resolves once all are durable. Calls never overlap. After a rejection the store takes no more. */
+  append(entries: Bytes[]): Promise<void>;
+  /** Resolves once the blob is durable. */
+  putBlob(hash: Hash, bytes: Bytes): Promise<void>;
+  /** Resolves to the number that were there. */
+  removeBlobs(hashes: Hash[]): Promise<number>;
+  loadSnapshot(): Promise<Snapshot | undefined>;
+  saveSnapshot(snapshot: Snapshot): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** The state after the entry at `sequence`. A cache: the kernel checks it against that entry's signed root. */
+export type Snapshot = { sequence: number; trees: Bytes };
+
+/** The key, secrets and cookie jars: neither a cache nor exported. Names are any text. */
+export interface PrivateStore {
+  get(name: string): Promise<string | undefined>;
+  /** Resolves once the value is durable. `undefined` removes it. */
+  set(name: string, value: string | undefined): Promise<void>;
+}

@@ -1,0 +1,45 @@
+import type { Awaitable } from "../ports.ts";
+import type { Actor, Fault } from "../protocol/entry.ts";
+import type { Bytes, Hash } from "../protocol/json.ts";
+import type { Limits, Manifest } from "../protocol/manifest.ts";
+
+/** Runs untrusted dApps. One serves every vault in a process, and any number of runs may be suspended in it. */
+export interface Sandbox {
+  /**
+   * Never throws for anything that the dApp does. It stays synchronous for as long as `serve` does, and the dApp cannot
+   * tell the difference: calls are served one at a time, in the order they were made. If `serve` throws or rejects, the
+   * run is dropped and that error is passed on.
+   */
+  run(program: Program, invocation: Invocation, serve: Serve): Awaitable<Ending>;
+}
+
+export type Program = { codeHash: Hash; manifest: Manifest; source: string; limits: Limits };
+
+export type Invocation = {
+  action: string;
+  /** Canonical JSON text. */
+  payload: string;
+  actor: Actor;
+  /** The vault's, for `ctx.identity`. */
+  publicKey: string;
+  time: number;
+  seed: string;
+};
+
+/**
+ * Answers the JSON `{call, request}` with the JSON `{result}` or `{error: {code, data}}`.
+ *
+ * | call | request | result |
+ * |---|---|---|
+ * | `storage.read` | `{key}` | `{value}`, or `{}` if absent |
+ * | `storage.write` | `{key, value}` | `null` |
+ * | `storage.delete` | `{key}` | `null` |
+ * | `storage.list` | `{prefix?, after?, limit?}` | `[{key, value}]` |
+ * | `identity` | `{}` | `null`: it only records the capability's use |
+ * | `network.request`, `web.*`, `evidence.*` | the service's | the service's |
+ * | `service.NAME`, for `ctx.call(NAME, request)` | any | any |
+ */
+export type Serve = (call: Bytes) => Awaitable<Uint8Array>;
+
+/** `result` is JSON text. `stack` and `console` are for the dApp's author and are never recorded. */
+export type Ending = ({ result: string } | { error: Fault; stack?: string }) & { console: string[] };

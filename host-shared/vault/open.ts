@@ -1,0 +1,82 @@
+import { DAPPS_SPACE, SYSTEM_SPACE } from "../core/kernel.ts";
+import { builtIns } from "../dapps/index.ts";
+import { CounterfoilError } from "../errors/error.ts";
+import type { OpenOperation } from "../pipeline/approvals.ts";
+import { Pipeline } from "../pipeline/pipeline.ts";
+import { recover } from "../pipeline/recover.ts";
+import type { Services } from "../pipeline/service.ts";
+import type { Clock, Entropy, OpenStore, Platform, Signer, Store } from "../ports.ts";
+import { utf8 } from "../protocol/json.ts";
+import type { InstalledDApp } from "../protocol/manifest.ts";
+import { OPERATOR, Vault } from "./vault.ts";
+
+const PROTOCOL = "2.2.0";
+
+/** What a shell supplies to open a vault. */
+export type Host = {
+  store: Store;
+  platform: Platform;
+  clock: Clock;
+  entropy: Entropy;
+  /** The vault's key, if it is here. One is made only while the log is empty, so that a copy cannot fork the chain. */
+  signer(store: OpenStore): Promise<Signer | undefined>;
+  services(store: OpenStore): Services;
+};
+
+export async function openVaultOn(host: Host): Promise<Vault> {
+  const store = await host.store.open();
+  try {
+    const [recovered, held] = await Promise.all([recover(store, host.platform), host.signer(store)]);
+    const publicKey = recovered.head?.receipt.publicKey ?? held?.publicKey ?? "";
+    const signer = held?.publicKey === publicKey ? held : undefined;
+    const refuse = (): never => {
+      throw readOnly(publicKey, held);
+    };
+    const ports = { ...host, store, signer: signer ?? { publicKey, sign: refuse }, services: host.services(store) };
+    const pipeline = new Pipeline(recovered, ports);
+    const vault = new Vault(pipeline, ports, signer ? undefined : readOnly(publicKey, held));
+    if (vault.mode === "open") await bringUpToDate(vault, pipeline, host.platform);
+    return vault;
+  } catch (error) {
+    await store.close();
+    throw error;
+  }
+}
+
+function readOnly(publicKey: string, held: Signer | undefined): CounterfoilError {
+  const why = held
+    ? `its log is signed by ${publicKey}, and the key given is ${held.publicKey}`
+    : "its key is not here";
+  return new CounterfoilError("read_only", `The vault is read-only: ${why}. Move its key in to continue the chain.`);
+}
+
+/** The steps that opening takes: the genesis, the end of operations that a crash left open, and the built-in dApps. */
+async function bringUpToDate(vault: Vault, pipeline: Pipeline, platform: Platform): Promise<void> {
+  const { kernel, journal } = pipeline;
+  if (!journal.head) {
+    const payload = { protocol: PROTOCOL, publicKey: vault.publicKey };
+    await pipeline.run({ action: "system.genesis", payload, actor: OPERATOR, internal: true });
+  }
+
+  for (const { key, value } of kernel.scan<OpenOperation>(SYSTEM_SPACE, { prefix: "operation/" })) {
+    const payload = { operation: Number(key.slice("operation/".length)), status: "unknown" };
+    await pipeline.run({ action: "system.settle", payload, actor: value.actor, internal: true }).catch((error) => {
+      if (error.code !== "outcome_unknown") throw error;
+      vault.notices.push(error.message);
+    });
+  }
+
+  for (const { manifest, source, grant } of builtIns) {
+    const installed = kernel.read<InstalledDApp>(DAPPS_SPACE, manifest.id);
+    const codeHash = kernel.digest({ manifest, sourceHash: await platform.sha256(utf8(source)) });
+    // The operator's own dApps, uninstalls and revokes all stand.
+    const taken = Object.keys(manifest.intents).some(
+      (action) => (pipeline.ownerOf(action) ?? manifest.id) !== manifest.id,
+    );
+    const wanted = installed ? installed.builtIn : !kernel.read(SYSTEM_SPACE, `uninstalled/${manifest.id}`);
+    if (!wanted || taken || installed?.codeHash === codeHash) continue;
+    const fresh = grant.filter((capability) => !installed?.manifest.capabilities.includes(capability));
+    const payload = { manifest, sourceHash: await pipeline.storeSource(source), grant: fresh, builtIn: true };
+    await pipeline.run({ action: "system.install", payload, actor: OPERATOR });
+  }
+}

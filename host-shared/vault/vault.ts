@@ -1,0 +1,250 @@
+import { DAPPS_SPACE, SYSTEM_SPACE } from "../core/kernel.ts";
+import { checkManifest } from "../dapps/index.ts";
+import { CounterfoilError } from "../errors/error.ts";
+import { failure } from "../errors/failure.ts";
+import type { Approval } from "../pipeline/approvals.ts";
+import type { Pipeline, Ports } from "../pipeline/pipeline.ts";
+import type { Step } from "../pipeline/step.ts";
+import type { Actor, Entry } from "../protocol/entry.ts";
+import { type Bytes, decodeJson, type Hash, type Json } from "../protocol/json.ts";
+import type { DApp, InstalledDApp, Limits } from "../protocol/manifest.ts";
+import { parseWebUrl } from "../protocol/web-url.ts";
+import { resume } from "./resume.ts";
+
+export const OPERATOR: Actor = { role: "operator" };
+
+export type RunOptions = {
+  /** The operator, unless this names an agent. */
+  actor?: Actor | string;
+  /** A repeat with the same key returns the first outcome and runs nothing. */
+  idempotencyKey?: string;
+  signal?: AbortSignal;
+  /** After this long, the run's effects time out. Two minutes by default. */
+  deadlineMs?: number;
+};
+
+export type InstallOptions = RunOptions & {
+  /** `true` grants all that the manifest declares. */
+  grant?: boolean | string[];
+  limits?: Limits;
+  /** The only origins that the dApp may reach. Without a list, the vault's policy applies. */
+  origins?: (string | { origin: string; submit?: boolean })[];
+};
+
+/** Narrows an allowance to a folder, to one agent, or until a time in ms. */
+export type AllowOptions = { submit?: boolean; path?: string; agent?: string; expires?: number };
+export type Allowance = AllowOptions & { origin: string };
+
+/** A dApp by its id, or an agent by its name. The agent `*` is every agent. */
+export type Grantee = string | { agent: string };
+
+/** An identity, its state and its log. Everything that changes it is a step, and `run` takes them all. */
+export class Vault {
+  /** What opening set right and the operator should hear of. */
+  readonly notices: string[];
+  readonly #pipeline: Pipeline;
+  readonly #ports: Ports;
+  readonly #readOnly?: CounterfoilError;
+  readonly #running = new Set<Promise<unknown>>();
+  #closed?: Promise<void>;
+
+  /** @internal Use `openVault`. */
+  constructor(pipeline: Pipeline, ports: Ports, readOnly?: CounterfoilError) {
+    this.notices = [...ports.store.notices];
+    this.#pipeline = pipeline;
+    this.#ports = ports;
+    this.#readOnly = readOnly;
+  }
+
+  get publicKey(): string {
+    return this.#ports.signer.publicKey;
+  }
+
+  /** The number of durable steps. */
+  get length(): number {
+    return (this.#pipeline.journal.head?.receipt.sequence ?? -1) + 1;
+  }
+
+  get mode(): "open" | "read_only" | "safe_mode" | "closed" {
+    if (this.#closed) return "closed";
+    return this.#pipeline.journal.failure ? "safe_mode" : this.#readOnly ? "read_only" : "open";
+  }
+
+  /**
+   * Runs any action, and resolves once its entry is durable. A refusal or a failure rejects with a `CounterfoilError`.
+   * @example const { result, receipt } = await vault.run("notes.add", { text: "Buy stamps" });
+   */
+  run<Result = Json>(action: string, payload: unknown = {}, options: RunOptions = {}): Promise<Step<Result>> {
+    const { idempotencyKey, signal, deadlineMs } = options;
+    const request = { action, payload, actor: actorOf(options), idempotencyKey, signal, deadlineMs };
+    return this.#whileOpen(() => this.#pipeline.run(request)) as Promise<Step<Result>>;
+  }
+
+  /**
+   * Installs a dApp, or upgrades the one with its id.
+   * @example await vault.install({ manifest, source }, { grant: true });
+   */
+  install({ manifest, source }: DApp, options: InstallOptions = {}): Promise<Step> {
+    return this.#whileOpen(async () => {
+      const checked = checkManifest(manifest);
+      if (typeof source !== "string")
+        throw failure("invalid_input", { path: "source", problem: "must be an ES module's text" });
+      const origins = options.origins?.map((given) => {
+        const { origin, submit = false } = typeof given === "string" ? { origin: given } : given;
+        return { origin: parseWebUrl(origin, "origins").origin, submit };
+      });
+      const sourceHash = await this.#pipeline.storeSource(source);
+      const payload = defined({
+        manifest: checked,
+        sourceHash,
+        grant: options.grant || undefined,
+        limits: options.limits,
+        origins,
+      });
+      return this.#pipeline.run({
+        action: "system.install",
+        payload,
+        actor: actorOf(options),
+        idempotencyKey: options.idempotencyKey,
+      });
+    });
+  }
+
+  /** Its storage stays, and a later install with the same id finds it. */
+  uninstall(dappId: string, options?: RunOptions): Promise<Step> {
+    return this.run("system.uninstall", { dappId }, options);
+  }
+
+  /**
+   * Without a list, grants all that the dApp declares.
+   * @example await vault.grant("wallet", ["wallet.mint"]);
+   */
+  grant(grantee: Grantee, capabilities?: string[], options?: RunOptions): Promise<Step> {
+    return this.run("system.grant", grantPayload(grantee, capabilities), options);
+  }
+
+  revoke(grantee: Grantee, capabilities?: string[], options?: RunOptions): Promise<Step> {
+    return this.run("system.revoke", grantPayload(grantee, capabilities), options);
+  }
+
+  /**
+   * Opens an origin for reading, even a private one, and with `submit` for POSTs too. A path in it narrows the allowance.
+   * @example await vault.allow("http://127.0.0.1:8000", { submit: true });
+   */
+  async allow(
+    origin: string,
+    { submit, agent, expires, path, ...options }: AllowOptions & RunOptions = {},
+  ): Promise<Step> {
+    return this.run("system.allow", defined({ ...placeOf(origin, path), submit, agent, expires }), options);
+  }
+
+  /** Removes an origin's allowances, or only those for that path or agent. */
+  async disallow(
+    origin: string,
+    { agent, path, ...options }: Pick<AllowOptions, "path" | "agent"> & RunOptions = {},
+  ): Promise<Step> {
+    return this.run("system.disallow", defined({ ...placeOf(origin, path), agent }), options);
+  }
+
+  approve(id: string, { reason, ...options }: RunOptions & { reason?: string } = {}): Promise<Step> {
+    return this.run("system.approve", defined({ id, reason }), options);
+  }
+
+  reject(id: string, { reason, ...options }: RunOptions & { reason?: string } = {}): Promise<Step> {
+    return this.run("system.reject", defined({ id, reason }), options);
+  }
+
+  /** Takes up the run that an approval was asked for. It happens once, and later calls return its outcome. */
+  resume(id: string, options: RunOptions = {}): Promise<Step> {
+    const caller = { actor: actorOf(options), signal: options.signal, deadlineMs: options.deadlineMs };
+    return this.#whileOpen(() => resume(this.#pipeline, this.#ports.store, id, caller));
+  }
+
+  /** Those that are pending, or approved and not yet used. */
+  approvals(): Approval[] {
+    return this.#pipeline.approvals.live(this.#ports.clock());
+  }
+
+  approval(id: string): Approval | undefined {
+    return this.#pipeline.approvals.get(id);
+  }
+
+  dapps(): (InstalledDApp & { granted: string[] })[] {
+    const { kernel } = this.#pipeline;
+    return kernel.scan<InstalledDApp>(DAPPS_SPACE).map(({ key, value }) => {
+      return { ...value, granted: kernel.read<string[]>(SYSTEM_SPACE, `grant/${key}`) ?? [] };
+    });
+  }
+
+  allowances(): Allowance[] {
+    return this.#pipeline.kernel.scan<Allowance[]>(SYSTEM_SPACE, { prefix: "origin/" }).flatMap(({ value }) => value);
+  }
+
+  /**
+   * Durable entries in order, with both ends included.
+   * @example for await (const { receipt } of vault.log({ from: 10 })) console.log(receipt.intent);
+   */
+  async *log({ from = 0, to = this.length - 1 }: { from?: number; to?: number } = {}): AsyncGenerator<Entry> {
+    let left = Math.min(to, this.length - 1) - from + 1;
+    if (left <= 0) return;
+    for await (const batch of this.#ports.store.entries(from)) {
+      for (const bytes of batch) {
+        yield decodeJson<Entry>(bytes);
+        if (--left === 0) return;
+      }
+    }
+  }
+
+  /** A blob that an entry names. Rejects with `blob_missing` if it was pruned. */
+  blob(hash: Hash): Promise<Bytes> {
+    return this.#pipeline.readBlob(hash);
+  }
+
+  /** Parses JSON text as the kernel reads it, refusing what `JSON.parse` would silently round or drop. */
+  parseJson(text: string): Json {
+    return decodeJson(this.#pipeline.kernel.canonicalText(text));
+  }
+
+  /** Calls the listener with each entry as it becomes durable. Returns the function that stops that. */
+  subscribe(listener: (entry: Entry) => void): () => void {
+    return this.#pipeline.journal.subscribe(listener);
+  }
+
+  /** Waits for the steps that are under way, and gives up the vault. */
+  close(): Promise<void> {
+    this.#closed ??= Promise.allSettled(this.#running)
+      .then(() => this.#pipeline.close())
+      .finally(() => this.#ports.store.close());
+    return this.#closed;
+  }
+
+  async #whileOpen<Value>(task: () => Promise<Value>): Promise<Value> {
+    if (this.#closed) throw new CounterfoilError("vault_closed", "The vault has been closed.");
+    const refusal = this.#pipeline.journal.failure ?? this.#readOnly;
+    if (refusal) throw refusal;
+    const running = task();
+    this.#running.add(running);
+    try {
+      return await running;
+    } finally {
+      this.#running.delete(running);
+    }
+  }
+}
+
+function actorOf({ actor = OPERATOR }: RunOptions): Actor {
+  return typeof actor === "string" ? { role: "agent", name: actor } : actor;
+}
+
+function grantPayload(grantee: Grantee, capabilities?: string[]): object {
+  return defined({ ...(typeof grantee === "string" ? { dappId: grantee } : grantee), capabilities });
+}
+
+function placeOf(address: string, path?: string): { origin: string; path?: string } {
+  const url = parseWebUrl(address, "origin");
+  return { origin: url.origin, path: path ?? (url.pathname === "/" ? undefined : url.pathname) };
+}
+
+function defined(members: object): object {
+  return Object.fromEntries(Object.entries(members).filter(([, value]) => value !== undefined));
+}

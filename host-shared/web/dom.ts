@@ -1,0 +1,52 @@
+// The parsed tree, as lean as extraction and forms allow. Comments, doctypes and script text are not kept.
+
+export type Attribute = { name: string; value: string };
+
+export type Element = {
+  /** The lower-case local name. A document's root is `html`. */
+  tag: string;
+  namespace: string;
+  attrs: Attribute[];
+  children: Node[];
+  parent: Element | null;
+  /** Position among the document's elements, in tree order. */
+  index: number;
+  /** The parser's form element pointer when this was made, which owns controls misnested in tables. */
+  parserForm: Element | null;
+};
+
+export type Text = { tag: "#text"; text: string; parent: Element | null };
+export type Node = Element | Text;
+
+export type Document = {
+  root: Element;
+  /** Every element, in tree order. */
+  elements: Element[];
+  /** The first element with each id. */
+  ids: Map<string, Element>;
+  url: string;
+  /** What relative URLs resolve against: `<base href>`, else `url`. */
+  baseUrl: string;
+  /** The WHATWG encoding's name, in lower case. */
+  encoding: string;
+};
+
+export const isText = (node: Node): node is Text => node.tag === "#text";
+
+export function attribute(element: Element, name: string): string | undefined {
+  for (const attr of element.attrs) if (attr.name === name) return attr.value;
+  return undefined;
+}
+
+export const hasAttribute = (element: Element, name: string): boolean => attribute(element, name) !== undefined;
+
+/** The nearest ancestor with that tag. */
+export function ancestor(element: Element, tag: string): Element | null {
+  let node = element.parent;
+  while (node && node.tag !== tag) node = node.parent;
+  return node;
+}
+
+export function textContent(node: Node): string {
+  return isText(node) ? node.text : node.children.map(textContent).join("");
+}

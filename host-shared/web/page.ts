@@ -1,0 +1,87 @@
+// What an engine makes of a response. Nothing here knows of parse5, undici or an output encoding.
+
+import type { Document, Element } from "./dom.ts";
+import type { Controls } from "./forms/controls.ts";
+
+export type Role =
+  | "page"
+  | "region"
+  | "heading"
+  | "text"
+  | "link"
+  | "form"
+  | "textbox"
+  | "checkbox"
+  | "radio"
+  | "select"
+  | "option"
+  | "button"
+  | "table"
+  | "row"
+  | "cell"
+  | "list"
+  | "listitem"
+  | "alert"
+  | "image";
+
+export type UnitState =
+  "disabled" | "checked" | "selected" | "expanded" | "required" | "invalid" | "readonly" | "inert";
+
+export type UnitAction =
+  "follow" | "download" | "fill" | "replace" | "press" | "check" | "uncheck" | "select" | "upload" | "submit";
+
+/** The landmark that a unit lies in. `content` is outside all of them. */
+export type Zone = "main" | "content" | "navigation" | "banner" | "footer" | "aside" | "search" | "dialog";
+
+/** One semantic piece of a page. Numbers that point at other units are indexes into `Page.units`. */
+export type Unit = {
+  role: Role;
+  /** The accessible name of a control, image or container; the own text of a heading, text, alert, cell or list item. */
+  name: string;
+  /** -1 for the page. Always less than the unit's own index. */
+  parent: number;
+  zone: Zone;
+  description?: string;
+  /** A control's current value. A password's is never here. */
+  value?: string;
+  /** A heading's level. */
+  level?: number;
+  /** A finer role: an input's type, `textarea`, `multiple`, `pre`, `header` on a cell, `ordered`, `frame`, `error`... */
+  kind?: string;
+  states: readonly UnitState[];
+  actions: readonly UnitAction[];
+  /** A link's absolute URL, or a form's action. */
+  destination?: string;
+  /** Where a link sits inside its parent's text, in UTF-16 offsets, so that an encoder says the words once. */
+  span?: [start: number, end: number];
+  /** A control's form owner. */
+  form?: number;
+  /** A form's default button. */
+  submitter?: number;
+  /** A cell's header cells. */
+  headers?: number[];
+  /** A cell's place in its table's grid, after spans. */
+  column?: number;
+  /** What tells it from look-alikes across reloads besides its text and place: an id, or a field's name and fixed value. */
+  identity?: string;
+  /** Absent on pages that are not HTML. */
+  source?: Source;
+};
+
+/** The node behind a unit, with the document that holds it, which may be a `srcdoc` frame's. */
+export type Source = { element: Element; document: Document; controls: Controls };
+
+export interface Page {
+  readonly url: string;
+  readonly status: number;
+  /** In reading order, parents first. The first is the page itself, named by its title. */
+  readonly units: readonly Unit[];
+  /** Facts from the engine, never the page's words: that it seems to need scripts, or what type of file it is. */
+  readonly notices: readonly string[];
+  /** Where a meta refresh or `Refresh` header leads, and after how long. */
+  readonly refresh?: { url: string; seconds: number };
+  /** From `<meta name="referrer">` or the header. */
+  readonly referrerPolicy?: string;
+  /** The same page after its controls changed. Units keep their indexes, and unchanged ones stay the same objects. */
+  reread(): Page;
+}
