@@ -1,12 +1,17 @@
+import { failure } from "../host-shared/errors/failure.ts";
 import type { Clock, Entropy, Signer, Store } from "../host-shared/ports.ts";
 import { openVaultOn } from "../host-shared/vault/open.ts";
 import type { Vault } from "../host-shared/vault/vault.ts";
 import { nodeEntropy, nodePlatform } from "./platform.ts";
 import { nodeServices } from "./services.ts";
 import { storedSigner } from "./signer.ts";
+import { fileStore } from "./store/file-store.ts";
 
 export type VaultOptions = {
-  store: Store;
+  /** The vault's folder. */
+  path?: string;
+  /** Somewhere else to keep it, in place of a folder. */
+  store?: Store;
   /** Holds the key in place of the vault's private store. */
   signer?: Signer;
   /** With one signer, clock and entropy, the same intents give the same log on every host. */
@@ -18,7 +23,10 @@ export type VaultOptions = {
  * Opens a vault, creating it on first use. The caller is the operator.
  * @example const vault = await openVault({ path: "./vault" });
  */
-export function openVault({ store, signer, clock = Date.now, entropy = nodeEntropy }: VaultOptions): Promise<Vault> {
+export async function openVault(options: VaultOptions): Promise<Vault> {
+  const { path, signer, clock = Date.now, entropy = nodeEntropy } = options;
+  const store = options.store ?? (path ? fileStore(path) : undefined);
+  if (!store) throw failure("invalid_input", { path: "openVault", problem: "needs a path or a store" });
   return openVaultOn({
     store,
     platform: nodePlatform,

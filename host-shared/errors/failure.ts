@@ -7,12 +7,14 @@ import { historyErrors } from "./history.ts";
 import { kernelErrors } from "./kernel.ts";
 import { observationErrors } from "./observation.ts";
 import { sandboxErrors } from "./sandbox.ts";
+import { storeErrors } from "./store.ts";
 import { wireErrors } from "./wire.ts";
 
 const explanations = {
   ...commonErrors,
   ...kernelErrors,
   ...sandboxErrors,
+  ...storeErrors,
   ...historyErrors,
   ...wireErrors,
   ...observationErrors,

@@ -1,0 +1,94 @@
+import { closeSync, existsSync, openSync, statSync } from "node:fs";
+import { rename, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { CounterfoilError } from "../../host-shared/errors/error.ts";
+import type { History, OpenStore, Store } from "../../host-shared/ports.ts";
+import { BlobFolder } from "./blob-folder.ts";
+import { fileSource, makeFolder, OWNER_ONLY, readIfPresent } from "./files.ts";
+import { type VaultLayout, vaultLayout } from "./layout.ts";
+import { LogFile } from "./log-file.ts";
+import { LogIndex } from "./log-index.ts";
+import { privateFolder } from "./private-folder.ts";
+import { readLog } from "./read-log.ts";
+
+/** A snapshot file is its sequence, as a big-endian double, and then its trees. */
+const SNAPSHOT_HEADER = 8;
+
+/** A vault in a folder. */
+export function fileStore(path: string): Store {
+  const layout = vaultLayout(path);
+  return { open: async () => storeOn(layout, await openLog(layout)) };
+}
+
+export async function openLog(layout: VaultLayout): Promise<LogFile> {
+  try {
+    for (const folder of [layout.blobs, layout.private, layout.cache]) await makeFolder(folder);
+    return await LogFile.open(layout);
+  } catch (error) {
+    if (error instanceof CounterfoilError) throw error;
+    const message = `The vault at ${layout.root} cannot be opened: ${(error as Error).message}`;
+    throw new CounterfoilError("vault_unavailable", message, { cause: error });
+  }
+}
+
+function storeOn(layout: VaultLayout, log: LogFile): OpenStore {
+  const blobs = new BlobFolder(layout.blobs);
+  const snapshotFile = join(layout.cache, "snapshot");
+  return {
+    get length() {
+      return log.length;
+    },
+    get damage() {
+      return log.damage?.fault;
+    },
+    notices: log.notices,
+    private: privateFolder(layout.private),
+    entries: (from) => log.entries(from),
+    append: (entries) => log.append(entries),
+    blob: (hash) => blobs.get(hash),
+    putBlob: (hash, bytes) => blobs.put(hash, bytes),
+    removeBlobs: (hashes) => blobs.remove(hashes),
+
+    async loadSnapshot() {
+      const bytes = await readIfPresent(snapshotFile);
+      const sequence = bytes && bytes.length > SNAPSHOT_HEADER ? bytes.readDoubleBE() : -1;
+      return bytes && Number.isSafeInteger(sequence) && sequence >= 0
+        ? { sequence, trees: bytes.subarray(SNAPSHOT_HEADER) }
+        : undefined;
+    },
+
+    // Not synced: one that a crash spoils fails its check against the root, and the log is read instead.
+    async saveSnapshot({ sequence, trees }) {
+      const header = Buffer.alloc(SNAPSHOT_HEADER);
+      header.writeDoubleBE(sequence);
+      await makeFolder(layout.cache);
+      await writeFile(`${snapshotFile}.new`, [header, trees], { mode: OWNER_ONLY });
+      await rename(`${snapshotFile}.new`, snapshotFile);
+      log.saveIndex();
+    },
+
+    close: async () => log.close(),
+  };
+}
+
+/**
+ * Reads a vault's folder, or a log file with the blobs beside it, as it is now. It takes no lock and writes nothing, so it
+ * is safe beside a writer, whose append may then look like a tail that is `torn` and `incomplete`.
+ */
+export async function readVault(path: string): Promise<History & { size: number; close(): void }> {
+  const isFile = statSync(path, { throwIfNoEntry: false })?.isFile();
+  const layout = isFile ? { ...vaultLayout(dirname(path)), log: path } : vaultLayout(path);
+  if (!existsSync(layout.log)) throw new CounterfoilError("not_found", `There is no vault at ${layout.root}.`);
+  const index = await LogIndex.load(layout.cache);
+  const blobs = new BlobFolder(layout.blobs);
+  const fd = openSync(layout.log, "r");
+  const log = fileSource(fd);
+  return {
+    size: log.size,
+    async *entries(from = 0) {
+      yield* readLog(log, await index.seek(log, from), from);
+    },
+    blob: (hash) => blobs.get(hash),
+    close: () => closeSync(fd),
+  };
+}

@@ -1,0 +1,159 @@
+import { closeSync, constants, fstatSync, ftruncateSync, openSync, rmSync, writeFileSync, writeSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import type { CounterfoilError } from "../../host-shared/errors/error.ts";
+import { failure } from "../../host-shared/errors/failure.ts";
+import { encodeFrames, FRAME_HEADER } from "../../host-shared/protocol/frames.ts";
+import type { Bytes } from "../../host-shared/protocol/json.ts";
+import { fileSource, makeFolder, OWNER_ONLY, readIfPresent, syncData, syncPath } from "./files.ts";
+import type { VaultLayout } from "./layout.ts";
+import { LogIndex, type Position } from "./log-index.ts";
+import { isDamage, readLog } from "./read-log.ts";
+
+const COPY_BYTES = 1 << 20;
+
+/** The system's own lock, which it drops when the holder dies. The package is pinned: 1.6 crashes Node 20. */
+function tryLock(fd: number): boolean {
+  return createRequire(import.meta.url)("fs-native-extensions").tryLock(fd);
+}
+
+/** receipts.log, held by its one writer. */
+export class LogFile {
+  readonly notices: string[] = [];
+  /** Once set, nothing more is appended. */
+  damage?: CounterfoilError;
+  readonly #layout: VaultLayout;
+  readonly #fd: number;
+  readonly #index: LogIndex;
+  /** Just past the last whole, durable entry. */
+  #end: Position = { sequence: 0, offset: 0 };
+
+  private constructor(layout: VaultLayout, fd: number, index: LogIndex) {
+    this.#layout = layout;
+    this.#fd = fd;
+    this.#index = index;
+  }
+
+  static async open(layout: VaultLayout): Promise<LogFile> {
+    const fd = openSync(layout.log, constants.O_RDWR | constants.O_CREAT, OWNER_ONLY);
+    try {
+      if (!tryLock(fd)) throw failure("vault_busy", { vault: layout.root, retryable: true });
+      const log = new LogFile(layout, fd, await LogIndex.load(layout.cache));
+      await log.#findEnd();
+      // A writer that was killed may have left whole entries that had not reached the disk.
+      await Promise.all([syncData(fd), syncPath(layout.root)]);
+      return log;
+    } catch (error) {
+      closeSync(fd);
+      throw error;
+    }
+  }
+
+  get length(): number {
+    return this.#end.sequence;
+  }
+
+  async *entries(from = 0): AsyncGenerator<Bytes[]> {
+    // In a damaged log, a reader must come upon the damage and not upon what looks like the end.
+    const log = fileSource(this.#fd, this.damage ? undefined : this.#end.offset);
+    try {
+      yield* readLog(log, await this.#index.seek(log, from), from);
+    } catch (error) {
+      if (isDamage(error)) this.damage ??= error;
+      throw error;
+    }
+  }
+
+  async append(entries: Bytes[]): Promise<void> {
+    if (this.damage) throw this.damage;
+    const frames = encodeFrames(entries);
+    try {
+      for (let done = 0; done < frames.length; ) {
+        done += writeSync(this.#fd, frames, done, frames.length - done, this.#end.offset + done);
+      }
+      await syncData(this.#fd);
+    } catch (error) {
+      // After a failed sync the cache can show bytes that the disk lacks, and the next writer must not build on them.
+      try {
+        ftruncateSync(this.#fd, this.#end.offset);
+      } catch {}
+      throw error;
+    }
+    this.#advance(entries);
+  }
+
+  /** Moves everything from an offset on into a file of its own, and returns that file's path. No byte is lost. */
+  async setAside({ sequence, offset }: Position): Promise<string> {
+    await makeFolder(this.#layout.setAside);
+    const path = join(this.#layout.setAside, `step-${sequence}-${Date.now()}.log`);
+    const log = fileSource(this.#fd);
+    const copy = openSync(path, "wx", OWNER_ONLY);
+    try {
+      for (let at = offset; at < log.size; at += COPY_BYTES) writeFileSync(copy, await log.read(at, COPY_BYTES));
+      await Promise.all([syncData(copy), syncPath(this.#layout.setAside)]);
+    } finally {
+      closeSync(copy);
+    }
+    ftruncateSync(this.#fd, offset);
+    await syncData(this.#fd);
+    return path;
+  }
+
+  saveIndex(): void {
+    if (!this.damage) this.#index.save();
+  }
+
+  close(): void {
+    try {
+      if (this.damage) this.#index.forget();
+      else {
+        this.#index.save();
+        writeFileSync(this.#stampFile, this.#stamp(), { mode: OWNER_ONLY });
+      }
+    } catch {
+      // Both are caches, and a full disk must not keep the lock.
+    }
+    closeSync(this.#fd);
+  }
+
+  /** Checks the frames after the last indexed one. If the log changed while it was closed, that is all of them. */
+  async #findEnd(): Promise<void> {
+    const closedAs = await readIfPresent(this.#stampFile);
+    if (closedAs && closedAs.toString() !== this.#stamp()) this.#index.forget();
+    rmSync(this.#stampFile, { force: true });
+
+    const log = fileSource(this.#fd);
+    this.#end = { ...(await this.#index.seek(log, Number.MAX_SAFE_INTEGER)) };
+    if (this.#end.sequence === 0) this.#index.forget();
+    try {
+      for await (const batch of readLog(log, this.#end, 0)) this.#advance(batch);
+    } catch (error) {
+      if (!isDamage(error)) throw error;
+      if (!error.data.torn) this.damage = error;
+      else {
+        const path = await this.setAside(this.#end);
+        this.notices.push(
+          `The log ended in a torn write. Its last ${log.size - this.#end.offset} bytes were moved to ${path}.`,
+        );
+      }
+    }
+  }
+
+  #advance(entries: Bytes[]): void {
+    let { sequence, offset } = this.#end;
+    for (const entry of entries) {
+      this.#index.note(sequence++, offset);
+      offset += FRAME_HEADER + entry.length;
+    }
+    this.#end = { sequence, offset };
+  }
+
+  get #stampFile(): string {
+    return join(this.#layout.cache, "closed");
+  }
+
+  #stamp(): string {
+    const { size, mtimeNs } = fstatSync(this.#fd, { bigint: true });
+    return `${size} ${mtimeNs}`;
+  }
+}

@@ -1,0 +1,85 @@
+import { rmSync, statSync } from "node:fs";
+import { basename } from "node:path";
+import { Kernel } from "../../host-shared/core/kernel.ts";
+import { CounterfoilError } from "../../host-shared/errors/error.ts";
+import type { Entry } from "../../host-shared/protocol/entry.ts";
+import { FRAME_HEADER } from "../../host-shared/protocol/frames.ts";
+import { type Bytes, decodeJson } from "../../host-shared/protocol/json.ts";
+import { isSigned } from "../../host-shared/protocol/signature.ts";
+import { openVault, type VaultOptions } from "../open-vault.ts";
+import { nodePlatform } from "../platform.ts";
+import { openLog } from "./file-store.ts";
+import { vaultLayout } from "./layout.ts";
+import type { LogFile } from "./log-file.ts";
+import type { Position } from "./log-index.ts";
+
+export type Repair = {
+  /** The number of sound steps that the vault goes on from. */
+  kept: number;
+  /** What was wrong with the next one, and the file that now holds it and all after it. */
+  setAside?: { problem: string; path: string; bytes: number };
+  notices: string[];
+};
+
+/**
+ * Brings a vault out of safe mode. It keeps the log up to its first bad step, moves the rest to a file in `set-aside/`,
+ * rebuilds the caches and records that as a step. It deletes no bytes.
+ */
+export async function repairVault(path: string, options: Omit<VaultOptions, "path" | "store"> = {}): Promise<Repair> {
+  const layout = vaultLayout(path);
+  const log = await openLog(layout);
+  const repair: Repair = { kept: 0, notices: log.notices };
+  try {
+    const { problem, ...end } = await soundPrefix(log);
+    repair.kept = end.sequence;
+    if (problem) {
+      const file = await log.setAside(end);
+      repair.setAside = { problem, path: file, bytes: statSync(file).size };
+    }
+  } finally {
+    // With the folder gone, closing cannot leave a stale index in it.
+    rmSync(layout.cache, { recursive: true, force: true });
+    log.close();
+  }
+
+  const vault = await openVault({ ...options, path });
+  try {
+    repair.notices.push(...vault.notices);
+    if (repair.setAside && vault.mode === "open") {
+      const { path: file, bytes } = repair.setAside;
+      await vault.run("system.note", { kind: "repair", kept: repair.kept, setAside: basename(file), bytes });
+    }
+  } finally {
+    await vault.close();
+  }
+  return repair;
+}
+
+async function soundPrefix(log: LogFile): Promise<Position & { problem?: string }> {
+  const kernel = await Kernel.create(nodePlatform);
+  const end = { sequence: 0, offset: 0 };
+  try {
+    for await (const batch of log.entries()) {
+      const signed = await Promise.all(batch.map(hasGoodSignature));
+      for (const [i, bytes] of batch.entries()) {
+        kernel.apply(bytes);
+        if (!signed[i]) return { ...end, problem: "Its signature is not the vault's." };
+        end.sequence++;
+        end.offset += FRAME_HEADER + bytes.length;
+      }
+    }
+    return end;
+  } catch (error) {
+    if (!(error instanceof CounterfoilError)) throw error;
+    return { ...end, problem: error.message };
+  }
+}
+
+async function hasGoodSignature(bytes: Bytes): Promise<boolean> {
+  try {
+    const { publicKey, receiptHash, signature } = decodeJson<Entry>(bytes).receipt;
+    return await isSigned(nodePlatform, publicKey, receiptHash, signature);
+  } catch {
+    return false;
+  }
+}
