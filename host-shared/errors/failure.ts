@@ -3,6 +3,7 @@ import type { JsonObject } from "../protocol/json.ts";
 import { actionErrors } from "./actions.ts";
 import { commonErrors } from "./common.ts";
 import { CounterfoilError, type Explanations } from "./error.ts";
+import { formErrors } from "./forms.ts";
 import { historyErrors } from "./history.ts";
 import { kernelErrors } from "./kernel.ts";
 import { observationErrors } from "./observation.ts";
@@ -19,6 +20,7 @@ const explanations = {
   ...wireErrors,
   ...observationErrors,
   ...actionErrors,
+  ...formErrors,
 } satisfies Explanations;
 
 export type ErrorCode = keyof typeof explanations;
