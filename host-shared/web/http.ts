@@ -1,6 +1,6 @@
 // Between the web engine and the wire. Above this line a secret is only ever a placeholder.
 
-import type { Bytes } from "../protocol/json.ts";
+import type { Bytes, Json } from "../protocol/json.ts";
 
 export type WebRequest = {
   method: string;
@@ -10,6 +10,13 @@ export type WebRequest = {
   body?: Bytes;
   /** Set when a form made this request, so that secrets can be filled in and the form encoded again on the wire. */
   form?: FormSubmission;
+  /**
+   * The URL of the page that supplied this request: by a link, a form or a refresh, or by being reloaded. It decides
+   * SameSite and lets that page's placeholders be restored, so an address that the caller wrote must not have it.
+   */
+  from?: string;
+  /** Set by the wire: the origin whose redirect led here. */
+  redirectedBy?: string;
 };
 
 /** A form's entry list, and how it is encoded. */
@@ -21,7 +28,13 @@ export type FormSubmission = {
   boundary: string;
 };
 
-export type FormEntry = { name: string; value: string | FormFile };
+export type FormEntry = {
+  name: string;
+  value: string | FormFile;
+  /** The page's own value for a control whose text was edited. Only the placeholders in it are restored. */
+  was?: string;
+};
+
 export type FormFile = { filename: string; type: string; bytes: Bytes };
 
 /** The last response of a chain of redirects, decompressed, with no cookie headers and with echoed secrets replaced. */
@@ -41,17 +54,30 @@ export type Progress = "not_started" | "sent" | "completed";
 /** A changed field, as the operator sees it when asked to approve a request. */
 export type FieldChange = { label: string; from: string; to: string };
 
+export type Download = { path: string; bytes: number; status: number };
+
+/** A request that the operator approved. Give it to `fetch`, or with a `path` to `download`, in place of building it again. */
+export type ApprovedRequest = { request: WebRequest; path?: string; note?: Json };
+
 /**
  * The world, for one effect in one session. The live wire seals all that it returns or throws, and a verifier's wire
  * plays that back, so the engine above must take everything that varies from here.
  */
 export interface Wire {
-  /** Applies policy, cookies, secrets and redirects. Writes ahead any request that changes the world. */
-  fetch(request: WebRequest, changes?: FieldChange[]): Promise<WebResponse>;
-  /** The placeholder to put in a field for a named secret. Fails unless the secret is for this origin. */
-  secret(name: string, origin: string): Promise<string>;
+  /**
+   * Applies policy, cookies, secrets and redirects. Writes ahead any request that changes the world. If that needs an
+   * approval, the operator is shown `changes`, and `note` comes back from `approved`.
+   */
+  fetch(request: WebRequest, changes?: FieldChange[], note?: Json): Promise<WebResponse>;
+  /**
+   * The placeholder for a named secret, or for a handle of typed text, in the field with that `name` attribute. Fails
+   * unless the secret is for this origin. In any other field the placeholder is only text.
+   */
+  secret(name: string, origin: string, field: string): Promise<string>;
   /** Reads a file from a folder that the operator granted for uploads. */
   upload(path: string): Promise<FormFile>;
   /** Fetches into a folder that the operator granted for downloads. */
-  download(request: WebRequest, path: string): Promise<{ path: string; bytes: number; status: number }>;
+  download(request: WebRequest, path: string, note?: Json): Promise<Download>;
+  /** What this effect was stopped at, if it is an approved retry. All that came before that has already happened. */
+  approved(): Promise<ApprovedRequest | undefined>;
 }

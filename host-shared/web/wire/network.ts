@@ -1,0 +1,23 @@
+import type { EffectScope } from "../../pipeline/service.ts";
+import type { Actor } from "../../protocol/entry.ts";
+import type { Wire } from "../http.ts";
+import type { WireRecord } from "./record.ts";
+
+/** Whose cookies and typed text a request uses. */
+export type Caller = { actor: Actor; dappId?: string; session: string };
+
+export const callerKey = ({ actor, dappId, session }: Caller): string =>
+  JSON.stringify([actor.role, actor.name ?? null, dappId ?? null, session]);
+
+/** A vault's way to the web. */
+export interface Network {
+  wire(caller: Caller, scope: EffectScope): LiveWire;
+  /** Swaps typed text for a handle, which this caller can give to `Wire.secret`. The same text gives the same handle. */
+  conceal(text: string, caller: Caller): Promise<string>;
+  close(): Promise<void>;
+}
+
+export interface LiveWire extends Wire {
+  /** All that was asked and answered, for the effect's trace. Await it before the effect ends, on failure too. */
+  seal(): Promise<WireRecord>;
+}
