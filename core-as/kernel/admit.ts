@@ -4,7 +4,7 @@ import { checkEvidence, isContextCapability, isOperator, mayReadEvidence, notGra
 import { fault } from "./fault";
 import { ABSENT, EMPTY_ARRAY, Json, object } from "./json";
 import { Access, isName, serviceAccess } from "./names";
-import { ruleFor } from "./rules";
+import { Caller, ruleFor } from "./rules";
 import { Route, Run } from "./run";
 
 /** Finds the run's route, and settles it if it is refused or is a system rule's. False if nothing has that name. */
@@ -12,8 +12,8 @@ export function route(run: Run): bool {
   if (!isName(run.action)) return false;
   const rule = ruleFor(run.action);
   if (rule !== null) {
-    if (rule.internal && !run.intent.get("internal").isTrue) return false;
-    if (rule.internal || isOperator(run.actor)) {
+    if (rule.caller === Caller.Pipeline && !run.intent.get("internal").isTrue) return false;
+    if (rule.caller !== Caller.Operator || isOperator(run.actor)) {
       const applied = rule.apply(run);
       run.result = applied.value;
       run.refusal = applied.fault;

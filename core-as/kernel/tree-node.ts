@@ -24,11 +24,13 @@ sha256(preimage, 1, EMPTY_HASH);
 export class TreeNode {
   kind: u8;
   hashed: bool;
+  /** Made since the tree began to be watched, so no part of the witness. */
+  fresh: bool;
   /** While a witness is being made: whether the node was reached, and whether a leaf's value was read. */
   visited: bool;
   opened: bool;
   /** A branch's critical bit, or a leaf's key length. */
-  private position: i32;
+  private position: u16;
   /** A branch's children, or a leaf's value length. */
   private first: usize;
   private second: usize;
@@ -38,7 +40,7 @@ export class TreeNode {
     memory.fill(address, 0, offsetof<TreeNode>());
     const node = changetype<TreeNode>(address);
     node.kind = u8(kind);
-    node.position = position;
+    node.position = u16(position);
     return node;
   }
 

@@ -54,7 +54,7 @@ export class Tree {
   put(key: Bytes, value: Bytes): void {
     const nearest = this.nearestLeaf(key);
     if (this.incomplete) return;
-    const leaf = TreeNode.leaf(key, value);
+    const leaf = this.adopt(TreeNode.leaf(key, value));
     this.root = nearest === null ? leaf : this.insert(this.root!, key, criticalBit(key, nearest.key), leaf);
   }
 
@@ -110,7 +110,9 @@ export class Tree {
       const right = bitAt(key, node.bit);
       return this.withChild(node, right, this.insert(node.child(right), key, bit, leaf));
     }
-    if (bit !== SAME_KEY) return bitAt(key, bit) ? TreeNode.branch(bit, node, leaf) : TreeNode.branch(bit, leaf, node);
+    if (bit !== SAME_KEY) {
+      return this.adopt(bitAt(key, bit) ? TreeNode.branch(bit, node, leaf) : TreeNode.branch(bit, leaf, node));
+    }
     this.release(node);
     return leaf;
   }
@@ -128,13 +130,23 @@ export class Tree {
   }
 
   private withChild(branch: TreeNode, right: bool, child: TreeNode): TreeNode {
-    const changed = this.watching ? TreeNode.branch(branch.bit, branch.child(false), branch.child(true)) : branch;
-    changed.setChild(right, child);
-    return changed;
+    if (this.isWatched(branch))
+      branch = this.adopt(TreeNode.branch(branch.bit, branch.child(false), branch.child(true)));
+    branch.setChild(right, child);
+    return branch;
   }
 
   private release(node: TreeNode): void {
-    if (!this.watching) node.free();
+    if (!this.isWatched(node)) node.free();
+  }
+
+  private adopt(node: TreeNode): TreeNode {
+    node.fresh = this.watching;
+    return node;
+  }
+
+  private isWatched(node: TreeNode): bool {
+    return this.watching && !node.fresh;
   }
 }
 

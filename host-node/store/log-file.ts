@@ -1,5 +1,4 @@
 import { closeSync, constants, fstatSync, ftruncateSync, openSync, rmSync, writeFileSync, writeSync } from "node:fs";
-import { createRequire } from "node:module";
 import { join } from "node:path";
 import type { CounterfoilError } from "../../host-shared/errors/error.ts";
 import { failure } from "../../host-shared/errors/failure.ts";
@@ -7,15 +6,11 @@ import { encodeFrames, FRAME_HEADER } from "../../host-shared/protocol/frames.ts
 import type { Bytes } from "../../host-shared/protocol/json.ts";
 import { fileSource, makeFolder, OWNER_ONLY, readIfPresent, syncData, syncPath } from "./files.ts";
 import type { VaultLayout } from "./layout.ts";
+import { tryLock } from "./lock.ts";
 import { LogIndex, type Position } from "./log-index.ts";
 import { isDamage, readLog } from "./read-log.ts";
 
 const COPY_BYTES = 1 << 20;
-
-/** The system's own lock, which it drops when the holder dies. The package is pinned: 1.6 crashes Node 20. */
-function tryLock(fd: number): boolean {
-  return createRequire(import.meta.url)("fs-native-extensions").tryLock(fd);
-}
 
 /** receipts.log, held by its one writer. */
 export class LogFile {

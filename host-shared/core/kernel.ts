@@ -3,13 +3,12 @@ import type { Platform } from "../ports.ts";
 import type { Actor, Effect, Fault, Receipt } from "../protocol/entry.ts";
 import { type Bytes, decodeJson, encodeJson, fromUtf8, type Hash, type Json, utf8 } from "../protocol/json.ts";
 import type { Limits } from "../protocol/manifest.ts";
-import { strictJson } from "../protocol/strict-json.ts";
 import type { Layout, Widget } from "../protocol/widgets.ts";
 import { type Component, instantiateComponent, unwrap } from "./component.ts";
 
 export type Intent = {
   action: string;
-  payload: unknown;
+  payload: Json;
   actor: Actor;
   time: number;
   seed: string;
@@ -75,9 +74,8 @@ export class Kernel {
     return this.#canonical.sha256(this.canonical(value));
   }
 
-  admit({ payload, ...intent }: Intent): Admission {
-    const text = `${JSON.stringify(intent).slice(0, -1)},${strictJson({ payload }).slice(1)}`;
-    return decodeJson(unwrap(() => this.#kernel.admit(utf8(text))));
+  admit(intent: Intent): Admission {
+    return decodeJson(unwrap(() => this.#kernel.admit(encodeJson(intent))));
   }
 
   call(run: number, request: Bytes): { tag: "answer" | "effect"; val: Uint8Array } {

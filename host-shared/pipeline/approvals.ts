@@ -38,6 +38,7 @@ export const sameActor = (a: Actor, b: Actor): boolean => a.role === b.role && a
 /** Reads approvals from the state. */
 export class Approvals {
   readonly #kernel: Kernel;
+  /** Those that were approved and unused when last read. Every step looks here, so it must be cheap. */
   #approved?: Approval[];
 
   constructor(kernel: Kernel) {
@@ -46,7 +47,7 @@ export class Approvals {
 
   /** Call after each step, with its action. */
   notice(action: string): void {
-    if (action.startsWith("system.")) this.#approved = undefined;
+    if (action === "system.approve") this.#approved = undefined;
   }
 
   get(id: string): Approval | undefined {
@@ -65,8 +66,10 @@ export class Approvals {
   /** The approval that a run with this actor and digest is the retry of. */
   retriedBy(actor: Actor, digest: Hash, now: number): Approval | undefined {
     this.#approved ??= this.live(now).filter(({ status }) => status === "approved");
-    return this.#approved.find((approval) => {
-      return approval.change.run.digest === digest && sameActor(approval.actor, actor) && now < approval.expires;
+    return this.#approved.find(({ id, change, expires, actor: asker }) => {
+      return (
+        change.run.digest === digest && sameActor(asker, actor) && now < expires && this.get(id)?.status === "approved"
+      );
     });
   }
 }

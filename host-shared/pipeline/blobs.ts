@@ -1,5 +1,5 @@
 import { failure } from "../errors/failure.ts";
-import type { History, Platform } from "../ports.ts";
+import type { History, OpenStore, Platform } from "../ports.ts";
 import type { Bytes, Hash } from "../protocol/json.ts";
 
 /** Reads a blob that must be there, and checks it against its name. */
@@ -12,4 +12,47 @@ export function blobReader(history: Pick<History, "blob">, platform: Platform): 
     if ((await platform.sha256(bytes)) !== hash) throw failure("blob_damaged", { hash });
     return bytes;
   };
+}
+
+/** A vault's blobs, for its writer. */
+export class Blobs {
+  readonly read: ReadBlob;
+  readonly #store: OpenStore;
+  readonly #platform: Platform;
+  readonly #fail: (cause: unknown) => Error;
+  /** For each sweep that is under way, the blobs that have been stored since it began. */
+  readonly #spared = new Set<Set<Hash>>();
+  #removed: Promise<unknown> = Promise.resolve();
+
+  constructor(store: OpenStore, platform: Platform, fail: (cause: unknown) => Error) {
+    this.read = blobReader(store, platform);
+    this.#store = store;
+    this.#platform = platform;
+    this.#fail = fail;
+  }
+
+  /** Starts storing a blob. `stored` resolves once it is durable, or rejects with `safe_mode`. */
+  async put(bytes: Bytes): Promise<{ hash: Hash; stored: Promise<void> }> {
+    const hash = await this.#platform.sha256(bytes);
+    for (const spared of this.#spared) spared.add(hash);
+    await this.#removed;
+    return { hash, stored: this.#store.putBlob(hash, bytes).catch((error) => Promise.reject(this.#fail(error))) };
+  }
+
+  /**
+   * Removes the blobs that `choose` returns, except any that a run stores again meanwhile. Resolves to how many went.
+   * `choose` must first wait for the runs that are already under way, and then look at their entries.
+   */
+  async sweep(choose: () => Promise<Hash[]>): Promise<number> {
+    const spared = new Set<Hash>();
+    this.#spared.add(spared);
+    try {
+      const chosen = await choose();
+      const removing = this.#store.removeBlobs(chosen.filter((hash) => !spared.has(hash)));
+      this.#removed = Promise.allSettled([this.#removed, removing]).then(() => {});
+      return await removing;
+    } finally {
+      this.#spared.delete(spared);
+    }
+  }
 }

@@ -8,6 +8,7 @@ import { loadSandbox, SANDBOX_VERSION } from "../sandbox/index.ts";
 import type { ReadBlob } from "./blobs.ts";
 import { PLANNER_ID, Planner } from "./planner.ts";
 import { Programs } from "./programs.ts";
+import type { Remarks } from "./step.ts";
 
 export type EffectRequest = { action: string; request: Json };
 
@@ -17,9 +18,6 @@ export interface Effects {
   /** What has been answered, once its blobs are durable. */
   sealed(): Awaitable<Effect[]>;
 }
-
-/** What a run leaves for its caller and not for the log. */
-export type Remarks = { answer?: Answer; stack?: string; console?: string[] };
 
 /** Takes an admitted run to its ending. Running and replaying both go through here, so they cannot differ. */
 export class Executor {
@@ -65,6 +63,9 @@ export class Executor {
     // Its installs wait in this run's queue, so it is still there. In a witness that leaves it out, it is not.
     const program = await this.programs.load(dappId);
     if (!program) throw new CounterfoilError("not_installed", `${dappId} has a route but no code.`);
+
+    // Code that cannot be read must stop the run before it has any effect.
+    await this.programs.load(PLANNER_ID);
 
     const invocation = { action, payload, actor, publicKey: this.#publicKey, time, seed };
     const ending = await this.#sandbox.run(program, invocation, (call) => this.#serve(run, call, effects));

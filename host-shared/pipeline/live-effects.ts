@@ -5,28 +5,29 @@ import type { Clock } from "../ports.ts";
 import type { Actor, Answer, Effect } from "../protocol/entry.ts";
 import { type Bytes, decodeJson, type Hash, type Json } from "../protocol/json.ts";
 import type { ChangeDetail, RecordedChange } from "./approvals.ts";
-import type { ReadBlob } from "./blobs.ts";
+import type { Blobs } from "./blobs.ts";
 import type { EffectRequest, Effects } from "./executor.ts";
-import type { Change, EffectScope, Service } from "./service.ts";
+import type { Change, EffectScope } from "./service.ts";
+import type { ServiceHost } from "./service-host.ts";
 
 /** What effects need of their vault. */
 export interface World {
   readonly kernel: Kernel;
   readonly clock: Clock;
-  readonly readBlob: ReadBlob;
-  service(action: string): Promise<Service> | undefined;
-  /** Starts storing a blob. `stored` rejects with `safe_mode`. */
-  putBlob(bytes: Bytes): Promise<{ hash: Hash; stored: Promise<void> }>;
+  readonly blobs: Blobs;
+  readonly services: ServiceHost;
   /** Resolves to the operation once its `system.dispatched` step is durable, or rejects with `approval_required`. */
   writeAhead(change: RecordedChange, actor: Actor): Promise<number>;
 }
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export type Deadline = { ms: number; signal?: AbortSignal };
 
 /** One run's effects: performed by services, one at a time, and sealed. */
 export class LiveEffects implements Effects {
-  /** What the last effect threw, which may have a cause that the log does not hold. */
-  thrown?: CounterfoilError;
+  /** What lay behind the last effect's error, which the log does not hold. */
+  cause?: unknown;
   readonly #world: World;
   readonly #intent: Intent;
   readonly #admitted: Admitted;
@@ -47,7 +48,7 @@ export class LiveEffects implements Effects {
 
   async answer(call: EffectRequest): Promise<Answer> {
     const effect = this.#reuse(call) ?? { ...call, answer: "", blobs: [], operations: [] };
-    const bytes = effect.reused ? await this.#world.readBlob(effect.answer) : await this.#perform(effect);
+    const bytes = effect.reused ? await this.#world.blobs.read(effect.answer) : await this.#perform(effect);
     this.#effects.push(effect);
     // From the sealed bytes, so that a replay is given exactly the same.
     return decodeJson<Answer>(bytes);
@@ -75,7 +76,7 @@ export class LiveEffects implements Effects {
     let bytes: Bytes;
     try {
       signal.throwIfAborted();
-      const service = await this.#world.service(effect.action);
+      const service = await this.#world.services.load(effect.action);
       if (!service) throw failure("unknown_action", { action: effect.action });
       const call = { action: effect.action, request: effect.request, actor: this.#intent.actor, dappId: this.#dappId };
       const result = await service.perform(
@@ -84,9 +85,11 @@ export class LiveEffects implements Effects {
       );
       bytes = this.#world.kernel.canonical({ result: result ?? null, trace });
     } catch (error) {
-      this.thrown = error instanceof CounterfoilError ? error : internalError(effect.action, error);
-      effect.error = this.thrown.code;
-      bytes = this.#world.kernel.canonicalText(JSON.stringify({ error: this.thrown.fault, trace }, recordable));
+      const known = error instanceof CounterfoilError;
+      const { fault } = known ? error : failure("internal_error", { action: effect.action });
+      this.cause = known ? error.cause : error;
+      effect.error = fault.code;
+      bytes = this.#world.kernel.canonicalText(JSON.stringify({ error: fault, trace }, recordable));
     } finally {
       stop();
     }
@@ -131,7 +134,7 @@ export class LiveEffects implements Effects {
   }
 
   async #keep(bytes: Bytes): Promise<Hash> {
-    const { hash, stored } = await this.#world.putBlob(bytes);
+    const { hash, stored } = await this.#world.blobs.put(bytes);
     stored.catch(() => {}); // `sealed` reports it
     this.#storing.push(stored);
     return hash;
@@ -145,7 +148,7 @@ export class LiveEffects implements Effects {
     const left = ms - (performance.now() - this.#started);
     if (caller?.aborted) cancel();
     if (left <= 0) expire();
-    const timer = setTimeout(expire, Math.max(left, 0));
+    const timer = setTimeout(expire, Math.min(Math.max(left, 0), LONGEST_TIMER_MS));
     caller?.addEventListener("abort", cancel);
     const stop = (): void => {
       clearTimeout(timer);
@@ -157,10 +160,6 @@ export class LiveEffects implements Effects {
   get #dappId(): string | undefined {
     return this.#admitted.route === "dapp" ? this.#admitted.dappId : undefined;
   }
-}
-
-function internalError(action: string, cause: unknown): CounterfoilError {
-  return Object.assign(failure("internal_error", { action }), { cause });
 }
 
 /** An effect may have happened, so its error must be recorded whatever its data holds. */

@@ -1,21 +1,43 @@
+import { failure } from "../errors/failure.ts";
 import type { Awaitable } from "../ports.ts";
 
 /** Named queues. Tasks with one name run one at a time, in order; all others overlap. */
 export class Queues {
-  /** For each busy queue, those waiting. */
-  readonly #waiting = new Map<string, (() => void)[]>();
+  /** For each busy queue, those waiting. One live iterator serves them all, since a new one would skip each that left. */
+  readonly #busy = new Map<string, { waiting: Set<() => void>; order: Iterator<() => void> }>();
 
-  async inTurn<Value>(name: string | undefined, task: () => Awaitable<Value>): Promise<Value> {
+  /** A signal that fires during the wait takes the task out of the queue, with `cancelled`. */
+  async inTurn<Value>(name: string | undefined, task: () => Awaitable<Value>, signal?: AbortSignal): Promise<Value> {
+    if (signal?.aborted) throw failure("cancelled");
     if (name === undefined) return task();
-    const waiting = this.#waiting.get(name);
-    if (waiting) await new Promise<void>((resolve) => waiting.push(resolve));
-    else this.#waiting.set(name, []);
+    const queue = this.#busy.get(name);
+    if (queue) await turnIn(queue.waiting, signal);
+    else {
+      const waiting = new Set<() => void>();
+      this.#busy.set(name, { waiting, order: waiting.values() });
+    }
     try {
       return await task();
     } finally {
-      const next = this.#waiting.get(name)?.shift();
+      const next = this.#busy.get(name)?.order.next().value;
       if (next) next();
-      else this.#waiting.delete(name);
+      else this.#busy.delete(name);
     }
   }
+}
+
+function turnIn(waiting: Set<() => void>, signal?: AbortSignal): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const start = (): void => {
+      waiting.delete(start);
+      signal?.removeEventListener("abort", leave);
+      resolve();
+    };
+    const leave = (): void => {
+      waiting.delete(start);
+      reject(failure("cancelled"));
+    };
+    waiting.add(start);
+    signal?.addEventListener("abort", leave, { once: true });
+  });
 }

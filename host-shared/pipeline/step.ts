@@ -1,9 +1,16 @@
+import type { Kernel } from "../core/kernel.ts";
 import type { CounterfoilError } from "../errors/error.ts";
 import { errorOf, failure } from "../errors/failure.ts";
-import type { Answer, Entry, Receipt } from "../protocol/entry.ts";
+import type { Answer, Effect, Entry, Receipt } from "../protocol/entry.ts";
 import { decodeJson, type Json } from "../protocol/json.ts";
 import type { Layout, Widget } from "../protocol/widgets.ts";
 import type { ReadBlob } from "./blobs.ts";
+
+/** A layout depends on its widgets' regions alone, and this many widgets have few arrangements. */
+const REMEMBERED_WIDGETS = 4;
+
+/** What a run leaves for its caller and not for the log. */
+export type Remarks = { answer?: Answer; cause?: unknown; stack?: string; console?: string[] };
 
 /** An intent that succeeded, with its entry durable. */
 export type Step<Result = Json> = {
@@ -17,9 +24,40 @@ export type Step<Result = Json> = {
 };
 
 /** A service step's one effect, whose answer is its result. */
-export function serviceEffect({ receipt, input, outcome }: Entry): Entry["input"]["effects"][number] | undefined {
+export function serviceEffect({ receipt, input, outcome }: Entry): Effect | undefined {
   const aborted = "error" in outcome && outcome.error.code === "aborted";
   return receipt.dappId === null && !aborted ? input.effects[0] : undefined;
+}
+
+/** Builds what a caller is told of an entry: a step, or an error that is thrown. */
+export class Reporter {
+  readonly #kernel: Kernel;
+  readonly #layouts = new Map<string, Layout>();
+
+  constructor(kernel: Kernel) {
+    this.#kernel = kernel;
+  }
+
+  report(entry: Entry, { answer, cause, stack, console = [] }: Remarks): Step {
+    const { receipt, outcome } = entry;
+    const told = answer && serviceEffect(entry) ? answer : outcome;
+    const error = errorIn(entry, told);
+    if (!error) {
+      const { result } = told as { result: Json };
+      return { result, receipt, widgets: outcome.widgets, layout: this.#layout(outcome.widgets), entry, console };
+    }
+    if (cause !== undefined) error.cause = cause;
+    if (stack !== undefined || console.length > 0) error.diagnostics = { stack, console };
+    error.receipt = receipt;
+    throw error;
+  }
+
+  #layout(widgets: Widget[]): Layout {
+    const regions = widgets.map(({ region }) => region).join();
+    const layout = this.#layouts.get(regions) ?? this.#kernel.layout(widgets);
+    if (widgets.length <= REMEMBERED_WIDGETS) this.#layouts.set(regions, layout);
+    return layout;
+  }
 }
 
 /** What an entry's caller is told. A service step's answer is read from its blob. */
@@ -29,7 +67,7 @@ export async function answerOf(entry: Entry, readBlob: ReadBlob): Promise<Answer
 }
 
 /** The error for a caller whose step did not succeed, if it did not. */
-export function errorIn(entry: Entry, answer: Answer): CounterfoilError | undefined {
+function errorIn(entry: Entry, answer: Answer): CounterfoilError | undefined {
   if ("error" in answer) return errorOf(answer.error);
   const settled = answer.result as { operation: number; status: string; summary: string };
   const unknown = entry.receipt.intent === "system.settle" && settled.status === "unknown";

@@ -2,6 +2,7 @@
 // `approval/ID` holds it, and `request/HASH` leads to it from the request for as long as it can still be used.
 
 import { Checked } from "../canonical";
+import { isOperator } from "../capabilities";
 import { fault } from "../fault";
 import { ABSENT, Json, object } from "../json";
 import { isName } from "../names";
@@ -44,14 +45,15 @@ export function approve(run: Run): Checked {
   return decide(run, "approved");
 }
 
-/** Takes `{id, reason?}`. It also withdraws an approval that has not been used. */
+/** Takes `{id, reason?}`. It also takes back an approval that has not been used, and as `system.withdraw` an agent's own request. */
 export function reject(run: Run): Checked {
   return decide(run, "rejected");
 }
 
 function decide(run: Run, status: string): Checked {
   const id = run.payload.get("id");
-  const approval = isName(id) ? run.view.record("approval", id) : ABSENT;
+  let approval = isName(id) ? run.view.record("approval", id) : ABSENT;
+  if (!isOperator(run.actor) && !approval.get("actor").equals(run.actor)) approval = ABSENT;
   const was = approval.get("status");
   const expired = run.time >= approval.get("expires").asInteger();
   const open = was.says("pending") || (status === "rejected" && was.says("approved"));

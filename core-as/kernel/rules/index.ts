@@ -11,28 +11,35 @@ import { grant, revoke } from "./grants";
 import { dispatched, settle } from "./operations";
 import { allow, disallow } from "./origins";
 
+/** Who may name a rule. The pipeline takes its own on an actor's behalf. */
+export enum Caller {
+  Operator,
+  Anyone,
+  Pipeline,
+}
+
 export class Rule {
   constructor(
     public action: string,
     public apply: (run: Run) => Checked,
-    /** Taken by the pipeline on an actor's behalf. Any other rule is the operator's. */
-    public internal: bool = false,
+    public caller: Caller = Caller.Operator,
   ) {}
 }
 
 const RULES: Array<Rule> = [
-  new Rule(GENESIS, genesis, true),
+  new Rule(GENESIS, genesis, Caller.Pipeline),
   new Rule("system.install", install),
   new Rule("system.uninstall", uninstall),
   new Rule("system.grant", grant),
   new Rule("system.revoke", revoke),
   new Rule("system.allow", allow),
   new Rule("system.disallow", disallow),
-  new Rule("system.ask", ask, true),
+  new Rule("system.ask", ask, Caller.Pipeline),
   new Rule("system.approve", approve),
   new Rule("system.reject", reject),
-  new Rule("system.dispatched", dispatched, true),
-  new Rule("system.settle", settle, true),
+  new Rule("system.withdraw", reject, Caller.Anyone),
+  new Rule("system.dispatched", dispatched, Caller.Pipeline),
+  new Rule("system.settle", settle, Caller.Pipeline),
   new Rule("system.prune", prune),
   new Rule("system.note", note),
 ];
