@@ -104,7 +104,7 @@ class ControlState implements Controls {
     const type = typeOf(control);
     if (type === "option") return optionValue(control);
     if (type === "file") return Array.from(this.filesOf(control), ({ filename }) => filename).join(", ");
-    if (type === "select") return Array.from(this.#selectionOf(control), optionValue).join(", ");
+    if (type === "select") return Array.from(this.#selected(control), optionValue).join(", ");
     return this.#edits.get(control)?.value ?? defaultValueOf(control);
   }
 
@@ -123,7 +123,11 @@ class ControlState implements Controls {
 
   isSelected(option: Element): boolean {
     const select = ancestor(option, "select");
-    return select !== null && this.#selectionOf(select).has(option);
+    return select !== null && this.#selected(select).has(option);
+  }
+
+  selectionOf(select: Element): Element[] {
+    return [...this.#selected(select)];
   }
 
   filesOf(control: Element): readonly FormFile[] {
@@ -189,7 +193,7 @@ class ControlState implements Controls {
     };
   }
 
-  #selectionOf(select: Element): ReadonlySet<Element> {
+  #selected(select: Element): ReadonlySet<Element> {
     return this.#edits.get(select)?.selection ?? this.#defaultSelection(select);
   }
 
@@ -203,6 +207,6 @@ class ControlState implements Controls {
 
   #markChanged(control: Element): void {
     this.changed.add(control);
-    if (control.tag === "select") for (const option of this.#selectionOf(control)) this.changed.add(option);
+    if (control.tag === "select") for (const option of this.#selected(control)) this.changed.add(option);
   }
 }

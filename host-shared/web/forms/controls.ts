@@ -26,6 +26,8 @@ export interface Controls {
   controlsOf(form: Element): readonly Element[];
   /** The radio buttons of which only one can be checked, this one included. */
   groupOf(radio: Element): readonly Element[];
+  /** A select's selected options, in tree order. */
+  selectionOf(select: Element): Element[];
   filesOf(control: Element): readonly FormFile[];
   /** Who supplied a field's value. A secret's is a placeholder, so nothing can be judged from its text. */
   authorOf(control: Element): "page" | "user" | "secret";

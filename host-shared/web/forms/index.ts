@@ -1,3 +1,8 @@
+export { changedFields } from "./changes.ts";
 export { createControls } from "./control-state.ts";
 export type { Controls } from "./controls.ts";
+export { encodeSubmission } from "./encode.ts";
+export { linkRequest } from "./link.ts";
 export { optionLabel } from "./options.ts";
+export { referrerHeaders } from "./referrer.ts";
+export { activate, type Outcome, pressEnter, type SubmitContext } from "./submit.ts";

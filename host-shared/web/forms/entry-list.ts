@@ -1,0 +1,43 @@
+// Constructing the entry list (HTML §4.10.21.4).
+
+import { ancestor, attribute, type Element } from "../dom.ts";
+import type { FormEntry, FormFile } from "../http.ts";
+import { BUTTON_TYPES, CHECKABLE_TYPES, keyword, TEXT_TYPES } from "./control-types.ts";
+import type { Controls } from "./controls.ts";
+import { directionOf } from "./direction.ts";
+
+const NO_FILE: FormFile = { filename: "", type: "application/octet-stream", bytes: new Uint8Array() };
+const DIRNAME_TYPES = new Set([...TEXT_TYPES, "hidden", "submit", "textarea"]);
+
+export function entryList(controls: Controls, form: Element, submitter: Element | null, charset: string): FormEntry[] {
+  return controls.controlsOf(form).flatMap((field) => {
+    const type = controls.typeOf(field);
+    if (BUTTON_TYPES.has(type) && field !== submitter) return [];
+    if (CHECKABLE_TYPES.has(type) && !controls.isChecked(field)) return [];
+    if (controls.isDisabled(field) || ancestor(field, "datalist")) return [];
+
+    const name = attribute(field, "name") ?? "";
+    // With no pointer, an image button is pressed at its origin, as it is from a keyboard.
+    if (type === "image") return ["x", "y"].map((axis) => ({ name: name ? `${name}.${axis}` : axis, value: "0" }));
+    if (!name) return [];
+
+    const isCharset = type === "hidden" && keyword(field, "name") === "_charset_";
+    const entries = (isCharset ? [charset] : valuesOf(controls, field, type)).map((value) => ({ name, value }));
+    const dirname = attribute(field, "dirname");
+    if (dirname && DIRNAME_TYPES.has(type) && field.tag !== "button") {
+      entries.push({ name: dirname, value: directionOf(field, controls.valueOf(field)) });
+    }
+    return entries;
+  });
+}
+
+function valuesOf(controls: Controls, field: Element, type: string): readonly FormEntry["value"][] {
+  if (type === "select") {
+    const chosen = controls.selectionOf(field).filter((option) => !controls.isDisabled(option));
+    return chosen.map((option) => controls.valueOf(option));
+  }
+  if (type === "file") return controls.filesOf(field).length > 0 ? controls.filesOf(field) : [NO_FILE];
+  // Browsers send the label that they drew.
+  if (type === "submit" && field.tag === "input") return [attribute(field, "value") ?? "Submit"];
+  return [controls.valueOf(field)];
+}

@@ -1,0 +1,32 @@
+// Following a hyperlink (HTML §4.6.4), and what a form's navigation shares with it.
+
+import { failure } from "../../errors/failure.ts";
+import { attribute, type Element, type Document as Tree } from "../dom.ts";
+import type { WebRequest } from "../http.ts";
+import type { Source } from "../page.ts";
+import { resolveUrl } from "./charset.ts";
+import { keyword } from "./control-types.ts";
+import { brief } from "./options.ts";
+import { isReferrerPolicy, referrerHeaders } from "./referrer.ts";
+
+/** Where a link or a form's action leads. Anything but the web is refused by name. */
+export async function destinationOf(reference: string, tree: Tree): Promise<URL> {
+  const url = await resolveUrl(reference, tree);
+  if (url?.protocol === "http:" || url?.protocol === "https:") return url;
+  throw failure("unsupported", {
+    feature: url ? `A ${JSON.stringify(brief(url.protocol))} address` : "An address that is not a valid URL",
+    remedy: "Only http and https addresses can be opened, and scripts do not run.",
+  });
+}
+
+export const hidesReferrer = (element: Element): boolean =>
+  /(^|[\t\n\f\r ])noreferrer($|[\t\n\f\r ])/.test(keyword(element, "rel") ?? "");
+
+/** The request that following a link, or opening a frame, makes. */
+export async function linkRequest({ element, document: tree }: Source, pagePolicy?: string): Promise<WebRequest> {
+  const reference = attribute(element, element.tag.endsWith("frame") ? "src" : "href") ?? "";
+  const { href } = await destinationOf(reference, tree);
+  const ownPolicy = hidesReferrer(element) ? "no-referrer" : (keyword(element, "referrerpolicy") ?? "");
+  const policy = isReferrerPolicy(ownPolicy) ? ownPolicy : pagePolicy;
+  return { method: "GET", url: href, headers: referrerHeaders({ from: tree.url, to: href, method: "GET", policy }) };
+}
