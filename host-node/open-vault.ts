@@ -2,6 +2,7 @@ import { failure } from "../host-shared/errors/failure.ts";
 import type { Clock, Entropy, Signer, Store } from "../host-shared/ports.ts";
 import { openVaultOn } from "../host-shared/vault/open.ts";
 import type { Vault } from "../host-shared/vault/vault.ts";
+import { createFile } from "./history/create-file.ts";
 import { nodeEntropy, nodePlatform } from "./platform.ts";
 import { nodeServices } from "./services.ts";
 import { storedSigner } from "./signer.ts";
@@ -32,6 +33,7 @@ export async function openVault(options: VaultOptions): Promise<Vault> {
     platform: nodePlatform,
     clock,
     entropy,
+    createFile,
     signer: async (opened) => signer ?? storedSigner(opened),
     services: nodeServices,
   });

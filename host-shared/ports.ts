@@ -28,6 +28,9 @@ export type Clock = () => number;
 /** Returns that many random bytes. */
 export type Entropy = (length: number) => Uint8Array;
 
+/** A file that appears whole when its stream closes, and not at all if it is aborted. */
+export type CreateFile = (path: string) => Promise<WritableStream<Bytes>>;
+
 /** A log and its blobs, for reading: a vault's, or an export's. */
 export interface History {
   /** Canonical entries from that sequence on, in batches. Throws `log_damaged` on reaching a bad frame. */

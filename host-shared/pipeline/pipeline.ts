@@ -1,6 +1,6 @@
 import type { Admission, Admitted, Intent, Kernel, RunEnding } from "../core/kernel.ts";
 import { failure } from "../errors/failure.ts";
-import type { Clock, Entropy, OpenStore, Platform, Signer } from "../ports.ts";
+import type { Clock, CreateFile, Entropy, OpenStore, Platform, Signer } from "../ports.ts";
 import type { Actor } from "../protocol/entry.ts";
 import { toHex } from "../protocol/hex.ts";
 import { decodeJson, type Hash, type Json, type JsonObject, utf8 } from "../protocol/json.ts";
@@ -28,6 +28,7 @@ export type Ports = {
   platform: Platform;
   clock: Clock;
   entropy: Entropy;
+  createFile?: CreateFile;
   services: Services;
 };
 

@@ -2,13 +2,20 @@ import { DAPPS_SPACE, SYSTEM_SPACE } from "../core/kernel.ts";
 import { checkManifest } from "../dapps/index.ts";
 import { CounterfoilError } from "../errors/error.ts";
 import { failure } from "../errors/failure.ts";
+import { type Checkpoint, signCheckpoint } from "../history/checkpoint.ts";
+import { readLog, type StepRange } from "../history/entries.ts";
+import type { Exported } from "../history/export-writer.ts";
+import { type Destination, Exporter, type ExportOptions } from "../history/exporter.ts";
+import { type Pruned, prune } from "../history/prune.ts";
 import type { Approval } from "../pipeline/approvals.ts";
-import type { Pipeline, Ports } from "../pipeline/pipeline.ts";
+import type { Pipeline, Ports, Request } from "../pipeline/pipeline.ts";
 import type { Step } from "../pipeline/step.ts";
-import type { Actor, Entry } from "../protocol/entry.ts";
+import type { Actor, Entry, Receipt } from "../protocol/entry.ts";
 import { type Bytes, decodeJson, type Hash, type Json } from "../protocol/json.ts";
 import type { DApp, InstalledDApp, Limits } from "../protocol/manifest.ts";
 import { parseWebUrl } from "../protocol/web-url.ts";
+import type { Report } from "../verify/report.ts";
+import { type VerifyOptions, verifyHistory } from "../verify/verify.ts";
 import { resume } from "./resume.ts";
 
 export const OPERATOR: Actor = { role: "operator" };
@@ -75,9 +82,7 @@ export class Vault {
    * @example const { result, receipt } = await vault.run("notes.add", { text: "Buy stamps" });
    */
   run<Result = Json>(action: string, payload: unknown = {}, options: RunOptions = {}): Promise<Step<Result>> {
-    const { idempotencyKey, signal, deadlineMs } = options;
-    const request = { action, payload, actor: actorOf(options), idempotencyKey, signal, deadlineMs };
-    return this.#whileOpen(() => this.#pipeline.run(request)) as Promise<Step<Result>>;
+    return this.#whileOpen(() => this.#pipeline.run(requestOf(action, payload, options))) as Promise<Step<Result>>;
   }
 
   /**
@@ -184,15 +189,51 @@ export class Vault {
    * Durable entries in order, with both ends included.
    * @example for await (const { receipt } of vault.log({ from: 10 })) console.log(receipt.intent);
    */
-  async *log({ from = 0, to = this.length - 1 }: { from?: number; to?: number } = {}): AsyncGenerator<Entry> {
-    let left = Math.min(to, this.length - 1) - from + 1;
-    if (left <= 0) return;
-    for await (const batch of this.#ports.store.entries(from)) {
-      for (const bytes of batch) {
-        yield decodeJson<Entry>(bytes);
-        if (--left === 0) return;
-      }
-    }
+  log({ from, to = this.length - 1 }: StepRange = {}): AsyncGenerator<Entry> {
+    return readLog(this.#ports.store, { from, to: Math.min(to, this.length - 1) });
+  }
+
+  /**
+   * Checks the whole history at all three levels, beside any steps that are running.
+   * @example const { ok, failure } = await vault.verify({ checkpoint });
+   */
+  verify(options?: VerifyOptions): Promise<Report> {
+    const { platform, store } = this.#ports;
+    const source = { entries: store.entries.bind(store), blob: store.blob.bind(store), length: this.length };
+    return this.#untilClosed(() => verifyHistory(platform, () => ({ ...source, kind: "vault" }), options));
+  }
+
+  /** Runs one recorded step again, from the state before it, and changes nothing. */
+  replay(sequence: number): Promise<Report> {
+    return this.#untilClosed(async () => (await this.#exporter()).replay(sequence));
+  }
+
+  /** Signs a note of the newest step. Kept elsewhere, it exposes a log that is later cut or rewritten. */
+  checkpoint(): Promise<Checkpoint> {
+    const { platform, signer } = this.#ports;
+    return this.#whileOpen(() => signCheckpoint(platform, signer, this.#pipeline.journal.head?.receipt as Receipt));
+  }
+
+  /**
+   * Writes the history, or a range of it, as one file that anyone can verify. It never holds the private store.
+   * @example await vault.export("audit.cfx", { from: 100, to: 250 });
+   */
+  export(destination: Destination, options?: ExportOptions): Promise<Exported> {
+    return this.#untilClosed(async () => (await this.#exporter()).export(destination, options));
+  }
+
+  /** Writes a proof of one step, which verifies alone and shows only the state that the step touched. */
+  prove(sequence: number, destination: Destination): Promise<Exported> {
+    return this.#untilClosed(async () => (await this.#exporter()).prove(sequence, destination));
+  }
+
+  /**
+   * Removes the blobs of steps before a sequence or a time, as a step. Code stays, and so does what is still needed.
+   * @example await vault.prune({ before: new Date("2027-01-01") });
+   */
+  prune({ before, ...options }: RunOptions & { before: number | Date }): Promise<Pruned> {
+    const request = requestOf("system.prune", {}, options);
+    return this.#whileOpen(() => prune(this.#pipeline, this.#ports.store, before, request, [...this.#running]));
   }
 
   /** A blob that an entry names. Rejects with `blob_missing` if it was pruned. */
@@ -218,10 +259,14 @@ export class Vault {
     return this.#closed;
   }
 
-  async #whileOpen<Value>(task: () => Promise<Value>): Promise<Value> {
+  #whileOpen<Value>(task: () => Promise<Value>): Promise<Value> {
+    const refusal = this.#closed ? undefined : (this.#pipeline.journal.failure ?? this.#readOnly);
+    return refusal ? Promise.reject(refusal) : this.#untilClosed(task);
+  }
+
+  /** For what a read-only vault and safe mode allow too. */
+  async #untilClosed<Value>(task: () => Promise<Value>): Promise<Value> {
     if (this.#closed) throw new CounterfoilError("vault_closed", "The vault has been closed.");
-    const refusal = this.#pipeline.journal.failure ?? this.#readOnly;
-    if (refusal) throw refusal;
     const running = task();
     this.#running.add(running);
     try {
@@ -230,10 +275,22 @@ export class Vault {
       this.#running.delete(running);
     }
   }
+
+  async #exporter(): Promise<Exporter> {
+    const { platform, signer } = this.#ports;
+    const newest = this.#pipeline.journal.head?.receipt;
+    const signs = newest && !this.#readOnly && !this.#pipeline.journal.failure;
+    return new Exporter(this.#ports, this.length, signs ? await signCheckpoint(platform, signer, newest) : undefined);
+  }
 }
 
 function actorOf({ actor = OPERATOR }: RunOptions): Actor {
   return typeof actor === "string" ? { role: "agent", name: actor } : actor;
+}
+
+function requestOf(action: string, payload: unknown, options: RunOptions): Request {
+  const { idempotencyKey, signal, deadlineMs } = options;
+  return { action, payload, actor: actorOf(options), idempotencyKey, signal, deadlineMs };
 }
 
 function grantPayload(grantee: Grantee, capabilities?: string[]): object {

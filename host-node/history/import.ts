@@ -1,0 +1,80 @@
+import { existsSync, mkdtempSync, readdirSync, renameSync, rmdirSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { failure } from "../../host-shared/errors/failure.ts";
+import { copyHistory } from "../../host-shared/history/copy.ts";
+import type { Report } from "../../host-shared/verify/report.ts";
+import { type VerifyOptions, verifyHistory } from "../../host-shared/verify/verify.ts";
+import { nodePlatform } from "../platform.ts";
+import { fileStore } from "../store/file-store.ts";
+import { makeFolder, syncPath } from "../store/files.ts";
+import { type VaultLayout, vaultLayout } from "../store/layout.ts";
+import { type HistoryInput, locate } from "./open-history.ts";
+
+/**
+ * Verifies a whole vault's export, and makes a vault of it. That vault is read-only until its key is moved in.
+ * @example await importVault("backup.cfx", "./restored", { key });
+ */
+export async function importVault(
+  input: HistoryInput,
+  path: string,
+  options: Omit<VerifyOptions, "quick"> = {},
+): Promise<Report> {
+  const vault = vaultLayout(path);
+  refuseUnlessEmpty(vault);
+  const { open, close } = await locate(input);
+  try {
+    const report = await verifyHistory(nodePlatform, open, { ...options, quick: false });
+    const problem = objectionTo(report);
+    if (problem) throw failure("import_refused", { problem });
+    await assemble(vault, async (folder) => copyHistory(nodePlatform, await open(), report, fileStore(folder)));
+    return report;
+  } finally {
+    close();
+  }
+}
+
+function objectionTo({ failure, source }: Report): string | undefined {
+  const where = failure?.step === undefined ? "" : ` at step ${failure.step}`;
+  if (failure) return `It fails verification${where}. ${failure.message}`;
+  if (source === "export" || source === "vault") return undefined;
+  return `It holds only ${source === "log" ? "a log, with no blobs" : "some of a vault's steps"}. Export the whole vault.`;
+}
+
+function refuseUnlessEmpty({ root, log }: VaultLayout): void {
+  if (existsSync(log) && statSync(log).size > 0) throw failure("vault_not_empty", { vault: root });
+}
+
+/** Builds the vault in a folder of its own, and moves it in with the log last: there is no vault until it is all there. */
+async function assemble(vault: VaultLayout, fill: (folder: string) => Promise<void>): Promise<void> {
+  const isNew = !existsSync(vault.root);
+  await makeFolder(vault.root).catch(({ message }) => {
+    throw failure("file_unwritable", { path: vault.root, problem: message });
+  });
+  const staged = vaultLayout(mkdtempSync(join(vault.root, "importing-")));
+  try {
+    await fill(staged.root);
+    // Holding the empty vault keeps anyone from starting a chain there meanwhile.
+    const held = await fileStore(vault.root).open();
+    try {
+      refuseUnlessEmpty(vault);
+      await moveInto(staged.blobs, vault.blobs);
+      renameSync(staged.log, vault.log);
+      await syncPath(vault.root);
+    } finally {
+      await held.close();
+    }
+  } finally {
+    rmSync(staged.root, { recursive: true, force: true });
+    if (isNew && readdirSync(vault.root).length === 0) rmdirSync(vault.root);
+  }
+}
+
+/** File by file where a folder is already there, since nothing that was in it may be lost. */
+async function moveInto(from: string, to: string): Promise<void> {
+  for (const item of readdirSync(from, { withFileTypes: true })) {
+    const [source, target] = [join(from, item.name), join(to, item.name)];
+    if (item.isDirectory() && existsSync(target)) await moveInto(source, target);
+    else renameSync(source, target);
+  }
+  await syncPath(to);
+}

@@ -1,0 +1,67 @@
+import { closeSync, existsSync, openSync, statSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import { failure } from "../../host-shared/errors/failure.ts";
+import { blobSource, type HistorySource, openHistoryFile } from "../../host-shared/history/history-file.ts";
+import type { History } from "../../host-shared/ports.ts";
+import type { Bytes } from "../../host-shared/protocol/json.ts";
+import type { Report } from "../../host-shared/verify/report.ts";
+import { type VerifyOptions, verifyHistory } from "../../host-shared/verify/verify.ts";
+import { nodePlatform } from "../platform.ts";
+import { readVault } from "../store/file-store.ts";
+import { fileSource } from "../store/files.ts";
+import { vaultLayout } from "../store/layout.ts";
+
+/** A vault's folder, a receipts.log, an export or a step proof: by its path, or a file's contents. */
+export type HistoryInput = string | Blob | Uint8Array;
+
+/** Something that is there and can be read. What it holds is `open`'s question. */
+type Located = { open(): Promise<HistorySource>; close(): void };
+
+/**
+ * Verifies offline, and writes nothing. What is wrong with the contents is in the report.
+ * @example const { ok, failure } = await verify("audit.cfx", { key });
+ */
+export async function verify(input: HistoryInput, options?: VerifyOptions): Promise<Report> {
+  const { open, close } = await locate(input);
+  return verifyHistory(nodePlatform, open, options).finally(close);
+}
+
+/** For reading entries and blobs, with `readLog`. It does not verify them. */
+export async function openHistory(input: HistoryInput): Promise<History & { from?: number; close(): void }> {
+  const { open, close } = await locate(input);
+  try {
+    return Object.assign(await open(), { close });
+  } catch (error) {
+    close();
+    throw error;
+  }
+}
+
+export async function locate(input: HistoryInput): Promise<Located> {
+  if (typeof input !== "string") {
+    const source = blobSource(input instanceof Blob ? input : new Blob([input as Bytes]));
+    return { open: () => openHistoryFile(source), close() {} };
+  }
+  try {
+    return await locatePath(input);
+  } catch (error) {
+    const { syscall, code, message } = error as NodeJS.ErrnoException;
+    if (code === "ENOENT") throw failure("not_found", { what: `vault or file at ${input}` });
+    throw syscall ? failure("file_unreadable", { path: input, problem: message }) : error;
+  }
+}
+
+async function locatePath(path: string): Promise<Located> {
+  const stats = statSync(path);
+  const log = stats.isDirectory() ? vaultLayout(path).log : path;
+  // Opening a pipe can wait for ever, and it could not be read from its end.
+  if (!statSync(log).isFile()) throw failure("file_unreadable", { path: log, problem: "it is not a regular file" });
+
+  const beside = vaultLayout(dirname(log));
+  if (stats.isDirectory() || (basename(log) === basename(beside.log) && existsSync(beside.blobs))) {
+    const vault = await readVault(path);
+    return { open: async () => ({ ...vault, kind: stats.isDirectory() ? "vault" : "vault-file" }), close: vault.close };
+  }
+  const fd = openSync(path, "r");
+  return { open: () => openHistoryFile(fileSource(fd)), close: () => closeSync(fd) };
+}

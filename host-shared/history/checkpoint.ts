@@ -1,0 +1,57 @@
+// A short signed note of a vault's newest step. Held elsewhere, it exposes a log that is later cut or rewritten.
+
+import { failure } from "../errors/failure.ts";
+import type { Platform, Signer } from "../ports.ts";
+import type { Receipt } from "../protocol/entry.ts";
+import { fromHex, toHex } from "../protocol/hex.ts";
+import { type Hash, utf8 } from "../protocol/json.ts";
+import { isSigned } from "../protocol/signature.ts";
+
+type Statement = Pick<Receipt, "publicKey" | "sequence" | "receiptHash">;
+
+/** `note` is all the rest as text, for keeping. */
+export type Checkpoint = Statement & { signature: string; note: string };
+
+const LONGEST_TEXT = 64 << 10;
+
+/** Line breaks are white space of any kind, or their escapes inside JSON. */
+const NOTE = new RegExp(
+  [
+    "counterfoil checkpoint 1",
+    "key ([0-9a-f]{64})",
+    "step (0|[1-9][0-9]{0,14})",
+    "receipt ([0-9a-f]{64})",
+    "signature ([0-9a-f]{128})\\b",
+  ].join("(?:\\s|\\\\[rn])+"),
+);
+
+/** A receipt's hash is of text that starts with `{`, so neither signature can stand for the other. */
+const textOf = ({ publicKey, sequence, receiptHash }: Statement): string =>
+  `counterfoil checkpoint 1\nkey ${publicKey}\nstep ${sequence}\nreceipt ${receiptHash}\n`;
+
+const hashOf = async (platform: Platform, statement: Statement): Promise<Hash> =>
+  platform.sha256(utf8(textOf(statement)));
+
+function checkpointOf({ publicKey, sequence, receiptHash }: Statement, signature: string): Checkpoint {
+  const statement = { publicKey, sequence, receiptHash };
+  return { ...statement, signature, note: `${textOf(statement)}signature ${signature}\n` };
+}
+
+export async function signCheckpoint(platform: Platform, signer: Signer, newest: Receipt): Promise<Checkpoint> {
+  return checkpointOf(newest, toHex(await signer.sign(fromHex(await hashOf(platform, newest)))));
+}
+
+export async function isSignedCheckpoint(platform: Platform, checkpoint: Checkpoint): Promise<boolean> {
+  return isSigned(platform, checkpoint.publicKey, await hashOf(platform, checkpoint), checkpoint.signature);
+}
+
+/** Finds the note in text or in a file's bytes, however it was saved. It does not check the signature. */
+export function parseCheckpoint(saved: string | Uint8Array): Checkpoint {
+  const text = saved.length > LONGEST_TEXT ? "" : typeof saved === "string" ? saved : decode(saved);
+  const [, publicKey, step, receiptHash, signature] = NOTE.exec(text.toLowerCase()) ?? [];
+  if (!publicKey || !receiptHash || !signature) throw failure("invalid_checkpoint");
+  return checkpointOf({ publicKey, sequence: Number(step), receiptHash }, signature);
+}
+
+/** A note is ASCII, so dropping zero bytes also reads the UTF-16 that Windows PowerShell redirects to. */
+const decode = (bytes: Uint8Array): string => new TextDecoder().decode(bytes.filter((byte) => byte !== 0));

@@ -1,0 +1,92 @@
+import { SYSTEM_SPACE } from "../core/kernel.ts";
+import { CounterfoilError } from "../errors/error.ts";
+import { failure } from "../errors/failure.ts";
+import type { OpenOperation } from "../pipeline/approvals.ts";
+import type { Pipeline, Request } from "../pipeline/pipeline.ts";
+import type { Step } from "../pipeline/step.ts";
+import type { History } from "../ports.ts";
+import type { Entry, Receipt } from "../protocol/entry.ts";
+import { fromUtf8, type Hash, type JsonObject, utf8 } from "../protocol/json.ts";
+import { blobsNamedBy, codeNamedBy, isCount, parseEntry, readLog } from "./entries.ts";
+
+/** Members are sorted, so every prune step's entry begins with this. */
+const PRUNE_START = utf8('{"input":{"action":"system.prune"');
+
+/** The sequence before which this step lets blobs be gone: 0 unless it is a prune that was carried out. */
+export function prunedBefore(entry: Entry | undefined): number {
+  const before = (entry?.input.payload as JsonObject | null)?.before;
+  const pruned = entry?.receipt.intent === "system.prune" && "result" in entry.outcome;
+  return pruned && isCount(before) && before <= entry.receipt.sequence ? before : 0;
+}
+
+/** The prune step that reaches furthest, among those from a sequence on. It looks no further than any damage. */
+export async function findPrune(history: History, from: number): Promise<Entry | undefined> {
+  let found: Entry | undefined;
+  try {
+    for await (const batch of history.entries(from)) {
+      for (const bytes of batch) {
+        const entry = PRUNE_START.every((byte, at) => bytes[at] === byte) ? parseEntry(bytes) : undefined;
+        if (prunedBefore(entry) > prunedBefore(found)) found = entry;
+      }
+    }
+  } catch (error) {
+    if (!(error instanceof CounterfoilError)) throw error;
+  }
+  return found;
+}
+
+/** `before` is a sequence, and `removed` counts blobs. */
+export type Pruned = { before: number; removed: number; receipt: Receipt };
+
+/**
+ * Takes the step, and then removes the blobs that it covers. `underWay` is all that the vault is doing at this moment:
+ * a run stores its blobs before any entry names them.
+ */
+export async function prune(
+  pipeline: Pipeline,
+  history: History,
+  cutoff: number | Date,
+  request: Request,
+  underWay: Promise<unknown>[],
+): Promise<Pruned> {
+  let step!: Step;
+  const removed = await pipeline.blobs.sweep(async () => {
+    const before = cutoff instanceof Date ? await firstStepAt(history, cutoff) : cutoff;
+    step = await pipeline.run({ ...request, payload: { before } });
+    await Promise.allSettled(underWay);
+    const kept = await blobsOfOpenChanges(pipeline, history);
+    await pipeline.journal.flushed();
+
+    const unwanted = new Set<Hash>();
+    for await (const entry of readLog(history)) {
+      for (const hash of blobsNamedBy(entry)) unwanted[entry.receipt.sequence < before ? "add" : "delete"](hash);
+      const code = codeNamedBy(entry);
+      if (code) kept.add(code);
+    }
+    return [...unwanted].filter((hash) => !kept.has(hash));
+  });
+  return { before: prunedBefore(step.entry), removed, receipt: step.receipt };
+}
+
+async function firstStepAt(history: History, time: Date): Promise<number> {
+  if (Number.isNaN(time.getTime())) throw failure("invalid_input", { path: "before", problem: "is not a valid date" });
+  let sequence = 0;
+  for await (const { receipt } of readLog(history)) {
+    if (receipt.timestamp >= time.getTime()) break;
+    sequence++;
+  }
+  return sequence;
+}
+
+/** What live approvals and open operations still need, however old the steps that named it. */
+async function blobsOfOpenChanges({ kernel, approvals, clock }: Pipeline, history: History): Promise<Set<Hash>> {
+  const operations = kernel.scan<OpenOperation>(SYSTEM_SPACE, { prefix: "operation/" }).map(({ value }) => value);
+  const needed = new Set<Hash>();
+  for (const { change } of [...approvals.live(clock()), ...operations]) {
+    needed.add(change.detail);
+    // A service's own record has no fixed shape, so whatever in it looks like a blob's name is kept.
+    const detail = fromUtf8((await history.blob(change.detail)) ?? new Uint8Array());
+    for (const [hash] of detail.matchAll(/\b[0-9a-f]{64}\b/g)) needed.add(hash);
+  }
+  return needed;
+}

@@ -1,0 +1,71 @@
+// What an export holds besides its steps. Each function throws at the first fault.
+
+import type { Kernel } from "../core/kernel.ts";
+import { failure } from "../errors/failure.ts";
+import { isSignedCheckpoint, parseCheckpoint } from "../history/checkpoint.ts";
+import { parseEntry } from "../history/entries.ts";
+import type { ExportReader } from "../history/export-reader.ts";
+import type { Platform } from "../ports.ts";
+import type { Entry, Receipt } from "../protocol/entry.ts";
+import { encodeJson } from "../protocol/json.ts";
+import { isSigned } from "../protocol/signature.ts";
+import type { Report } from "./report.ts";
+
+const damaged = (problem: string): Error => failure("export_damaged", { problem });
+
+export const hasGoodSignature = (platform: Platform, receipt: Receipt): Promise<boolean> =>
+  isSigned(platform, receipt.publicKey, receipt.receiptHash, receipt.signature);
+
+/** Puts the kernel where a range starts. Its first step's links then vouch for the receipt and the witness. */
+export async function startRange(platform: Platform, kernel: Kernel, source: ExportReader): Promise<void> {
+  const { previous } = source.contents;
+  if (!previous) return;
+  try {
+    kernel.restore(await source.witness(), previous);
+  } catch {
+    throw damaged("has a witness that does not match the receipt before its first step");
+  }
+  if (!(await hasGoodSignature(platform, previous))) throw damaged("has a bad signature before its first step");
+}
+
+/** Call once its steps have passed. */
+export async function finishExport(
+  platform: Platform,
+  kernel: Kernel,
+  source: ExportReader,
+  report: Report,
+): Promise<void> {
+  const { kind, to, checkpoint: note, prune } = source.contents;
+  const last = report.from + report.steps - 1;
+  if (last !== to) throw damaged(`should end at step ${to}, but ends at step ${last}`);
+
+  if (note !== undefined) {
+    const checkpoint = parseCheckpoint(note);
+    const { publicKey, sequence, receiptHash } = checkpoint;
+    const agrees = sequence === to ? receiptHash === report.receiptHash : sequence > to && kind !== "vault";
+    if (!agrees || publicKey !== report.publicKey || !(await isSignedCheckpoint(platform, checkpoint))) {
+      throw damaged("does not agree with the checkpoint inside it");
+    }
+    report.exportedAt = sequence;
+  }
+
+  if (prune !== undefined && !(await isStepOf(platform, kernel, parseEntry(encodeJson(prune)), report.publicKey))) {
+    throw damaged("accounts for missing blobs with a step that its key did not sign");
+  }
+  if (report.quick) return;
+  for await (const { hash, bytes } of source.blobs.unread()) {
+    if ((await platform.sha256(bytes)) !== hash) throw failure("blob_damaged", { hash });
+  }
+}
+
+/** Whether the key signed every byte of an entry that stands outside the chain. */
+async function isStepOf(platform: Platform, kernel: Kernel, entry: Entry, publicKey?: string): Promise<boolean> {
+  const { receiptHash, signature: _, ...signed } = entry.receipt;
+  return (
+    signed.publicKey === publicKey &&
+    kernel.digest(entry.input) === signed.inputHash &&
+    kernel.digest(entry.outcome) === signed.resultHash &&
+    kernel.digest(signed) === receiptHash &&
+    hasGoodSignature(platform, entry.receipt)
+  );
+}

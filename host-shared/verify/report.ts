@@ -1,0 +1,76 @@
+import type { Json } from "../protocol/json.ts";
+
+export type Level = "integrity" | "replay" | "rederivation";
+
+/** Each thing that a level looks at is counted once: as passed, as failed, or under the reason that it was not checked. */
+export type Counts = { passed: number; failed: number; unchecked: Record<string, number> };
+
+/** At level 1, `replayed` is what the verifier computed. A side that is absent has no such member. */
+export type Difference = { path: string; recorded?: Json; replayed?: Json };
+
+export type Failure = {
+  /** `pins` is the key or the checkpoint. */
+  level: Level | "pins";
+  /** Absent when the fault is the whole file's. */
+  step?: number;
+  code: string;
+  message: string;
+  difference?: Difference;
+};
+
+export type Report = {
+  /** Nothing failed, and no blob is missing without a prune step. What was left unchecked is in the counts. */
+  ok: boolean;
+  source: "vault" | "log" | "export" | "range" | "proof" | "unknown";
+  quick: boolean;
+  /** Who signed, as the first step says. */
+  publicKey?: string;
+  /** The steps that were followed to the end of level 1, from the sequence `from`. */
+  from: number;
+  steps: number;
+  /** Of the last of them. */
+  receiptHash?: string;
+  /** Levels 1 and 2 count steps, and level 3 counts web observations. */
+  levels: Record<Level, Counts>;
+  /** What the caller's own key and checkpoint vouch for. `length` needs a checkpoint of the last step. */
+  pinned: { key: boolean; length: boolean; through?: number };
+  /** The vault's newest step when an export was made, by the checkpoint inside it. */
+  exportedAt?: number;
+  /** The first bad step, or else the first missing blob. */
+  failure?: Failure;
+  notices: string[];
+};
+
+export type Verdict = { verdict: "passed" } | { verdict: "unchecked"; reason: string } | Failed;
+export type Failed = { verdict: "failed" } & Omit<Failure, "level" | "step">;
+
+export function emptyReport(quick: boolean): Report {
+  const none = (): Counts => ({ passed: 0, failed: 0, unchecked: {} });
+  return {
+    ok: false,
+    source: "unknown",
+    quick,
+    from: 0,
+    steps: 0,
+    levels: { integrity: none(), replay: none(), rederivation: none() },
+    pinned: { key: false, length: false },
+    notices: [],
+  };
+}
+
+export function count(report: Report, level: Level, step: number | undefined, result: Verdict): void {
+  const counts = report.levels[level];
+  if (result.verdict === "passed") counts.passed++;
+  else if (result.verdict === "unchecked") counts.unchecked[result.reason] = (counts.unchecked[result.reason] ?? 0) + 1;
+  else {
+    counts.failed++;
+    const { verdict: _, ...failure } = result;
+    noteFailure(report, { level, step, ...failure });
+  }
+}
+
+/** Keeps the first, except that a missing blob gives way to anything worse. */
+export function noteFailure(report: Report, failure: Failure): void {
+  const givesWay = report.failure?.code === "blob_missing" && failure.code !== "blob_missing";
+  if (!report.failure || givesWay) report.failure = failure;
+}

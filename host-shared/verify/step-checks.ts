@@ -1,0 +1,50 @@
+import type { Kernel } from "../core/kernel.ts";
+import type { HistorySource } from "../history/history-file.ts";
+import { type Replayed, Replayer } from "../pipeline/replay.ts";
+import type { Platform } from "../ports.ts";
+import type { Entry } from "../protocol/entry.ts";
+import type { Bytes } from "../protocol/json.ts";
+import { type Absence, BlobChecks } from "./blob-checks.ts";
+import { differenceFrom, shorten } from "./difference.ts";
+import { count, type Report, type Verdict } from "./report.ts";
+
+const PASSED: Verdict = { verdict: "passed" };
+
+/** Takes steps, in order, through all three levels. */
+export class StepChecks {
+  readonly #platform: Platform;
+  readonly #kernel: Kernel;
+  readonly #report: Report;
+  readonly #blobs: BlobChecks;
+  #replayer?: Replayer;
+
+  constructor(platform: Platform, kernel: Kernel, source: HistorySource, report: Report) {
+    this.#platform = platform;
+    this.#kernel = kernel;
+    this.#report = report;
+    this.#blobs = new BlobChecks(platform, source, report);
+  }
+
+  /** Counts a step whose signature is good. Throws if it fails level 1, since nothing after that can be trusted. */
+  async check(entry: Entry, bytes: Bytes): Promise<void> {
+    const { sequence, publicKey } = entry.receipt;
+    this.#replayer ??= new Replayer(this.#kernel, this.#platform, publicKey, this.#blobs.read);
+    // Replay needs the state before the step, so it goes first, though its verdict counts only after level 1's.
+    const replayed = await this.#replayer.replay(entry, bytes);
+    this.#kernel.apply(bytes);
+    const absence = await this.#blobs.check(entry);
+
+    count(this.#report, "integrity", sequence, absence ? { verdict: "unchecked", reason: absence } : PASSED);
+    count(this.#report, "replay", sequence, await this.#judge(entry, replayed, absence));
+  }
+
+  async #judge(entry: Entry, replayed: Replayed, absence: Absence | undefined): Promise<Verdict> {
+    if (replayed.verdict === "failed") {
+      const difference = replayed.replayed ? differenceFrom(entry, replayed.replayed) : undefined;
+      return { verdict: "failed", code: "replay_mismatch", message: shorten(replayed.problem), difference };
+    }
+    if (replayed.verdict === "passed" || replayed.reason !== "blob_missing") return replayed;
+    // With all of its own blobs there, what a replay lacks is code.
+    return { verdict: "unchecked", reason: absence ?? (await this.#blobs.explain(entry, false)) };
+  }
+}

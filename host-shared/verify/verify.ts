@@ -1,0 +1,179 @@
+import { Kernel } from "../core/kernel.ts";
+import { CounterfoilError } from "../errors/error.ts";
+import { failure } from "../errors/failure.ts";
+import { parseEntry } from "../history/entries.ts";
+import { ExportReader } from "../history/export-reader.ts";
+import type { HistorySource } from "../history/history-file.ts";
+import type { Awaitable, Platform } from "../ports.ts";
+import type { Receipt } from "../protocol/entry.ts";
+import { FRAME_HEADER } from "../protocol/frames.ts";
+import type { Bytes } from "../protocol/json.ts";
+import { failedBy } from "./difference.ts";
+import { finishExport, hasGoodSignature, startRange } from "./export-checks.ts";
+import { type PinOptions, Pins } from "./pins.ts";
+import { count, emptyReport, type Report } from "./report.ts";
+import { signedAhead } from "./signed-ahead.ts";
+import { StepChecks } from "./step-checks.ts";
+
+export type Progress = { steps: number /** From 0 to 1. */; fraction: number };
+
+export type VerifyOptions = PinOptions & {
+  /** Checks only hashes, links and the newest signature, which vouches for all before it. */
+  quick?: boolean;
+  signal?: AbortSignal;
+  /** Called every few hundred steps. */
+  onProgress?(progress: Progress): void;
+};
+
+/**
+ * Verifies whatever `open` gives. Whatever is wrong with that is in the report: this rejects only for a bad option or
+ * when it is cancelled.
+ */
+export async function verifyHistory(
+  platform: Platform,
+  open: () => Awaitable<HistorySource>,
+  options: VerifyOptions = {},
+): Promise<Report> {
+  const pins = new Pins(options);
+  const report = emptyReport(options.quick === true);
+  const kernel = await Kernel.create(platform);
+  try {
+    await new Verification(platform, kernel, await open(), pins, report, options).run();
+  } catch (error) {
+    if (options.signal?.aborted) throw failure("cancelled");
+    count(report, "integrity", undefined, failedBy(error));
+  }
+  await pins.settle(platform, report);
+  return { ...report, ok: !report.failure };
+}
+
+class Verification {
+  readonly #platform: Platform;
+  readonly #kernel: Kernel;
+  readonly #source: HistorySource;
+  readonly #pins: Pins;
+  readonly #report: Report;
+  readonly #options: VerifyOptions;
+  #bytesDone = 0;
+
+  constructor(
+    platform: Platform,
+    kernel: Kernel,
+    source: HistorySource,
+    pins: Pins,
+    report: Report,
+    options: VerifyOptions,
+  ) {
+    this.#platform = platform;
+    this.#kernel = kernel;
+    this.#source = source;
+    this.#pins = pins;
+    this.#report = report;
+    this.#options = options;
+  }
+
+  /** Counts a bad step, and throws for a fault that is no one step's. */
+  async run(): Promise<void> {
+    const source = this.#source;
+    const report = this.#report;
+    if (source instanceof ExportReader) {
+      const { kind, from, previous } = source.contents;
+      Object.assign(report, { source: kind === "vault" ? "export" : kind, from });
+      await startRange(this.#platform, this.#kernel, source);
+      if (previous) this.#pins.see(previous);
+    } else {
+      report.source = source.kind === "log" ? "log" : "vault";
+    }
+
+    try {
+      await (report.quick ? this.#linkSteps() : this.#checkSteps());
+    } catch (error) {
+      if (this.#options.signal?.aborted) throw error;
+      if (!this.#isTornTail(error)) return count(report, "integrity", this.#next, failedBy(error));
+      report.notices.push(`Step ${this.#next} is only partly written, and was left out. ${TORN_TAIL}`);
+    }
+    if (report.steps === 0) throw failure("log_empty");
+    if (source instanceof ExportReader) await finishExport(this.#platform, this.#kernel, source, report);
+  }
+
+  get #next(): number {
+    return this.#report.from + this.#report.steps;
+  }
+
+  async #checkSteps(): Promise<void> {
+    const checks = new StepChecks(this.#platform, this.#kernel, this.#source, this.#report);
+    for await (const group of signedAhead(this.#platform, this.#source.entries())) {
+      for (const { bytes, entry, signed } of group) {
+        if (!entry || !signed) this.#reject(bytes);
+        await checks.check(entry, bytes);
+        this.#pass(entry.receipt);
+        this.#bytesDone += FRAME_HEADER + bytes.length;
+        if (this.#options.signal?.aborted) throw failure("cancelled");
+      }
+      this.#tellProgress();
+    }
+  }
+
+  /** Throws the most telling reason why an entry is malformed or unsigned. */
+  #reject(bytes: Bytes): never {
+    this.#kernel.link(bytes);
+    parseEntry(bytes);
+    throw failure("signature_invalid");
+  }
+
+  /** The links count for nothing until the signature at their end is checked, even where they end at a bad step. */
+  async #linkSteps(): Promise<void> {
+    const report = this.#report;
+    let newest: Bytes | undefined;
+    try {
+      for await (const batch of this.#source.entries()) {
+        for (const bytes of batch) {
+          this.#kernel.link(bytes);
+          if (this.#next === this.#pins.sequence) this.#pins.see(parseEntry(bytes).receipt);
+          newest = bytes;
+          report.steps++;
+          this.#bytesDone += FRAME_HEADER + bytes.length;
+        }
+        if (this.#options.signal?.aborted) throw failure("cancelled");
+        this.#tellProgress();
+      }
+    } finally {
+      if (newest) await this.#vouch(newest);
+    }
+  }
+
+  async #vouch(newest: Bytes): Promise<void> {
+    const { levels } = this.#report;
+    const linked = this.#report.steps--;
+    // Until the signature holds, the newest step is the one at fault and those before it are unchecked.
+    if (linked > 1) levels.integrity.unchecked = { unsigned: linked - 1 };
+    const { receipt } = parseEntry(newest);
+    if (!(await hasGoodSignature(this.#platform, receipt))) throw failure("signature_invalid");
+    this.#pass(receipt);
+    levels.integrity = { passed: linked, failed: 0, unchecked: {} };
+    levels.replay.unchecked = { quick: linked };
+  }
+
+  #pass(receipt: Receipt): void {
+    this.#report.steps++;
+    this.#report.publicKey = receipt.publicKey;
+    this.#report.receiptHash = receipt.receiptHash;
+    this.#pins.see(receipt);
+  }
+
+  #tellProgress(): void {
+    const source = this.#source;
+    const { steps } = this.#report;
+    const { size, length } =
+      source instanceof ExportReader ? { size: source.contents.sizes.entries, length: 0 } : source;
+    this.#options.onProgress?.({ steps, fraction: Math.min(1, size ? this.#bytesDone / size : steps / (length ?? 1)) });
+  }
+
+  /** Only a vault can be caught in the middle of a write. A file that was handed over must be whole. */
+  #isTornTail(error: unknown): boolean {
+    const isLive = !(this.#source instanceof ExportReader) && this.#source.kind === "vault";
+    return isLive && error instanceof CounterfoilError && error.data.torn === true && error.data.incomplete === true;
+  }
+}
+
+const TORN_TAIL = "A writer is in the middle of it, or was stopped there, or the log was cut.";
