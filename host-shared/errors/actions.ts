@@ -1,3 +1,83 @@
+import type { JsonObject } from "../protocol/json.ts";
 import type { Explanations } from "./error.ts";
 
-export const actionErrors = {} satisfies Explanations;
+/** A unit that an action might have meant. `context` is the text that tells it from the others. */
+export type Candidate = { ref: string; role: string; name: string; context?: string };
+
+/** How an action named its target. */
+export type Wanted = { name?: string; in?: string };
+
+/** What became of the batch that an action failed in. It is `data.batch` in the action's own error. */
+export type BatchOutcome = {
+  /** The failed action's index. */
+  at: number;
+  do: string;
+  /** Each action's outcome, in order. */
+  results: JsonObject[];
+  /** The session's state now, if it has a page. */
+  state?: string;
+  /** What changed, if the batch had an effect on the page. */
+  observation?: JsonObject;
+};
+
+const quote = (text: string): string => JSON.stringify(text);
+
+const wanted = (target: Wanted): string =>
+  [target.name && `named ${quote(target.name)}`, target.in && `in ${quote(target.in)}`].filter(Boolean).join(" ");
+
+const list = (candidates: Candidate[]): string =>
+  candidates
+    .map(({ ref, role, name, context }) => `${ref} ${role} ${quote(name)}${context ? ` in ${quote(context)}` : ""}`)
+    .join("; ");
+
+export const actionErrors = {
+  /** `absent` says that the page does not hold the text of `in` at all. */
+  missing_target: (data: Wanted & { do: string; absent?: true; near: Candidate[] }) => {
+    if (data.absent)
+      return `The page does not hold the text ${quote(data.in ?? "")}. Observe it with that as the goal.`;
+    const advice = data.near.length > 0 ? `Nearest: ${list(data.near)}.` : "Observe the page with that as the goal.";
+    return `There is nothing to ${data.do} ${wanted(data)}. ${advice}`;
+  },
+  ambiguous_target: (data: Wanted & { candidates: Candidate[]; count: number }) => {
+    const more = data.count - data.candidates.length;
+    const choices = `${list(data.candidates)}${more > 0 ? `; and ${more} more` : ""}`;
+    return `${data.count} targets are ${wanted(data)}: ${choices}. Give a ref, or narrow it with "${data.in ? "name" : "in"}".`;
+  },
+  /** Either a `state` prevents it, or the target `takes` other actions. */
+  not_actionable: (data: { do: string; target: Candidate; state?: string; takes: string[] }) => {
+    const takes = data.takes.length > 0 ? `takes ${data.takes.join(" or ")}` : "takes no action";
+    return `Cannot ${data.do} ${list([data.target])}: it ${data.state ? `is ${data.state}` : takes}.`;
+  },
+  replace_mismatch: ({ count }: { count: number }) =>
+    count === 0
+      ? 'The field does not hold the text in "old". Observe within its ref, and copy the text exactly.'
+      : `The field holds the text in "old" ${count} times. Add the words around it, so that it fits one place.`,
+  secret_required: () =>
+    "A dApp's requests are recorded, so it gives a password only as a secret's name. " +
+    "The operator can store one: counterfoil secret set NAME --origin ORIGIN",
+  not_submitted: ({ reason }: { reason: string }) => `Nothing was submitted. ${reason}`,
+  not_repeatable: ({ url }: { url: string }) =>
+    `That page answered a submission, which is never sent twice. To fetch its address afresh, navigate to ${quote(url)}.`,
+  no_history: () => "There is no earlier page in this session. Navigate to a URL instead.",
+} satisfies Explanations;
+
+const PROGRESS: Record<string, string> = {
+  not_started: "request not started",
+  sent: "request sent, with no answer",
+  completed: "request completed",
+};
+
+/** The lines that follow an action's own message: how far it got, whether to retry, and where the session now is. */
+export function explainBatch({ batch, progress, retryable }: JsonObject): string {
+  const { at, do: verb, results, state, observation } = batch as BatchOutcome;
+  const which = results.length > 1 ? `Action ${at + 1} of ${results.length} (${verb})` : `The ${verb}`;
+  const retry = retryable
+    ? "Safe to retry."
+    : progress === "not_started"
+      ? ""
+      : "It may have taken effect: check before retrying.";
+  const unchanged = `The page is unchanged${state ? `: state=${state}` : ""}`;
+  const summary = [`${which} failed: ${PROGRESS[String(progress)]}.`, retry, !observation && state && unchanged];
+  const shown = observation && ("units" in observation ? JSON.stringify(observation) : observation.text);
+  return [summary.filter(Boolean).join(" "), shown].filter(Boolean).join("\n");
+}
