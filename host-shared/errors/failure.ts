@@ -1,6 +1,6 @@
 import type { Fault } from "../protocol/entry.ts";
 import type { JsonObject } from "../protocol/json.ts";
-import { actionErrors } from "./actions.ts";
+import { actionErrors, explainBatch } from "./actions.ts";
 import { commonErrors } from "./common.ts";
 import { CounterfoilError, type Explanations } from "./error.ts";
 import { formErrors } from "./forms.ts";
@@ -43,7 +43,8 @@ function explain(code: string, data: JsonObject): string {
   const plain = typeof data.message === "string" ? data.message : JSON.stringify(data);
   if (!Object.hasOwn(explanations, code)) return plain;
   try {
-    return (explanations as Explanations)[code]?.(data as never) ?? plain;
+    const words = (explanations as Explanations)[code]?.(data as never) ?? plain;
+    return data.batch ? `${words}\n${explainBatch(data as never)}` : words;
   } catch {
     // A dApp or an export can pair any code with any data.
     return plain;

@@ -3,7 +3,7 @@ import type { Signer } from "../ports.ts";
 import { fromHex, toHex } from "../protocol/hex.ts";
 import type { Service, Services } from "./service.ts";
 
-type Call = Pick<Intent, "action" | "payload" | "actor" | "idempotencyKey" | "fingerprint">;
+type Call = Pick<Intent, "action" | "payload" | "actor" | "fingerprint">;
 
 /** Loads a vault's services on first use, and closes them. */
 export class ServiceHost {
@@ -33,10 +33,8 @@ export class ServiceHost {
    */
   async conceal<Given extends Call>(call: Given, service: Service): Promise<Given> {
     if (!service.conceal) return call;
-    const given = JSON.stringify(call.payload);
-    const payload = await service.conceal({ action: call.action, request: JSON.parse(given), actor: call.actor });
-    if (call.idempotencyKey === undefined && JSON.stringify(payload) === given) return call;
     const keyed = await this.#signer.sign(fromHex(this.#kernel.digest({ payload: call.payload })));
+    const payload = await service.conceal({ action: call.action, request: call.payload, actor: call.actor });
     return { ...call, payload, fingerprint: this.#kernel.digest(toHex(keyed)) };
   }
 
