@@ -5,6 +5,7 @@ import type { FormEntry, FormFile } from "../http.ts";
 import { BUTTON_TYPES, CHECKABLE_TYPES, keyword, TEXT_TYPES } from "./control-types.ts";
 import type { Controls } from "./controls.ts";
 import { directionOf } from "./direction.ts";
+import { defaultValueOf } from "./values.ts";
 
 const NO_FILE: FormFile = { filename: "", type: "application/octet-stream", bytes: new Uint8Array() };
 const DIRNAME_TYPES = new Set([...TEXT_TYPES, "hidden", "submit", "textarea"]);
@@ -22,7 +23,11 @@ export function entryList(controls: Controls, form: Element, submitter: Element 
     if (!name) return [];
 
     const isCharset = type === "hidden" && keyword(field, "name") === "_charset_";
-    const entries = (isCharset ? [charset] : valuesOf(controls, field, type)).map((value) => ({ name, value }));
+    const values = isCharset ? [charset] : valuesOf(controls, field, type);
+    const isEdited = controls.authorOf(field) !== "page" && (type === "textarea" || TEXT_TYPES.has(type));
+    const entries = values.map(
+      (value): FormEntry => ({ name, value, ...(isEdited && { was: defaultValueOf(field) }) }),
+    );
     const dirname = attribute(field, "dirname");
     if (dirname && DIRNAME_TYPES.has(type) && field.tag !== "button") {
       entries.push({ name: dirname, value: directionOf(field, controls.valueOf(field)) });

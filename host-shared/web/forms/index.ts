@@ -1,4 +1,5 @@
 export { changedFields } from "./changes.ts";
+export { loadCharset } from "./charset.ts";
 export { createControls } from "./control-state.ts";
 export type { Controls } from "./controls.ts";
 export { encodeSubmission } from "./encode.ts";

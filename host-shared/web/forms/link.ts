@@ -28,5 +28,6 @@ export async function linkRequest({ element, document: tree }: Source, pagePolic
   const { href } = await destinationOf(reference, tree);
   const ownPolicy = hidesReferrer(element) ? "no-referrer" : (keyword(element, "referrerpolicy") ?? "");
   const policy = isReferrerPolicy(ownPolicy) ? ownPolicy : pagePolicy;
-  return { method: "GET", url: href, headers: referrerHeaders({ from: tree.url, to: href, method: "GET", policy }) };
+  const headers = referrerHeaders({ from: tree.url, to: href, method: "GET", policy });
+  return { method: "GET", url: href, headers, from: tree.url };
 }

@@ -87,7 +87,7 @@ async function submit(source: Source, submitter: Element | null, context: Submit
 
   const policy = hidesReferrer(form) ? "no-referrer" : context.referrerPolicy;
   const headers = referrerHeaders({ from: tree.url, to: url.href, method, policy });
-  const request: WebRequest = { method, url: url.href, headers, form: submission };
+  const request: WebRequest = { method, url: url.href, headers, form: submission, from: tree.url };
   if (method === "POST") {
     headers["content-type"] = contentTypeOf(submission);
     request.body = bytes;
