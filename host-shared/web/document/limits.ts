@@ -1,6 +1,7 @@
 import { failure } from "../../errors/failure.ts";
 
-export const MAX_DEPTH = 256;
+const MAX_DEPTH = 256;
+const MAX_FRAME_DEPTH = 4;
 const MAX_NODES = 1_000_000;
 /** More than a page of the largest size can spell out: only reopened formatting tags, which copy theirs, get here. */
 const MAX_ATTRIBUTES = 5_000_000;
@@ -13,6 +14,12 @@ export function checkSize(bytes: number): void {
 export function checkDepth(depth: number): void {
   if (depth > MAX_DEPTH) {
     throw failure("limit_exceeded", { what: "The page's nesting", limit: MAX_DEPTH, unit: "levels" });
+  }
+}
+
+export function checkFrameDepth(depth: number): void {
+  if (depth > MAX_FRAME_DEPTH) {
+    throw failure("limit_exceeded", { what: "The nesting of frames", limit: MAX_FRAME_DEPTH, unit: "levels" });
   }
 }
 

@@ -1,0 +1,213 @@
+// Accessible Name and Description Computation 1.2, with HTML-AAM's rules for the host language.
+
+import { attribute, type Document, type Element, hasAttribute, isText, textContent } from "../dom.ts";
+import { isControl } from "../forms/control-types.ts";
+import type { Controls } from "../forms/controls.ts";
+import { optionLabel } from "../forms/options.ts";
+import { explicitRole, isBlock, isPresentational, setOf } from "./markup.ts";
+import { lastIndexIn, wordsOf } from "./selectors.ts";
+import { isUnrendered, type Visibility } from "./visibility.ts";
+
+const NAMED_BY_CONTENT = setOf(`button cell checkbox columnheader gridcell heading link menuitem menuitemcheckbox
+  menuitemradio option radio row rowheader switch tab tooltip treeitem`);
+const TAGS_NAMED_BY_CONTENT = setOf("a button h1 h2 h3 h4 h5 h6 option summary td th tr");
+const RANGES = setOf("slider spinbutton progressbar scrollbar meter");
+const CAPTION_TAGS = new Map([
+  ["fieldset", "legend"],
+  ["table", "caption"],
+  ["figure", "figcaption"],
+  ["svg", "title"],
+]);
+const DEFAULT_LABELS = new Map([
+  ["submit", "Submit"],
+  ["reset", "Reset"],
+  ["button", ""],
+]);
+
+/** A name stops after this many nodes and hundreds of characters, so that naming everything costs linear time. */
+const MAX_STEPS = 500;
+
+type Traversal = { visited: Set<Element>; root: Element; isReferenced: boolean; includesHidden: boolean };
+
+const isBlank = (text: string): boolean => !/[^\t\n\f\r ]/.test(text);
+const flatten = (text: string): string => text.replace(/[\t\n\f\r ]+/g, " ").replace(/^ | $/g, "");
+
+export class Names {
+  private readonly document: Document;
+  private readonly visibility: Visibility;
+  private readonly controls: Controls;
+  private readonly labels = new Map<Element, Element[]>();
+  private readonly labelled = new Map<Element, Element>();
+  private steps = 0;
+
+  constructor(document: Document, visibility: Visibility, controls: Controls) {
+    this.document = document;
+    this.visibility = visibility;
+    this.controls = controls;
+    for (const label of document.elements) {
+      const control = label.tag === "label" && this.findControl(label);
+      if (!control) continue;
+      this.labelled.set(label, control);
+      if (!this.labels.get(control)?.push(label)) this.labels.set(control, [label]);
+    }
+  }
+
+  /** Whether the last name or text was cut short. */
+  get wasCut(): boolean {
+    return this.steps > MAX_STEPS;
+  }
+
+  labelsOf(control: Element): readonly Element[] {
+    return this.labels.get(control) ?? [];
+  }
+
+  controlOf(label: Element): Element | undefined {
+    return this.labelled.get(label);
+  }
+
+  /** The elements that an attribute such as `aria-labelledby` refers to. */
+  referenced(element: Element, name: string): Element[] {
+    const ids = attribute(element, name);
+    return ids ? wordsOf(ids).flatMap((id) => this.document.ids.get(id) ?? []) : [];
+  }
+
+  nameOf(element: Element): string {
+    return flatten(this.spacedNameOf(element));
+  }
+
+  /** The name with the white space around it, which parts a link from the words beside it. */
+  spacedNameOf(element: Element): string {
+    return this.alternative(element, this.begin(element));
+  }
+
+  /** What an element contributes when `root` is labelled or described by it. */
+  textFor(root: Element, target: Element): string {
+    return flatten(this.follow(target, this.begin(root), true));
+  }
+
+  private begin(root: Element): Traversal {
+    this.steps = 0;
+    return { visited: new Set(), root, isReferenced: false, includesHidden: false };
+  }
+
+  private findControl(label: Element): Element | undefined {
+    const isLabelable = (element: Element | undefined): boolean =>
+      element !== undefined && isControl(element) && this.controls.typeOf(element) !== "hidden";
+    const id = attribute(label, "for");
+    if (id !== undefined) return [this.document.ids.get(id)].find(isLabelable);
+    const last = lastIndexIn(label);
+    for (let index = label.index + 1; index <= last; index++) {
+      if (isLabelable(this.document.elements[index])) return this.document.elements[index];
+    }
+    return undefined;
+  }
+
+  private follow(target: Element, traversal: Traversal, isReferenced: boolean): string {
+    if (this.wasCut) return "";
+    const includesHidden = this.visibility.isHidden(target);
+    const text = this.alternative(target, { ...traversal, isReferenced, includesHidden });
+    traversal.visited.add(target);
+    return text;
+  }
+
+  private alternative(element: Element, traversal: Traversal): string {
+    this.steps++;
+    const isRoot = element === traversal.root;
+    if (!isRoot && !traversal.includesHidden && this.visibility.isHidden(element)) {
+      return this.visibility.isRemoved(element) ? "" : this.content(element, traversal);
+    }
+    if (!traversal.isReferenced && hasAttribute(element, "aria-labelledby")) {
+      const targets = this.referenced(element, "aria-labelledby").filter((target) => !traversal.visited.has(target));
+      const text = targets.map((target) => this.follow(target, traversal, true)).join(" ");
+      if (!isBlank(text)) return text;
+    }
+    const role = explicitRole(element);
+    const value = isRoot ? undefined : this.embeddedValue(element, role, traversal);
+    if (value !== undefined) return ` ${this.counted(value)} `;
+    const authored = attribute(element, "aria-label") ?? "";
+    const label = isBlank(authored) ? this.hostLabel(element, role, traversal) : this.counted(authored);
+    if (!isBlank(label)) return isRoot ? label : ` ${label} `;
+
+    const allowsContent = NAMED_BY_CONTENT.has(role) || TAGS_NAMED_BY_CONTENT.has(element.tag);
+    const content = !isRoot || allowsContent || traversal.isReferenced ? this.content(element, traversal) : "";
+    if (!isBlank(content)) return content;
+    const placeholder = isRoot ? attribute(element, "placeholder") : undefined;
+    return this.counted(attribute(element, "title") || placeholder || content);
+  }
+
+  private counted(text: string): string {
+    const room = Math.max(0, MAX_STEPS + 1 - this.steps) * 100;
+    this.steps += Math.floor(text.length / 100);
+    return text.length > room ? text.slice(0, room).toWellFormed() : text;
+  }
+
+  private content(element: Element, traversal: Traversal): string {
+    if (element.tag === "select" || element.tag === "textarea" || element.tag === "iframe") return "";
+    const showsText = traversal.includesHidden || element === traversal.root || !this.visibility.isHidden(element);
+    let text = "";
+    for (const child of element.children) {
+      if (this.wasCut) break;
+      if (isText(child)) text += showsText ? this.counted(child.text) : "";
+      else if (this.isSpent(child, traversal) || isUnrendered(child)) this.steps++;
+      else {
+        const part = this.alternative(child, traversal);
+        text += isBlock(child) || this.visibility.isBoxed(child) ? ` ${part} ` : part;
+      }
+    }
+    return text;
+  }
+
+  /** Whether an element has had its say, unless it now refers to others that have not. */
+  private isSpent(element: Element, { root, visited, isReferenced }: Traversal): boolean {
+    return element === root || (visited.has(element) && (isReferenced || !hasAttribute(element, "aria-labelledby")));
+  }
+
+  private hostLabel(element: Element, role: string, traversal: Traversal): string {
+    const { tag } = element;
+    if (tag === "img" || tag === "area")
+      return isPresentational(role) ? "" : this.counted(attribute(element, "alt") ?? "");
+    if (tag === "option" || tag === "optgroup") return this.counted(attribute(element, "label") ?? "");
+    if (isControl(element)) {
+      const labels = element === traversal.root ? this.labelsOf(element) : [];
+      const unseen = labels.filter((label) => !traversal.visited.has(label));
+      for (const label of unseen) traversal.visited.add(label);
+      const text = unseen.map((label) => this.follow(label, traversal, traversal.isReferenced)).join(" ");
+      return isBlank(text) && tag === "input" ? this.counted(this.buttonLabel(element)) : text;
+    }
+    const captionTag = element === traversal.root || tag === "svg" ? CAPTION_TAGS.get(tag) : undefined;
+    const caption = captionTag && (element.children.find((child) => child.tag === captionTag) as Element | undefined);
+    if (!caption) return "";
+    return tag === "svg" ? this.counted(textContent(caption)) : this.follow(caption, traversal, traversal.isReferenced);
+  }
+
+  private buttonLabel(input: Element): string {
+    const type = this.controls.typeOf(input);
+    if (type === "image") return attribute(input, "alt") || attribute(input, "value") || "";
+    const fallback = DEFAULT_LABELS.get(type);
+    return fallback === undefined ? "" : (attribute(input, "value") ?? fallback);
+  }
+
+  /** What a control inside a label contributes to it. */
+  private embeddedValue(element: Element, role: string, traversal: Traversal): string | undefined {
+    if (element.tag === "select") return chosenLabels(element, this.controls).join(" ");
+    if (element.tag === "input" || element.tag === "textarea") {
+      const type = this.controls.typeOf(element);
+      if (type === "password" || type === "hidden") return "";
+      return /^(?:checkbox|radio|file|image|submit|reset|button)$/.test(type)
+        ? undefined
+        : this.controls.valueOf(element);
+    }
+    if (role === "") return undefined;
+    if (RANGES.has(role)) return attribute(element, "aria-valuetext") ?? attribute(element, "aria-valuenow");
+    if (role === "textbox" || role === "combobox") return this.content(element, traversal);
+    if (role !== "listbox") return undefined;
+    const chosen = element.children.filter((child) => !isText(child) && attribute(child, "aria-selected") === "true");
+    return chosen.map((option) => this.content(option as Element, traversal)).join(" ");
+  }
+}
+
+export const chosenLabels = (select: Element, controls: Controls): string[] =>
+  controls
+    .optionsOf(select)
+    .filter((option) => controls.isSelected(option))
+    .map(optionLabel);

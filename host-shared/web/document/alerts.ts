@@ -1,0 +1,147 @@
+import { ancestor, attribute, type Element, isText } from "../dom.ts";
+import { isControl } from "../forms/control-types.ts";
+import { explicitRole, hintsOf, setOf } from "./markup.ts";
+import { Holds, type Survey } from "./survey.ts";
+
+export type Tone = "error" | "warning" | "success" | "notice";
+
+const ANY_HINT = /err|invalid|danger|fail|warn|success|alert|flash|notice|notif|message|msg|toast|info/i;
+const word = (words: string): RegExp => new RegExp(`(?<![a-z])(?:${words})(?![a-z])`);
+const TONES: [RegExp, Tone][] = [
+  [word("[a-z]*error(?:s|list|note|msg|message|box|text)?|err|invalid|danger|failure|failed"), "error"],
+  [word("warn|warning(?:box)?"), "warning"],
+  [word("success(?:box)?"), "success"],
+  [word("alerts?|flash(?:es)?|notice|notify|notification|messages?|messagelist|msg|toast"), "notice"],
+];
+/** Too common a word to count unless it is all that an element is called, or has company such as "alert". */
+const BARE_INFO = /^ info$/;
+/** Colours of widgets, standing small print, and messages that wait for a script to show them. */
+const NOT_A_MESSAGE = word(
+  "btn|button|badge|label|icon|bg|border|progress|admonition|cookies?|copyright|legal|privacy|commit|no|template",
+);
+const DORMANT = word("hidden|hide|d-none|modal|collapse|js");
+const CARRIERS = setOf("div p span ul ol li section small strong em b font label output aside h2 h3 h4");
+
+const MAX_MESSAGE = 600;
+/** How many look-alikes outside forms make a list of posts or log lines, rather than news. */
+const MAX_ALIKE = 4;
+/** After this much prose, a box marked "warning" is part of an article. */
+const MAX_PROSE_BEFORE = 500;
+
+/** Finds the messages that tell how the last action went, with or without an ARIA role, and the fields that they blame. */
+export class Alerts {
+  readonly tones = new Map<Element, Tone>();
+  readonly blamed = new Set<Element>();
+  private readonly survey: Survey;
+  private readonly isAnswer: boolean;
+  private readonly proseBefore = new Map<Element, number>();
+
+  /** `isAnswer` says that the page answers a submission or reports a failure, so that messages are to be expected. */
+  constructor(survey: Survey, isAnswer: boolean) {
+    this.survey = survey;
+    this.isAnswer = isAnswer;
+    const alike = new Map<string, Element[]>();
+    for (const element of survey.document.elements) {
+      const length = survey.textIn(element);
+      if (element.attrs.length === 0 || length < 2 || survey.holds(element, Holds.field)) continue;
+      const role = explicitRole(element);
+      if (role === "alert" || role === "status") {
+        if (length <= 2 * MAX_MESSAGE) this.tones.set(element, toneOf(hintsOf(element)) ?? "notice");
+        continue;
+      }
+      const tone = length <= MAX_MESSAGE && CARRIERS.has(element.tag) && this.guessTone(element);
+      if (!tone) continue;
+      this.tones.set(element, tone);
+      if (tone === "error" && ancestor(element, "form")) continue;
+      const look = attribute(element, "class") ?? "";
+      if (!alike.get(look)?.push(element)) alike.set(look, [element]);
+    }
+    for (const group of alike.values()) {
+      if (group.length > MAX_ALIKE) for (const element of group) this.tones.delete(element);
+    }
+    for (const [element, tone] of this.tones) if (tone === "error") this.blameBeside(element);
+  }
+
+  private guessTone(element: Element): Tone | undefined {
+    if (!element.attrs.some(({ name, value }) => (name === "class" || name === "id") && ANY_HINT.test(value))) return;
+    const hints = hintsOf(element);
+    const tone = toneOf(hints) ?? (BARE_INFO.test(hints) && element.tag === "div" ? "notice" : undefined);
+    if (!tone || NOT_A_MESSAGE.test(hints)) return undefined;
+    if (element.tag === "label" && tone !== "error") return undefined;
+    if (this.survey.linkTextIn(element) === this.survey.textIn(element)) return undefined;
+    return this.isWellPlaced(element, tone, hints) ? tone : undefined;
+  }
+
+  private isWellPlaced(element: Element, tone: Tone, hints: string): boolean {
+    let inForm = false;
+    let inContent = false;
+    for (let outer: Element | null = element; outer && outer.tag !== "body"; outer = outer.parent) {
+      if (/^(?:pre|code|a|button|nav|footer|blockquote)$/.test(outer.tag)) return false;
+      if (!this.isAnswer && DORMANT.test(hintsOf(outer))) return false;
+      inForm ||= outer.tag === "form";
+      inContent ||=
+        outer.tag === "article" || (outer.tag === "p" && outer !== element && this.survey.proseIn(outer) > 0);
+    }
+    // Bootstrap shows these only beside a field that is marked invalid.
+    if (hints.includes("invalid-feedback") && !hints.includes("d-block"))
+      return this.isAnswer && hasMarkedSibling(element);
+    const isArticle = this.survey.proseIn(this.survey.document.root) > 4 * MAX_PROSE_BEFORE;
+    if (inForm) return this.isAnswer || (!isArticle && (tone !== "notice" || !this.followsField(element)));
+    return (this.isAnswer && tone === "error") || (!inContent && this.proseAhead(element) <= MAX_PROSE_BEFORE);
+  }
+
+  private followsField(element: Element): boolean {
+    const previous = this.survey.document.elements[element.index - 1];
+    return previous !== undefined && isControl(previous);
+  }
+
+  /** How much prose comes before an element. Siblings are summed once, however many ask. */
+  private proseAhead(element: Element): number {
+    if (element.parent && !this.proseBefore.has(element)) {
+      let sum = this.proseAhead(element.parent);
+      for (const sibling of element.parent.children) {
+        if (isText(sibling)) continue;
+        this.proseBefore.set(sibling, sum);
+        if (!this.tones.has(sibling)) sum += this.survey.proseIn(sibling);
+      }
+    }
+    return this.proseBefore.get(element) ?? 0;
+  }
+
+  /** Blames the one field that shares a small wrapper with a message, or else the field that it sits against. */
+  private blameBeside(message: Element): void {
+    const { survey } = this;
+    const hints = hintsOf(message);
+    if (!ancestor(message, "form") || /nonfield|errornote|summary|explanation/.test(hints)) return;
+    let wrapper = message.parent as Element;
+    while (survey.fieldsIn(wrapper) === 0 && wrapper.tag !== "form") wrapper = wrapper.parent as Element;
+    const isAlone = survey.fieldsIn(wrapper) === 1;
+    // Django lists a field's errors above it, and nearly everyone else below.
+    const field = isAlone
+      ? this.fieldNear(wrapper.index, 1, Number.POSITIVE_INFINITY)
+      : hints.includes("errorlist")
+        ? this.fieldNear(message.index, 1, 12)
+        : this.fieldNear(message.index, -1, 2);
+    if (field) this.blamed.add(field);
+  }
+
+  private fieldNear(start: number, step: number, reach: number): Element | undefined {
+    for (let distance = 1; distance <= Math.min(reach, 200); distance++) {
+      const element = this.survey.document.elements[start + distance * step];
+      const control = element?.tag === "option" ? ancestor(element, "select") : element;
+      if (control && isControl(control) && this.survey.fieldsIn(control) > 0) return control;
+    }
+    return undefined;
+  }
+}
+
+const toneOf = (hints: string): Tone | undefined => TONES.find(([pattern]) => pattern.test(hints))?.[1];
+
+/** Whether a field's own classes, or those of a wrapper such as Rails adds, call it invalid. */
+export const isMarkedInvalid = (element: Element): boolean =>
+  /(?:^|\s)(?:(?:is|has)-(?:invalid|error|danger)|invalid|errors?|field_with_errors|input-validation-error)(?:\s|$)/.test(
+    attribute(element, "class") ?? "",
+  );
+
+const hasMarkedSibling = ({ parent }: Element): boolean =>
+  parent?.children.slice(0, 50).some((sibling) => !isText(sibling) && isMarkedInvalid(sibling)) ?? false;

@@ -1,0 +1,88 @@
+// Names for the controls and links that a page left unnamed.
+
+import { attribute, type Element, isText } from "../dom.ts";
+import { type Draft, isField } from "./draft.ts";
+import { clip, tidy } from "./text.ts";
+
+const MAX_GUESS = 80;
+/** How many elements may lie between a field and the text that names it. */
+const MAX_DISTANCE = 8;
+
+export const needsName = (draft: Draft): boolean => draft.name === "" && (isField(draft) || draft.kind === "file");
+
+/** Gives unnamed fields among siblings the text beside them, which then is no unit of its own. */
+export function nameByNeighbours(siblings: Draft[]): Draft[] {
+  if (!siblings.some(needsName)) return siblings;
+  const taken = new Set<Draft>();
+  const take = (field: Draft, text: Draft | undefined): boolean => {
+    if (!text || taken.has(text) || !canName(field, text)) return false;
+    field.name = text.name;
+    taken.add(text);
+    return true;
+  };
+  let labelsLead = false;
+  siblings.forEach((field, at) => {
+    if (!needsName(field)) return;
+    const before = siblings[at - 1];
+    const after = siblings[at + 1];
+    const isOnItsLine = (text: Draft | undefined): boolean => text !== undefined && shareLine(field, text);
+    if (field.role === "checkbox" || field.role === "radio") {
+      // In "Red: [ ] Blue: [ ]" the words after a box are the next one's.
+      labelsLead = (after?.name.endsWith(":") ?? false) || !isOnItsLine(after);
+      if (!labelsLead && take(field, after)) return;
+    }
+    if (!take(field, before) && isOnItsLine(after) && !after?.name.endsWith(":")) take(field, after);
+  });
+  return siblings.filter((sibling) => !taken.has(sibling));
+}
+
+function canName(field: Draft, text: Draft): boolean {
+  if (text.role !== "text" || text.kind || text.children.length > 0 || text.name.length > MAX_GUESS) return false;
+  if (shareLine(field, text)) return true;
+  const distance = (field.source?.element.index ?? 0) - (text.source?.element.index ?? 0);
+  return distance <= MAX_DISTANCE && !/[.!。]$/.test(text.name);
+}
+
+/** Whether a field lies in the block that holds the text. */
+function shareLine(field: Draft, text: Draft): boolean {
+  let element = field.source?.element.parent;
+  for (let level = 0; element && level < 3; level++, element = element.parent) {
+    if (element === text.source?.element) return true;
+    if (/^(?:p|div|li|tr|form)$/.test(element.tag)) break;
+  }
+  return false;
+}
+
+/** Names a row's unnamed fields by its first text, and by their column where that tells them apart. */
+export function nameByRow(cells: Draft[]): void {
+  const unnamed = cells.flatMap((cell) => cell.children.filter(needsName).map((field) => ({ field, cell })));
+  if (unnamed.length === 0) return;
+  const subject = cells.find((cell) => cell.name !== "")?.name ?? "";
+  for (const { field, cell } of unnamed) {
+    if (cell.kind === "header") continue;
+    const column = cell.headers?.findLast((header) => header.column === cell.column)?.name ?? "";
+    const isSelector = unnamed.length === 1 && cell === cells[0];
+    field.name = tidy(`${clip(subject, MAX_GUESS)} ${isSelector && subject ? "" : clip(column, MAX_GUESS)}`);
+  }
+}
+
+/** The last resort for a control: what its markup calls it. */
+export function nameByMarkup(control: Element): string {
+  const [name, value, id] = ["name", "value", "id"].map((key) => attribute(control, key));
+  const isChoice = /^(?:radio|checkbox)$/i.test(attribute(control, "type") ?? "");
+  const words = isChoice && name && value && value !== "on" ? `${name} ${value}` : name || id || iconOf(control);
+  return clip(tidy(words), MAX_GUESS);
+}
+
+/** The word in an icon font's class, as in `fa-trash`, on an element or its first child. */
+function iconOf(element: Element): string {
+  const child = element.children.find((node) => !isText(node)) as Element | undefined;
+  const classes = `${attribute(element, "class") ?? ""} ${(child && attribute(child, "class")) ?? ""}`;
+  return /\b(?:fa|bi|icon|glyphicon)-(?!solid|regular|brands|fw|lg|sm)([a-z][a-z-]+)/.exec(classes)?.[1] ?? "";
+}
+
+/** The last resort for a link: its icon, or the end of its address. */
+export function nameByAddress(link: Element, url: string | undefined): string {
+  const last = url?.split(/[?#]/, 1)[0]?.split("/").findLast(Boolean) ?? "";
+  return clip(iconOf(link) || last, 40);
+}

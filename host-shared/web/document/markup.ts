@@ -1,0 +1,26 @@
+// What tags and ARIA roles mean, as far as reading needs it.
+
+import { attribute, type Element } from "../dom.ts";
+
+export const setOf = (words: string): ReadonlySet<string> => new Set(words.split(/\s+/));
+
+const BLOCKS = setOf(`address article aside blockquote body br caption center dd details dialog dir div dl dt fieldset
+  figcaption figure footer form frameset h1 h2 h3 h4 h5 h6 header hgroup hr html legend li listing main menu nav ol
+  optgroup option p plaintext pre search section summary table tbody td text tfoot th thead tr ul xmp`);
+
+export const isBlock = (element: Element): boolean => BLOCKS.has(element.tag);
+
+/** The first role in the `role` attribute, or "". */
+export function explicitRole(element: Element): string {
+  const role = attribute(element, "role");
+  return role ? (role.trim().toLowerCase().split(/\s/, 1)[0] as string) : "";
+}
+
+export const isPresentational = (role: string): boolean => role === "presentation" || role === "none";
+
+/** An element's id and classes, in lower case, with a hyphen between the words of `camelCase`. */
+export function hintsOf(element: Element): string {
+  let hints = "";
+  for (const { name, value } of element.attrs) if (name === "id" || name === "class") hints += ` ${value}`;
+  return hints.replace(/([a-z])([A-Z])/g, "$1-$2").toLowerCase();
+}

@@ -1,0 +1,92 @@
+// Units for text that is not HTML.
+
+import { Draft } from "./draft.ts";
+import { Line } from "./line.ts";
+import { MAX_TEXT, tidy } from "./text.ts";
+
+/** A larger sheet is read as lines, which costs far less memory. */
+const MAX_CELLS = 300_000;
+
+export const isTextual = (type: string): boolean =>
+  /^text\/|[/+](?:json|xml|yaml|csv)$|^application\/(?:x-)?(?:ndjson|jsonl|javascript|toml|sql|sh|yaml)$/.test(type);
+
+export function readText(raw: string, type: string, url: string): Draft[] {
+  const text = raw.replace(/\r\n?/g, "\n");
+  const extension = type === "text/plain" ? /\.(\w+)$/.exec(URL.parse(url)?.pathname ?? "")?.[1]?.toLowerCase() : "";
+  if (type.endsWith("markdown") || extension === "md") return readMarkdown(text);
+  if (type === "text/tab-separated-values") return readSheet(text, "\t") ?? readLines(text);
+  if (type.endsWith("/csv") || extension === "csv") return readSheet(text, delimiterOf(text)) ?? readLines(text);
+  return readLines(text);
+}
+
+function readLines(text: string, out: Draft[] = []): Draft[] {
+  const line = new Line();
+  line.preformatted = true;
+  line.addText(text.replace(/^\n+/, ""));
+  line.drain(out, "main");
+  return out;
+}
+
+/** Markdown reads well as it is, so only its headings are picked out, to give the page an outline. */
+function readMarkdown(text: string): Draft[] {
+  const out: Draft[] = [];
+  let fence = "";
+  let from = 0;
+  for (const { 0: line, 1: marks = "", 2: rest = "", index } of text.matchAll(
+    /^ {0,3}(`{3,}|~{3,}|#{1,6}(?= ))(.*)/gm,
+  )) {
+    if (!marks.startsWith("#")) fence = fence === "" ? marks : marks.startsWith(fence) ? "" : fence;
+    else if (fence === "" && rest.length <= MAX_TEXT) {
+      readLines(text.slice(from, index), out);
+      const heading = new Draft("heading", tidy(rest).replace(/ #+$/, ""), "main");
+      heading.level = marks.length;
+      out.push(heading);
+      from = index + line.length;
+    }
+  }
+  return readLines(text.slice(from), out);
+}
+
+/** Spreadsheets in much of Europe save "CSV" with semicolons. */
+function delimiterOf(text: string): string {
+  const header =
+    text
+      .slice(0, 4096)
+      .split("\n", 1)[0]
+      ?.replace(/"[^"]*"/g, "") ?? "";
+  return [",", ";", "\t"].reduce((best, next) => (header.split(next).length > header.split(best).length ? next : best));
+}
+
+/** Reads RFC 4180 records as a table headed by the first. Undefined if the text is too large or its quotes are broken. */
+function readSheet(text: string, delimiter: string): Draft[] | undefined {
+  const field = new RegExp(
+    `(?:"([^"]*(?:""[^"]*){0,10000})"|([^"\\n${delimiter}][^\\n${delimiter}]*|))(${delimiter}|\\n|$)`,
+    "y",
+  );
+  const rows: Draft[] = [];
+  const headers: Draft[][] = [];
+  let cells: Draft[] = [];
+  for (let count = 0, column = 0; field.lastIndex < text.length || cells.length > 0; count++) {
+    const match = field.exec(text);
+    if (!match || count === MAX_CELLS) return undefined;
+    const line = new Line();
+    const content: Draft[] = [];
+    line.addText(match[1]?.replaceAll('""', '"') ?? match[2] ?? "");
+    line.drain(content, "main");
+    if (content.length > 0) {
+      const cell = new Draft("cell", "", "main").absorb(content);
+      cell.column = column;
+      if (rows.length > 0) cell.headers = headers[column];
+      else {
+        cell.kind = "header";
+        headers[column] = [cell];
+      }
+      cells.push(cell);
+    }
+    column = match[3] === delimiter ? column + 1 : 0;
+    if (column > 0 || cells.length === 0) continue;
+    rows.push(new Draft("row", "", "main").absorb(cells));
+    cells = [];
+  }
+  return rows.length > 0 ? [new Draft("table", "", "main").absorb(rows)] : [];
+}

@@ -1,0 +1,114 @@
+import { attribute, type Document, type Element, hasAttribute, isText } from "../dom.ts";
+import { isControl } from "../forms/control-types.ts";
+import type { Controls } from "../forms/controls.ts";
+import type { Source } from "../page.ts";
+import { Names } from "./accname.ts";
+import { isBlock, setOf } from "./markup.ts";
+import { Visibility } from "./visibility.ts";
+
+/** What an element can hold, as bits. It counts as holding itself. */
+export const Holds = { link: 1, button: 2, field: 4, heading: 8, table: 16, structure: 32 } as const;
+
+const STRUCTURES = setOf("ul ol dl form blockquote pre iframe");
+/** A block's own words count as prose from this length. */
+const MIN_PARAGRAPH = 80;
+
+/** What is known of a document before it is read in order. The arrays go by element index, and count what is visible. */
+export class Survey {
+  readonly document: Document;
+  readonly controls: Controls;
+  readonly visibility: Visibility;
+  readonly names: Names;
+  /** Characters of text in each element, of those the ones in links, and the ones in paragraphs. */
+  private readonly text: Uint32Array;
+  private readonly linked: Uint32Array;
+  private readonly prose: Uint32Array;
+  private readonly fields: Uint32Array;
+  private readonly held: Uint8Array;
+
+  constructor(document: Document, controls: Controls) {
+    this.document = document;
+    this.controls = controls;
+    this.visibility = new Visibility(document);
+    this.names = new Names(document, this.visibility, controls);
+    const count = document.elements.length;
+    this.text = new Uint32Array(count);
+    this.linked = new Uint32Array(count);
+    this.prose = new Uint32Array(count);
+    this.fields = new Uint32Array(count);
+    this.held = new Uint8Array(count);
+    this.measure(document.root);
+  }
+
+  sourceOf(element: Element): Source {
+    return { element, document: this.document, controls: this.controls };
+  }
+
+  textIn({ index }: Element): number {
+    return this.text[index] as number;
+  }
+
+  linkTextIn({ index }: Element): number {
+    return this.linked[index] as number;
+  }
+
+  proseIn({ index }: Element): number {
+    return this.prose[index] as number;
+  }
+
+  fieldsIn({ index }: Element): number {
+    return this.fields[index] as number;
+  }
+
+  holds({ index }: Element, anyOf: number): boolean {
+    return ((this.held[index] as number) & anyOf) !== 0;
+  }
+
+  /** Fills in the arrays, and gives the length of the unlinked text that runs on into the enclosing block. */
+  private measure(element: Element): number {
+    const { index, tag } = element;
+    let held = kindOf(element);
+    let fields = held === Holds.field ? 1 : 0;
+    const isLink = held === Holds.link;
+    let text = 0;
+    let linked = 0;
+    let prose = 0;
+    let running = 0;
+    for (const child of fields > 0 || tag === "iframe" ? [] : element.children) {
+      if (isText(child)) {
+        const { length } = child.text.trim();
+        text += length;
+        running += length;
+      } else if (!this.visibility.isRemoved(child)) {
+        running += this.measure(child);
+        text += this.textIn(child);
+        linked += this.linkTextIn(child);
+        prose += this.proseIn(child);
+        fields += this.fieldsIn(child);
+        held |= this.held[child.index] as number;
+      }
+    }
+    const endsRun = isLink || isBlock(element);
+    this.text[index] = text;
+    this.linked[index] = isLink ? text : linked;
+    this.prose[index] = isLink ? 0 : prose + (endsRun && running >= MIN_PARAGRAPH ? running : 0);
+    this.fields[index] = fields;
+    this.held[index] = held;
+    return endsRun ? 0 : running;
+  }
+}
+
+export const headingLevel = ({ tag }: Element): number =>
+  tag.length === 2 && tag[0] === "h" && tag >= "h1" && tag <= "h6" ? Number(tag[1]) : 0;
+
+function kindOf(element: Element): number {
+  const { tag } = element;
+  if (tag === "a") return hasAttribute(element, "href") ? Holds.link : 0;
+  if (isControl(element)) {
+    const isButton = tag === "button" || /^(?:submit|reset|button|image)$/i.test(attribute(element, "type") ?? "");
+    return isButton ? Holds.button : Holds.field;
+  }
+  if (tag === "table") return Holds.table;
+  if (headingLevel(element) > 0) return Holds.heading;
+  return STRUCTURES.has(tag) ? Holds.structure : 0;
+}

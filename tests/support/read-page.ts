@@ -1,0 +1,25 @@
+import { readPage } from "../../host-shared/web/document/index.ts";
+import type { WebResponse } from "../../host-shared/web/http.ts";
+import type { Page, Unit } from "../../host-shared/web/page.ts";
+
+/** Reads a body as if a server had sent it, by default as UTF-8 HTML. */
+export function read(body: string | Uint8Array, response: Partial<WebResponse> = {}): Page {
+  return readPage({
+    url: "https://example.test/dir/page",
+    status: 200,
+    method: "GET",
+    headers: { "content-type": "text/html; charset=utf-8" },
+    body: typeof body === "string" ? new TextEncoder().encode(body) : new Uint8Array(body),
+    ...response,
+  });
+}
+
+/** A page's units below the page itself, one to a line, indented by depth. */
+export function sketch({ units }: Page): string[] {
+  const depthOf = (unit: Unit): number => (unit.parent <= 0 ? 0 : 1 + depthOf(units[unit.parent]!));
+  return units.slice(1).map((unit) => {
+    const role = [unit.role, unit.level ?? unit.kind].filter(Boolean).join(":");
+    const parts = [role, unit.name, unit.value && `= ${unit.value}`, unit.states.length > 0 && `[${unit.states}]`];
+    return "  ".repeat(depthOf(unit)) + parts.filter(Boolean).join(" ");
+  });
+}
