@@ -7,6 +7,7 @@ import { build } from "esbuild";
 // Stages load lazily, since each imports a compiler of its own.
 const stages: Record<string, () => Promise<unknown>> = {
   component: async () => (await import("./core-as/build.ts")).buildComponent(),
+  sandbox: async () => (await import("./host-shared/sandbox/build/index.ts")).buildSandbox(),
   bundle,
   types,
 };

@@ -11,6 +11,8 @@ export interface Sandbox {
    * run is dropped and that error is passed on.
    */
   run(program: Program, invocation: Invocation, serve: Serve): Awaitable<Ending>;
+  /** Only compiles the dApp and runs its top level. Returns the ending if that fails. */
+  load(program: Program): Ending | undefined;
 }
 
 export type Program = { codeHash: Hash; manifest: Manifest; source: string; limits: Limits };

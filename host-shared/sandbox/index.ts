@@ -1,10 +1,37 @@
-import { failure } from "../errors/failure.ts";
 import type { Platform } from "../ports.ts";
-import type { Sandbox } from "./contract.ts";
+import type { Invocation, Sandbox } from "./contract.ts";
+import { ImageCache } from "./image-cache.ts";
+import { Machine } from "./machine.ts";
+import { Run, type Shared } from "./run.ts";
 
 /** Names the binary, the guest's prelude and the default limits. A step recorded under another is not replayed. */
-export const SANDBOX_VERSION = "none";
+export const SANDBOX_VERSION = "qjs1";
 
-export async function loadSandbox(_platform: Platform): Promise<Sandbox> {
-  throw failure("unsupported", { feature: "Running dApps" });
+const NO_INVOCATION: Invocation = {
+  action: "",
+  payload: "null",
+  actor: { role: "operator" },
+  publicKey: "",
+  time: 0,
+  seed: "0".repeat(32),
+};
+
+const sandboxes = new WeakMap<Platform, Promise<Sandbox>>();
+
+/** The sandbox that every vault on this platform shares. */
+export function loadSandbox(platform: Platform): Promise<Sandbox> {
+  const sandbox = sandboxes.get(platform) ?? createSandbox(platform);
+  sandboxes.set(platform, sandbox);
+  return sandbox;
+}
+
+export async function createSandbox(platform: Platform): Promise<Sandbox> {
+  const shared: Shared = { machine: await Machine.create(await platform.wasm("sandbox")), images: new ImageCache() };
+  return {
+    run(program, invocation, serve) {
+      const run = new Run(shared, program, invocation);
+      return run.load() ?? run.start(serve);
+    },
+    load: (program) => new Run(shared, program, NO_INVOCATION).load(),
+  };
 }

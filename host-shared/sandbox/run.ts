@@ -1,0 +1,145 @@
+import { failure } from "../errors/failure.ts";
+import type { Awaitable } from "../ports.ts";
+import type { Fault } from "../protocol/entry.ts";
+import { type Bytes, decodeJson, encodeJson, fromUtf8, utf8 } from "../protocol/json.ts";
+import type { Limits } from "../protocol/manifest.ts";
+import type { Ending, Invocation, Program, Serve } from "./contract.ts";
+import { MESSAGE } from "./guest-interface.ts";
+import { applyChanges, findChanges, type HeapChanges } from "./heap-changes.ts";
+import type { ImageCache } from "./image-cache.ts";
+import { limitsOf } from "./limits.ts";
+import type { Machine, Surroundings } from "./machine.ts";
+import { authorsStack } from "./stack.ts";
+
+/** What all runs share. `resident` is the unfinished run whose state is in the machine. */
+export type Shared = { machine: Machine; images: ImageCache; resident?: Run };
+
+/** One run of a dApp. While it waits for an answer it stays in the machine, until another run needs that. */
+export class Run implements Surroundings {
+  readonly limits: Required<Limits>;
+  readonly #shared: Shared;
+  readonly #program: Program;
+  readonly #invocation: Invocation;
+  #console: string[] = [];
+  /** Whether it has read the time or the seed. A top level that has cannot be reused. */
+  #particular = false;
+  #base: Bytes;
+  #suspended?: { changes: HeapChanges; fuel: bigint };
+
+  constructor(shared: Shared, program: Program, invocation: Invocation) {
+    this.limits = limitsOf(program.limits);
+    this.#shared = shared;
+    this.#program = program;
+    this.#invocation = invocation;
+    this.#base = shared.machine.pristine;
+  }
+
+  now(): number {
+    this.#particular = true;
+    return this.#invocation.time;
+  }
+
+  seed(): string {
+    this.#particular = true;
+    return this.#invocation.seed;
+  }
+
+  print(line: string): void {
+    this.#console.push(line);
+  }
+
+  /** Puts the dApp in the machine with its top level run. Returns the ending if that fails. */
+  load(): Ending | undefined {
+    const { machine, images } = this.#shared;
+    const { codeHash, manifest, source } = this.#program;
+    const { fuel, memory } = this.limits;
+    const key = `${codeHash} ${fuel} ${memory}`;
+    this.#vacate();
+
+    const cached = images.get(key);
+    machine.restore(cached ?? { heap: machine.pristine, fuel: BigInt(fuel) }, this);
+    if (cached) {
+      this.#base = cached.heap;
+      this.#console = cached.console.slice();
+      return undefined;
+    }
+    try {
+      const message = machine.load(encodeJson({ manifest, memory }), source);
+      if (kindOf(message) !== MESSAGE.loaded) return this.#endingIn(message);
+    } catch (thrown) {
+      return this.#failed(machine.faultFor(thrown));
+    }
+    if (this.#particular) return undefined;
+    this.#base = machine.heap.slice();
+    images.add(key, { heap: this.#base, fuel: machine.fuel, console: this.#console.slice() });
+    return undefined;
+  }
+
+  /** Call straight after `load`. */
+  start(serve: Serve): Awaitable<Ending> {
+    const { action, payload, actor, publicKey } = this.#invocation;
+    const { id, capabilities } = this.#program.manifest;
+    // Member by member, since a replayed actor's come in another order.
+    const identity = capabilities.includes("identity")
+      ? JSON.stringify({ actor: { name: actor.name, role: actor.role }, dappId: id, publicKey })
+      : null;
+    const text = utf8(`{"action":${JSON.stringify(action)},"payload":${payload},"identity":${identity}}`);
+    const reached = this.#advance("start", text, serve);
+    return reached instanceof Promise ? this.#await(reached, serve) : reached;
+  }
+
+  async #await(first: Promise<Uint8Array>, serve: Serve): Promise<Ending> {
+    let reached: Ending | Promise<Uint8Array> = first;
+    while (reached instanceof Promise) reached = this.#advance("answer", await reached, serve);
+    return reached;
+  }
+
+  /** Runs until the ending, or until an answer that has to be waited for. */
+  #advance(firstEntry: "start" | "answer", firstText: Uint8Array, serve: Serve): Ending | Promise<Uint8Array> {
+    const shared = this.#shared;
+    for (let entry = firstEntry, text = firstText; ; entry = "answer") {
+      if (this.#suspended) this.#resume(this.#suspended.changes, this.#suspended.fuel);
+      shared.resident = undefined;
+      let message: Bytes;
+      try {
+        message = shared.machine.turn(entry, text);
+      } catch (thrown) {
+        return this.#failed(shared.machine.faultFor(thrown));
+      }
+      if (kindOf(message) !== MESSAGE.call) return this.#endingIn(message);
+      shared.resident = this;
+      const answer = serve(message.subarray(1));
+      if (answer instanceof Promise) return answer;
+      text = answer;
+    }
+  }
+
+  /** Copies out whichever run is waiting in the machine. */
+  #vacate(): void {
+    const { machine, resident } = this.#shared;
+    if (resident) resident.#suspended = { changes: findChanges(resident.#base, machine.heap), fuel: machine.fuel };
+    this.#shared.resident = undefined;
+  }
+
+  #resume(changes: HeapChanges, fuel: bigint): void {
+    const { machine } = this.#shared;
+    this.#vacate();
+    machine.restore({ heap: this.#base, fuel }, this, changes.length);
+    applyChanges(changes, machine.heap);
+    this.#suspended = undefined;
+  }
+
+  #endingIn(message: Bytes): Ending {
+    const text = message.subarray(1);
+    if (kindOf(message) === MESSAGE.result) return { result: fromUtf8(text), console: this.#console };
+    if (kindOf(message) !== MESSAGE.failure) return this.#failed(failure("dapp_stalled").fault);
+    const { error, stack } = decodeJson<{ error: Fault; stack: string }>(text);
+    return { error, stack: authorsStack(stack), console: this.#console };
+  }
+
+  #failed(error: Fault): Ending {
+    return { error, console: this.#console };
+  }
+}
+
+const kindOf = (message: Bytes): string => String.fromCharCode(message[0] ?? 0);
