@@ -1,0 +1,66 @@
+// A timeline as text, JSON or CSV, in chunks that can be written as they come.
+
+import type { AuditEvent } from "./event.ts";
+import { localTime, localZone } from "./period.ts";
+
+export type TimelineFormat = "text" | "json" | "csv";
+
+type Encoder = { line(event: AuditEvent, previous?: AuditEvent): string; end(isEmpty: boolean): string };
+
+const CHUNK = 16_384;
+const COLUMNS = ["step", "time", "role", "actor", "action", "kind", "text", "change"] as const;
+/** The byte order mark is what tells Excel that this is UTF-8. */
+const CSV_HEADER = `\ufeff${COLUMNS.join(",")}\r\n`;
+
+/** A spreadsheet would run a cell that starts like a formula, and would read `007` or `1e5` as a number. */
+function cell(value: string | number | boolean): string {
+  if (typeof value !== "string") return String(value);
+  const isRisky = /^\s*[-=+@＝＋－＠]|^[\d.,:/e+\s%-]+$/i.test(value);
+  return `"${isRisky ? "'" : ""}${value.replaceAll('"', '""')}"`;
+}
+
+/** Each day has a heading, and a step's later events leave out what its first has said. */
+function textLine(event: AuditEvent, previous?: AuditEvent): string {
+  const [day, clock] = localTime(Date.parse(event.time)).split(" ");
+  const isNewDay = !previous || !localTime(Date.parse(previous.time)).startsWith(`${day} `);
+  const weekday = (): string => new Date(event.time).toLocaleDateString("en", { weekday: "long" });
+  const heading = isNewDay ? `${previous ? "\n" : ""}${weekday()} ${day} (${localZone()})\n` : "";
+  const lead = `${String(event.step).padStart(6)}  ${clock}  ${event.actor.padEnd(9)}`;
+  const shown = event.step === previous?.step ? " ".repeat(lead.length) : lead;
+  return `${heading}${shown}  ${event.kind.padEnd(9)}  ${event.text}\n`;
+}
+
+const ENCODERS: Record<TimelineFormat, Encoder> = {
+  text: { line: textLine, end: (isEmpty) => (isEmpty ? "No steps match.\n" : "") },
+  json: {
+    line: (event, previous) => `${previous ? "," : "["}\n${JSON.stringify(event)}`,
+    end: (isEmpty) => (isEmpty ? "[]\n" : "\n]\n"),
+  },
+  csv: {
+    line: (event, previous) => `${previous ? "" : CSV_HEADER}${COLUMNS.map((name) => cell(event[name])).join(",")}\r\n`,
+    end: (isEmpty) => (isEmpty ? CSV_HEADER : ""),
+  },
+};
+
+/** If the history turns out to be damaged, all that came before is given out first. */
+export async function* encodeTimeline(
+  events: AsyncIterable<AuditEvent>,
+  format: TimelineFormat,
+): AsyncGenerator<string> {
+  const { line, end } = ENCODERS[format];
+  let chunk = "";
+  let previous: AuditEvent | undefined;
+  try {
+    for await (const event of events) {
+      chunk += line(event, previous);
+      previous = event;
+      if (chunk.length < CHUNK) continue;
+      yield chunk;
+      chunk = "";
+    }
+  } catch (error) {
+    yield chunk;
+    throw error;
+  }
+  yield chunk + end(previous === undefined);
+}

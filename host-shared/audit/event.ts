@@ -1,0 +1,42 @@
+export type EventKind =
+  | "saw"
+  | "did"
+  | "asked"
+  | "approved"
+  | "rejected"
+  | "withdrew"
+  | "sent"
+  | "got back"
+  | "ran"
+  | "called"
+  | "refused"
+  | "failed"
+  | "created"
+  | "installed"
+  | "uninstalled"
+  | "granted"
+  | "revoked"
+  | "allowed"
+  | "disallowed"
+  | "settled"
+  | "pruned"
+  | "noted";
+
+/** One thing that a step did. `text` goes on from `kind`: "approved" "a12 for scout: POST https://…". */
+export type Happening = {
+  kind: EventKind;
+  text: string;
+  /** Whether it changed the world, the vault's data or who may do what, or asked to. */
+  change: boolean;
+};
+
+/** A line of the timeline. Every string in it is safe to print. */
+export type AuditEvent = {
+  step: number;
+  /** The commit's time, in ISO 8601 and UTC. */
+  time: string;
+  role: string;
+  /** The name that the caller gave, or `operator`. */
+  actor: string;
+  action: string;
+} & Happening;

@@ -1,0 +1,119 @@
+// What the kernel's own steps say, once they have succeeded.
+
+import type { History } from "../ports.ts";
+import type { Entry } from "../protocol/entry.ts";
+import type { Json } from "../protocol/json.ts";
+import type { EventKind, Happening } from "./event.ts";
+import { at, itemsOf, type Loose, quote, readJson, some, toJson, word } from "./loose-json.ts";
+import { localTime } from "./period.ts";
+
+/** An agent may call itself "operator", and must not pass for one. */
+export function nameOfActor(actor: unknown): string {
+  const [isOperator, name] = [at(actor, "role") === "operator", at(actor, "name")];
+  if (isOperator) return name === undefined ? "operator" : `operator ${word(name, 64)}`;
+  return /^operator/i.test(word(name)) ? `agent ${word(name, 64)}` : word(name, 64);
+}
+
+/** Who asked for the approval, or opened the operation, that this step decides or uses. */
+export function askerOf({ outcome }: Entry): Loose {
+  const approval = outcome.writes.find(({ space, key }) => space === "@system" && key.startsWith("approval/"));
+  return at(approval, "value", "actor");
+}
+
+type Said = { payload: Loose; result: Loose; entry: Entry };
+
+const phrase = (words: string, value: Loose, say: (value: Loose) => string = word): string =>
+  value === undefined || value === null ? "" : `${words}${say(value)}`;
+
+/** A change's summary is the host's own line, such as `POST https://example.org/save`. */
+const summaryOf = (change: Loose): string => quote(at(change, "summary"), 300).replace(/^"([^"]*)"$/, "$1");
+
+function decision({ payload, result, entry }: Said): string {
+  const reason = phrase(", because ", at(payload, "reason"), (text) => quote(text, 500));
+  return `${word(at(result, "id"))}${phrase(" for ", askerOf(entry), nameOfActor)}: ${summaryOf(result)}${reason}`;
+}
+
+function grantChange(preposition: string, { payload, result }: Said): string {
+  const agent = at(payload, "agent");
+  const grantee = agent === undefined ? word(at(payload, "dappId")) : `agent ${word(agent)}`;
+  const held = some(at(result, "granted"), word, 64) || "nothing";
+  return `${some(at(payload, "capabilities"), word, 64) || "everything"} ${preposition} ${grantee}, which now holds ${held}`;
+}
+
+const place = (payload: Loose): string =>
+  `${word(at(payload, "origin"))}${phrase(" under ", at(payload, "path"))}${phrase(" for agent ", at(payload, "agent"))}`;
+
+function allowance({ payload }: Said): string {
+  const expiry = phrase(" until ", at(payload, "expires"), (ms) => (typeof ms === "number" ? localTime(ms) : word(ms)));
+  return `${at(payload, "submit") === true ? "reading and submitting" : "reading"} at ${place(payload)}${expiry}`;
+}
+
+function installation({ payload, result }: Said): string {
+  const origin = at(payload, "builtIn") === true ? " (built in)" : "";
+  const granted = some(at(result, "granted"), word, 64) || "nothing";
+  return `${word(at(result, "dappId"))} ${word(at(result, "version"))}${origin}, granted ${granted}`;
+}
+
+const RULES = new Map<string, [EventKind, (said: Said) => string]>([
+  ["system.genesis", ["created", ({ payload }) => `the vault, with the key ${word(at(payload, "publicKey"))}`]],
+  ["system.install", ["installed", installation]],
+  ["system.uninstall", ["uninstalled", ({ payload }) => word(at(payload, "dappId"))]],
+  ["system.grant", ["granted", (said) => grantChange("to", said)]],
+  ["system.revoke", ["revoked", (said) => grantChange("from", said)]],
+  ["system.allow", ["allowed", allowance]],
+  ["system.disallow", ["disallowed", ({ payload }) => place(payload)]],
+  ["system.approve", ["approved", decision]],
+  ["system.reject", ["rejected", decision]],
+  ["system.withdraw", ["withdrew", decision]],
+  [
+    "system.settle",
+    [
+      "settled",
+      ({ result }) => `step ${word(at(result, "operation"))} as ${word(at(result, "status"))}: ${summaryOf(result)}`,
+    ],
+  ],
+  ["system.prune", ["pruned", ({ payload }) => `the blobs of steps before ${word(at(payload, "before"))}`]],
+  ["system.note", ["noted", ({ payload }) => quote(payload, 300)]],
+]);
+
+/** Who approved each request that has not been sent yet, and where. */
+export type Approvers = Map<string, string>;
+
+export function noteApprover({ receipt, input, outcome }: Entry, approvers: Approvers): void {
+  if (receipt.intent !== "system.approve" || "error" in outcome) return;
+  approvers.set(toJson(at(outcome, "result", "id")), `${nameOfActor(input.actor)} in step ${receipt.sequence}`);
+}
+
+/** Undefined for a step that is not a system rule's. */
+export async function systemEvent(
+  entry: Entry,
+  history: History,
+  approvers: Approvers,
+): Promise<Happening | undefined> {
+  const said = { payload: entry.input.payload, result: at(entry.outcome, "result"), entry };
+  const { intent } = entry.receipt;
+  if (intent !== "system.ask" && intent !== "system.dispatched") {
+    const rule = RULES.get(intent);
+    return rule && { kind: rule[0], text: rule[1](said), change: true };
+  }
+
+  const request = `${summaryOf(said.payload)}${await changedFields(history, said.payload)}`;
+  const through = phrase(" through ", at(said.payload, "dappId"));
+  if (intent === "system.ask") {
+    return { kind: "asked", text: `for approval ${word(at(said.result, "id"))}${through}: ${request}`, change: true };
+  }
+  const approval = at(said.result, "approval");
+  const approver = approvers.get(toJson(approval));
+  const authority = approval ? `approval ${word(approval)}${approver ? ` by ${approver}` : ""}` : "a standing grant";
+  return { kind: "sent", text: `${request}${through}, under ${authority}`, change: true };
+}
+
+export const sayChange = (change: Json, limit = 60): string =>
+  `${quote(at(change, "label"), limit)}: ${quote(at(change, "from"), limit)} -> ${quote(at(change, "to"), limit)}`;
+
+async function changedFields(history: History, payload: Loose): Promise<string> {
+  const detail = await readJson(history, at(payload, "detail"));
+  if ("unreadable" in detail) return ` (its fields are ${detail.unreadable})`;
+  const changes = itemsOf(at(detail.json, "change", "changes"));
+  return changes.length > 0 ? ` (${some(changes, sayChange)})` : "";
+}
