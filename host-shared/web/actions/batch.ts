@@ -1,0 +1,230 @@
+// Running a planned batch against a tab.
+
+import { CounterfoilError } from "../../errors/error.ts";
+import { failure } from "../../errors/failure.ts";
+import type { Element } from "../dom.ts";
+import { activate, type Controls, linkRequest, type Outcome, pressEnter } from "../forms/index.ts";
+import type { ApprovedRequest, FieldChange, Progress, WebRequest, WebResponse, Wire } from "../http.ts";
+import type { ActionReport, Cause } from "../observation/index.ts";
+import type { Page, Source, Unit } from "../page.ts";
+import { addressed, arrive, revisit, type Tab, withoutFragment } from "../session/tab.ts";
+import { edit } from "./edits.ts";
+import { isEdit, isLink, type Planned } from "./plan.ts";
+
+/** After these a browser stays where it is. */
+const NO_CONTENT = new Set([204, 205]);
+
+export type Failure = { at: number; error: CounterfoilError; progress: Progress };
+
+/** What an approval keeps of its batch: the results of the actions before the one that asked. */
+export type Note = { reports: ActionReport[] };
+
+export type Surroundings = { wire: Wire; seed: string };
+
+export class Batch {
+  tab: Tab | undefined;
+  /** How the tab's page differs from the one that the batch started on, if it does. */
+  cause?: Cause;
+  /** The address of a place on this same page that a link led to. */
+  jumpedTo?: string;
+  /** The failure that the caller is told of. */
+  failure?: Failure;
+  reports: ActionReport[] = [];
+  readonly #wire: Wire;
+  readonly #seed: string;
+  readonly #savepoints = new Map<Controls, () => void>();
+  /** Forms that did not get an edit meant for them. Null stands for one whose form is not known. */
+  readonly #spoiled = new Set<Element | null>();
+  #answers = 0;
+
+  constructor(tab: Tab | undefined, { wire, seed }: Surroundings) {
+    this.tab = tab;
+    this.#wire = wire;
+    this.#seed = seed;
+  }
+
+  /** Runs the actions in order. With `approved`, it takes up at the action that asked, whose request is sent as stored. */
+  async run(plan: readonly Planned[], continues: boolean, approved?: ApprovedRequest): Promise<void> {
+    if (approved) this.reports = (approved.note as Note).reports;
+    const first = this.reports.length;
+    const refused = continues ? -1 : plan.findIndex(({ problem }) => problem);
+    for (const [at, planned] of plan.entries()) {
+      if (at < first) continue;
+      const stopped = this.failure && (!continues || this.failure.error.code === "approval_required");
+      if (stopped || at < refused || this.#dependsOnFailure(planned)) {
+        this.reports.push({ do: planned.action.do, outcome: "skipped" });
+      } else {
+        await this.#attempt(planned, at === plan.length - 1, at === first ? approved : undefined);
+      }
+    }
+    if (this.#shouldUndo(continues)) this.#undo();
+    if (this.cause === "edit" && this.tab) this.tab = { ...this.tab, page: this.tab.page.reread() };
+  }
+
+  /** Whether the same call could be made again: nothing has come of this one. */
+  get hadNoEffect(): boolean {
+    return !this.cause && this.#answers === 0;
+  }
+
+  async #attempt(planned: Planned, isLast: boolean, approved?: ApprovedRequest): Promise<void> {
+    const { action, unit } = planned;
+    const { tab } = this;
+    const answersBefore = this.#answers;
+    try {
+      const remark = await (approved ? this.#send(approved.request, approved.path) : this.#perform(planned));
+      // Only the last page is observed, so this is all that the caller hears of the others.
+      const passed = !isLast && this.tab !== tab ? summaryOf(this.#page) : undefined;
+      const detail = remark ?? passed;
+      this.reports.push({ do: action.do, outcome: "ok", ...(detail && { detail }) });
+    } catch (error) {
+      if (!(error instanceof CounterfoilError)) throw error;
+      const stated = (error.data.progress as Progress | undefined) ?? "not_started";
+      const failed: Failure = {
+        at: this.reports.length,
+        error,
+        progress: this.#answers > answersBefore ? "completed" : stated,
+      };
+      if (!this.failure || error.code === "approval_required") this.failure = failed;
+      if (isEdit(planned) || !unit) this.#spoiled.add(unit?.source ? formOf(unit.source) : null);
+      const detail = this.failure === failed ? undefined : error.message;
+      this.reports.push({ do: action.do, outcome: "failed", code: error.code, ...(detail && { detail }) });
+    }
+  }
+
+  async #perform(planned: Planned): Promise<string | undefined> {
+    const { action, unit, url, problem } = planned;
+    if (problem) throw problem;
+    const file = action.do === "download" ? action.file : undefined;
+    if (url !== undefined) return this.#send(addressed(url), file);
+    if (!unit) return this.#revisit(action.do === "back");
+    if (!unit.source || unit.role === "page") return this.#downloadPage(file);
+    if (isLink(unit) || (file !== undefined && unit.role !== "button")) return this.#follow(unit, unit.source, file);
+
+    const { controls } = unit.source;
+    if (!this.#savepoints.has(controls)) this.#savepoints.set(controls, controls.savepoint());
+    const presses = action.do === "press" || unit.role === "button" || unit.role === "form";
+    if (presses && action.do !== "upload") return this.#press(planned, unit.source, file);
+    const remark = await edit(action, unit.source, this.#wire);
+    this.cause = "edit";
+    return remark;
+  }
+
+  async #follow(unit: Unit, source: Source, file?: string): Promise<string | undefined> {
+    const { url: from, referrerPolicy } = this.#page;
+    const request = isLink(unit) ? await linkRequest(source, referrerPolicy) : addressed(unit.destination ?? from);
+    if (file === undefined && request.url.includes("#") && withoutFragment(request.url) === withoutFragment(from)) {
+      this.jumpedTo = request.url;
+      return "a place on this page";
+    }
+    return this.#send({ ...request, from }, file);
+  }
+
+  async #press(planned: Planned, source: Source, file?: string): Promise<string | undefined> {
+    const page = this.#page;
+    const context = { seed: this.#seed, referrerPolicy: page.referrerPolicy, labelOf: labelsOn(page) };
+    let outcome: Outcome;
+    try {
+      outcome = await (planned.action.do === "press" ? pressEnter : activate)(source, context);
+    } catch (error) {
+      // The controls now carry their complaints.
+      if (isInvalidForm(error)) this.cause = "edit";
+      throw error;
+    }
+    if ("request" in outcome) return this.#send({ ...outcome.request, from: page.url }, file, outcome.changes);
+    if (!isEdit(planned)) throw failure("not_submitted", { reason: outcome.nothing });
+    this.cause = "edit";
+    return outcome.nothing;
+  }
+
+  #downloadPage(file?: string): Promise<string | undefined> {
+    const { url } = this.#page;
+    if (!this.tab?.visits.at(-1)?.isRepeatable) throw failure("not_repeatable", { url });
+    return this.#send({ ...addressed(url), from: url }, file);
+  }
+
+  /** Loads the answer to a request into the tab, or with `file` saves it. */
+  async #send(request: WebRequest, file?: string, changes?: FieldChange[]): Promise<string | undefined> {
+    if (file !== undefined) {
+      const { path, bytes, status } = await this.#wire.download(request, file, this.#note);
+      this.#answers++;
+      return `HTTP ${status}, saved ${bytes} bytes as ${path}`;
+    }
+    const response = await this.#fetch(request, changes);
+    if (this.tab && request.from && NO_CONTENT.has(response.status))
+      return `HTTP ${response.status}, so the page stays`;
+    const isReload = request.method === "GET" && response.method === "GET" && response.url === this.tab?.page.url;
+    const visits = this.tab?.visits ?? [];
+    this.#enter(await arrive(response, isReload ? visits.slice(0, -1) : visits, this.#fetch), isReload);
+    return undefined;
+  }
+
+  async #revisit(goesBack: boolean): Promise<undefined> {
+    const visits = this.tab?.visits ?? [];
+    this.#enter(await revisit(goesBack ? visits.slice(0, -1) : visits, this.#fetch, goesBack), !goesBack);
+  }
+
+  #enter(tab: Tab, isReload: boolean): void {
+    this.tab = tab;
+    this.jumpedTo = undefined;
+    this.cause = isReload && this.cause !== "navigation" ? "reload" : "navigation";
+  }
+
+  readonly #fetch = async (request: WebRequest, changes?: FieldChange[]): Promise<WebResponse> => {
+    const response = await this.#wire.fetch(request, changes, this.#note);
+    this.#answers++;
+    return response;
+  };
+
+  /** A form is never sent without an edit that was meant for it. */
+  #dependsOnFailure(planned: Planned): boolean {
+    const { unit } = planned;
+    if (!unit?.source || isEdit(planned) || isLink(unit)) return false;
+    return this.#spoiled.has(null) || this.#spoiled.has(formOf(unit.source));
+  }
+
+  /**
+   * Edits are taken back when the same batch is the natural thing to send next. They stay when the form only needs
+   * correcting, and when its request may have arrived: the new state then keeps a blind retry from sending it twice.
+   */
+  #shouldUndo(continues: boolean): boolean {
+    if (!this.failure || this.#answers > 0) return false;
+    const { error, progress } = this.failure;
+    if (error.code === "approval_required") return progress === "not_started";
+    return !continues && !isInvalidForm(error) && (progress === "not_started" || error.retryable);
+  }
+
+  #undo(): void {
+    for (const undo of this.#savepoints.values()) undo();
+    this.cause = undefined;
+    this.reports = this.reports.map((report) =>
+      report.outcome === "ok" ? { do: report.do, outcome: "skipped" } : report,
+    );
+  }
+
+  get #page(): Page {
+    return (this.tab as Tab).page;
+  }
+
+  get #note(): Note {
+    return { reports: [...this.reports] };
+  }
+}
+
+const isInvalidForm = (error: unknown): boolean => error instanceof CounterfoilError && error.code === "invalid_form";
+const formOf = ({ element, controls }: Source): Element =>
+  element.tag === "form" ? element : (controls.ownerOf(element) ?? element);
+
+function summaryOf({ status, units }: Page): string {
+  const alerts = units.filter(({ role }) => role === "alert").map(({ name }) => name);
+  return [`HTTP ${status}`, ...alerts.slice(0, 2)].join(": ");
+}
+
+function labelsOn({ units }: Page): (control: Element) => string | undefined {
+  let names: Map<Element | undefined, string> | undefined;
+  return (control) => {
+    names ??= new Map(
+      units.filter(({ form }) => form !== undefined).map(({ source, name }) => [source?.element, name]),
+    );
+    return names.get(control);
+  };
+}

@@ -1,0 +1,97 @@
+// What must stay out of the log is swapped before the kernel sees a request, however wrong that request is.
+
+import type { Json, JsonObject } from "../../protocol/json.ts";
+import { type Action, type ActRequest, VERBS } from "../requests.ts";
+import { isEnter, isPassword, type Planned } from "./plan.ts";
+
+/** Stands for text that nothing will use, so nothing has to remember it. */
+const CONCEALED = "[concealed]";
+
+/** Swaps typed text for a handle that the wire will fill in. */
+export type Hold = (text: string) => Promise<string>;
+
+/** Fields that say what to act on and how to answer. Any other text could be a password in the wrong place. */
+const REQUEST_FIELDS = new Set(["state", "onFailure", "goal", "session", "format", "within", "cursor", "since"]);
+const ACTION_FIELDS = new Set(["ref", "name", "in", "file"]);
+
+/** The user name and password before a host, as a URL parser finds them: up to the authority's last `@`. */
+const CREDENTIALS = /^([\0- ]*(?:(?:https?|ftp|wss?):[/\\]*|(?:[a-z][a-z0-9+.-]*:)?[/\\]{2,})?)([^/\\?#]*)@/i;
+
+export async function concealUrl(typed: string, hold: Hold): Promise<string> {
+  const url = typed.replace(/[\t\n\r]/g, "");
+  const [found, before, credentials] = CREDENTIALS.exec(url) ?? [];
+  if (found && credentials) {
+    const rest = url.slice(found.length);
+    if (URL.canParse(`http://${rest}`))
+      return `${before}${encodeURIComponent(await hold(unescaped(credentials)))}@${rest}`;
+  }
+  // A password with a slash or a hash in it makes no URL at all.
+  const isBroken =
+    url.includes("@") && !/^[./?#]/.test(url) && !URL.canParse(url.includes("//") ? url : `http://${url}`);
+  return isBroken ? `http://${CONCEALED}` : typed;
+}
+
+function unescaped(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}
+
+/** A valid batch, with its `plan` if it has one. Text is kept only where it is bound for a field that is no password's. */
+export async function concealBatch(request: ActRequest, plan: Planned[] | undefined, hold: Hold): Promise<Json> {
+  const actions: JsonObject[] = [];
+  for (const [index, action] of request.actions.entries()) {
+    actions.push(await concealAction(action, plan?.[index], hold));
+  }
+  return { ...request, actions };
+}
+
+async function concealAction(given: Action, planned: Planned | undefined, hold: Hold): Promise<Action> {
+  const action = { ...given };
+  if (action.url !== undefined) action.url = await concealUrl(action.url, hold);
+  if (action.key !== undefined && !isEnter(action.key)) action.key = CONCEALED;
+  // A caller cannot use a handle that it read in the log.
+  if (action.secret !== undefined && isHandle(action.secret)) action.secret = CONCEALED;
+  if (!planned?.unit) {
+    for (const field of ["value", "old", "new"] as const) if (action[field]) action[field] = CONCEALED;
+  } else if (action.value && isPassword(planned.unit)) {
+    const { value, ...rest } = action;
+    return { ...rest, secret: await hold(value) };
+  }
+  return action;
+}
+
+/** Secrets' names have no colon. */
+export const isHandle = (secret: string): boolean => secret.includes(":");
+
+/** A request that is refused for its form. It keeps that form, so that it is refused in the same words. */
+export function concealMalformed(request: Json): Json {
+  return mapMembers(request, (field, value) => {
+    if (field === "budget" && typeof value === "number") return value;
+    if (field === "actions" && Array.isArray(value)) return value.map(concealMalformedAction);
+    return REQUEST_FIELDS.has(field) && typeof value === "string" ? value : blanked(value);
+  });
+}
+
+function concealMalformedAction(action: Json): Json {
+  return mapMembers(action, (field, value) => {
+    const isKept = field === "do" ? VERBS.some((verb) => verb === value) : ACTION_FIELDS.has(field);
+    return isKept && typeof value === "string" ? value : blanked(value);
+  });
+}
+
+function mapMembers(value: Json, map: (field: string, value: Json) => Json): Json {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return blanked(value);
+  const members = Object.entries(value).filter(([, member]) => member !== undefined) as [string, Json][];
+  return Object.fromEntries(members.map(([field, member]) => [field, map(field, member)]));
+}
+
+/** A value of the same type that says nothing. */
+function blanked(value: Json): Json {
+  if (typeof value === "string") return value && CONCEALED;
+  if (typeof value === "number") return 0;
+  if (Array.isArray(value)) return value.map(blanked);
+  return typeof value === "object" && value !== null ? {} : value;
+}

@@ -1,0 +1,108 @@
+// What `in` means: the row, form or section that holds a text.
+
+import { failure } from "../../errors/failure.ts";
+import { attribute, type Element } from "../dom.ts";
+import { nameTests, wordsOf } from "./names.ts";
+import { isRecord, type Outline } from "./outline.ts";
+
+/** Each place outside a row costs a pass over the candidates. */
+const MAX_PLACES = 256;
+
+/** The units that hold a text, for each way of holding it, best first. Words are matched whole. */
+function* holdersOf(text: string, outline: Outline): Generator<number[]> {
+  const all = [...outline.units.keys()].filter((index) => index > 0 && outline.at(index).role !== "option");
+  for (const test of nameTests(text)) yield all.filter((index) => test(outline.at(index)));
+  const words = wordsOf(text);
+  if (!words) return;
+  const holds = (said: string): boolean => ` ${wordsOf(said)} `.includes(` ${words} `);
+  yield all.filter((index) => holds(outline.at(index).name));
+  // Only a record's whole text has what spans its cells, or stands in its fields. The innermost is meant.
+  const records = all.filter((index) => isRecord(outline.at(index)) && holds(outline.textOf(index)));
+  yield records.filter((index, nth) => (records[nth + 1] ?? Number.POSITIVE_INFINITY) >= outline.endOf(index));
+}
+
+/** The candidates that lie with the text, or undefined if the page does not hold it. Both lists are in page order. */
+export function narrow(text: string, candidates: readonly number[], outline: Outline): number[] | undefined {
+  const isCandidate = new Set(candidates);
+  let isHeld = false;
+  for (const holders of holdersOf(text, outline)) {
+    const records = new Set<number>();
+    const places: number[] = [];
+    for (const holder of holders) {
+      const container = outline.containerOf(holder);
+      if (isRecord(outline.at(container))) records.add(container);
+      else places.push(holder);
+    }
+    if (places.length > MAX_PLACES) {
+      throw failure("invalid_input", { path: "in", problem: "is all over the page. Give text that is in one place" });
+    }
+    const inRecords = [...records].flatMap((record) => within(record, isCandidate, outline));
+    // A page that lists a record often names it elsewhere too, in a message or a search box.
+    const found = inRecords.length > 0 ? inRecords : places.flatMap((holder) => around(holder, candidates, outline));
+    // A row that fits well and lacks the target must not give way to one that fits less well.
+    const isFinal = [...records].some((record) => outline.at(record).role === "row");
+    if (found.length > 0 || isFinal) return [...new Set(found)].sort((a, b) => a - b);
+    isHeld ||= holders.length > 0;
+  }
+  return isHeld ? [] : undefined;
+}
+
+function within(container: number, isCandidate: ReadonlySet<number>, outline: Outline): number[] {
+  const indexes = Array.from({ length: outline.endOf(container) - container }, (_, offset) => container + offset);
+  return indexes.filter((index) => isCandidate.has(index));
+}
+
+/** The candidates nearest to a text that is in no record: in its card, else under its heading, else in its form. */
+function around(holder: number, candidates: readonly number[], outline: Outline): number[] {
+  const container = outline.containerOf(holder);
+  const inside = candidates.filter((index) => index >= container && index < outline.endOf(container));
+  if (container === holder) return inside;
+
+  const heading = outline.headingOf(holder);
+  const [start, end] =
+    heading > container ? [heading, outline.sectionEndOf(heading)] : [container, firstHeading(container, outline)];
+  // A card may put its button before its heading, and then no other heading shares the card.
+  const rivals = [outline.headingOf(start - 1), end].filter((index) => outline.units[index]?.role === "heading");
+  const distanceTo = distancesFrom(holder, outline);
+  const reach = Math.min(...rivals.map((index) => distanceTo(index).steps));
+  const near = inside
+    .map((index) => ({ index, ...distanceTo(index) }))
+    .filter(({ index, steps, isNextDoor }) => !isNextDoor && (steps < reach || (index >= start && index < end)));
+  const least = near.reduce((least, { steps }) => Math.min(least, steps), Number.POSITIVE_INFINITY);
+  if (near.length > 0) return near.filter(({ steps }) => steps === least).map(({ index }) => index);
+  if (outline.at(container).role !== "form") return [];
+  const inSection = inside.filter((index) => index >= start && index < end);
+  return inSection.length > 0 ? inSection : inside;
+}
+
+/** Text that comes before any heading of its container reaches as far as the first. */
+function firstHeading(container: number, outline: Outline): number {
+  let index = container;
+  while (index < outline.endOf(container) && outline.at(index).role !== "heading") index++;
+  return index;
+}
+
+/** `steps` go up from the text to the first element that holds both. `isNextDoor`: there they are in twin boxes. */
+type Distance = { steps: number; isNextDoor: boolean };
+
+/** Measured in the tree, since units keep nothing of the plain boxes that cards are made of. */
+function distancesFrom(holder: number, outline: Outline): (index: number) => Distance {
+  const path: Element[] = [];
+  for (let node = outline.at(holder).source?.element ?? null; node; node = node.parent) path.push(node);
+  const stepsTo = new Map(path.map((element, steps) => [element, steps]));
+  return (index) => {
+    let branch: Element | undefined;
+    for (let node = outline.at(index).source?.element ?? null; node; node = node.parent) {
+      const steps = stepsTo.get(node);
+      if (steps !== undefined) return { steps, isNextDoor: areTwins(path[steps - 1], branch) };
+      branch = node;
+    }
+    return { steps: path.length, isNextDoor: false };
+  };
+}
+
+function areTwins(a: Element | undefined, b: Element | undefined): boolean {
+  if (!a || !b || a.tag !== b.tag) return false;
+  const [kindOfA, kindOfB] = [a, b].map((element) => attribute(element, "class")?.trim().split(/\s/)[0]);
+  return a.tag === "article" || a.tag === "section" || (Boolean(kindOfA) && kindOfA === kindOfB);
+}

@@ -1,0 +1,75 @@
+// Checking a whole batch before any of it has an effect.
+
+import { CounterfoilError } from "../../errors/error.ts";
+import { failure } from "../../errors/failure.ts";
+import { parseWebUrl } from "../../protocol/web-url.ts";
+import type { Page, Unit } from "../page.ts";
+import type { Action } from "../requests.ts";
+import { needsTarget, type Refs, Targets } from "./targets.ts";
+
+/** An action with its target or address worked out, or with the reason why that could not be done. */
+export type Planned = { action: Action; unit?: Unit; url?: string; problem?: CounterfoilError };
+
+/** A path, a query, or a file's name, where anything else without a scheme is taken for a host. */
+const RELATIVE =
+  /^(?:[./?#]|(?!localhost\b)[^.:/?#[]+(?:[/?#]|$)|[^:/?#]+\.(?:[sx]?html?|php|aspx?|jsp|cgi)(?:[?#]|$))/i;
+
+export const isPassword = ({ source }: Unit): boolean => source?.controls.typeOf(source.element) === "password";
+export const isLink = (unit: Unit): boolean => unit.actions.includes("follow");
+
+/** Whether an action only changes controls, so that the page stays and the next action can use it. */
+export function isEdit({ action, unit }: Planned): boolean {
+  if (["fill", "replace", "check", "uncheck", "select", "upload"].includes(action.do)) return true;
+  if (!unit?.source || action.do === "download" || isLink(unit)) return false;
+  const type = unit.source.controls.typeOf(unit.source.element);
+  return type === "reset" || (action.do === "press" ? type === "textarea" : type === "checkbox" || type === "radio");
+}
+
+/** Throws if the batch is wrong as a whole. A fault in one action is left in its `problem`. */
+export function planBatch(actions: readonly Action[], page: Page, refs: Refs): Planned[] {
+  const targets = new Targets(page, refs);
+  let loader: string | undefined;
+  return actions.map((action, index) => {
+    const path = `actions[${index}]`;
+    if (loader) return planAfterLoad(action, path, loader);
+    const url = action.url === undefined ? undefined : addressOf(action.url, `${path}.url`, page);
+    const planned = needsTarget(action) ? planTarget(action, path, targets) : { action, url };
+    // With no target, a click or a key might have been an edit.
+    const mayStay = planned.problem && (action.do === "click" || action.do === "press");
+    if (!isEdit(planned) && !mayStay) loader = `${path} (${action.do})`;
+    return planned;
+  });
+}
+
+export function planAfterLoad(action: Action, path: string, loader: string): Planned {
+  if (action.do === "navigate" && action.url && !RELATIVE.test(action.url.trim())) {
+    return { action, url: parseWebUrl(action.url, `${path}.url`).href };
+  }
+  const problem =
+    `comes after ${loader}, which uses the network, and then only navigate to an absolute URL may follow. ` +
+    "Send it in the next call, with the new state";
+  throw failure("invalid_input", { path, problem });
+}
+
+function addressOf(typed: string, path: string, page: Page): string {
+  const isRelative = RELATIVE.test(typed.trim()) && URL.canParse(typed, page.url);
+  return parseWebUrl(isRelative ? new URL(typed, page.url).href : typed, path).href;
+}
+
+export const isEnter = (key: unknown): boolean => typeof key === "string" && /^(?:enter|return)$/i.test(key);
+
+function planTarget(action: Action, path: string, targets: Targets): Planned {
+  try {
+    if (action.do === "press" && !isEnter(action.key)) {
+      throw failure("unsupported", { feature: "A key other than Enter", remedy: "Use fill, check or select." });
+    }
+    const unit = targets.find(action);
+    if (action.do === "replace" && isPassword(unit)) {
+      throw failure("invalid_input", { path, problem: "cannot replace part of a password. Fill the whole of it" });
+    }
+    return { action, unit };
+  } catch (problem) {
+    if (problem instanceof CounterfoilError) return { action, problem };
+    throw problem;
+  }
+}

@@ -1,0 +1,107 @@
+// The third level of verifying: each web answer is computed again from the sealed exchanges.
+
+import { CounterfoilError } from "../errors/error.ts";
+import type { ReadBlob } from "../pipeline/blobs.ts";
+import type { Platform } from "../ports.ts";
+import type { Answer, Effect, Entry } from "../protocol/entry.ts";
+import { decodeJson, type Json, type JsonObject } from "../protocol/json.ts";
+import { loadPageCore, type PageCore } from "./observation/index.ts";
+import { callerOf } from "./session/caller.ts";
+import type { Numbering } from "./session/numbering.ts";
+import { Session } from "./session/session.ts";
+import { SESSION_BOUNDS, SessionTable } from "./session/table.ts";
+import { ENGINE_VERSION, type Trace } from "./session/trace.ts";
+import { callerKey } from "./wire/network.ts";
+import { PlaybackWire } from "./wire/playback.ts";
+
+export type Verdict =
+  { verdict: "passed" } | { verdict: "unchecked"; reason: string } | { verdict: "failed"; problem: string };
+
+export interface Rederiver {
+  /** Call for each `web.*` effect that is not `reused`, in log order, one at a time. */
+  check(entry: Entry, effect: Effect): Promise<Verdict>;
+}
+
+const unchecked = (reason: string): Verdict => ({ verdict: "unchecked", reason });
+const failed = (problem: string): Verdict => ({ verdict: "failed", problem });
+
+export function createRederiver(platform: Platform, readBlob: ReadBlob): Rederiver {
+  // Steps commit in another order than they started in, so these bounds must outlast the live ones.
+  const sessions = new SessionTable({ sessions: SESSION_BOUNDS.sessions * 2, units: SESSION_BOUNDS.units * 2 });
+  let core: PageCore | undefined;
+
+  async function check({ input, receipt }: Entry, effect: Effect): Promise<Verdict> {
+    const call = { ...effect, actor: input.actor, dappId: receipt.dappId ?? undefined };
+    const { trace: sealedTrace, ...sealed } = decodeJson<Answer>(await readBlob(effect.answer));
+    const trace = sealedTrace as Trace | undefined;
+    if (!trace || effect.error === "internal_error") return unchecked("the web engine gave no answer");
+    if (trace.engine !== ENGINE_VERSION) return unchecked("made by another version of the web engine");
+    if (trace.tokenizer !== undefined) return unchecked("made with a tokenizer that was plugged in");
+
+    const key = callerKey(callerOf(call));
+    const known = sessions.take(key);
+    const continues = trace.step > 0 && known?.life === trace.life && known?.steps === trace.step;
+    if (!continues) known?.close();
+    if (!continues && trace.step > 0) return unchecked("an earlier step of its session could not be checked");
+
+    core ??= await loadPageCore(platform);
+    const session = continues && known ? known : new Session({ core });
+    let verdict: Verdict | undefined;
+    try {
+      verdict = compare(sealed, await derive(session, call, trace, readBlob));
+      return verdict;
+    } finally {
+      if (verdict?.verdict === "passed") sessions.put(key, session);
+      else session.close();
+    }
+  }
+
+  return {
+    check: (entry, effect) =>
+      check(entry, effect).catch((error) => {
+        const isPruned = error instanceof CounterfoilError && error.code === "blob_missing";
+        return isPruned ? unchecked("a blob was pruned") : failed(String(error?.message));
+      }),
+  };
+}
+
+async function derive(session: Session, call: Effect, trace: Trace, readBlob: ReadBlob): Promise<Answer> {
+  const wire = new PlaybackWire(trace.wire, readBlob);
+  const runs = [...trace.refs];
+  const numbering: Numbering = {
+    newLife: () => trace.life ?? 0,
+    startRefs: () => runs.shift() ?? 0,
+    endRefs: () => {},
+    isForeign: (ref) => trace.foreign.includes(ref),
+  };
+  const [ending] = await Promise.allSettled([session.perform(call, { wire, seed: trace.seed, numbering })]);
+  wire.finish();
+  if (ending.status === "fulfilled") return { result: ending.value };
+  if (ending.reason instanceof CounterfoilError) return { error: ending.reason.fault };
+  throw ending.reason;
+}
+
+/** Values that are equal have the same canonical bytes. */
+function compare(sealed: Answer, derived: Answer): Verdict {
+  const difference = differenceAt("answer", sealed, derived);
+  return difference ? failed(difference) : { verdict: "passed" };
+}
+
+function differenceAt(path: string, sealed: Json | undefined, derived: Json | undefined): string | undefined {
+  if (sealed === derived) return undefined;
+  const areAlike =
+    typeof sealed === "object" && typeof derived === "object" && Array.isArray(sealed) === Array.isArray(derived);
+  if (areAlike && sealed && derived) {
+    for (const key of new Set([...Object.keys(sealed), ...Object.keys(derived)])) {
+      const difference = differenceAt(`${path}.${key}`, (sealed as JsonObject)[key], (derived as JsonObject)[key]);
+      if (difference) return difference;
+    }
+    return undefined;
+  }
+  const [was, is] = [sealed, derived].map((value) => JSON.stringify(value) ?? "nothing") as [string, string];
+  let same = 0;
+  while (same < was.length && was[same] === is[same]) same++;
+  const from = Math.max(same - 20, 0);
+  const excerpt = (text: string): string => `${from > 0 ? "…" : ""}${text.slice(from, same + 60).toWellFormed()}`;
+  return `${path} is ${excerpt(was)}, but the sealed exchanges give ${excerpt(is)}`;
+}

@@ -1,0 +1,126 @@
+// The service behind `web.open`, `web.observe` and `web.act`.
+
+import { CounterfoilError } from "../errors/error.ts";
+import type { EffectScope, Service, ServiceCall } from "../pipeline/service.ts";
+import type { Platform, PrivateStore } from "../ports.ts";
+import type { Json } from "../protocol/json.ts";
+import { concealBatch, concealMalformed, concealUrl, type Hold } from "./actions/conceal.ts";
+import { loadPageCore, type Tokenizer } from "./observation/index.ts";
+import { parseAct, parseObserve, parseOpen } from "./requests.ts";
+import { callerOf } from "./session/caller.ts";
+import { type Numbering, StoredCounters } from "./session/numbering.ts";
+import { type Engine, Session } from "./session/session.ts";
+import { type Bounds, SESSION_BOUNDS, SessionTable } from "./session/table.ts";
+import { ENGINE_VERSION, type Trace } from "./session/trace.ts";
+import { callerKey, type Network } from "./wire/network.ts";
+
+export type WebServiceOptions = {
+  platform: Platform;
+  store: PrivateStore;
+  network: Network;
+  /** Counts tokens exactly, in place of the estimator. Observations made with it cannot be derived again. */
+  tokenizer?: Tokenizer;
+  bounds?: Bounds;
+};
+
+export async function createWebService(options: WebServiceOptions): Promise<Service> {
+  const { platform, store, network, tokenizer, bounds = SESSION_BOUNDS } = options;
+  const [core, counters] = await Promise.all([loadPageCore(platform), StoredCounters.load(store)]);
+  return new WebService({ core, tokenizer }, network, counters, new SessionTable(bounds));
+}
+
+class WebService implements Service {
+  readonly #engine: Engine;
+  readonly #network: Network;
+  readonly #counters: StoredCounters;
+  readonly #sessions: SessionTable;
+
+  constructor(engine: Engine, network: Network, counters: StoredCounters, sessions: SessionTable) {
+    this.#engine = engine;
+    this.#network = network;
+    this.#counters = counters;
+    this.#sessions = sessions;
+  }
+
+  queue(call: ServiceCall): string {
+    return `web ${callerKey(callerOf(call))}`;
+  }
+
+  /** Runs in the session's queue, so the batch meets the page here that it will meet when it is performed. */
+  async conceal(call: ServiceCall): Promise<Json> {
+    const caller = callerOf(call);
+    const hold: Hold = (text) => this.#network.conceal(text, caller);
+    try {
+      if (call.action === "web.observe") return parseObserve(call.request);
+      if (call.action === "web.open") {
+        const request = parseOpen(call.request);
+        return { ...request, url: await concealUrl(request.url, hold) };
+      }
+      const request = parseAct(call.request);
+      return await concealBatch(request, this.#sessions.peek(callerKey(caller))?.preview(request), hold);
+    } catch (error) {
+      const isMalformed = error instanceof CounterfoilError && ["invalid_input", "limit_exceeded"].includes(error.code);
+      if (isMalformed) return concealMalformed(call.request);
+      throw error;
+    }
+  }
+
+  async perform(call: ServiceCall, scope: EffectScope): Promise<Json> {
+    const caller = callerOf(call);
+    const key = callerKey(caller);
+    const session = this.#sessions.take(key) ?? new Session(this.#engine);
+    const wire = this.#network.wire(caller, scope);
+    const { seed } = scope;
+    const numbers: Pick<Trace, "refs" | "foreign"> = { refs: [], foreign: [] };
+    const step = session.steps;
+    this.#counters.keepAhead();
+
+    const [ending] = await Promise.allSettled([
+      session.perform(call, { wire, seed, numbering: this.#number(numbers) }),
+    ]);
+    // After a bug the session may be half changed, so its life ends there.
+    const isSound = ending.status === "fulfilled" || ending.reason instanceof CounterfoilError;
+    if (isSound) this.#sessions.put(key, session);
+    else session.close();
+
+    const [record] = await Promise.all([wire.seal(), this.#counters.secure()]);
+    const tokenizer = this.#engine.tokenizer?.name;
+    const trace: Trace = {
+      engine: ENGINE_VERSION,
+      seed,
+      life: session.life,
+      step,
+      ...numbers,
+      tokenizer,
+      wire: record,
+    };
+    scope.trace(trace);
+    if (ending.status === "rejected") throw ending.reason;
+    return ending.value;
+  }
+
+  async close(): Promise<void> {
+    this.#sessions.close();
+    await Promise.all([this.#counters.close(), this.#network.close()]);
+  }
+
+  /** Hands out the vault's numbers, and notes which. */
+  #number({ refs, foreign }: Pick<Trace, "refs" | "foreign">): Numbering {
+    const { next } = this.#counters;
+    return {
+      newLife: () => next.life++,
+      startRefs: () => {
+        refs.push(next.ref);
+        return next.ref;
+      },
+      endRefs: (ref) => {
+        next.ref = ref;
+      },
+      isForeign: (ref) => {
+        const isForeign = this.#sessions.some((other) => other.refs.owns(ref));
+        if (isForeign) foreign.push(ref);
+        return isForeign;
+      },
+    };
+  }
+}

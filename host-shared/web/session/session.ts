@@ -1,0 +1,179 @@
+// One caller's tab and what it has been shown. Running and verifying both go through here, so they cannot differ.
+
+import type { BatchOutcome } from "../../errors/actions.ts";
+import { CounterfoilError } from "../../errors/error.ts";
+import { errorOf, failure } from "../../errors/failure.ts";
+import type { Json } from "../../protocol/json.ts";
+import { parseWebUrl } from "../../protocol/web-url.ts";
+import { Batch, type Failure, type Note, type Surroundings } from "../actions/batch.ts";
+import { isHandle } from "../actions/conceal.ts";
+import { isPassword, type Planned, planAfterLoad, planBatch } from "../actions/plan.ts";
+import type { Refs } from "../actions/targets.ts";
+import type { ApprovedRequest } from "../http.ts";
+import { type Observation, Observer, type ObserverOptions } from "../observation/index.ts";
+import { type ActRequest, DEFAULT_BUDGET, LATEST_STATE, parseAct, parseObserve, parseOpen } from "../requests.ts";
+import { placeOf } from "./fragment.ts";
+import { type Numbering, nameOfLife } from "./numbering.ts";
+import { SessionRefs } from "./refs.ts";
+import type { Tab } from "./tab.ts";
+
+/** About what a unit and its nodes take in memory, for weighing bytes against units. */
+const BYTES_PER_UNIT = 500;
+/** Set aside from the budget for the lines that say how a batch failed, besides the error's own words. */
+const FAILURE_TOKENS = 40;
+
+export type Engine = Pick<ObserverOptions, "core" | "tokenizer">;
+export type WebCall = { action: string; request: Json; dappId?: string };
+export type World = Surroundings & { numbering: Numbering };
+
+export class Session {
+  readonly refs: SessionRefs = new SessionRefs();
+  /** Given with the first page. */
+  life?: number;
+  /** The effects of this life so far. */
+  steps = 0;
+  readonly #engine: Engine;
+  #open?: { tab: Tab; observer: Observer };
+  /** The state that a batch was sent with, while it is only a correction away from being right. */
+  #correcting?: string;
+
+  constructor(engine: Engine) {
+    this.#engine = engine;
+  }
+
+  /** What it retains, in units. */
+  get size(): number {
+    const { page, visits = [] } = this.#open?.tab ?? {};
+    const keptBytes = visits.reduce((sum, { kept }) => sum + (kept?.body.length ?? 0), 0);
+    const elements = page?.units[0]?.source?.document.elements.length ?? 0;
+    return Math.max(page?.units.length ?? 0, elements) + Math.ceil(keptBytes / BYTES_PER_UNIT);
+  }
+
+  async perform(call: WebCall, world: World): Promise<Observation> {
+    this.steps++;
+    if (call.action === "web.open") return this.#openUrl(call.request, world);
+    if (call.action === "web.act") return this.#act(call, world);
+    const { session: _, ...request } = parseObserve(call.request);
+    return this.refs.during(world.numbering, () => this.#opened.observer.observe(request));
+  }
+
+  /** What `perform` would make of a batch, or undefined if it would refuse the whole. It leaves no trace. */
+  preview(request: ActRequest): Planned[] | undefined {
+    try {
+      return this.#plan(request, { locate: (ref) => this.#opened.observer.locate(ref), refOf: () => "" });
+    } catch (error) {
+      if (error instanceof CounterfoilError) return undefined;
+      throw error;
+    }
+  }
+
+  close(): void {
+    this.#open?.observer.close();
+  }
+
+  async #openUrl(given: Json, world: World): Promise<Observation> {
+    const { url, goal, budget, format } = parseOpen(given);
+    const planned: Planned = { action: { do: "navigate" }, url: parseWebUrl(url).href };
+    const batch = new Batch(this.#open?.tab, world);
+    await batch.run([planned], false, await world.wire.approved());
+    if (batch.failure) throw batch.failure.error;
+    return this.refs.during(world.numbering, () => this.#show(batch, world).observe({ goal, budget, format }));
+  }
+
+  async #act({ request: given, dappId }: WebCall, world: World): Promise<Observation> {
+    const byDApp = dappId !== undefined;
+    // A dApp's calls are serial and its sessions are its own, so the page cannot have changed under it.
+    const request = parseAct(byDApp && isObject(given) ? { state: LATEST_STATE, ...given } : given);
+    const approved = await world.wire.approved();
+    const plan = approved
+      ? resumedPlan(request, approved)
+      : this.refs.during(world.numbering, () => this.#plan(request, this.#opened.observer));
+    if (byDApp && plan.some(givesPassword)) throw failure("secret_required");
+
+    const since = this.#open?.observer.state;
+    const batch = new Batch(this.#open?.tab, world);
+    await batch.run(plan, request.onFailure === "continue", approved);
+    return this.refs.during(world.numbering, () => this.#answer(request, batch, since, world));
+  }
+
+  #plan({ state, actions }: ActRequest, refs: Refs): Planned[] {
+    const { observer, tab } = this.#opened;
+    if (state !== LATEST_STATE && state !== this.#correcting) observer.expect(state);
+    return planBatch(actions, tab.page, refs);
+  }
+
+  #answer(request: ActRequest, batch: Batch, since: string | undefined, world: World): Observation {
+    const { goal, format, budget = DEFAULT_BUDGET } = request;
+    const { failure: failed, reports: report } = batch;
+    if (failed && batch.hadNoEffect) throw this.#explain(failed, batch);
+    if (!batch.tab) return this.#downloadedOnly(batch, failed);
+
+    const observer = this.#show(batch, world);
+    const place = batch.jumpedTo === undefined ? undefined : placeOf(batch.jumpedTo, batch.tab.page);
+    const scope = place === undefined ? { since } : { within: observer.refOf(place) };
+    if (!failed) return observer.observe({ goal, budget, format, report, ...scope });
+
+    const isRepeatable = request.actions.every(({ do: verb }) => verb !== "replace" && verb !== "click");
+    if (failed.error.code === "invalid_form" && batch.cause === "edit" && isRepeatable)
+      this.#correcting = request.state;
+    const left = Math.max(budget - FAILURE_TOKENS - Math.ceil(failed.error.message.length / 3), 1);
+    throw this.#explain(failed, batch, observer.observe({ goal, budget: left, format, report, ...scope }));
+  }
+
+  /** An approved download can outlive its page. */
+  #downloadedOnly(batch: Batch, failed: Failure | undefined): Observation {
+    if (failed) throw this.#explain(failed, batch);
+    const done = batch.reports.at(-1)?.detail;
+    return {
+      state: "",
+      text: `download ok: ${JSON.stringify(done)}. This session has no page now. Open a URL to go on.`,
+    };
+  }
+
+  /** Makes what a batch did the session's state. */
+  #show({ tab, cause }: Batch, { numbering }: World): Observer {
+    if (tab && cause) {
+      this.life ??= numbering.newLife();
+      const observer =
+        this.#open?.observer ?? new Observer({ ...this.#engine, statePrefix: nameOfLife(this.life), refs: this.refs });
+      observer.show(tab.page, cause);
+      this.#open = { tab, observer };
+      this.#correcting = undefined;
+    }
+    return this.#opened.observer;
+  }
+
+  /** The failed action's own error, with what became of its batch. */
+  #explain({ at, error, progress }: Failure, batch: Batch, observation?: Observation): CounterfoilError {
+    const { reports: results } = batch;
+    const outcome: BatchOutcome = {
+      at,
+      do: results[at]?.do ?? "",
+      results,
+      state: this.#open?.observer.state,
+      observation,
+    };
+    const data = { ...error.data, progress, retryable: error.retryable && batch.hadNoEffect, batch: outcome };
+    return Object.assign(errorOf({ code: error.code, data }), { cause: error.cause });
+  }
+
+  get #opened(): { tab: Tab; observer: Observer } {
+    if (!this.#open) throw failure("no_page");
+    return this.#open;
+  }
+}
+
+const isObject = (value: Json): value is Record<string, Json> =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+function givesPassword({ action: { value, secret }, unit }: Planned): boolean {
+  return secret === undefined ? Boolean(value && unit && isPassword(unit)) : isHandle(secret);
+}
+
+/** An approved request was built long ago, from a page that may be gone. Only navigations can follow it. */
+function resumedPlan({ actions }: ActRequest, { note }: ApprovedRequest): Planned[] {
+  const asked = (note as Note).reports.length;
+  return actions.map((action, at) =>
+    at <= asked ? { action } : planAfterLoad(action, `actions[${at}]`, `actions[${asked}]`),
+  );
+}

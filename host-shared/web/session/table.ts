@@ -1,0 +1,49 @@
+import type { Session } from "./session.ts";
+
+export type Bounds = { sessions: number; units: number };
+
+export const SESSION_BOUNDS: Bounds = { sessions: 128, units: 400_000 };
+
+/** The sessions that have a page. Past the bounds, those that have been idle longest lose theirs. */
+export class SessionTable {
+  /** In order of last use. A session that is at work is out of here, so it cannot be dropped. */
+  readonly #idle = new Map<string, { session: Session; units: number }>();
+  readonly #bounds: Bounds;
+  #units = 0;
+
+  constructor(bounds: Bounds) {
+    this.#bounds = bounds;
+  }
+
+  peek(key: string): Session | undefined {
+    return this.#idle.get(key)?.session;
+  }
+
+  take(key: string): Session | undefined {
+    const held = this.#idle.get(key);
+    this.#idle.delete(key);
+    this.#units -= held?.units ?? 0;
+    return held?.session;
+  }
+
+  /** Takes a session back after a step. One that has no page is not worth keeping. */
+  put(key: string, session: Session): void {
+    if (session.life === undefined) return;
+    // One giant page must not cost everyone else theirs.
+    const units = Math.min(session.size, this.#bounds.units / 4);
+    this.#idle.set(key, { session, units });
+    this.#units += units;
+    for (const oldest of this.#idle.keys()) {
+      if (this.#idle.size <= this.#bounds.sessions && this.#units <= this.#bounds.units) break;
+      this.take(oldest)?.close();
+    }
+  }
+
+  some(test: (session: Session) => boolean): boolean {
+    return [...this.#idle.values()].some(({ session }) => test(session));
+  }
+
+  close(): void {
+    for (const key of this.#idle.keys()) this.take(key)?.close();
+  }
+}

@@ -1,0 +1,24 @@
+import type { WireRecord } from "../wire/record.ts";
+
+/**
+ * Raise this in any release that can answer the same calls and responses differently. Steps by another version are
+ * counted as unchecked, where they would otherwise fail.
+ */
+export const ENGINE_VERSION = 1;
+
+/** All that varied in one web effect, sealed beside its answer. It is stored, so it may only gain optional members. */
+export type Trace = {
+  engine: number;
+  seed: string;
+  /** The session's life, unless it had no page when the effect ended. */
+  life?: number;
+  /** How many effects that life had seen before this one. */
+  step: number;
+  /** The first number of each run of refs. */
+  refs: number[];
+  /** The refs that were found to be another session's. */
+  foreign: number[];
+  /** Set when tokens were counted by an embedder's tokenizer, which a verifier does not have. */
+  tokenizer?: string;
+  wire: WireRecord;
+};
