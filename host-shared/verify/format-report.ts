@@ -1,15 +1,16 @@
 import type { Json } from "../protocol/json.ts";
+import { printable } from "../protocol/printable.ts";
 import type { Counts, Failure, Level, Report } from "./report.ts";
 
 const LEVEL_NAMES: Record<Level, string> = { integrity: "Integrity", replay: "Replay", rederivation: "Re-derivation" };
 
-const SOURCE_NAMES: Record<Report["source"], string> = {
-  vault: "the vault",
-  log: "the log",
-  export: "the export",
-  range: "the export",
-  proof: "the proof",
-  unknown: "the file",
+const SOURCES: Record<Report["source"], string> = {
+  vault: "in the vault",
+  log: "in a bare log",
+  export: "in an export",
+  range: "in an export of a range",
+  proof: "by its proof",
+  unknown: "",
 };
 
 const REASONS: Record<string, string> = {
@@ -40,13 +41,9 @@ export function formatReport(report: Report): string {
   ];
   return sections
     .filter((lines) => lines.length > 0)
-    .map((lines) => lines.map(printable).join("\n"))
+    .map((lines) => lines.map((line) => printable(line)).join("\n"))
     .join("\n\n");
 }
-
-/** Escapes controls, line separators and the marks that reorder or hide text. */
-const printable = (line: string): string =>
-  line.replace(/[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu, (mark) => `\\u{${mark.codePointAt(0)?.toString(16)}}`);
 
 function headline({ failure, source, from, steps, quick, levels }: Report): string {
   if (failure) {
@@ -56,7 +53,7 @@ function headline({ failure, source, from, steps, quick, levels }: Report): stri
   const span = steps === 1 ? `step ${from}` : `${plural(steps, "step")} (${from} to ${from + steps - 1})`;
   const isPartial = Object.values(levels).some(({ unchecked }) => Object.keys(unchecked).length > 0);
   const verdict = quick ? "Passed the quick check" : isPartial ? "Verified in part" : "Verified";
-  return `${verdict}: ${span} of ${SOURCE_NAMES[source]}`;
+  return `${verdict}: ${span} ${SOURCES[source]}`;
 }
 
 function explanation({ level, message, difference }: Failure): string[] {

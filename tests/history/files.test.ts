@@ -10,7 +10,9 @@ import { collect, PRIVATE_KEY, sequenceOf, sha256, shelf, takeEveryKindOfStep, v
 const blobFile = (vault: string, text: string) => join(vault, "blobs", sha256(text).slice(0, 2), `${sha256(text)}.gz`);
 
 const listing = (dir: string) =>
-  fs.readdirSync(dir, { recursive: true, encoding: "utf8" }).map((name) => [name, fs.statSync(join(dir, name)).mtimeMs]);
+  fs
+    .readdirSync(dir, { recursive: true, encoding: "utf8" })
+    .map((name) => [name, fs.statSync(join(dir, name)).mtimeMs]);
 
 describe("verifying a folder", () => {
   test("it writes nothing, and tells its progress", async () => {
@@ -65,7 +67,10 @@ describe("verifying a folder", () => {
     const { vault, path, log } = await vaultOnDisk();
     await vault.close();
     const sound = fs.readFileSync(log);
-    for (const [at, step] of [[sound.length - 9, vault.length - 1], [1, 0]] as const) {
+    for (const [at, step] of [
+      [sound.length - 9, vault.length - 1],
+      [1, 0],
+    ] as const) {
       fs.writeFileSync(log, sound.with(at, sound[at]! ^ 0x40));
       expect((await verify(path)).failure).toMatchObject({ code: "log_damaged", step });
     }
@@ -92,7 +97,8 @@ describe("verifying a folder", () => {
 
   test("a path with nothing at it is an error, and creates nothing", async () => {
     const dir = tempDir();
-    for (const path of [dir, join(dir, "absent")]) await expect(verify(path)).rejects.toMatchObject({ code: "not_found" });
+    for (const path of [dir, join(dir, "absent")])
+      await expect(verify(path)).rejects.toMatchObject({ code: "not_found" });
     expect(fs.readdirSync(dir)).toEqual([]);
   });
 
@@ -150,7 +156,8 @@ describe("exporting", () => {
     for (const from of [400, 3, vault.length - 1, 401, 0]) {
       expect((await readLog(history, { from }).next()).value).toEqual((await vault.log({ from }).next()).value);
     }
-    for (const text of texts) expect(`${Buffer.from((await history.blob(sha256(`body of ${text}`)))!)}`).toBe(`body of ${text}`);
+    for (const text of texts)
+      expect(`${Buffer.from((await history.blob(sha256(`body of ${text}`)))!)}`).toBe(`body of ${text}`);
     expect(await history.blob(sha256("absent"))).toBeUndefined();
   });
 });

@@ -28,7 +28,12 @@ export function resign(entries: any[], key = PRIVATE_KEY): any[] {
   const state = new State();
   for (const [sequence, entry] of entries.entries()) {
     const previousReceiptHash = entries[sequence - 1]?.receipt.receiptHash ?? null;
-    Object.assign(entry.receipt, { sequence, publicKey, previousReceiptHash, previousStateRoot: state.root(publicKey) });
+    Object.assign(entry.receipt, {
+      sequence,
+      publicKey,
+      previousReceiptHash,
+      previousStateRoot: state.root(publicKey),
+    });
     rehash(entry);
     state.advance(entry.receipt, entry.outcome.writes);
     entry.receipt.nextStateRoot = state.root(publicKey);
@@ -38,6 +43,15 @@ export function resign(entries: any[], key = PRIVATE_KEY): any[] {
   return entries;
 }
 
+function reader(bytes: Buffer) {
+  let at = 0;
+  const take = (size: number) => {
+    at += size;
+    return bytes.subarray(at - size, at);
+  };
+  return { take, position: () => at };
+}
+
 const MAGIC = "counterfoil export 1\n";
 
 export type Parts = { witness: Buffer; entries: any[]; blobs: Map<string, Buffer>; contents: any };
@@ -45,10 +59,14 @@ export type Parts = { witness: Buffer; entries: any[]; blobs: Map<string, Buffer
 /** Reads an export as docs/verifying.md describes it. */
 export function unpack(file: Buffer): Parts {
   const [contents] = entriesOf(file.subarray(-4 - file.readUInt32BE(file.length - 4), -4));
-  let at = MAGIC.length;
-  const take = (size: number) => file.subarray(at, (at += size));
+  const { take } = reader(file.subarray(MAGIC.length));
   const { sizes } = contents;
-  const [witness, log, bodies, index] = [take(sizes.witness), take(sizes.entries), take(sizes.blobs), take(sizes.index)];
+  const [witness, log, bodies, index] = [
+    take(sizes.witness),
+    take(sizes.entries),
+    take(sizes.blobs),
+    take(sizes.index),
+  ];
   const blobs = new Map<string, Buffer>();
   for (let record = 0, start = 0; record < index.length; record += 40) {
     const end = Number(index.readBigUInt64BE(record + 32));
@@ -64,7 +82,10 @@ export function repack(file: Buffer, change: (parts: Parts) => unknown): Buffer 
   change(parts);
   const names = [...parts.blobs.keys()].sort();
   let end = 0;
-  const records = names.map((name) => name + (end += parts.blobs.get(name)!.length).toString(16).padStart(16, "0"));
+  const records = names.map((name) => {
+    end += parts.blobs.get(name)!.length;
+    return name + end.toString(16).padStart(16, "0");
+  });
   const sections = {
     witness: parts.witness,
     entries: logOf(parts.entries),
@@ -84,14 +105,13 @@ export function repack(file: Buffer, change: (parts: Parts) => unknown): Buffer 
 export function narrowings(witness: Buffer): Buffer[] {
   const digest = (...parts: Uint8Array[]) => Buffer.from(sha256(Buffer.concat(parts)), "hex");
   const found: Buffer[] = [];
-  let at = 0;
-  const take = (size: number) => witness.subarray(at, (at += size));
+  const { take, position } = reader(witness);
   const sized = () => take(take(4).readUInt32BE());
   const replace = (start: number, ...node: Uint8Array[]) =>
-    found.push(Buffer.concat([witness.subarray(0, start), ...node, witness.subarray(at)]));
+    found.push(Buffer.concat([witness.subarray(0, start), ...node, witness.subarray(position())]));
 
   function node(): Buffer {
-    const start = at;
+    const start = position();
     const [kind] = take(1);
     if (kind === 2) return digest(Buffer.of(2));
     if (kind === 4) return take(32);
@@ -99,7 +119,7 @@ export function narrowings(witness: Buffer): Buffer[] {
     if (kind === 1) hashed = digest(Buffer.of(1), take(2), node(), node());
     else {
       const address = sized();
-      const sizedAddress = witness.subarray(start + 1, at);
+      const sizedAddress = witness.subarray(start + 1, position());
       const valueHash = kind === 0 ? digest(sized()) : take(32);
       if (kind === 0) replace(start, Buffer.of(3), sizedAddress, valueHash);
       hashed = digest(Buffer.of(0), valueHash, address);

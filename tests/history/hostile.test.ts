@@ -32,7 +32,20 @@ async function passes(file: Uint8Array): Promise<boolean> {
 }
 
 const oddValue = fc.oneof(
-  fc.constantFrom(undefined, null, true, -1, 2 ** 53 - 1, "", "../../private/key", "0".repeat(64), [], {}, [[]], [null]),
+  fc.constantFrom(
+    undefined,
+    null,
+    true,
+    -1,
+    2 ** 53 - 1,
+    "",
+    "../../private/key",
+    "0".repeat(64),
+    [],
+    {},
+    [[]],
+    [null],
+  ),
   fc.dictionary(fc.constantFrom("__proto__", "toString", "length", "a"), fc.integer()),
 );
 
@@ -116,8 +129,14 @@ test("any state that a key's holder writes gets a report", async () => {
   const property = fc.asyncProperty(anywhere, oddValue, async (pick, value) => {
     const twin = repack(exported, ({ entries, contents }) => {
       entries.splice(install + 1, Infinity, entries[effect]);
-      const writes = entries[install].outcome.writes.filter(({ key }: any) => /^(route\/|grant\/)?shelf(.echo)?$/.test(key));
-      plant(writes.map((write: any) => write.value), pick, value);
+      const writes = entries[install].outcome.writes.filter(({ key }: any) =>
+        /^(route\/|grant\/)?shelf(.echo)?$/.test(key),
+      );
+      plant(
+        writes.map((write: any) => write.value),
+        pick,
+        value,
+      );
       resign(entries);
       Object.assign(contents, { to: entries.length - 1, checkpoint: undefined });
     });
@@ -143,7 +162,8 @@ test("bytes that are no history never pass", async () => {
     [repack(proof, (parts) => (parts.witness = Buffer.alloc(1e6, 1))), "export_damaged"],
   ];
   for (const [file, code] of cases) {
-    for (const quick of [false, true]) expect(await verify(file, { quick })).toMatchObject({ ok: false, failure: { code } });
+    for (const quick of [false, true])
+      expect(await verify(file, { quick })).toMatchObject({ ok: false, failure: { code } });
   }
   await fc.assert(fc.asyncProperty(fc.uint8Array(), async (bytes) => !(await passes(bytes))));
 });

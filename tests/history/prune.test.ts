@@ -46,7 +46,9 @@ test("a date stands for the first step at or after it", async () => {
 test("a refused prune removes nothing and accounts for nothing", async () => {
   const { store, vault, echo, holds } = await sample();
   const step = await echo("old");
-  await expect(vault.prune({ before: step + 1, actor: "scout" })).rejects.toMatchObject({ code: "permission_required" });
+  await expect(vault.prune({ before: step + 1, actor: "scout" })).rejects.toMatchObject({
+    code: "permission_required",
+  });
   for (const before of [1e6, -1, new Date(Number.NaN)]) {
     await expect(vault.prune({ before })).rejects.toMatchObject({ code: "invalid_input" });
   }

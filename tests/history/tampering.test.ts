@@ -94,7 +94,10 @@ describe("with the CRCs mended", () => {
     const file = logOf([...entries, last]);
     expect(verifyLog(file)).toEqual({ steps: entries.length, problem: "signature" });
     for (const quick of [false, true]) {
-      expect((await verify(file, { quick })).failure).toMatchObject({ code: "signature_invalid", step: entries.length });
+      expect((await verify(file, { quick })).failure).toMatchObject({
+        code: "signature_invalid",
+        step: entries.length,
+      });
     }
     expect((await verify(file, { quick: true })).levels.integrity.passed).toBe(0);
   });
@@ -196,9 +199,11 @@ describe.each([false, true])("pins, with quick %s", (quick) => {
   });
 
   test("steps after a checkpoint pass, and are not pinned by it", async () => {
-    const longer = resign([...entriesOf(log), ...entriesOf(log).slice(steps["an allowance"], steps["an allowance"] + 1)].map(
-      (entry, i) => (i > checkpoint.sequence ? { ...entry, receipt: { ...entry.receipt, timestamp: 2e12 } } : entry),
-    ));
+    const longer = resign(
+      [...entriesOf(log), ...entriesOf(log).slice(steps["an allowance"], steps["an allowance"] + 1)].map((entry, i) =>
+        i > checkpoint.sequence ? { ...entry, receipt: { ...entry.receipt, timestamp: 2e12 } } : entry,
+      ),
+    );
     const { pinned } = await verify(logOf(longer), { quick, checkpoint });
     expect(pinned).toEqual({ key: true, length: false, through: checkpoint.sequence });
   });
