@@ -15,6 +15,9 @@ import { count, emptyReport, type Report } from "./report.ts";
 import { signedAhead } from "./signed-ahead.ts";
 import { StepChecks } from "./step-checks.ts";
 
+const LONGEST_TURN_MS = 200;
+const TORN_TAIL = "A writer is in the middle of it, or was stopped there, or the log was cut.";
+
 export type Progress = { steps: number /** From 0 to 1. */; fraction: number };
 
 export type VerifyOptions = PinOptions & {
@@ -55,6 +58,7 @@ class Verification {
   readonly #report: Report;
   readonly #options: VerifyOptions;
   #bytesDone = 0;
+  #nextPause = performance.now() + LONGEST_TURN_MS;
 
   constructor(
     platform: Platform,
@@ -108,7 +112,7 @@ class Verification {
         await checks.check(entry, bytes);
         this.#pass(entry.receipt);
         this.#bytesDone += FRAME_HEADER + bytes.length;
-        if (this.#options.signal?.aborted) throw failure("cancelled");
+        if (performance.now() > this.#nextPause) await this.#pause();
       }
       this.#tellProgress();
     }
@@ -134,7 +138,6 @@ class Verification {
           report.steps++;
           this.#bytesDone += FRAME_HEADER + bytes.length;
         }
-        if (this.#options.signal?.aborted) throw failure("cancelled");
         this.#tellProgress();
       }
     } finally {
@@ -161,7 +164,15 @@ class Verification {
     this.#pins.see(receipt);
   }
 
+  /** Slow steps must not keep the thread from its other work, or from hearing a cancellation. */
+  async #pause(): Promise<void> {
+    await new Promise((resolve) => setTimeout(resolve));
+    this.#nextPause = performance.now() + LONGEST_TURN_MS;
+    this.#tellProgress();
+  }
+
   #tellProgress(): void {
+    if (this.#options.signal?.aborted) throw failure("cancelled");
     const source = this.#source;
     const { steps } = this.#report;
     const { size, length } =
@@ -175,5 +186,3 @@ class Verification {
     return isLive && error instanceof CounterfoilError && error.data.torn === true && error.data.incomplete === true;
   }
 }
-
-const TORN_TAIL = "A writer is in the middle of it, or was stopped there, or the log was cut.";

@@ -2,7 +2,7 @@
 
 import { hash } from "node:crypto";
 import { join } from "node:path";
-import { onTestFinished } from "vitest";
+import { expect, onTestFinished } from "vitest";
 import { createFile } from "../../host-node/history/create-file.ts";
 import { nodePlatform } from "../../host-node/platform.ts";
 import { signerFromKey } from "../../host-node/signer.ts";
@@ -32,9 +32,9 @@ export const shelf: DApp = {
     if (action === "shelf.put") await storage.write(payload.key, payload.value);
     if (action === "shelf.drop") await storage.delete(payload.key);
     if (action === "shelf.get") return { value: (await storage.read(payload.key)) ?? null };
-    if (action === "shelf.list") return { items: await storage.list({ prefix: payload.prefix }) };
+    if (action === "shelf.list") return { items: await storage.list(payload.prefix) };
     if (action === "shelf.fill") for (let i = payload.from; i < payload.to; i++) await storage.write("k" + i, "hidden-" + i);
-    if (action === "shelf.fail") throw new Error("no");
+    if (action === "shelf.fail") throw Object.assign(new Error("no"), { code: "sold_out" });
     if (action === "shelf.echo") return { echoed: await call("echo", payload) };
     if (action === "shelf.post") return { echoed: await call("echo", payload), posted: await call("post", payload) };
     return { done: true };
@@ -91,7 +91,12 @@ export async function sequenceOf(step: Promise<{ receipt: Receipt }>): Promise<n
 
 /** Takes one step of each kind in a vault that has the shelf, and returns their sequences. */
 export async function takeEveryKindOfStep(vault: Vault) {
-  const run = (...call: Parameters<Vault["run"]>) => sequenceOf(vault.run(...call));
+  const passes = async (step: Promise<{ receipt: Receipt }>) => (await step).receipt.sequence;
+  const run = (...call: Parameters<Vault["run"]>) => passes(vault.run(...call));
+  const fails = async (code: string, step: Promise<{ receipt: Receipt }>) => {
+    await expect(step).rejects.toMatchObject({ code });
+    return sequenceOf(step);
+  };
   await run("shelf.fill", { from: 0, to: 40 });
   const steps = {
     "a write": await run("shelf.put", { key: "é\u{1F4DA}", value: { title: "Emma", year: 1815 } }),
@@ -101,21 +106,21 @@ export async function takeEveryKindOfStep(vault: Vault) {
     "a listed range": await run("shelf.list", { prefix: "k2" }),
     "an empty range": await run("shelf.list", { prefix: "j" }),
     "a delete": await run("shelf.drop", { key: "k11" }),
-    "a failure": await run("shelf.fail"),
+    "a failure": await fails("shelf.sold_out", vault.run("shelf.fail")),
     "an idempotency key": await run("shelf.get", { key: "k4" }, { idempotencyKey: "once", actor: "scout" }),
     "a dApp's effect": await run("shelf.echo", { text: "first" }),
     "a service step": await run("service.echo", { text: "second" }),
-    "an allowance": await sequenceOf(vault.allow("http://127.0.0.1:9", { submit: true })),
-    "a revoke": await sequenceOf(vault.revoke("shelf", ["storage.write"])),
-    "a missing grant": await run("shelf.put", { key: "k1", value: 1 }),
-    "a grant": await sequenceOf(vault.grant("shelf")),
-    "an agent's refusal": await sequenceOf(vault.grant("shelf", undefined, { actor: "scout" })),
-    "an upgrade": await sequenceOf(vault.install({ ...shelf, source: `${shelf.source}\n// 2` })),
+    "an allowance": await passes(vault.allow("http://127.0.0.1:9", { submit: true })),
+    "a revoke": await passes(vault.revoke("shelf", ["storage.write"])),
+    "a missing grant": await fails("permission_required", vault.run("shelf.put", { key: "k1", value: 1 })),
+    "a grant": await passes(vault.grant("shelf")),
+    "an agent's refusal": await fails("permission_required", vault.grant("shelf", undefined, { actor: "scout" })),
+    "an upgrade": await passes(vault.install({ ...shelf, source: `${shelf.source}\n// 2` })),
   };
-  const asked = await run("shelf.post", { text: "letter" });
-  const [{ id }] = vault.approvals() as [{ id: string }] & unknown[];
-  const approval = await sequenceOf(vault.approve(id));
-  const resumed = await sequenceOf(vault.resume(id));
+  const asked = await fails("approval_required", vault.run("shelf.post", { text: "letter" }));
+  const { id } = vault.approvals()[0]!;
+  const approval = await passes(vault.approve(id));
+  const resumed = await passes(vault.resume(id));
   return { ...steps, "an ask": asked - 1, "an approval": approval, "a dispatch": resumed - 1, "a retry": resumed };
 }
 
