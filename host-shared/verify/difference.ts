@@ -5,7 +5,8 @@ import type { Entry } from "../protocol/entry.ts";
 import type { Json, JsonObject } from "../protocol/json.ts";
 import type { Difference, Failed } from "./report.ts";
 
-const LONGEST_VALUE = 200;
+const LONGEST_VALUE = 120;
+const LEAD_IN = 30;
 const LONGEST_MESSAGE = 600;
 
 const MISMATCHES: Record<string, string> = {
@@ -39,22 +40,23 @@ export function failedBy(error: unknown): Failed {
 export function differenceFrom(entry: Entry, replayed: Json): Difference | undefined {
   const { input, outcome, receipt } = replayed as Record<keyof Entry, JsonObject>;
   const recorded = entry as unknown as Record<keyof Entry, JsonObject>;
-  const difference =
-    firstDifference("outcome", recorded.outcome, outcome) ??
-    firstDifference("input", recorded.input, input) ??
-    firstDifference("receipt", recorded.receipt, { ...recorded.receipt, ...receipt });
-  return difference && brief(difference);
+  return (
+    differenceAt("outcome", recorded.outcome, outcome) ??
+    differenceAt("input", recorded.input, input) ??
+    differenceAt("receipt", recorded.receipt, { ...recorded.receipt, ...receipt })
+  );
 }
 
-function firstDifference(path: string, recorded?: Json, replayed?: Json): Difference | undefined {
+/** The first place, at or under a path, where two values differ. */
+export function differenceAt(path: string, recorded?: Json, replayed?: Json): Difference | undefined {
   if (recorded === replayed) return undefined;
   const isList = Array.isArray(recorded);
   if (!hasMembers(recorded) || !hasMembers(replayed) || isList !== Array.isArray(replayed)) {
-    return { path, recorded, replayed };
+    return brief({ path, recorded, replayed });
   }
   for (const key of new Set([...Object.keys(recorded), ...Object.keys(replayed)])) {
     const step = isList ? `[${key}]` : /^[a-z_]\w*$/i.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`;
-    const found = firstDifference(path + step, memberOf(recorded, key), memberOf(replayed, key));
+    const found = differenceAt(path + step, memberOf(recorded, key), memberOf(replayed, key));
     if (found) return found;
   }
   return undefined;
@@ -64,11 +66,16 @@ const hasMembers = (value?: Json): value is JsonObject | Json[] => typeof value 
 const memberOf = (value: object, key: string): Json | undefined =>
   Object.hasOwn(value, key) ? (value as JsonObject)[key] : undefined;
 
-/** A long value becomes the start of its JSON, so that a report stays small. */
+/** A long value becomes an excerpt from where the two part, so that a report stays small. */
 function brief({ path, recorded, replayed }: Difference): Difference {
-  const cut = (value?: Json): Json | undefined => {
-    const text = typeof value === "string" ? value : (JSON.stringify(value) ?? "");
-    return text.length > LONGEST_VALUE ? shorten(text, LONGEST_VALUE) : value;
-  };
-  return { path: shorten(path, LONGEST_VALUE), recorded: cut(recorded), replayed: cut(replayed) };
+  const textOf = (value?: Json): string => (typeof value === "string" ? value : (JSON.stringify(value) ?? ""));
+  const [was, is] = [textOf(recorded), textOf(replayed)];
+  let same = 0;
+  while (same < was.length && was[same] === is[same]) same++;
+  const start = Math.max(0, same - LEAD_IN);
+  const excerpt = (text: string, value?: Json): Json | undefined =>
+    text.length > LONGEST_VALUE
+      ? shorten((start > 0 ? "…" : "") + text.slice(start).toWellFormed(), LONGEST_VALUE)
+      : value;
+  return { path: shorten(path, LONGEST_VALUE), recorded: excerpt(was, recorded), replayed: excerpt(is, replayed) };
 }

@@ -20,6 +20,9 @@ const REASONS: Record<string, string> = {
   aborted: "run aborted",
   runtime: "made by another version",
   engine: "made by another version",
+  tokenizer: "made with a plugged-in tokenizer",
+  no_answer: "the web engine gave no answer",
+  session: "an earlier step of its session was not checked",
   quick: "quick check",
   unsigned: "no good signature follows",
 };

@@ -2,8 +2,9 @@ import type { Kernel } from "../core/kernel.ts";
 import type { HistorySource } from "../history/history-file.ts";
 import { type Replayed, Replayer } from "../pipeline/replay.ts";
 import type { Platform } from "../ports.ts";
-import type { Entry } from "../protocol/entry.ts";
+import type { Effect, Entry } from "../protocol/entry.ts";
 import type { Bytes } from "../protocol/json.ts";
+import type { Rederiver } from "../web/rederive.ts";
 import { type Absence, BlobChecks } from "./blob-checks.ts";
 import { differenceFrom, shorten } from "./difference.ts";
 import { count, type Report, type Verdict } from "./report.ts";
@@ -17,6 +18,7 @@ export class StepChecks {
   readonly #report: Report;
   readonly #blobs: BlobChecks;
   #replayer?: Replayer;
+  #rederiver?: Rederiver;
 
   constructor(platform: Platform, kernel: Kernel, source: HistorySource, report: Report) {
     this.#platform = platform;
@@ -36,6 +38,23 @@ export class StepChecks {
 
     count(this.#report, "integrity", sequence, absence ? { verdict: "unchecked", reason: absence } : PASSED);
     count(this.#report, "replay", sequence, await this.#judge(entry, replayed, absence));
+    for (const effect of entry.input.effects) {
+      if (!effect.action.startsWith("web.") || effect.reused) continue;
+      count(this.#report, "rederivation", sequence, await this.#rederive(entry, effect, absence));
+    }
+  }
+
+  async #rederive(entry: Entry, effect: Effect, absence: Absence | undefined): Promise<Verdict> {
+    // The web engine is large, and many logs have no use for it.
+    this.#rederiver ??= (await import("../web/rederive.ts")).createRederiver(this.#platform, this.#blobs.read);
+    const { misses } = this.#blobs;
+    const derived = await this.#rederiver.check(entry, effect);
+    if (derived.verdict === "failed") {
+      const { problem, ...rest } = derived;
+      return { ...rest, code: "rederivation_mismatch", message: shorten(problem) };
+    }
+    if (this.#blobs.misses === misses) return derived;
+    return { verdict: "unchecked", reason: absence ?? (await this.#blobs.explain(entry, true)) };
   }
 
   async #judge(entry: Entry, replayed: Replayed, absence: Absence | undefined): Promise<Verdict> {
