@@ -1,0 +1,21 @@
+import { createHash } from "node:crypto";
+import { readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { installedFile } from "../client/installation.ts";
+import { catalog } from "./index.ts";
+import { listingOf } from "./listing.ts";
+
+/** Writes dist/catalog.json, after the bundle. The build's id covers all code, since a chunk's name is its hash. */
+export function buildListing(): void {
+  const listing = listingOf(catalog);
+  const code = createHash("sha256");
+  for (const name of readdirSync(installedFile("")).filter((name) => /\.(c?js|wasm)$/.test(name))) {
+    code.update(readFileSync(installedFile(name)));
+  }
+  const build = {
+    version: JSON.parse(readFileSync(installedFile("../package.json"), "utf8")).version,
+    id: code.digest("hex").slice(0, 16),
+    catalog: createHash("sha256").update(JSON.stringify(listing)).digest("hex").slice(0, 16),
+  };
+  writeFileSync(installedFile(`catalog.${process.pid}`), JSON.stringify({ build, ...listing }));
+  renameSync(installedFile(`catalog.${process.pid}`), installedFile("catalog.json"));
+}

@@ -1,0 +1,36 @@
+// What Node adds to the catalog: the daemon as a host, and commands that run in the caller's own process.
+
+import type * as z from "zod/mini";
+import type { Context, Declaration, Route } from "../../host-shared/catalog/entry.ts";
+import type { Reply } from "../../host-shared/catalog/envelope.ts";
+import type { Invocation } from "../cli/invocation.ts";
+import type { Build } from "../client/protocol.ts";
+
+export interface DaemonHost {
+  /** The vault's folder. */
+  readonly path: string;
+  readonly build: Build;
+  readonly started: number;
+  readonly load: { clients: number; calls: number };
+  /** The capabilities that running providers offer. An entry that names another is refused. */
+  readonly providers: Set<string>;
+  /** Takes no more calls, finishes those under way, and gives up the vault. */
+  stop(): void;
+}
+
+export type DaemonContext = Context<DaemonHost>;
+
+/** A command that needs the caller's terminal or files, or must work with no daemon. It has no tool. */
+export type Command<Input extends z.ZodMiniObject = z.ZodMiniObject> = Omit<
+  Declaration<Input>,
+  "mcp" | "pack" | "budget"
+> & {
+  cli: Route;
+  /** Resolves to nothing if it has printed all that it has to say. */
+  run(input: z.output<Input>, invocation: Invocation): Promise<Reply | undefined>;
+};
+
+/** Declares a command, typing `run` from its schema. */
+export function command<Input extends z.ZodMiniObject>(declared: Command<Input>): Command {
+  return declared as unknown as Command;
+}

@@ -1,0 +1,52 @@
+// What commands read besides their arguments: files, standard input and answers at a terminal.
+
+import { readFileSync } from "node:fs";
+import { createInterface } from "node:readline/promises";
+import { Writable } from "node:stream";
+import { buffer } from "node:stream/consumers";
+import { failure } from "../../host-shared/errors/failure.ts";
+import type { Bytes } from "../../host-shared/protocol/json.ts";
+
+export function readInput(path: string): Bytes {
+  try {
+    return readFileSync(path);
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    throw code === "ENOENT"
+      ? failure("not_found", { what: `file at ${path}` })
+      : failure("file_unreadable", { path, problem: message });
+  }
+}
+
+/** Text as editors and shells save it: UTF-8 with or without a BOM, or UTF-16 with one. */
+export function decodeText(bytes: Uint8Array, what: string): string {
+  const encoding = { "255,254": "utf-16le", "254,255": "utf-16be" }[bytes.subarray(0, 2).join()] ?? "utf-8";
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch {
+    throw failure("invalid_input", { path: what, problem: "is not UTF-8 text" });
+  }
+}
+
+export const atTerminal = (): boolean => Boolean(process.stdin.isTTY && process.stderr.isTTY);
+
+/** One line from the terminal. Ctrl-C and Ctrl-D give an empty one. */
+export async function prompt(question: string, { hidden = false } = {}): Promise<string> {
+  const nowhere = new Writable({ write: (_chunk, _encoding, done) => done() });
+  const lines = createInterface({ input: process.stdin, output: hidden ? nowhere : process.stderr, terminal: true });
+  if (hidden) process.stderr.write(question);
+  const answer = await new Promise<string>((resolve) => {
+    lines.on("close", () => resolve(""));
+    lines.on("line", resolve).setPrompt(question);
+    lines.prompt();
+  });
+  lines.close();
+  if (hidden) process.stderr.write("\n");
+  return answer;
+}
+
+/** From a hidden prompt, or else all of standard input less the line break that ends it. */
+export async function readSecret(name: string): Promise<string> {
+  if (process.stdin.isTTY) return prompt(`Value of ${name} (not shown): `, { hidden: true });
+  return decodeText(await buffer(process.stdin), "Standard input").replace(/\r?\n$/, "");
+}

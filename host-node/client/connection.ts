@@ -1,0 +1,83 @@
+import { connect, type Socket } from "node:net";
+import type { Request } from "../../host-shared/catalog/call.ts";
+import type { Reply } from "../../host-shared/catalog/envelope.ts";
+import { CounterfoilError } from "../../host-shared/errors/error.ts";
+import { encodeFrames, type Hello, MAX_REQUEST, readMessages, type ToClient, type Welcome } from "./protocol.ts";
+
+/** How long past a call's deadline a silent daemon is given. */
+const GRACE_MS = 10_000;
+
+/** A call with no reply either never began, or may have. */
+export type Delivery = Reply | "unsent" | "lost";
+
+/** One socket to a daemon. It keeps the process alive only while something is awaited. */
+export class Connection {
+  readonly closed: Promise<void>;
+  /** Undefined if the daemon went away first. */
+  readonly welcome: Promise<Welcome | undefined>;
+  readonly #socket: Socket;
+  readonly #waiting = new Map<number, (delivery: Delivery) => void>();
+  readonly #silence: NodeJS.Timeout;
+  #unanswered: "unsent" | "lost" = "lost";
+  #calls = 0;
+
+  constructor(path: string, hello: Hello) {
+    const socket = connect(path);
+    this.#socket = socket;
+    socket.on("error", () => {}); // `close` follows
+    socket.write(encodeFrames(hello, MAX_REQUEST));
+    this.closed = new Promise((resolve) => socket.on("close", () => resolve(this.#end())));
+    this.welcome = new Promise((resolve, reject) => {
+      this.closed.then(() => resolve(undefined));
+      const receive = (message: ToClient): void => {
+        if ("id" in message) this.#settle(message.id, message.reply);
+        else if ("bye" in message) this.#unanswered = "unsent";
+        else if ("refused" in message) reject(new CounterfoilError(message.refused.code, message.refused.message));
+        else resolve(message.welcome);
+        if ("welcome" in message) socket.unref();
+      };
+      readMessages(socket, () => Number.POSITIVE_INFINITY, receive);
+    });
+    this.#silence = setTimeout(() => this.#waiting.size > 0 && socket.destroy(), hello.deadlineMs + GRACE_MS).unref();
+  }
+
+  get isOpen(): boolean {
+    return this.#socket.writable;
+  }
+
+  send(request: Request, signal?: AbortSignal): Promise<Delivery> {
+    const id = ++this.#calls;
+    const frames = encodeFrames({ id, ...request }, MAX_REQUEST);
+    if (frames.length > MAX_REQUEST) {
+      throw new CounterfoilError("limit_exceeded", `The request is over the limit of ${MAX_REQUEST >> 20} MiB.`);
+    }
+    const delivery = new Promise<Delivery>((resolve) => this.#waiting.set(id, resolve));
+    this.#silence.refresh();
+    this.#socket.ref().write(frames, (error) => error && this.#settle(id, "unsent"));
+    if (!signal) return delivery;
+    const cancel = (): unknown => this.#socket.write(encodeFrames({ cancel: id }, MAX_REQUEST));
+    signal.addEventListener("abort", cancel);
+    return delivery.finally(() => signal.removeEventListener("abort", cancel));
+  }
+
+  /** Resolves once the daemon has hung up. */
+  outlast(): Promise<void> {
+    this.#socket.ref();
+    return this.closed;
+  }
+
+  close(): void {
+    this.#socket.destroy();
+  }
+
+  #settle(id: number, delivery: Delivery): void {
+    this.#waiting.get(id)?.(delivery);
+    this.#waiting.delete(id);
+    if (this.#waiting.size === 0) this.#socket.unref();
+  }
+
+  #end(): void {
+    clearTimeout(this.#silence);
+    for (const id of this.#waiting.keys()) this.#settle(id, this.#unanswered);
+  }
+}

@@ -1,0 +1,20 @@
+import { readFileSync, statSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import type { Listing } from "../catalog/listing.ts";
+import type { Build } from "./protocol.ts";
+
+/** A file that the build wrote, whether this code runs from a bundle or from source. */
+export function installedFile(name: string): string {
+  const dist = import.meta.url.replace(/(?:host-node\/client\/[^/]+\.ts|dist\/(?:chunks\/)?[^/]+\.c?js)$/, "dist/");
+  return fileURLToPath(dist + name);
+}
+
+export type Installation = Listing & { build: Build };
+
+/** The catalog as the build listed it, so that a client loads no schema and no handler. */
+export function readInstallation(): Installation {
+  const path = installedFile("catalog.json");
+  const listed: Installation = JSON.parse(readFileSync(path, "utf8"));
+  listed.build.installed = statSync(path).mtimeMs;
+  return listed;
+}

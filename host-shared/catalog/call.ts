@@ -1,0 +1,76 @@
+import { failure } from "../errors/failure.ts";
+import type { History } from "../ports.ts";
+import type { JsonObject } from "../protocol/json.ts";
+import type { Vault } from "../vault/vault.ts";
+import type { Cursors } from "./cursors.ts";
+import type { Caller, Context } from "./entry.ts";
+import type { Reader } from "./envelope.ts";
+import type { Operations } from "./operations/operations.ts";
+
+/** Lets a running step reach its own deadline first, so that the log says `timeout` and not `cancelled`. */
+const DEADLINE_SLACK_MS = 50;
+
+export type Request = {
+  /** An entry's id. */
+  entry: string;
+  input?: JsonObject;
+  /** Fields as the JSON text that a person typed, for the kernel to read without rounding or dropping anything. */
+  typed?: Record<string, string>;
+  idempotencyKey?: string;
+  reader?: Reader;
+};
+
+/** What all calls have in common. */
+export type Shared<Host> = Omit<Context<Host>, "actor" | "options" | "job">;
+
+/** A request under way. Its signal and timer are made on first use, since they would cost a short read most of its time. */
+export class Call<Host> implements Context<Host> {
+  readonly vault: Vault;
+  readonly history: History;
+  readonly host: Host;
+  readonly cursors: Cursors;
+  readonly operations: Operations;
+  readonly actor: Caller["actor"];
+  readonly pack: Caller["pack"];
+  readonly request: Request;
+  readonly #deadlineMs: number;
+  #controller?: AbortController;
+  #options?: Context["options"];
+  #timer?: ReturnType<typeof setTimeout>;
+
+  constructor(shared: Shared<Host>, caller: Caller, request: Request, deadlineMs: number) {
+    this.vault = shared.vault;
+    this.history = shared.history;
+    this.host = shared.host;
+    this.cursors = shared.cursors;
+    this.operations = shared.operations;
+    this.actor = caller.actor;
+    this.pack = caller.pack;
+    this.request = request;
+    this.#deadlineMs = deadlineMs;
+  }
+
+  get options(): Context["options"] {
+    if (this.#options) return this.#options;
+    const { entry: what, idempotencyKey } = this.request;
+    const ms = this.#deadlineMs;
+    this.#controller ??= new AbortController();
+    this.#timer = setTimeout(() => this.#controller?.abort(failure("timeout", { what, ms })), ms + DEADLINE_SLACK_MS);
+    this.#options = { actor: this.actor, idempotencyKey, deadlineMs: ms, signal: this.#controller.signal };
+    return this.#options;
+  }
+
+  /** Why it was stopped, if it was. */
+  get stopped(): unknown {
+    return this.#controller?.signal.reason;
+  }
+
+  cancel(): void {
+    this.#controller ??= new AbortController();
+    this.#controller.abort(failure("cancelled"));
+  }
+
+  end(): void {
+    clearTimeout(this.#timer);
+  }
+}

@@ -1,0 +1,63 @@
+import { CounterfoilError } from "../errors/error.ts";
+import type { Clock } from "../ports.ts";
+import type { Actor } from "../protocol/entry.ts";
+import { toHex } from "../protocol/hex.ts";
+import type { Json, JsonObject } from "../protocol/json.ts";
+
+const LIFETIME_MS = 15 * 60_000;
+const MAX_HELD = 32 << 20;
+/** What a cursor with a small place counts for, which also bounds their number. */
+const BASE_SIZE = 8 << 10;
+
+/** What a cursor is good for. `generation` changes when the data is rebuilt, so that positions in it mean nothing. */
+export type Binding = { entry: string; actor: Actor; filters?: JsonObject; generation?: Json };
+
+/** A reading's place, with the filters that it began with. It should hold the high-water mark of that moment. */
+export type Resumed<Place> = { filters: JsonObject; place: Place };
+
+type Held = Binding & { place: unknown; expires: number; size: number };
+
+/** Cursors are short random names for places kept here, so none can be forged, and none outlives its daemon. */
+export class Cursors {
+  readonly #clock: Clock;
+  readonly #held = new Map<string, Held>();
+  #size = 0;
+
+  constructor(clock: Clock) {
+    this.#clock = clock;
+  }
+
+  /** `bytes` is the size of a place that holds data. The oldest cursors make room for it. */
+  issue(binding: Binding, place: unknown, bytes = 0): string {
+    const now = this.#clock();
+    const size = BASE_SIZE + bytes;
+    for (const [cursor, held] of this.#held) {
+      if (now < held.expires && this.#size + size <= MAX_HELD) break;
+      this.#held.delete(cursor);
+      this.#size -= held.size;
+    }
+    const cursor = `c${toHex(crypto.getRandomValues(new Uint8Array(6)))}`;
+    this.#held.set(cursor, { ...binding, place, expires: now + LIFETIME_MS, size });
+    this.#size += size;
+    return cursor;
+  }
+
+  /** Filters may be left out. Any that are given must be those that the cursor began with. */
+  resume<Place>(cursor: string, { entry, actor, filters = {}, generation }: Binding): Resumed<Place> {
+    const held = this.#held.get(cursor);
+    if (held?.entry !== entry || !same(held.actor, actor) || this.#clock() >= held.expires) {
+      throw stale("it has expired, or is not from this call");
+    }
+    if (!same(held.generation, generation)) throw stale("the data has been rebuilt since");
+    const changed = Object.keys(filters).find(
+      (key) => filters[key] !== undefined && !same(filters[key], held.filters?.[key]),
+    );
+    if (changed) throw stale(`it was made with another value of ${changed}`);
+    return { filters: held.filters ?? {}, place: held.place as Place };
+  }
+}
+
+const same = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
+
+const stale = (why: string): CounterfoilError =>
+  new CounterfoilError("cursor_stale", `The cursor cannot be used: ${why}. Start again without it.`);

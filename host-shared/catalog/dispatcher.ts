@@ -1,0 +1,171 @@
+import { CounterfoilError } from "../errors/error.ts";
+import { failure } from "../errors/failure.ts";
+import { shellWord } from "../errors/kernel.ts";
+import type { Awaitable, Clock, OpenStore } from "../ports.ts";
+import type { JsonObject } from "../protocol/json.ts";
+import { printable } from "../protocol/printable.ts";
+import type { Vault } from "../vault/vault.ts";
+import { Call, type Request, type Shared } from "./call.ts";
+import { Cursors } from "./cursors.ts";
+import { type Answer, answerFrom, type Caller, type Entry } from "./entry.ts";
+import { briefReceipt, type Envelope, failed, type Next, type Reply } from "./envelope.ts";
+import { checkInput } from "./fields.ts";
+import { Jobs } from "./operations/jobs.ts";
+import { isVisibleTo, waitFor } from "./operations/operation.ts";
+import { Operations } from "./operations/operations.ts";
+import { packHolds } from "./packs.ts";
+import { partOf } from "./parts.ts";
+
+/** Long work that ends within this answers as a short call does. */
+const FIRST_WAIT_MS = 1000;
+const ERROR_BUDGET = 2000;
+
+export type DispatcherPorts<Host> = {
+  vault: Vault;
+  host: Host;
+  store: OpenStore;
+  clock: Clock;
+  /** Whether a running provider offers a capability. */
+  provides(capability: string): boolean;
+};
+
+/** Serves a catalog on a vault. Every rule about who may call what is here, and none is in an adapter. */
+export class Dispatcher<Host> {
+  readonly operations: Operations;
+  readonly #entries: Map<string, Entry<Host>>;
+  readonly #ports: DispatcherPorts<Host>;
+  readonly #shared: Shared<Host>;
+
+  constructor(entries: Entry<Host>[], ports: DispatcherPorts<Host>) {
+    const { vault, store, host, clock } = ports;
+    const jobs = new Jobs(vault, store.private, ({ entry, input }, options, job) =>
+      this.#entry(entry).handle?.(input, { ...this.#shared, actor: options.actor, options, job }),
+    );
+    this.operations = new Operations(vault, jobs, clock);
+    this.#entries = new Map(entries.map((entry) => [entry.id, entry]));
+    this.#ports = ports;
+    this.#shared = { vault, history: store, host, cursors: new Cursors(clock), operations: this.operations };
+  }
+
+  /** The call can be cancelled while `answer` is under way. */
+  accept(request: Request, caller: Caller, deadlineMs: number): Call<Host> {
+    return new Call(this.#shared, caller, request, deadlineMs);
+  }
+
+  /** Never rejects. */
+  async answer(call: Call<Host>): Promise<Reply> {
+    try {
+      const entry = this.#entry(call.request.entry);
+      this.#authorise(entry, call);
+      return this.#present(entry, await this.#run(entry, call), call);
+    } catch (error) {
+      return this.#presentFailure(error, call);
+    } finally {
+      call.end();
+    }
+  }
+
+  #entry(id: string): Entry<Host> {
+    const entry = this.#entries.get(id);
+    if (!entry) throw failure("not_found", { what: `catalog entry ${JSON.stringify(id)}` });
+    return entry;
+  }
+
+  #authorise({ id, cli, mcp, pack, role, action, provider }: Entry<Host>, caller: Caller): void {
+    if (role === "operator" && caller.actor.role !== "operator" && !action) {
+      throw failure("permission_required", { action: cli?.route ?? id });
+    }
+    if (!packHolds(caller.pack, pack)) {
+      const message = `${mcp ?? id} is in the ${pack} pack. The operator can serve it: counterfoil mcp --pack ${pack}`;
+      throw new CounterfoilError("permission_required", message);
+    }
+    if (provider && !this.#ports.provides(provider)) {
+      throw new CounterfoilError("provider_required", `${mcp ?? id} needs a running provider that offers ${provider}.`);
+    }
+  }
+
+  #run(entry: Entry<Host>, call: Call<Host>): Awaitable<Answer> {
+    const { typed, input = {} } = call.request;
+    for (const field in typed) input[field] = call.vault.parseJson(typed[field] as string);
+    if (!entry.handle) return call.vault.run(entry.action ?? entry.id, input, call.options).then(answerFrom);
+    const checked = checkInput(entry.input, input);
+    if (!entry.long) return entry.handle(checked, call);
+    return this.operations
+      .start(entry, checked as JsonObject, call.options)
+      .then((id) => this.operations.wait(id, FIRST_WAIT_MS, call.options));
+  }
+
+  #present(called: Entry<Host>, answer: Answer, call: Call<Host>): Reply {
+    const { data, cursor, coverage, running, diagnostics, presentedBy } = answer;
+    const next = answer.next && this.#next(answer.next);
+    const about = { receipt: briefReceipt(answer.receipt), cursor, coverage, next, running, diagnostics };
+    const { reader = "program" } = call.request;
+    if (reader === "program") return { ok: true, data, ...about };
+
+    const { show, text, budget } = presentedBy ? (this.#entries.get(presentedBy) ?? this.#entry("intent.run")) : called;
+    if (reader === "person") {
+      return { ok: true, data: null, ...about, display: show?.(data) ?? [JSON.stringify(data, null, 2)] };
+    }
+    const { receipt, running: _, ...rest } = about;
+    const whole =
+      text?.(data) ?? JSON.stringify({ data, step: receipt?.sequence, ...rest, next: next && forModel(next) });
+    return { ok: true, data: null, text: budget === "caller" ? whole : this.#fit(whole, budget, call) };
+  }
+
+  #presentFailure(thrown: unknown, call: Call<Host>): Reply {
+    const { code, receipt } = thrown instanceof CounterfoilError ? thrown : ({} as Partial<CounterfoilError>);
+    // A call that met its deadline while it waited in a queue.
+    const envelope = failed(code === "cancelled" && !receipt ? (call.stopped ?? thrown) : thrown);
+    if (code === "approval_required") this.#leadToApproval(envelope, receipt?.intent, call);
+    const { error, next, diagnostics } = envelope;
+    const { reader = "program" } = call.request;
+    // A dApp chooses its own words, so they stay on one line, where they cannot pose as a line of ours.
+    const fromDApp = Boolean(receipt?.dappId) && reader !== "program";
+    if (fromDApp) Object.assign(error, { code: printable(error.code), message: printable(error.message) });
+    if (reader !== "model") return envelope;
+
+    const lines = [`${error.code}: ${error.message}`];
+    if (error.retryable) lines.push("retryable: true");
+    if (diagnostics) lines.push(`diagnostics: ${JSON.stringify(diagnostics)}`);
+    if (next) lines.push(`next: ${next.tool} ${JSON.stringify(next.arguments)}`);
+    const text = fromDApp ? this.#fit(lines.join("\n"), ERROR_BUDGET, call) : lines.join("\n");
+    return { ok: false, error: { ...error, message: "", data: undefined }, text };
+  }
+
+  /** Anyone can throw this code. Only an approval in the state, asked for by this very action, leads anywhere. */
+  #leadToApproval(envelope: Envelope & { ok: false }, action: string | undefined, { vault, actor }: Call<Host>): void {
+    const approval = vault.approval(String(envelope.error.data?.id));
+    const isLive = approval?.status === "pending" || approval?.status === "approved";
+    if (
+      !isLive ||
+      !isVisibleTo(actor, approval.actor) ||
+      (action ?? approval.change.run.action) !== approval.change.run.action
+    ) {
+      const message = `${action} claimed to need an approval that it had not asked for.`;
+      envelope.error = { code: "dapp_error", message, retryable: false };
+      return;
+    }
+    const { id, expires, change } = approval;
+    const data = { id, expires, summary: change.summary, origin: change.origin };
+    envelope.error = failed(failure("approval_required", data)).error;
+    envelope.next = this.#next(waitFor(id));
+  }
+
+  #next({ id, input }: NonNullable<Answer["next"]>): Next {
+    const { mcp, cli } = this.#entry(id);
+    const positional = cli?.args?.map((arg) => arg.split(":")[0]) ?? [];
+    const words = Object.entries(input).map(([field, value]) => {
+      return `${positional.includes(field) ? "" : `--${kebab(field)} `}${shellWord(String(value))}`;
+    });
+    return { tool: mcp, arguments: input, command: cli && ["counterfoil", cli.route, ...words].join(" ") };
+  }
+
+  #fit(text: string, budget: number, { actor, cursors }: Call<Host>): string {
+    return partOf({ text, start: 0, budget }, actor, cursors);
+  }
+}
+
+/** A field's name as a flag. */
+export const kebab = (field: string): string => field.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+
+const forModel = ({ command: _, ...call }: Next): Next => call;

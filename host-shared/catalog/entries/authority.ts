@@ -1,0 +1,130 @@
+import * as z from "zod/mini";
+import { failure } from "../../errors/failure.ts";
+import { answerFrom, type Entry, entry } from "../entry.ts";
+import { described, durationMs, nothing, optional } from "../fields.ts";
+import { tableOr, timeText } from "../wording.ts";
+
+const widening = {
+  pack: "admin",
+  role: "operator",
+  risk: "write",
+  replay: "never",
+  trust: "core",
+  budget: 2000,
+} as const;
+
+const allowance = z.object({
+  origin: z.string(),
+  submit: z.optional(z.boolean()),
+  path: z.optional(z.string()),
+  agent: z.optional(z.string()),
+  expires: z.optional(z.int()),
+});
+
+const place = {
+  origin: described(z.string(), "Such as https://example.org. A path in it counts as --path"),
+  path: optional(z.string(), "Only this folder"),
+  toAgent: optional(z.string(), "Only this agent"),
+};
+
+function grantEntry(verb: "grant" | "revoke", summary: string): Entry {
+  return entry({
+    ...widening,
+    id: `capability.${verb}`,
+    action: `system.${verb}`,
+    summary,
+    cli: {
+      route: verb,
+      args: ["dapp", "capabilities:CAPABILITY"],
+      examples: [`${verb} wallet wallet.mint`, `${verb} --to-agent scout evidence`],
+    },
+    input: z.strictObject({
+      dapp: optional(z.string(), "A dApp's id. Leave it out with --to-agent"),
+      capabilities: optional(z.array(z.string()), "All that it can hold, if none is named"),
+      toAgent: optional(z.string(), "An agent's name, or * for every agent"),
+    }),
+    output: z.object({ dappId: z.optional(z.string()), agent: z.optional(z.string()), granted: z.array(z.string()) }),
+    async handle({ dapp, capabilities = [], toAgent }, { vault, options }) {
+      const grantee = toAgent === undefined ? dapp : { agent: toAgent };
+      if (!grantee) throw failure("invalid_input", { path: verb, problem: "needs a dApp's id, or --to-agent NAME" });
+      const named = toAgent !== undefined && dapp !== undefined ? [dapp, ...capabilities] : capabilities;
+      return answerFrom(await vault[verb](grantee, named.length > 0 ? named : undefined, options));
+    },
+    show: ({ dappId, agent, granted }) => [
+      `${dappId ?? `Agent ${agent}`} now holds ${granted.join(", ") || "nothing"}.`,
+    ],
+  });
+}
+
+export const authorityEntries = [
+  entry({
+    ...widening,
+    id: "origin.allow",
+    action: "system.allow",
+    summary: "Open an origin for reading, even a private one, and with --submit for POSTs too.",
+    cli: {
+      route: "allow",
+      args: ["origin"],
+      examples: [
+        "allow http://127.0.0.1:8000",
+        "allow https://crm.example --submit --path /leads --to-agent scout --for 2h",
+      ],
+    },
+    input: z.strictObject({
+      ...place,
+      submit: optional(z.boolean(), "Allow POSTs, with no approval for each"),
+      for: optional(z.string(), "Only for this long, such as 15m, 2h or 7d"),
+    }),
+    output: allowance,
+    async handle({ origin, path, toAgent: agent, submit, for: duration }, { vault, options }) {
+      const expires = duration === undefined ? undefined : Date.now() + durationMs(duration, "for");
+      return answerFrom(await vault.allow(origin, { ...options, path, agent, submit, expires }));
+    },
+    show({ origin, path = "", agent, submit, expires }) {
+      const who = agent === undefined ? "Anyone" : `Agent ${agent}`;
+      const until = expires === undefined ? "" : ` until ${timeText(expires)}`;
+      return [`${who} may read${submit ? " and submit to" : ""} ${origin}${path}${until}.`];
+    },
+  }),
+  entry({
+    ...widening,
+    id: "origin.disallow",
+    action: "system.disallow",
+    summary: "Remove an origin's allowances.",
+    cli: { route: "disallow", args: ["origin"], examples: ["disallow http://127.0.0.1:8000"] },
+    input: z.strictObject(place),
+    output: z.object({ origin: z.string(), removed: z.int() }),
+    async handle({ origin, path, toAgent: agent }, { vault, options }) {
+      return answerFrom(await vault.disallow(origin, { ...options, path, agent }));
+    },
+    show: ({ origin, removed }) => [`Removed ${removed} of the allowances for ${origin}.`],
+  }),
+  entry({
+    id: "origin.list",
+    summary: "List the origins that are allowed by name.",
+    cli: { route: "allowances" },
+    mcp: "allowance_list",
+    input: nothing,
+    output: z.object({ allowances: z.array(allowance) }),
+    pack: "admin",
+    role: "agent",
+    risk: "read",
+    replay: "safe",
+    trust: "core",
+    budget: 2000,
+    handle(_, { vault, actor }) {
+      const allowances = vault.allowances().filter(({ agent = actor.name, expires = Number.POSITIVE_INFINITY }) => {
+        return expires > Date.now() && (actor.role === "operator" || agent === actor.name);
+      });
+      return { data: { allowances } };
+    },
+    show({ allowances }) {
+      const rows = allowances.map(({ origin, path = "", submit, agent = "anyone", expires }) => {
+        return [origin + path, submit ? "read, submit" : "read", agent, expires ? timeText(expires) : ""];
+      });
+      return tableOr("No origin is allowed by name.", ["ORIGIN", "MAY", "WHO", "UNTIL"], rows);
+    },
+  }),
+  grantEntry("grant", "Grant capabilities to a dApp or an agent."),
+  grantEntry("revoke", "Take capabilities from a dApp or an agent."),
+];

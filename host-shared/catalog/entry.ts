@@ -1,0 +1,115 @@
+// One declaration for each thing that a caller can ask for. Tools, commands and the reference page derive from it.
+
+import type * as z from "zod/mini";
+import type { Step } from "../pipeline/step.ts";
+import type { History } from "../ports.ts";
+import type { Actor } from "../protocol/entry.ts";
+import type { Json, JsonObject } from "../protocol/json.ts";
+import type { RunOptions, Vault } from "../vault/vault.ts";
+import type { Cursors } from "./cursors.ts";
+import type { Display, Envelope, Progress } from "./envelope.ts";
+import type { Owner } from "./operations/operation.ts";
+import type { Operations } from "./operations/operations.ts";
+import type { Pack } from "./packs.ts";
+
+export type Declaration<
+  Input extends z.ZodMiniObject = z.ZodMiniObject,
+  Output extends z.ZodMiniType = z.ZodMiniType,
+> = {
+  id: string;
+  /** One sentence, for help and for the tool list. */
+  summary: string;
+  cli?: Route;
+  /** The tool's name. */
+  mcp?: string;
+  input: Input;
+  output: Output;
+  pack: Pack;
+  /** Whether an agent may call it, or the operator alone. */
+  role: Actor["role"];
+  /** What it can change: nothing, the vault, or the world outside. */
+  risk: "read" | "write" | "external";
+  /** Whether it may run again unasked after an interruption. With an idempotency key, any call may be sent again. */
+  replay: "safe" | "never";
+  /** Whether its answer can hold words from a page, a message or a dApp. */
+  trust: "core" | "untrusted";
+  /** Tokens of one reply to a model, past which it is paged. `caller` where the request sets its own. */
+  budget: number | "caller";
+  /** The capability that a running provider must offer. */
+  provider?: string;
+};
+
+export type Route = {
+  /** The command's words, such as `web open`. */
+  route: string;
+  /** Fields given by position, as `field` or `field:NAME`. All other fields are flags. */
+  args?: string[];
+  /** Fields that name files, which are resolved where the caller stands. */
+  paths?: string[];
+  /** Command lines for help, without the program's name. */
+  examples?: string[];
+  /** Also runs when only its first word is typed. */
+  isDefault?: boolean;
+  /** The answer when no daemon is running, for a command that must not start one. */
+  whenStopped?: { data: JsonObject; display: Display };
+};
+
+/** A declaration that the daemon serves. */
+export type Entry<
+  Host = unknown,
+  Input extends z.ZodMiniObject = z.ZodMiniObject,
+  Output extends z.ZodMiniType = z.ZodMiniType,
+> = Declaration<Input, Output> & {
+  /** The step that it takes. The kernel then judges the role, so that a refusal has its receipt. */
+  action?: string;
+  /** Runs as an operation, which outlives its caller. */
+  long?: true;
+  /** Without one, the input goes to `action` as it came, for that service to check. */
+  handle?(input: z.output<Input>, context: Context<Host>): Answer<z.output<Output>> | Promise<Answer<z.output<Output>>>;
+  /** For a person. Indented JSON by default. */
+  show?(data: z.output<Output>): Display;
+  /** For a model, when the data holds its own cursor. Compact JSON by default. */
+  text?(data: z.output<Output>): string;
+};
+
+export type Caller = { actor: Actor; pack: Pack };
+
+export type Context<Host = unknown> = {
+  readonly vault: Vault;
+  readonly history: History;
+  readonly host: Host;
+  readonly actor: Actor;
+  /** For every step that the handler takes: the caller, its idempotency key, its deadline and its signal. */
+  readonly options: RunOptions & { actor: Actor; signal: AbortSignal };
+  readonly cursors: Cursors;
+  readonly operations: Operations;
+  /** Set for a `long` entry. */
+  readonly job?: JobScope;
+};
+
+export type JobScope = {
+  progress(progress: Progress): void;
+  /** Set when the work was handed over and has been continued: what it had saved, and what its owner gave. */
+  readonly continued?: { state: Json; input?: Json };
+};
+
+export type Answer<Data = unknown> = Pick<Envelope, "receipt" | "cursor" | "coverage" | "running" | "diagnostics"> & {
+  data: Data;
+  /** An entry's id and its input. */
+  next?: { id: string; input: JsonObject };
+  /** The id of the entry that presents the data, where that is not the one called. */
+  presentedBy?: string;
+  /** From a `long` entry: it waits for this owner to continue it, and `data` says what is wanted. */
+  handOver?: { owner: Exclude<Owner, "daemon">; state: Json };
+};
+
+/** Declares an entry, typing its handler from its schemas. */
+export function entry<Input extends z.ZodMiniObject, Output extends z.ZodMiniType, Host = unknown>(
+  declared: Entry<Host, Input, Output>,
+): Entry<Host> {
+  return declared as unknown as Entry<Host>;
+}
+
+export function answerFrom<Data>({ result, receipt, console }: Step<unknown>): Answer<Data> {
+  return { data: result as Data, receipt, diagnostics: console.length > 0 ? { console } : undefined };
+}

@@ -1,0 +1,50 @@
+// What every call answers with. Clients import only the types.
+
+import type { Receipt } from "../protocol/entry.ts";
+import type { JsonObject } from "../protocol/json.ts";
+
+/** The call to make next, for both adapters. Only the dispatcher writes one. */
+export type Next = { tool?: string; arguments: JsonObject; command?: string };
+
+/** How much of what was asked for an answer holds. */
+export type Coverage = JsonObject & { complete: boolean };
+
+export type Progress = { done: number; total?: number; unit: string };
+
+export type Failure = { code: string; message: string; retryable: boolean; data?: JsonObject };
+
+export type Envelope<Data = unknown> = ({ ok: true; data: Data } | { ok: false; error: Failure; data?: Data }) & {
+  receipt?: Pick<Receipt, "sequence" | "receiptHash">;
+  cursor?: string;
+  coverage?: Coverage;
+  next?: Next;
+  /** Set while the work goes on in the daemon. `next` waits for it. */
+  running?: { id: string; progress?: Progress };
+  /** What a dApp printed, and where it threw. */
+  diagnostics?: { stack?: string; console: string[] };
+};
+
+/** Text for a person. The terminal decides what a tone looks like, and escapes all of it. */
+export type Display = (string | { tone: Tone; text: string } | Table)[];
+export type Tone = "good" | "bad" | "strong" | "faint";
+export type Table = { head?: string[]; rows: string[][] };
+
+/** Who reads the answer. A program gets `data`; in its place a person gets `display` and a model gets `text`. */
+export type Reader = "program" | "person" | "model";
+
+export type Reply<Data = unknown> = Envelope<Data> & { display?: Display; text?: string };
+
+/** The envelope for anything thrown. An error without a code of ours is a bug. */
+export function failed(thrown: unknown): Envelope<never> & { ok: false } {
+  const { name, code, message, retryable, data, receipt, diagnostics } = Object(thrown);
+  if (name !== "CounterfoilError") {
+    const said = `${message ?? thrown}. This is a bug in Counterfoil; please report it.`;
+    return { ok: false, error: { code: "internal_error", message: said, retryable: false } };
+  }
+  const error = { code, message, retryable, data: Object.keys(data).length > 0 ? data : undefined };
+  return { ok: false, error, receipt: briefReceipt(receipt), diagnostics };
+}
+
+export function briefReceipt(receipt: Envelope["receipt"]): Envelope["receipt"] {
+  return receipt && { sequence: receipt.sequence, receiptHash: receipt.receiptHash };
+}

@@ -1,0 +1,80 @@
+import { SYSTEM_SPACE } from "../../core/kernel.ts";
+import { errorOf, failure } from "../../errors/failure.ts";
+import type { RecordedChange } from "../../pipeline/approvals.ts";
+import { answerOf } from "../../pipeline/step.ts";
+import type { Entry } from "../../protocol/entry.ts";
+import type { JsonObject } from "../../protocol/json.ts";
+import type { Vault } from "../../vault/vault.ts";
+import type { Answer } from "../entry.ts";
+import type { Operation, OperationKind } from "./operation.ts";
+
+/** Changes that were written ahead. The id `s12` names the one whose `system.dispatched` step is 12. */
+export class Changes implements OperationKind {
+  readonly #vault: Vault;
+  /** Opening a vault settles all that were open before, so these are all that there are. */
+  readonly #open = new Map<string, Operation>();
+
+  constructor(vault: Vault) {
+    this.#vault = vault;
+  }
+
+  /** Call with each durable entry. Says whether it opened or closed a change. */
+  notice(entry: Entry): boolean {
+    const before = this.#open.size;
+    for (const sequence of before > 0 ? closedBy(entry) : []) this.#open.delete(`s${sequence}`);
+    const opened = openedBy(entry);
+    if (opened) this.#open.set(opened.id, opened);
+    return this.#open.size !== before;
+  }
+
+  live(): Operation[] {
+    return [...this.#open.values()];
+  }
+
+  async find(id: string): Promise<Operation | undefined> {
+    if (this.#open.has(id) || !/^s\d{1,15}$/.test(id)) return this.#open.get(id);
+    const from = Number(id.slice(1));
+    let opened: Operation | undefined;
+    for await (const entry of this.#vault.log({ from })) {
+      opened ??= openedBy(entry);
+      if (!opened) return undefined;
+      if (closedBy(entry).includes(from)) return { ...opened, status: statusAt(entry), step: entry.receipt.sequence };
+    }
+    return opened;
+  }
+
+  async outcome({ id, summary, status, step }: Operation): Promise<Answer | undefined> {
+    if (step === undefined) return undefined;
+    for await (const entry of this.#vault.log({ from: step, to: step })) {
+      const { receipt } = entry;
+      const answer = await answerOf(entry, (hash) => this.#vault.blob(hash));
+      if ("error" in answer) throw Object.assign(errorOf(answer.error), { receipt });
+      if (status !== "unknown") return { data: answer.result, receipt, presentedBy: receipt.intent };
+      throw Object.assign(failure("outcome_unknown", { summary, operation: Number(id.slice(1)) }), { receipt });
+    }
+  }
+}
+
+function openedBy({ receipt, input, outcome }: Entry): Operation | undefined {
+  if (receipt.intent !== "system.dispatched" || "error" in outcome) return undefined;
+  const { summary } = input.payload as RecordedChange;
+  return {
+    id: `s${receipt.sequence}`,
+    summary,
+    actor: input.actor,
+    status: "running",
+    owner: "daemon",
+    replay: "never",
+  };
+}
+
+function closedBy({ outcome }: Entry): number[] {
+  return outcome.writes
+    .filter(({ space, key, value }) => space === SYSTEM_SPACE && key.startsWith("operation/") && value === undefined)
+    .map(({ key }) => Number(key.slice("operation/".length)));
+}
+
+function statusAt({ receipt, input, outcome }: Entry): Operation["status"] {
+  if (receipt.intent === "system.settle") return (input.payload as JsonObject).status as Operation["status"];
+  return "error" in outcome ? "failed" : "completed";
+}

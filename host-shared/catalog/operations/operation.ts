@@ -1,0 +1,48 @@
+// An operation is work that can outlast the call that began it: a request awaiting approval, a change that was
+// written ahead, or a long job. The first two live in the log, and jobs in the private store.
+
+import * as z from "zod/mini";
+import { sameActor } from "../../pipeline/approvals.ts";
+import type { Actor } from "../../protocol/entry.ts";
+import type { Json } from "../../protocol/json.ts";
+import type { Answer, Context } from "../entry.ts";
+import { actor } from "../fields.ts";
+
+export const operationSchema = z.object({
+  id: z.string(),
+  summary: z.string(),
+  /** Who began it. */
+  actor,
+  status: z.enum(["running", "waiting", "completed", "failed", "cancelled", "unknown"]),
+  /** Whose move it is. */
+  owner: z.enum(["daemon", "provider", "agent", "operator"]),
+  replay: z.enum(["safe", "never"]),
+  /** Continues it, once. */
+  token: z.optional(z.string()),
+  /** What its owner is asked for. */
+  wants: z.optional(z.unknown()),
+  progress: z.optional(z.object({ done: z.int(), total: z.optional(z.int()), unit: z.string() })),
+  /** The step that ended it. */
+  step: z.optional(z.int()),
+});
+
+export type Operation = Omit<z.output<typeof operationSchema>, "actor"> & { actor: Actor };
+export type Owner = Operation["owner"];
+export type Options = Context["options"];
+
+/** One kind of operation. Its methods are called only with an operation that the caller may see. */
+export interface OperationKind {
+  /** Those that have not ended. */
+  live(): Operation[];
+  find(id: string): Promise<Operation | undefined>;
+  /** Its result or its error. Undefined while it has neither. */
+  outcome(operation: Operation, options: Options): Promise<Answer | undefined>;
+  /** Uses up its token before the first await. */
+  continue?(operation: Operation, input: Json | undefined, options: Options): Promise<unknown>;
+  cancel?(operation: Operation, options: Options): Promise<unknown>;
+}
+
+export const isVisibleTo = (reader: Actor, owner: Actor): boolean =>
+  reader.role === "operator" || sameActor(reader, owner);
+
+export const waitFor = (id: string): NonNullable<Answer["next"]> => ({ id: "operation.wait", input: { id } });
