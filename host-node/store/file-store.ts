@@ -1,6 +1,6 @@
 import { closeSync, existsSync, openSync, statSync } from "node:fs";
 import { rename, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { CounterfoilError } from "../../host-shared/errors/error.ts";
 import type { History, OpenStore, Store } from "../../host-shared/ports.ts";
 import { BlobFolder } from "./blob-folder.ts";
@@ -33,7 +33,6 @@ export async function openLog(layout: VaultLayout): Promise<LogFile> {
 
 function storeOn(layout: VaultLayout, log: LogFile): OpenStore {
   const blobs = new BlobFolder(layout.blobs);
-  const snapshotFile = join(layout.cache, "snapshot");
   return {
     get length() {
       return log.length;
@@ -50,7 +49,7 @@ function storeOn(layout: VaultLayout, log: LogFile): OpenStore {
     removeBlobs: (hashes) => blobs.remove(hashes),
 
     async loadSnapshot() {
-      const bytes = await readIfPresent(snapshotFile);
+      const bytes = await readIfPresent(layout.snapshot);
       const sequence = bytes && bytes.length > SNAPSHOT_HEADER ? bytes.readDoubleBE() : -1;
       return bytes && Number.isSafeInteger(sequence) && sequence >= 0
         ? { sequence, trees: bytes.subarray(SNAPSHOT_HEADER) }
@@ -62,8 +61,8 @@ function storeOn(layout: VaultLayout, log: LogFile): OpenStore {
       const header = Buffer.alloc(SNAPSHOT_HEADER);
       header.writeDoubleBE(sequence);
       await makeFolder(layout.cache);
-      await writeFile(`${snapshotFile}.new`, [header, trees], { mode: OWNER_ONLY });
-      await rename(`${snapshotFile}.new`, snapshotFile);
+      await writeFile(`${layout.snapshot}.new`, [header, trees], { mode: OWNER_ONLY });
+      await rename(`${layout.snapshot}.new`, layout.snapshot);
       log.saveIndex();
     },
 

@@ -111,10 +111,13 @@ export class LogFile {
     closeSync(this.#fd);
   }
 
-  /** Checks the frames after the last indexed one. If the log changed while it was closed, that is all of them. */
+  /** Checks the frames after the last indexed one. If the log changed while it was closed, no cache is trusted. */
   async #findEnd(): Promise<void> {
     const closedAs = await readIfPresent(this.#stampFile);
-    if (closedAs && closedAs.toString() !== this.#stamp()) this.#index.forget();
+    if (closedAs && closedAs.toString() !== this.#stamp()) {
+      this.#index.forget();
+      rmSync(this.#layout.snapshot, { force: true });
+    }
     rmSync(this.#stampFile, { force: true });
 
     const log = fileSource(this.#fd);

@@ -10,6 +10,9 @@ import { checkAllowance } from "./origins";
 
 const MAX_MANIFEST = 64 << 10;
 const MAX_CAPABILITIES = 64;
+// A stranger's log sets its own limits, and must not be able to hang its verifier.
+const MAX_FUEL = 1_000_000_000;
+const MAX_MEMORY = 256 << 20;
 
 /**
  * Installs or upgrades, from `{manifest, sourceHash, grant?, limits?, origins?, builtIn?}`. An upgrade keeps the dApp's
@@ -130,9 +133,10 @@ function checkOptions(payload: Json, declared: Json): Json {
   if (undeclared.length > 0) return invalid("grant", "undeclared", undeclared[0]);
 
   const limits = payload.get("limits").or(EMPTY_OBJECT);
-  const known = i32(limits.get("fuel").asInteger() > 0) + i32(limits.get("memory").asInteger() > 0);
-  if (!limits.isObject || limits.size !== known)
-    return invalidInput("limits", "may hold fuel and memory, both above 0");
+  const known = i32(isUpTo(limits.get("fuel"), MAX_FUEL)) + i32(isUpTo(limits.get("memory"), MAX_MEMORY));
+  if (!limits.isObject || limits.size !== known) {
+    return invalidInput("limits", "may hold fuel, from 1 to 1,000,000,000, and memory, from 1 to 268,435,456 bytes");
+  }
 
   const origins = payload.get("origins");
   if (origins.exists && !origins.isArray) return invalidInput("origins", "must be a list");
@@ -141,4 +145,8 @@ function checkOptions(payload: Json, declared: Json): Json {
     if (problem.exists) return problem;
   }
   return ABSENT;
+}
+
+function isUpTo(value: Json, most: i64): bool {
+  return value.asInteger() > 0 && most >= value.asInteger();
 }

@@ -1,0 +1,210 @@
+import * as fs from "node:fs";
+import { join } from "node:path";
+import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import { encodeFrames } from "../../host-shared/protocol/frames.ts";
+import { tally } from "../../tests/support/tally.ts";
+import { tempDir } from "../../tests/support/temp.ts";
+import { openVault } from "../open-vault.ts";
+import { fileStore } from "./file-store.ts";
+import { repairVault } from "./repair.ts";
+
+vi.mock("node:fs", async (original) => {
+  const real = await original<typeof fs>();
+  return { ...real, writeSync: vi.fn(real.writeSync), fdatasync: vi.fn(real.fdatasync), read: vi.fn(real.read) };
+});
+afterEach(() => vi.resetAllMocks());
+
+const systemError = (code: string) => Object.assign(new Error(`${code}: the disk refused`), { code });
+const logOf = (path: string) => join(path, "receipts.log");
+
+async function open(path: string) {
+  const vault = await openVault({ path });
+  onTestFinished(() => vault.close());
+  return Object.assign(vault, {
+    add: async () => (await vault.run<any>("tally.add", { key: "a", by: 1 })).result.total,
+  });
+}
+
+/** A closed vault whose counter stands at `steps`, with the offset of each frame and of the log's end. */
+async function filled(steps: number) {
+  const path = tempDir();
+  const vault = await open(path);
+  await vault.install(tally, { grant: true });
+  await Promise.all(Array.from({ length: steps }, vault.add));
+  await vault.close();
+  const log = fs.readFileSync(logOf(path));
+  const offsets = [0];
+  while (offsets.at(-1)! < log.length) offsets.push(offsets.at(-1)! + 8 + log.readUInt32BE(offsets.at(-1)!));
+  return { path, log, offsets };
+}
+
+function setAsideBytes(path: string) {
+  const folder = join(path, "set-aside");
+  return fs.existsSync(folder)
+    ? Buffer.concat(fs.readdirSync(folder).map((name) => fs.readFileSync(join(folder, name))))
+    : Buffer.alloc(0);
+}
+
+describe("opening", () => {
+  test("a vault that is held gives vault_busy, by any path", async () => {
+    const [path, link] = [tempDir(), join(tempDir(), "link")];
+    fs.symlinkSync(path, link);
+    const vault = await open(path);
+    await expect(openVault({ path: link })).rejects.toMatchObject({ code: "vault_busy" });
+    await vault.close();
+    expect((await open(link)).publicKey).toBe(vault.publicKey);
+  });
+
+  test("a new vault is its owner's alone", async () => {
+    const path = join(tempDir(), "a/b");
+    await open(path);
+    for (const name of ["", ...fs.readdirSync(path, { recursive: true, encoding: "utf8" })]) {
+      expect([name, fs.statSync(join(path, name)).mode & 0o077]).toEqual([name, 0]);
+    }
+  });
+
+  test("reads the tail, and not the whole history", async () => {
+    const { path, log } = await filled(3000);
+    vi.mocked(fs.read).mockClear();
+    const vault = await open(path);
+    const bytesRead = vi.mocked(fs.read).mock.calls.reduce((sum, call: any) => sum + call[3], 0);
+    expect(bytesRead).toBeLessThan(log.length / 4);
+    expect(await vault.add()).toBe(3001);
+  });
+
+  test.each<[string, (cache: string) => void]>([
+    ["deleted", (cache) => fs.rmSync(cache, { recursive: true })],
+    ["emptied", (cache) => fs.readdirSync(cache).map((name) => fs.writeFileSync(join(cache, name), ""))],
+    [
+      "garbled",
+      (cache) => ["offsets", "snapshot"].map((name) => fs.writeFileSync(join(cache, name), Buffer.alloc(64, 0x40))),
+    ],
+    [
+      "forged",
+      (cache) => {
+        const snapshot = fs.readFileSync(join(cache, "snapshot"), "latin1");
+        fs.writeFileSync(join(cache, "snapshot"), snapshot.replace("\0\0\0\x03200", "\0\0\0\x03999"), "latin1");
+      },
+    ],
+  ])("with its caches %s rebuilds the same state from the log", async (_, spoil) => {
+    const { path } = await filled(200);
+    spoil(join(path, "cache"));
+    expect(await (await open(path)).add()).toBe(201);
+  });
+
+  test("without its key is read-only", async () => {
+    const { path } = await filled(1);
+    fs.rmSync(join(path, "private/key"));
+    await expect((await open(path)).add()).rejects.toMatchObject({ code: "read_only" });
+  });
+});
+
+describe("a torn tail", () => {
+  test("is set aside whole, wherever the last frames are cut", async () => {
+    const path = tempDir();
+    const entries = [1, 2, 3, 4].map((n) => Buffer.from(`{"input":{"n":${n}},"padding":"${"x".repeat(20 * n)}"}`));
+    const log = Buffer.from(encodeFrames(entries));
+    const ends = entries.map((_, i) => encodeFrames(entries.slice(0, i + 1)).length);
+    for (let cut = 0; cut <= log.length; cut++) {
+      fs.rmSync(join(path, "set-aside"), { recursive: true, force: true });
+      fs.writeFileSync(logOf(path), log.subarray(0, cut));
+      const store = await fileStore(path).open();
+      await store.close();
+      expect([store.length, store.damage]).toEqual([ends.filter((end) => end <= cut).length, undefined]);
+      expect(store.notices).toHaveLength(cut === 0 || ends.includes(cut) ? 0 : 1);
+      expect(Buffer.concat([fs.readFileSync(logOf(path)), setAsideBytes(path)])).toEqual(log.subarray(0, cut));
+    }
+  });
+
+  test.each([Buffer.alloc(4096), Buffer.alloc(100, 0xff)])(
+    "of blocks that were never written is set aside too",
+    async (junk) => {
+      const { path } = await filled(3);
+      fs.appendFileSync(logOf(path), junk);
+      const vault = await open(path);
+      expect([await vault.add(), vault.notices.length, setAsideBytes(path)]).toEqual([4, 1, junk]);
+    },
+  );
+});
+
+describe("safe mode", () => {
+  test.each([0, 2, 5, 100])("follows damage at byte %i of an early frame, and repair loses no byte", async (within) => {
+    const { path, log, offsets } = await filled(300);
+    const damaged = offsets.length - 1 - 290;
+    log[offsets[damaged]! + within]! ^= 0x10;
+    fs.writeFileSync(logOf(path), log);
+
+    for (let attempt = 0; attempt < 2; attempt++) {
+      const vault = await open(path);
+      await expect(vault.add()).rejects.toMatchObject({
+        code: "safe_mode",
+        message: expect.stringContaining("counterfoil repair"),
+      });
+      expect((await vault.log().next()).value.receipt.intent).toBe("system.genesis");
+      await vault.close();
+      expect(fs.readFileSync(logOf(path)).equals(log)).toBe(true);
+    }
+
+    expect(await repairVault(path)).toMatchObject({ kept: damaged });
+    expect(
+      Buffer.concat([fs.readFileSync(logOf(path)).subarray(0, offsets[damaged]), setAsideBytes(path)]).equals(log),
+    ).toBe(true);
+    expect(await (await open(path)).add()).toBe(11);
+  });
+
+  test("follows a changed entry whose CRC was mended", async () => {
+    const { path, log, offsets } = await filled(3);
+    const last = log
+      .subarray(offsets.at(-2)! + 8)
+      .toString()
+      .replace('"total":3', '"total":9');
+    fs.writeFileSync(logOf(path), Buffer.concat([log.subarray(0, offsets.at(-2)), encodeFrames([Buffer.from(last)])]));
+    expect((await open(path)).mode).toBe("safe_mode");
+  });
+
+  test.each<[string, () => void]>([
+    [
+      "a full disk",
+      () => {
+        const write = vi.mocked(fs.writeSync).getMockImplementation() as any;
+        vi.mocked(fs.writeSync)
+          .mockImplementationOnce((fd, bytes, offset, _length, position) => write(fd, bytes, offset, 100, position))
+          .mockImplementationOnce(() => {
+            throw systemError("ENOSPC");
+          });
+      },
+    ],
+    ["a failed fsync", () => vi.mocked(fs.fdatasync).mockImplementationOnce((_fd, done) => done(systemError("EIO")))],
+  ])("follows %s, and no acknowledged step is lost", async (_, breakDisk) => {
+    const { path, log } = await filled(5);
+    const vault = await open(path);
+    breakDisk();
+    const outcomes = await Promise.allSettled([vault.add(), vault.add(), vault.add()]);
+    expect(outcomes).toMatchObject(Array(3).fill({ reason: { code: "safe_mode" } }));
+    await expect(vault.add()).rejects.toThrow("the disk refused");
+    await vault.close();
+    expect(fs.readFileSync(logOf(path)).equals(log)).toBe(true);
+    expect(await (await open(path)).add()).toBe(6);
+  });
+
+  test("follows a blob that cannot be made durable, before any entry names it", async () => {
+    const { path } = await filled(1);
+    const vault = await open(path);
+    const { length } = vault;
+    vi.mocked(fs.fdatasync).mockImplementationOnce((_fd, done) => done(systemError("ENOSPC")));
+    await expect(vault.install({ ...tally, source: `${tally.source}\n` })).rejects.toMatchObject({ code: "safe_mode" });
+    expect(vault.length).toBe(length);
+  });
+});
+
+test("storing a blob again mends half a file that a crash left", async () => {
+  const { path } = await filled(0);
+  for (const name of fs.readdirSync(join(path, "blobs"), { recursive: true, encoding: "utf8" })) {
+    if (name.endsWith(".gz")) fs.truncateSync(join(path, "blobs", name), 10);
+  }
+  const vault = await open(path);
+  const { sourceHash } = vault.dapps().find(({ manifest }) => manifest.id === "tally")!;
+  await expect(vault.blob(sourceHash)).rejects.toMatchObject({ code: "blob_damaged" });
+  await vault.install(tally);
+  expect(Buffer.from(await vault.blob(sourceHash)).toString()).toBe(tally.source);
+});

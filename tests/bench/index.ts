@@ -1,0 +1,30 @@
+// Prints the figures that docs/performance.md quotes. Name sections to run only those: `npm run bench -- steps`.
+
+import { spawnSync } from "node:child_process";
+import { cpus } from "node:os";
+
+const SECTIONS: Record<string, () => Promise<unknown>> = {
+  steps: async () => (await import("./steps.ts")).benchSteps(),
+  verification: async () => (await import("./verification.ts")).benchVerification(),
+  web: async () => (await import("./web.ts")).benchWeb(),
+  scale: async () => (await import("./scale.ts")).benchScale(),
+};
+
+/** These take minutes, and run only by name or with `all`. */
+const LONG = ["scale"];
+
+const named = process.argv.slice(2);
+const only = named.length === 1 ? SECTIONS[named[0]!] : undefined;
+if (only) await only();
+else {
+  const all = Object.keys(SECTIONS);
+  const chosen = named.includes("all") ? all : named.length > 0 ? named : all.filter((name) => !LONG.includes(name));
+  const unknown = chosen.find((name) => !SECTIONS[name]);
+  if (unknown) throw new Error(`There is no section ${unknown}. The sections are ${all.join(", ")} and all.`);
+  console.log(`Node ${process.versions.node} on ${cpus().length} cores of ${cpus()[0]?.model}`);
+  // A process for each, so that one's heap and compiled code cannot colour the next.
+  for (const name of chosen) {
+    const { status } = spawnSync(process.execPath, [...process.execArgv, process.argv[1]!, name], { stdio: "inherit" });
+    if (status !== 0) process.exitCode = 1;
+  }
+}
