@@ -8,6 +8,7 @@ import { build } from "esbuild";
 const stages: Record<string, () => Promise<unknown>> = {
   component: async () => (await import("./core-as/build.ts")).buildComponent(),
   sandbox: async () => (await import("./host-shared/sandbox/build/index.ts")).buildSandbox(),
+  dapps: async () => (await import("./dapps/build.ts")).buildDApps(),
   bundle,
   types,
 };
@@ -31,6 +32,7 @@ async function bundle(): Promise<void> {
     },
     logLevel: "warning",
   });
+  await (await import("./host-node/catalog/build.ts")).buildListing();
 }
 
 async function types(): Promise<void> {

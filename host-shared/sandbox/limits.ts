@@ -1,11 +1,14 @@
 import type { Limits } from "../protocol/manifest.ts";
 
-/** Changing either changes what old steps would do, and so needs a new `SANDBOX_VERSION`. */
+// Changing any of these changes what old steps would do, and so needs a new `SANDBOX_VERSION`.
 export const DEFAULT_LIMITS: Required<Limits> = { fuel: 50_000_000, memory: 32 << 20 };
+export const MAX_LIMITS: Required<Limits> = { fuel: 1_000_000_000, memory: 256 << 20 };
 
-/** Addresses stay positive as 32-bit integers. */
-const MAX_MEMORY = 1 << 30;
+/** A verifier replays with limits from a stranger's export, so nothing about them is taken on trust. */
+export function limitsOf(given: Limits | null): Required<Limits> {
+  return { fuel: bounded("fuel", given?.fuel), memory: bounded("memory", given?.memory) };
+}
 
-export function limitsOf({ fuel = DEFAULT_LIMITS.fuel, memory = DEFAULT_LIMITS.memory }: Limits): Required<Limits> {
-  return { fuel, memory: Math.min(memory, MAX_MEMORY) };
+function bounded(name: keyof Limits, given = 0): number {
+  return Number.isInteger(given) && given > 0 ? Math.min(given, MAX_LIMITS[name]) : DEFAULT_LIMITS[name];
 }

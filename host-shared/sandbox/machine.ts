@@ -164,12 +164,14 @@ export class Machine {
     return bytes;
   }
 
-  /** Frees the handles that it is given. */
+  /** Frees the handles that it is given. The prelude catches all that can be caught, and a size too large cannot. */
   #call(guestFunction: number, first: number, second?: number): void {
     const vm = this.#vm;
     this.#view.setUint32(this.#scratch, first, true);
     this.#view.setUint32(this.#scratch + 4, second ?? 0, true);
-    vm.qjs_free_value(vm.qjs_call(guestFunction, this.#nothing, second ? 2 : 1, this.#scratch));
+    const returned = vm.qjs_call(guestFunction, this.#nothing, second ? 2 : 1, this.#scratch);
+    if (vm.qjs_is_exception(returned)) throw new MemoryCapReached();
+    vm.qjs_free_value(returned);
     vm.qjs_free_value(first);
     if (second) vm.qjs_free_value(second);
   }

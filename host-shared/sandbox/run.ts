@@ -134,7 +134,7 @@ export class Run implements Surroundings {
     if (kindOf(message) === MESSAGE.result) return { result: fromUtf8(text), console: this.#console };
     if (kindOf(message) !== MESSAGE.failure) return this.#failed(failure("dapp_stalled").fault);
     const { error, stack } = decodeJson<{ error: Fault; stack: string }>(text);
-    return { error, stack: authorsStack(stack), console: this.#console };
+    return { error, stack: authorsStack(stack, this.#program.source), console: this.#console };
   }
 
   #failed(error: Fault): Ending {

@@ -1,0 +1,1 @@
+export type * from "../../host-shared/dapp.ts";
