@@ -1,0 +1,111 @@
+import { Bytes } from "../kernel/bytes";
+import { Blocks, Kind, Trait } from "./blocks";
+import { Goal } from "./goal";
+import { rank } from "./rank";
+import { relevance } from "./relevance";
+import { Weights } from "./weights";
+
+enum Verdict {
+  Withheld,
+  Chosen,
+  OverBudget,
+  Irrelevant,
+}
+
+/** Filling stops at a block that does not fit once this fraction of the room is all that is left: scraps read badly. */
+const SCRAP_FRACTION = 16;
+
+class Selection {
+  readonly verdicts: StaticArray<u8>;
+  spent: i32 = 0;
+  isEmpty: bool = true;
+  private bundle: i32[] = [];
+
+  constructor(private blocks: Blocks) {
+    this.verdicts = new StaticArray<u8>(blocks.count);
+    for (let i = 0; i < blocks.count; i++) {
+      if (!blocks.at(i).has(Trait.Withheld)) this.verdicts[i] = u8(Verdict.OverBudget);
+    }
+  }
+
+  isOpen(index: i32): bool {
+    return index >= 0 && this.verdicts[index] === Verdict.OverBudget;
+  }
+
+  /** Chooses one block, if the total stays within the limit. */
+  takeAlone(index: i32, limit: i32): bool {
+    const cost = this.blocks.at(index).cost;
+    if (!this.isOpen(index) || cost > limit - this.spent) return false;
+    this.verdicts[index] = u8(Verdict.Chosen);
+    this.spent += cost;
+    if (cost > 0) this.isEmpty = false;
+    return true;
+  }
+
+  /** Chooses a block with all that it needs, or nothing. */
+  take(index: i32, limit: i32): bool {
+    const block = this.blocks.at(index);
+    if (block.cost > limit - this.spent) return false;
+    const bundle = this.bundle;
+    bundle.length = 0;
+    let cost = 0;
+    for (let link = index; link >= 0; link = this.blocks.at(link).needs) cost += this.gather(link);
+    cost += this.gather(block.submit);
+    if (block.kind === Kind.Prose) cost += this.gather(block.heading);
+    if (cost > limit - this.spent) return false;
+    for (let i = 0; i < bundle.length; i++) this.takeAlone(bundle[i], limit);
+    return true;
+  }
+
+  private gather(index: i32): i32 {
+    if (!this.isOpen(index) || this.bundle.includes(index)) return 0;
+    this.bundle.push(index);
+    return this.blocks.at(index).cost;
+  }
+
+  fill(order: StaticArray<i32>, limit: i32): void {
+    for (let i = 0; i < order.length; i++) {
+      if (!this.isOpen(order[i]) || this.take(order[i], limit)) continue;
+      // The best block is worth having even where its context will not fit.
+      if (this.isEmpty && this.takeAlone(order[i], limit)) continue;
+      if (limit - this.spent < limit / SCRAP_FRACTION) return;
+    }
+  }
+}
+
+/** A verdict for each block. */
+export function select(
+  blocks: Blocks,
+  goalText: Bytes,
+  room: i32,
+  ceiling: i32,
+  wantsOutline: bool,
+  weights: Weights,
+): StaticArray<u8> {
+  const selection = new Selection(blocks);
+  let total: i64 = 0;
+  for (let i = 0; i < blocks.count; i++) if (selection.isOpen(i)) total += blocks.at(i).cost;
+  for (let i = 0; i < blocks.count; i++) {
+    if (total <= room || blocks.at(i).has(Trait.Essential)) selection.takeAlone(i, ceiling);
+  }
+  if (total <= room) return selection.verdicts;
+
+  const goal = new Goal(goalText);
+  const matches = relevance(blocks, goal, weights);
+  const order = rank(blocks, goal, matches, weights);
+  if (wantsOutline && goal.terms.length === 0) {
+    selection.fill(order, room - (room / 100) * weights.outlineShare);
+    for (let i = 0; i < order.length; i++) {
+      const block = blocks.at(order[i]);
+      const isSignpost = block.kind === Kind.Heading || (block.kind === Kind.Container && block.cost > 0);
+      if (isSignpost) selection.takeAlone(order[i], room);
+    }
+  }
+  selection.fill(order, room);
+  for (let i = 0; i < order.length && selection.isEmpty; i++) selection.takeAlone(order[i], i32.MAX_VALUE);
+
+  for (let i = 0; i < blocks.count && goal.terms.length > 0; i++) {
+    if (selection.isOpen(i) && matches[i] === 0) selection.verdicts[i] = u8(Verdict.Irrelevant);
+  }
+  return selection.verdicts;
+}

@@ -1,0 +1,48 @@
+/** Laid out as the `weights` of page.wit. docs/web-reading.md says what each does. */
+@unmanaged
+export class Weights {
+  version: i32;
+  inflectionShare: i32;
+  synonymShare: i32;
+  phraseShare: i32;
+  neighbourShare: i32;
+  headingShare: i32;
+  formShare: i32;
+  outlineShare: i32;
+  main: i32;
+  aside: i32;
+  navigation: i32;
+  control: i32;
+  prose: i32;
+  lead: i32;
+  changed: i32;
+  repeated: i32;
+  familiar: i32;
+  overflow: i32;
+  doubledCost: i32;
+}
+
+/** A change to these, or to any rule of ranking, is a new version. */
+export function defaultWeights(): Weights {
+  const weights = changetype<Weights>(memory.data(offsetof<Weights>(), 4));
+  weights.version = 1;
+  weights.inflectionShare = 80;
+  weights.synonymShare = 60;
+  weights.phraseShare = 40;
+  weights.neighbourShare = 35;
+  weights.headingShare = 35;
+  weights.formShare = 50;
+  weights.outlineShare = 20;
+  weights.main = 40;
+  weights.aside = -40;
+  weights.navigation = -80;
+  weights.control = 200;
+  weights.prose = 100;
+  weights.lead = 100;
+  weights.changed = 300;
+  weights.repeated = -250;
+  weights.familiar = -100;
+  weights.overflow = -150;
+  weights.doubledCost = -30;
+  return weights;
+}
