@@ -25,10 +25,9 @@ export enum Zone {
 
 export enum Trait {
   Essential = 1,
-  Withheld = 2,
-  Changed = 4,
-  Familiar = 8,
-  Continued = 16,
+  Changed = 2,
+  Familiar = 4,
+  Continued = 8,
 }
 
 /** Laid out as the `block` of page.wit, so that it is read where the host put it. */

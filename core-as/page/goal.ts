@@ -55,7 +55,10 @@ export class Goal {
 
   constructor(text: Bytes) {
     const words = wordsOf(text);
-    if (words.length === 0) return;
+    if (words.length > 0) this.read(text, words);
+  }
+
+  private read(text: Bytes, words: Word[]): void {
     if (!parsedLexicon) parsedLexicon = new Lexicon();
     const lexicon = parsedLexicon!;
     this.isQuestion = endsInQuestionMark(text) || holds(lexicon.questionWords, words[0]);
@@ -93,14 +96,17 @@ export class Goal {
  */
 export function likeness(wanted: Word, word: Word, weights: Weights): i32 {
   const first = wanted.at(0);
-  if (isUnspaced(first)) return (wanted.length === 1 ? word.at(word.length - 1) === first : word.equals(wanted)) ? EXACT : 0;
+  if (isUnspaced(first))
+    return (wanted.length === 1 ? word.at(word.length - 1) === first : word.equals(wanted)) ? EXACT : 0;
   const shared = word.shared(wanted);
   const shorter = min(wanted.length, word.length);
   const longer = max(wanted.length, word.length);
   if (shared === longer) return EXACT;
   if (shared >= 3 && !isDigit(wanted.at(shared - 1)) && !(shared < word.length && isDigit(word.at(shared)))) {
     const isInflection =
-      shared === 3 ? shorter <= 4 && longer <= shorter + 2 + i32(shorter === 3) && isShortStem(wanted, word) : shorter - shared <= (shared - 2) >> 1 && longer - shared <= 4;
+      shared === 3
+        ? shorter <= 4 && longer <= shorter + 2 + i32(shorter === 3) && isShortStem(wanted, word)
+        : shorter - shared <= (shared - 2) >> 1 && longer - shared <= 4;
     if (isInflection) return weights.inflectionShare;
     if (shared >= 5) return weights.inflectionShare >> 1;
   }

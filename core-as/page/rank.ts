@@ -27,13 +27,15 @@ export function rank(blocks: Blocks, goal: Goal, matches: StaticArray<i32>, weig
     if (isOverflow(block)) score += weights.overflow;
 
     // Without a goal the main content is read in order, so its blocks must score alike.
-    const isContent = block.zone <= Zone.Content && !inMenu[i];
+    const isContent = i32(block.zone) <= Zone.Content && !inMenu[i];
     const isRepeat = hashes[i] !== 0 && said.get(hashes[i]) !== ABSENT;
     if (isRepeat && (goal.terms.length > 0 || !isContent)) score += weights.repeated;
     said.set(hashes[i], i);
 
     if (goal.terms.length > 0) {
-      score += worthOfKind(block, goal, matches[i], weights) + ((log2(max(block.cost, 128)) - log2(128)) * weights.doubledCost) / 16;
+      score +=
+        worthOfKind(block, goal, matches[i], weights) +
+        ((log2(max(block.cost, 128)) - log2(128)) * weights.doubledCost) / 16;
       const isParagraph = isContent && block.kind === Kind.Prose && block.cost >= PARAGRAPH_COST;
       if (isParagraph && leads > 0) score += (weights.lead * leads--) / LEAD_PARAGRAPHS;
     }

@@ -6,9 +6,8 @@ import { relevance } from "./relevance";
 import { Weights } from "./weights";
 
 enum Verdict {
-  Withheld,
-  Chosen,
   OverBudget,
+  Chosen,
   Irrelevant,
 }
 
@@ -23,9 +22,6 @@ class Selection {
 
   constructor(private blocks: Blocks) {
     this.verdicts = new StaticArray<u8>(blocks.count);
-    for (let i = 0; i < blocks.count; i++) {
-      if (!blocks.at(i).has(Trait.Withheld)) this.verdicts[i] = u8(Verdict.OverBudget);
-    }
   }
 
   isOpen(index: i32): bool {
@@ -84,7 +80,7 @@ export function select(
 ): StaticArray<u8> {
   const selection = new Selection(blocks);
   let total: i64 = 0;
-  for (let i = 0; i < blocks.count; i++) if (selection.isOpen(i)) total += blocks.at(i).cost;
+  for (let i = 0; i < blocks.count; i++) total += blocks.at(i).cost;
   for (let i = 0; i < blocks.count; i++) {
     if (total <= room || blocks.at(i).has(Trait.Essential)) selection.takeAlone(i, ceiling);
   }

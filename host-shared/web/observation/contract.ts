@@ -42,5 +42,5 @@ export type TextObservation = { state: string; cursor?: string; text: string };
 export type JsonObservation = JsonObject & { state: string; cursor?: string; units: JsonObject[] };
 export type Observation = TextObservation | JsonObservation;
 
-/** Counts tokens. A text must cost no more than its lines do, each counted with its line break. */
+/** Counts tokens, exactly or by estimate. Fractions are welcome, since many small counts are added up. */
 export type Tokenizer = { name: string; count(text: string): number };

@@ -1,4 +1,5 @@
 export * from "./contract.ts";
-export { loadPageCore, type PageCore } from "./core.ts";
+export { loadPageCore, type PageCore, type Weights } from "./core.ts";
+export { estimator } from "./estimator.ts";
 export { nameFromLabel } from "./label.ts";
 export { Observer, type ObserverOptions } from "./observer.ts";

@@ -1,15 +1,41 @@
 import { failure } from "../../errors/failure.ts";
 import type { Page, Unit } from "../page.ts";
-import type { Cause, Observation, ObserveRequest, RefSource, Tokenizer } from "./contract.ts";
-import type { PageCore } from "./core.ts";
+import { abridge, type Changes, changesBetween, placementsOf } from "./changes.ts";
+import {
+  type Cause,
+  DEFAULT_BUDGET,
+  MAX_BUDGET,
+  type Observation,
+  type ObserveRequest,
+  type RefSource,
+  type Tokenizer,
+} from "./contract.ts";
+import type { PageCore, Weights } from "./core.ts";
+import type { Frame, View } from "./encoder.ts";
+import { estimator } from "./estimator.ts";
+import { jsonEncoder } from "./json-encoder.ts";
+import { blockOf, layOut, Structure, scopeEnd } from "./layout.ts";
+import { costOf, fitReply, type Means, type Reading, unitsIn } from "./reply.ts";
+import { firstSnapshot, nextSnapshot, type Snapshot, unitAt } from "./snapshot.ts";
+import { textEncoder } from "./text-encoder.ts";
 
 export type ObserverOptions = {
   core: PageCore;
   /** Starts every state id. Unique to this session's life; short lower-case letters cost the fewest tokens. */
   statePrefix: string;
   refs: RefSource;
+  /** Measures replies in place of the built-in estimator. */
   tokenizer?: Tokenizer;
+  /** Replaces some of the default ranking weights. */
+  weights?: Partial<Weights>;
 };
+
+/** What a session retains. The current state and the one before it are kept whatever their size. */
+const RETAINED = { states: 16, units: 100_000, cursors: 16, familiarLinks: 2_000 };
+/** A diff that touches more than this share of the page, or whose frame takes this share of the budget, is a reset. */
+const REWRITTEN_SHARE = 0.6;
+
+type Start = { reading: Reading; frame: Partial<Frame> };
 
 /**
  * One session's states, refs and observations. The same calls in the same order give the same answers. Only `show`
@@ -17,24 +43,44 @@ export type ObserverOptions = {
  */
 export class Observer {
   readonly #options: ObserverOptions;
-  #page: Page | undefined;
-  #states = 0;
-  #refs = new Map<number, string>();
+  readonly #weights: Weights;
+  readonly #familiar = new Set<string>();
+  readonly #cursors = new Map<string, Reading>();
+  /** States of the current page, oldest first. */
+  #snapshots: Snapshot[] = [];
+  #structure: Structure | undefined;
+  #stateCount = 0;
+  /** The number of the first state of the current page. */
+  #arrival = 0;
+  #cursorCount = 0;
 
   constructor(options: ObserverOptions) {
     this.#options = options;
+    this.#weights = { ...options.core.call(0, (rules) => rules.defaultWeights()), ...options.weights };
   }
 
   /** The current state's id, once a page has been shown. */
   get state(): string | undefined {
-    return this.#page && `${this.#options.statePrefix}${this.#states}`;
+    return this.#snapshots.at(-1)?.state;
   }
 
-  /** Makes a new state, carries refs over to it, and returns its id. */
+  /** Makes a new state, carries refs over to it if it is the same page, and returns its id. */
   show(page: Page, cause: Cause): string {
-    if (cause !== "edit") this.#refs.clear();
-    this.#page = page;
-    return `${this.#options.statePrefix}${++this.#states}`;
+    const last = this.#snapshots.at(-1);
+    const state = `${this.#options.statePrefix}${this.#stateCount + 1}`;
+    if (last && (cause !== "navigation" || withoutFragment(last.page.url) === withoutFragment(page.url))) {
+      this.#snapshots.push(nextSnapshot(this.#options.core, last, state, page, cause));
+      this.#forgetOldStates();
+    } else {
+      if (last) this.#rememberLinks(last);
+      this.#snapshots = [firstSnapshot(state, page, cause)];
+      this.#arrival = this.#stateCount + 1;
+    }
+    this.#stateCount++;
+    if (cause !== "edit") this.#structure = undefined;
+    this.#cursors.clear();
+    this.#cursorCount = 0;
+    return state;
   }
 
   /** Throws `stale_state` unless this is the current state. */
@@ -44,32 +90,178 @@ export class Observer {
 
   /** A ref's index in the current page's units. Throws `missing_ref` or `foreign_ref`. */
   locate(ref: string): number {
-    for (const [index, known] of this.#refs) if (known === ref) return index;
-    throw failure("missing_ref", { ref });
+    const number = /^e[1-9]\d{0,14}$/.test(ref) ? Number(ref.slice(1)) : Number.NaN;
+    const index = this.#snapshots.at(-1)?.refs.indexOf(number) ?? -1;
+    if (index >= 0) return index;
+    throw failure(number && this.#options.refs.isForeign(number) ? "foreign_ref" : "missing_ref", { ref });
   }
 
   resolve(ref: string): Unit {
-    return this.#page?.units[this.locate(ref)] as Unit;
+    const index = this.locate(ref);
+    return unitAt(this.#current.page.units, index);
   }
 
   /** The ref of the current page's unit at this index. It is handed out now if the unit has none. */
   refOf(index: number): string {
-    const ref = this.#refs.get(index) ?? `e${this.#options.refs.take()}`;
-    this.#refs.set(index, ref);
-    return ref;
+    const { refs } = this.#current;
+    refs[index] ||= this.#options.refs.take();
+    return `e${refs[index]}`;
   }
 
-  observe(_request: ObserveRequest = {}): Observation {
-    const { state } = this;
-    if (!this.#page || !state) throw failure("no_page");
-    const lines = this.#page.units.map(
-      (unit, index) => `[${this.refOf(index)} ${unit.role}] ${JSON.stringify(unit.name)}`,
-    );
-    return { state, text: [`state=${state}`, ...lines].join("\n") };
+  observe(request: ObserveRequest = {}): Observation {
+    const { budget = DEFAULT_BUDGET, report = [] } = request;
+    if (!Number.isInteger(budget) || budget < 1 || budget > MAX_BUDGET) {
+      throw failure("invalid_input", { path: "budget", problem: `must be a whole number from 1 to ${MAX_BUDGET}` });
+    }
+    if (request.cursor !== undefined && !this.#cursors.has(request.cursor)) {
+      throw failure("cursor_stale", { cursor: request.cursor });
+    }
+    const { state, page, told } = this.#current;
+    const means = this.#meansFor(request, budget);
+    const cursor = `${state}c${this.#cursorCount + 1}`;
+    const blank = {
+      state,
+      report,
+      cursor,
+      removed: [],
+      placements: [],
+      overBudget: 0,
+      irrelevant: 0,
+      isExceeded: false,
+    };
+    const { reading, frame: start } = this.#start(request, blank, budget, means);
+    const { frame, chosen, rest } = fitReply(reading, { ...blank, ...start }, budget, means);
+    const observation = means.encoder.encode(frame, chosen, reading.view, (index) => this.refOf(index));
+
+    const known = reading.known?.slice();
+    for (const index of unitsIn(chosen, reading.view)) {
+      told[index] = page.units[index];
+      if (known) known[index] = 1;
+    }
+    if (frame.page) told[0] = page.units[0];
+    if (frame.cursor) this.#keepCursor(cursor, { ...reading, blocks: rest, known, moved: [] });
+    return observation;
   }
 
   close(): void {
-    this.#page = undefined;
-    this.#refs.clear();
+    this.#snapshots = [];
+    this.#structure = undefined;
+    this.#cursors.clear();
+    this.#familiar.clear();
   }
+
+  get #current(): Snapshot {
+    const current = this.#snapshots.at(-1);
+    if (!current) throw failure("no_page");
+    return current;
+  }
+
+  #meansFor({ format }: ObserveRequest, budget: number): Means {
+    const { core, refs, tokenizer = estimator } = this.#options;
+    const current = this.#current;
+    // A longer number costs more, so new refs are priced as the last that this reply is likely to need.
+    const likely = `e${"9".repeat(`${refs.peek() + Math.min(current.refs.length >> 1, budget >> 3)}`.length)}`;
+    return {
+      core,
+      tokenizer,
+      weights: this.#weights,
+      encoder: format === "json" ? jsonEncoder : textEncoder,
+      sampleRef: (index) => (current.refs[index] ? `e${current.refs[index]}` : likely),
+      familiar: this.#familiar,
+    };
+  }
+
+  /** What a request asks to read: the rest of an earlier reading, a diff, a scope or the page. */
+  #start(request: ObserveRequest, blank: Frame, budget: number, means: Means): Start {
+    const { within, since, cursor } = request;
+    const earlier = cursor === undefined ? undefined : this.#cursors.get(cursor);
+    if (earlier) return { reading: earlier, frame: {} };
+
+    const goal = request.goal?.trim() ?? "";
+    const current = this.#current;
+    const { units, status, url, notices } = current.page;
+    const structure = this.#structure ?? new Structure(units);
+    this.#structure = structure;
+    const from = within === undefined ? 0 : this.locate(within);
+    const to = scopeEnd(units, structure, from);
+    const view = { units, structure, isDetailed: from > 0 };
+    const page = { status, url, notices, title: unitAt(units, 0).name, estimator: means.tokenizer.name };
+    const full = (changed?: Reading["changed"]): Reading => ({
+      view,
+      goal,
+      changed,
+      blocks: layOut(units, structure, from || 1, to),
+    });
+    if (since === undefined) return { reading: full(), frame: { page } };
+
+    const base = this.#snapshots.find(({ state }) => state === since);
+    if (!base) return { reading: full(), frame: { page, reset: this.#whyGone(since) } };
+    const changes = changesBetween(means.core, base, current);
+    // After a submit, a goal wants the next controls as well as the news.
+    if (current.cause === "navigation" && goal && !changes.isEdit) {
+      return { reading: full(changes.marks), frame: { page, reset: "navigation" } };
+    }
+    const isNewPage = changes.marks.delete(0) || status !== base.page.status || url !== base.page.url;
+    for (const index of changes.marks.keys()) if (index < from || index >= to) changes.marks.delete(index);
+    const placements = placementsOf(changes.moved, changes.known);
+    const frame = { since, removed: changes.removed, placements, page: isNewPage ? page : undefined };
+    const isRewritten =
+      !changes.isEdit &&
+      (changes.marks.size > Math.max(8, units.length * REWRITTEN_SHARE) ||
+        costOf({ ...blank, ...frame, report: [] }, [], view, means) > budget * REWRITTEN_SHARE);
+    if (isRewritten) return { reading: full(changes.marks), frame: { page, reset: "rewritten" } };
+    return { reading: { ...diffOf(changes, base, view, request, means), goal }, frame };
+  }
+
+  #whyGone(state: string): Frame["reset"] {
+    const { statePrefix } = this.#options;
+    const number = state.startsWith(statePrefix) ? Number(state.slice(statePrefix.length)) : Number.NaN;
+    return number >= 1 && number < this.#arrival ? "navigation" : "expired";
+  }
+
+  #forgetOldStates(): void {
+    const snapshots = this.#snapshots;
+    const held = (): number => snapshots.reduce((sum, { page }) => sum + page.units.length, 0);
+    while (snapshots.length > 2 && (snapshots.length > RETAINED.states || held() > RETAINED.units)) snapshots.shift();
+  }
+
+  #rememberLinks({ told }: Snapshot): void {
+    if (this.#familiar.size > RETAINED.familiarLinks) this.#familiar.clear();
+    for (const unit of told) {
+      if (unit?.role === "link" && unit.zone !== "main" && !unit.span) this.#familiar.add(unit.name);
+    }
+  }
+
+  #keepCursor(cursor: string, reading: Reading): void {
+    this.#cursorCount++;
+    this.#cursors.set(cursor, reading);
+    if (this.#cursors.size > RETAINED.cursors) this.#cursors.delete(this.#cursors.keys().next().value as string);
+  }
+}
+
+const withoutFragment = (url: string): string => url.replace(/#.*/s, "");
+
+/** After an edit, the changed controls alone. After a request, each whole block that holds a change. */
+function diffOf(
+  changes: Changes,
+  base: Snapshot,
+  whole: View,
+  request: ObserveRequest,
+  means: Means,
+): Omit<Reading, "goal"> {
+  const { marks, known, moved } = changes;
+  const { structure } = whole;
+  if (!changes.isEdit) {
+    const view = { ...whole, marks };
+    const blocks = layOut(view.units, structure, 1, view.units.length);
+    return { view, known, moved, blocks: blocks.filter((block) => unitsIn([block], view).length > 0) };
+  }
+  const units = whole.units.slice();
+  for (const [index, mark] of marks) {
+    units[index] = abridge(unitAt(units, index), unitAt(base.page.units, index), means.tokenizer);
+    mark.isAbridged = units[index] !== whole.units[index];
+  }
+  const isSaid = (index: number): boolean => request.format === "json" || unitAt(units, index).role !== "option";
+  const blocks = [...marks.keys()].filter(isSaid).map((index) => blockOf(units, structure, index));
+  return { view: { ...whole, units, marks }, known, moved, blocks };
 }

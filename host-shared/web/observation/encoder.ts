@@ -1,0 +1,51 @@
+// What an encoder is given. It knows nothing of ranking, and ranking knows of it only what blocks cost.
+
+import type { Unit } from "../page.ts";
+import type { ActionReport, Observation } from "./contract.ts";
+import type { Block, Structure } from "./layout.ts";
+
+/** The units to encode, and how. */
+export type View = {
+  units: readonly Unit[];
+  structure: Structure;
+  /** Whether to say where links lead and which actions apply. */
+  isDetailed: boolean;
+  /** Set in a diff, for the units that changed. */
+  marks?: ReadonlyMap<number, Mark>;
+};
+
+export type Mark = { change: "added" | "updated"; isAbridged?: boolean };
+export type RefOf = (index: number) => string;
+
+/** A unit that is spoken of but not shown. `isImplied` when its parent is spoken of too. */
+export type Mention = { ref: string | undefined; words: string; isImplied: boolean };
+/** Units that now stand together, directly after another that the agent knows. */
+export type Placement = { after: number; units: number[] };
+
+export type ResetReason = "navigation" | "expired" | "rewritten";
+
+/** All of a reply but its units. */
+export type Frame = {
+  state: string;
+  since?: string;
+  reset?: ResetReason;
+  /** Absent from diffs and from later parts of a reading. */
+  page?: { status: number; title: string; url: string; notices: readonly string[]; estimator: string };
+  report: readonly (ActionReport & { count?: number })[];
+  removed: readonly Mention[];
+  placements: readonly Placement[];
+  cursor?: string;
+  /** How many units were left out, and why. */
+  overBudget: number;
+  irrelevant: number;
+  /** What may never be dropped did not fit. */
+  isExceeded: boolean;
+};
+
+export interface Encoder {
+  /** What one block adds to a reply. */
+  sample(block: Block, view: View, refOf: RefOf): string;
+  encode(frame: Frame, blocks: readonly Block[], view: View, refOf: RefOf): Observation;
+  /** The text that the agent receives. */
+  sent(observation: Observation): string;
+}

@@ -1,0 +1,64 @@
+import type { Page, Unit } from "../page.ts";
+import type { Cause } from "./contract.ts";
+import { type Nature, type PageCore, packTexts } from "./core.ts";
+
+/** A page as it was in one state. The arrays run parallel to its units. */
+export type Snapshot = {
+  readonly state: string;
+  readonly cause: Cause;
+  readonly page: Page;
+  /** A unit keeps its id for as long as it is recognised. States that differ only by edits share this array. */
+  readonly ids: Uint32Array;
+  /** The number in each unit's ref, or 0 until one is needed. Shared like `ids`. */
+  readonly refs: Float64Array;
+  /** Each unit as the agent last saw it, if it has. */
+  readonly told: (Unit | undefined)[];
+  readonly nextId: number;
+};
+
+export const unitAt = (units: readonly Unit[], index: number): Unit => units[index] as Unit;
+
+export function firstSnapshot(state: string, page: Page, cause: Cause): Snapshot {
+  const count = page.units.length;
+  const ids = new Uint32Array(count);
+  for (let index = 0; index < count; index++) ids[index] = index;
+  return { state, cause, page, ids, refs: new Float64Array(count), told: new Array(count), nextId: count };
+}
+
+/** The snapshot that follows another of the same page. */
+export function nextSnapshot(core: PageCore, last: Snapshot, state: string, page: Page, cause: Cause): Snapshot {
+  if (cause === "edit") return { ...last, state, cause, page, told: last.told.slice() };
+
+  const size = last.page.units.length + page.units.length;
+  const origins = core.call(size, (rules) => rules.align(outlineOf(last.page), outlineOf(page)));
+  const next = firstSnapshot(state, page, cause);
+  let { nextId } = last;
+  origins.forEach((origin, index) => {
+    next.ids[index] = last.ids[origin] ?? nextId++;
+    next.refs[index] = last.refs[origin] ?? 0;
+    const told = last.told[origin];
+    // Without its node, which would keep the old document alive.
+    if (told) next.told[index] = { ...told, source: undefined };
+  });
+  return { ...next, nextId };
+}
+
+function outlineOf({ units }: Page): { nodes: { parent: number; nature: Nature }[]; texts: Uint8Array } {
+  const texts: string[] = [];
+  const nodes = units.map((unit) => {
+    const identity = unit.role === "link" ? unit.destination : unit.identity;
+    texts.push(unit.role, unit.name, identity ?? "");
+    return { parent: unit.parent, nature: natureOf(unit) };
+  });
+  return { nodes, texts: packTexts(texts) };
+}
+
+function natureOf(unit: Unit): Nature {
+  if (unit.role === "row" || unit.role === "listitem") return "item";
+  return isControl(unit) || unit.role === "option" ? "active" : "passive";
+}
+
+export const isField = ({ role }: Unit): boolean =>
+  role === "textbox" || role === "checkbox" || role === "radio" || role === "select";
+
+export const isControl = (unit: Unit): boolean => unit.role === "link" || unit.role === "button" || isField(unit);
