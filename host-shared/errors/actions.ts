@@ -1,4 +1,5 @@
 import type { JsonObject } from "../protocol/json.ts";
+import { printable } from "../protocol/printable.ts";
 import type { Explanations } from "./error.ts";
 
 /** A unit that an action might have meant. `context` is the text that tells it from the others. */
@@ -20,7 +21,7 @@ export type BatchOutcome = {
   observation?: JsonObject;
 };
 
-const quote = (text: string): string => JSON.stringify(text);
+const quote = (text: string): string => printable(JSON.stringify(text));
 
 const wanted = (target: Wanted): string =>
   [target.name && `named ${quote(target.name)}`, target.in && `in ${quote(target.in)}`].filter(Boolean).join(" ");

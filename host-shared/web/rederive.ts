@@ -4,7 +4,9 @@ import { CounterfoilError } from "../errors/error.ts";
 import type { ReadBlob } from "../pipeline/blobs.ts";
 import type { Platform } from "../ports.ts";
 import type { Answer, Effect, Entry } from "../protocol/entry.ts";
-import { decodeJson, type Json, type JsonObject } from "../protocol/json.ts";
+import { decodeJson } from "../protocol/json.ts";
+import { differenceAt } from "../verify/difference.ts";
+import type { Difference } from "../verify/report.ts";
 import { loadPageCore, type PageCore } from "./observation/index.ts";
 import { callerOf } from "./session/caller.ts";
 import type { Numbering } from "./session/numbering.ts";
@@ -15,7 +17,9 @@ import { callerKey } from "./wire/network.ts";
 import { PlaybackWire } from "./wire/playback.ts";
 
 export type Verdict =
-  { verdict: "passed" } | { verdict: "unchecked"; reason: string } | { verdict: "failed"; problem: string };
+  | { verdict: "passed" }
+  | { verdict: "unchecked"; reason: string }
+  | { verdict: "failed"; problem: string; difference?: Difference };
 
 export interface Rederiver {
   /** Call for each `web.*` effect that is not `reused`, in log order, one at a time. */
@@ -23,7 +27,6 @@ export interface Rederiver {
 }
 
 const unchecked = (reason: string): Verdict => ({ verdict: "unchecked", reason });
-const failed = (problem: string): Verdict => ({ verdict: "failed", problem });
 
 export function createRederiver(platform: Platform, readBlob: ReadBlob): Rederiver {
   // Steps commit in another order than they started in, so these bounds must outlast the live ones.
@@ -34,15 +37,15 @@ export function createRederiver(platform: Platform, readBlob: ReadBlob): Rederiv
     const call = { ...effect, actor: input.actor, dappId: receipt.dappId ?? undefined };
     const { trace: sealedTrace, ...sealed } = decodeJson<Answer>(await readBlob(effect.answer));
     const trace = sealedTrace as Trace | undefined;
-    if (!trace || effect.error === "internal_error") return unchecked("the web engine gave no answer");
-    if (trace.engine !== ENGINE_VERSION) return unchecked("made by another version of the web engine");
-    if (trace.tokenizer !== undefined) return unchecked("made with a tokenizer that was plugged in");
+    if (!trace || effect.error === "internal_error") return unchecked("no_answer");
+    if (trace.engine !== ENGINE_VERSION) return unchecked("engine");
+    if (trace.tokenizer !== undefined) return unchecked("tokenizer");
 
     const key = callerKey(callerOf(call));
     const known = sessions.take(key);
     const continues = trace.step > 0 && known?.life === trace.life && known?.steps === trace.step;
     if (!continues) known?.close();
-    if (!continues && trace.step > 0) return unchecked("an earlier step of its session could not be checked");
+    if (!continues && trace.step > 0) return unchecked("session");
 
     core ??= await loadPageCore(platform);
     const session = continues && known ? known : new Session({ core });
@@ -60,7 +63,7 @@ export function createRederiver(platform: Platform, readBlob: ReadBlob): Rederiv
     check: (entry, effect) =>
       check(entry, effect).catch((error) => {
         const isPruned = error instanceof CounterfoilError && error.code === "blob_missing";
-        return isPruned ? unchecked("a blob was pruned") : failed(String(error?.message));
+        return isPruned ? unchecked("blob_missing") : { verdict: "failed", problem: String(error?.message) };
       }),
   };
 }
@@ -84,24 +87,6 @@ async function derive(session: Session, call: Effect, trace: Trace, readBlob: Re
 /** Values that are equal have the same canonical bytes. */
 function compare(sealed: Answer, derived: Answer): Verdict {
   const difference = differenceAt("answer", sealed, derived);
-  return difference ? failed(difference) : { verdict: "passed" };
-}
-
-function differenceAt(path: string, sealed: Json | undefined, derived: Json | undefined): string | undefined {
-  if (sealed === derived) return undefined;
-  const areAlike =
-    typeof sealed === "object" && typeof derived === "object" && Array.isArray(sealed) === Array.isArray(derived);
-  if (areAlike && sealed && derived) {
-    for (const key of new Set([...Object.keys(sealed), ...Object.keys(derived)])) {
-      const difference = differenceAt(`${path}.${key}`, (sealed as JsonObject)[key], (derived as JsonObject)[key]);
-      if (difference) return difference;
-    }
-    return undefined;
-  }
-  const [was, is] = [sealed, derived].map((value) => JSON.stringify(value) ?? "nothing") as [string, string];
-  let same = 0;
-  while (same < was.length && was[same] === is[same]) same++;
-  const from = Math.max(same - 20, 0);
-  const excerpt = (text: string): string => `${from > 0 ? "…" : ""}${text.slice(from, same + 60).toWellFormed()}`;
-  return `${path} is ${excerpt(was)}, but the sealed exchanges give ${excerpt(is)}`;
+  if (!difference) return { verdict: "passed" };
+  return { verdict: "failed", problem: "The sealed exchanges give another answer.", difference };
 }

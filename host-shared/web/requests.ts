@@ -2,10 +2,9 @@
 
 import * as z from "zod/mini";
 import { failure } from "../errors/failure.ts";
+import { DEFAULT_BUDGET, MAX_BUDGET } from "./observation/contract.ts";
 
-export const DEFAULT_BUDGET = 2000;
 export const DEFAULT_SESSION = "default";
-export const MAX_BUDGET = 100_000;
 export const MAX_ACTIONS = 64;
 /** As `state`: whichever state the session is in. For people at a prompt, who have just looked. */
 export const LATEST_STATE = "latest";
@@ -80,7 +79,6 @@ export type OpenRequest = z.infer<typeof openRequest>;
 export type ObserveRequest = z.infer<typeof observeRequest>;
 export type ActRequest = z.infer<typeof actRequest>;
 export type Action = z.infer<typeof actionFields>;
-export type ViewRequest = Omit<OpenRequest, "url">;
 
 /** Longer text in these fields is a mistake, and would be echoed or matched against every unit. */
 const MAX_LENGTHS = { goal: 2000, session: 64, name: 2000, in: 2000, ref: 64, state: 64, since: 64, within: 64 };

@@ -58,6 +58,7 @@ export class Batch {
       }
     }
     if (this.#shouldUndo(continues)) this.#undo();
+    else if (this.failure && this.failure.progress !== "not_started" && this.tab) this.cause ??= "edit";
     if (this.cause === "edit" && this.tab) this.tab = { ...this.tab, page: this.tab.page.reread() };
   }
 
@@ -152,21 +153,22 @@ export class Batch {
     const response = await this.#fetch(request, changes);
     if (this.tab && request.from && NO_CONTENT.has(response.status))
       return `HTTP ${response.status}, so the page stays`;
-    const isReload = request.method === "GET" && response.method === "GET" && response.url === this.tab?.page.url;
+    const isSamePage = response.method === "GET" && response.url === this.tab?.page.url;
     const visits = this.tab?.visits ?? [];
-    this.#enter(await arrive(response, isReload ? visits.slice(0, -1) : visits, this.#fetch), isReload);
+    this.#enter(await arrive(response, isSamePage ? visits.slice(0, -1) : visits, this.#fetch), "navigation");
     return undefined;
   }
 
   async #revisit(goesBack: boolean): Promise<undefined> {
     const visits = this.tab?.visits ?? [];
-    this.#enter(await revisit(goesBack ? visits.slice(0, -1) : visits, this.#fetch, goesBack), !goesBack);
+    const tab = await revisit(goesBack ? visits.slice(0, -1) : visits, this.#fetch, goesBack);
+    this.#enter(tab, goesBack ? "navigation" : "reload");
   }
 
-  #enter(tab: Tab, isReload: boolean): void {
+  #enter(tab: Tab, cause: Cause): void {
     this.tab = tab;
+    this.cause = cause;
     this.jumpedTo = undefined;
-    this.cause = isReload && this.cause !== "navigation" ? "reload" : "navigation";
   }
 
   readonly #fetch = async (request: WebRequest, changes?: FieldChange[]): Promise<WebResponse> => {

@@ -2,11 +2,13 @@
 
 import { failure } from "../../errors/failure.ts";
 import { attribute, type Element } from "../dom.ts";
+import type { Role } from "../page.ts";
 import { nameTests, wordsOf } from "./names.ts";
 import { isRecord, type Outline } from "./outline.ts";
 
 /** Each place outside a row costs a pass over the candidates. */
 const MAX_PLACES = 256;
+const TITLED = new Set<Role>(["heading", "form", "region"]);
 
 /** The units that hold a text, for each way of holding it, best first. Words are matched whole. */
 function* holdersOf(text: string, outline: Outline): Generator<number[]> {
@@ -37,8 +39,9 @@ export function narrow(text: string, candidates: readonly number[], outline: Out
       throw failure("invalid_input", { path: "in", problem: "is all over the page. Give text that is in one place" });
     }
     const inRecords = [...records].flatMap((record) => within(record, isCandidate, outline));
-    // A page that lists a record often names it elsewhere too, in a message or a search box.
-    const found = inRecords.length > 0 ? inRecords : places.flatMap((holder) => around(holder, candidates, outline));
+    // A page that lists a record often mentions it in a message too, so only a title competes with one.
+    const rivals = inRecords.length > 0 ? places.filter((holder) => TITLED.has(outline.at(holder).role)) : places;
+    const found = [...inRecords, ...rivals.flatMap((holder) => around(holder, candidates, outline))];
     // A row that fits well and lacks the target must not give way to one that fits less well.
     const isFinal = [...records].some((record) => outline.at(record).role === "row");
     if (found.length > 0 || isFinal) return [...new Set(found)].sort((a, b) => a - b);
@@ -52,27 +55,35 @@ function within(container: number, isCandidate: ReadonlySet<number>, outline: Ou
   return indexes.filter((index) => isCandidate.has(index));
 }
 
-/** The candidates nearest to a text that is in no record: in its card, else under its heading, else in its form. */
+/** The candidates that go with a text that is in no record. A form's buttons serve every part of it. */
 function around(holder: number, candidates: readonly number[], outline: Outline): number[] {
+  const inside = (container: number): number[] =>
+    candidates.filter((index) => index >= container && index < outline.endOf(container));
   const container = outline.containerOf(holder);
-  const inside = candidates.filter((index) => index >= container && index < outline.endOf(container));
-  if (container === holder) return inside;
+  const found = container === holder ? inside(container) : nearest(holder, container, inside(container), outline);
+  if (found.length > 0) return found;
+  let form = container;
+  while (form > 0 && outline.at(form).role !== "form") form = outline.at(form).parent;
+  return form > 0 ? inside(form).filter((index) => outline.at(index).role === "button") : [];
+}
 
+/** Of a container's candidates, those in the text's card, or else under its heading. */
+function nearest(holder: number, container: number, candidates: number[], outline: Outline): number[] {
   const heading = outline.headingOf(holder);
   const [start, end] =
     heading > container ? [heading, outline.sectionEndOf(heading)] : [container, firstHeading(container, outline)];
-  // A card may put its button before its heading, and then no other heading shares the card.
-  const rivals = [outline.headingOf(start - 1), end].filter((index) => outline.units[index]?.role === "heading");
+  const isInSection = (index: number): boolean => index >= start && index < end;
   const distanceTo = distancesFrom(holder, outline);
-  const reach = Math.min(...rivals.map((index) => distanceTo(index).steps));
-  const near = inside
+  // A card may put its button before its heading. Its box then holds no other heading.
+  const others = [outline.headingOf(start - 1), end].filter((index) => outline.units[index]?.role === "heading");
+  const reach = Math.min(...others.map((index) => distanceTo(index).steps));
+  const near = candidates
     .map((index) => ({ index, ...distanceTo(index) }))
-    .filter(({ index, steps, isNextDoor }) => !isNextDoor && (steps < reach || (index >= start && index < end)));
+    .filter(({ index, steps, isNextDoor }) => !isNextDoor && (steps < reach || isInSection(index)));
   const least = near.reduce((least, { steps }) => Math.min(least, steps), Number.POSITIVE_INFINITY);
   if (near.length > 0) return near.filter(({ steps }) => steps === least).map(({ index }) => index);
-  if (outline.at(container).role !== "form") return [];
-  const inSection = inside.filter((index) => index >= start && index < end);
-  return inSection.length > 0 ? inSection : inside;
+  // In a form, twin boxes are its lines, and not rival cards.
+  return outline.at(container).role === "form" ? candidates.filter(isInSection) : [];
 }
 
 /** Text that comes before any heading of its container reaches as far as the first. */
