@@ -7,6 +7,7 @@ import { nodeEntropy, nodePlatform } from "./platform.ts";
 import { nodeServices } from "./services.ts";
 import { storedSigner } from "./signer.ts";
 import { fileStore } from "./store/file-store.ts";
+import type { NetworkOptions } from "./transport/options.ts";
 
 export type VaultOptions = {
   /** The vault's folder. */
@@ -18,6 +19,8 @@ export type VaultOptions = {
   /** With one signer, clock and entropy, the same intents give the same log on every host. */
   clock?: Clock;
   entropy?: Entropy;
+  /** How requests reach the web, for a host with its own resolver, dialer or pages. */
+  network?: NetworkOptions;
 };
 
 /**
@@ -35,6 +38,6 @@ export async function openVault(options: VaultOptions): Promise<Vault> {
     entropy,
     createFile,
     signer: async (opened) => signer ?? storedSigner(opened),
-    services: nodeServices,
+    services: (opened) => nodeServices(opened, { folder: path, network: options.network }),
   });
 }

@@ -1,0 +1,111 @@
+import { randomUUID } from "node:crypto";
+import { constants } from "node:fs";
+import { link, lstat, open, realpath, rm, writeFile } from "node:fs/promises";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import type { Config } from "../../host-shared/config/config.ts";
+import { CounterfoilError } from "../../host-shared/errors/error.ts";
+import { failure } from "../../host-shared/errors/failure.ts";
+import type { Bytes } from "../../host-shared/protocol/json.ts";
+import type { FormFile } from "../../host-shared/web/http.ts";
+import type { Files } from "../../host-shared/web/wire/transport.ts";
+
+const MAX_UPLOAD_BYTES = 50_000_000;
+
+type Grant = "files.uploads" | "files.downloads";
+
+/** Files in the folders that the operator granted, judged by where their paths really lead. */
+export class GrantedFiles implements Files {
+  readonly #config: Config;
+  readonly #vaultFolder?: string;
+
+  constructor(config: Config, vaultFolder?: string) {
+    this.#config = config;
+    this.#vaultFolder = vaultFolder && resolve(vaultFolder);
+  }
+
+  /** A relative path is tried in each granted folder. */
+  async read(path: string): Promise<FormFile> {
+    const candidates = this.#config.get("files.uploads").map((folder) => resolve(folder, path));
+    const present = await Promise.all(candidates.map(exists));
+    const real = await this.#confine(path, candidates[Math.max(present.indexOf(true), 0)], "files.uploads");
+    const bytes = await readRegularFile(real, path).catch(failedAt(path));
+    const { default: mime } = await import("mime/lite");
+    const filename = basename(path);
+    return { filename, type: mime.getType(filename) ?? "application/octet-stream", bytes };
+  }
+
+  /** A relative path is in the first granted folder. */
+  async prepare(path: string): ReturnType<Files["prepare"]> {
+    const [folder] = this.#config.get("files.downloads");
+    const real = await this.#confine(path, folder && resolve(folder, path), "files.downloads");
+    if (await exists(real)) throw failure("file_error", { path, problem: "EEXIST" });
+    if (!(await exists(dirname(real)))) throw failure("file_error", { path, problem: "ENOENT" });
+    return { path: real, write: (chunks) => writeNewFile(real, chunks).catch(failedAt(path)) };
+  }
+
+  /** Refuses before it looks for the file, so that an error tells nothing of what is outside the folders. */
+  async #confine(path: string, absolute: string | undefined, setting: Grant): Promise<string> {
+    if (/^$|\p{Cc}/u.test(path))
+      throw failure("invalid_input", { path: "file", problem: "must be a file's name or path" });
+    const folders = this.#config.get(setting);
+    const real = absolute && (await whereItLeads(absolute));
+    const granted = await Promise.all(folders.map(whereItLeads));
+    if (!real || !granted.some((folder) => isWithin(real, folder)))
+      throw failure("file_denied", { path, problem: "outside", setting, folders });
+    if (this.#vaultFolder && isWithin(real, await whereItLeads(this.#vaultFolder)))
+      throw failure("file_denied", { path, problem: "vault" });
+    return real;
+  }
+}
+
+const exists = (path: string): Promise<boolean> =>
+  lstat(path).then(
+    () => true,
+    () => false,
+  );
+
+/** Follows links as far as the path exists. */
+function whereItLeads(path: string): Promise<string> {
+  const parent = dirname(path);
+  return realpath(path).catch(async () => (parent === path ? path : join(await whereItLeads(parent), basename(path))));
+}
+
+function isWithin(path: string, folder: string): boolean {
+  const rest = relative(folder, path);
+  return !isAbsolute(rest) && rest.split(sep)[0] !== "..";
+}
+
+async function readRegularFile(real: string, path: string): Promise<Bytes> {
+  // Without O_NONBLOCK, opening a named pipe would wait for a writer.
+  const file = await open(real, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+  try {
+    const stats = await file.stat();
+    if (!stats.isFile()) throw failure("file_error", { path, problem: "EISDIR" });
+    if (stats.size > MAX_UPLOAD_BYTES)
+      throw failure("limit_exceeded", { what: "The file", limit: MAX_UPLOAD_BYTES, unit: "bytes" });
+    return (await file.readFile()) as Bytes;
+  } finally {
+    await file.close();
+  }
+}
+
+/** The name appears only once the file is whole, and linking, unlike renaming, cannot replace another. */
+async function writeNewFile(path: string, chunks: AsyncIterable<Bytes>): Promise<number> {
+  const partial = join(dirname(path), `.counterfoil-${randomUUID()}`);
+  const file = await open(partial, "wx");
+  try {
+    await writeFile(file, chunks);
+    await file.sync();
+    await link(partial, path);
+    return (await file.stat()).size;
+  } finally {
+    await file.close();
+    await rm(partial, { force: true });
+  }
+}
+
+const failedAt =
+  (path: string) =>
+  (error: NodeJS.ErrnoException): never => {
+    throw error instanceof CounterfoilError ? error : failure("file_error", { path, problem: error.code ?? "unknown" });
+  };

@@ -1,0 +1,22 @@
+import { blobReader } from "../../host-shared/pipeline/blobs.ts";
+import type { OpenStore } from "../../host-shared/ports.ts";
+import { createNetwork, type NetworkPorts } from "../../host-shared/web/wire/live-wire.ts";
+import type { Network } from "../../host-shared/web/wire/network.ts";
+import { nodePlatform } from "../platform.ts";
+import type { ServiceOptions } from "../services.ts";
+import { GrantedFiles } from "./granted-files.ts";
+import { NodeTransport } from "./node-transport.ts";
+
+/** A vault's network, over undici and the file system. */
+export function nodeNetwork(
+  store: OpenStore,
+  kept: Pick<NetworkPorts, "config" | "keyring" | "jars">,
+  { folder, network }: ServiceOptions,
+): Network {
+  return createNetwork({
+    ...kept,
+    readBlob: blobReader(store, nodePlatform),
+    transport: new NodeTransport(kept.config, network),
+    files: new GrantedFiles(kept.config, folder),
+  });
+}

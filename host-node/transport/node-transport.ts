@@ -1,0 +1,77 @@
+/// <reference path="./undici.d.ts" />
+
+import Agent from "undici/lib/dispatcher/agent.js";
+import type { Config } from "../../host-shared/config/config.ts";
+import type { Destination, Hop, HopResponse, Transport } from "../../host-shared/web/wire/transport.ts";
+import { Connector, type Dial, type Route, systemDial } from "./connector.ts";
+import { exchange, MAX_HEADER_BYTES } from "./exchange.ts";
+import { Guard, systemResolve } from "./guard.ts";
+import type { NetworkOptions } from "./options.ts";
+
+/** Callers with a named allowance have connections of their own, so that nobody else inherits one to a private address. */
+type Pools = { route: string; connector: Connector; named: Agent; unnamed: Agent };
+
+export class NodeTransport implements Transport {
+  readonly features = ["addresses", "cookies", "redirects"] as const;
+  readonly #config: Config;
+  readonly #guard: Guard;
+  readonly #dial: Dial;
+  #pools?: Pools;
+
+  constructor(config: Config, { resolve = systemResolve, dial = systemDial, refused }: NetworkOptions = {}) {
+    this.#config = config;
+    this.#guard = new Guard(resolve, () => [...config.get("network.refused"), ...(refused?.() ?? [])]);
+    this.#dial = dial;
+  }
+
+  async check(destination: Destination): Promise<void> {
+    await this.#guard.checkNotRefused(destination);
+    await this.#currentPools().connector.admit(destination);
+  }
+
+  async send(hop: Hop): Promise<HopResponse> {
+    await this.#guard.checkNotRefused(hop);
+    return exchange(this.#currentPools()[hop.named ? "named" : "unnamed"], hop);
+  }
+
+  async close(): Promise<void> {
+    this.#pools?.connector.abandon();
+    await Promise.all([this.#pools?.named.destroy(), this.#pools?.unnamed.destroy()]);
+    this.#pools = undefined;
+  }
+
+  /** A change of settings starts new pools. The old ones finish what they are sending. */
+  #currentPools(): Pools {
+    const route: Route = {
+      proxy: this.#config.get("network.proxy"),
+      proxyBypass: this.#config.get("network.proxyBypass"),
+      ca: this.#config.get("network.ca"),
+      timeoutMs: this.#config.get("network.timeoutMs"),
+    };
+    if (this.#pools?.route === JSON.stringify(route)) return this.#pools;
+    void Promise.allSettled([this.#pools?.named.close(), this.#pools?.unnamed.close()]);
+    const connector = new Connector(this.#guard, this.#dial, route);
+    this.#pools = {
+      route: JSON.stringify(route),
+      connector,
+      named: pool(connector, true),
+      unnamed: pool(connector, false),
+    };
+    return this.#pools;
+  }
+}
+
+function pool(connector: Connector, named: boolean): Agent {
+  return new Agent({
+    maxHeaderSize: MAX_HEADER_BYTES,
+    // The hop's signal keeps the time.
+    headersTimeout: 0,
+    bodyTimeout: 0,
+    connect({ protocol, host }, done) {
+      connector.open({ url: new URL(`${protocol}//${host}`), named }).then(
+        (socket) => done(null, socket),
+        (error) => done(error, null),
+      );
+    },
+  });
+}

@@ -1,0 +1,63 @@
+import { failure } from "../errors/failure.ts";
+import type { Service } from "../pipeline/service.ts";
+import type { Json, JsonObject } from "../protocol/json.ts";
+import { CONCEALED, concealingService } from "../secrets/concealing-service.ts";
+import type { Config } from "./config.ts";
+import { isSettingKey, SETTINGS, type SettingKey } from "./settings.ts";
+
+const KEYS = Object.keys(SETTINGS) as SettingKey[];
+
+/** The host's own check of a parsed value, such as that a folder exists. It throws to refuse it. */
+export type CheckSetting = (key: SettingKey, value: Json) => Promise<void>;
+
+/** Serves `config.get`, `config.set` and `config.unset`. */
+export function createConfigService(config: Config, check?: CheckSetting): Service {
+  const current = (key: SettingKey): JsonObject => ({ key, value: shown(key, config.get(key)) });
+  return concealingService("config", {
+    "config.get": {
+      fields: ["key"],
+      recorded: (given) => given,
+      async perform({ key }) {
+        const keys = key === undefined ? KEYS : [checkKey(key)];
+        return {
+          settings: keys.map((key) => ({ ...current(key), isDefault: !config.isSet(key), about: SETTINGS[key].about })),
+        };
+      },
+    },
+    "config.set": {
+      fields: ["key", "value"],
+      // What does not parse may be a credential under the wrong key.
+      recorded: ({ key, value = null }) => ({
+        key,
+        value: (isSettingKey(key) ? shown(key, SETTINGS[key].parse(value)) : null) ?? CONCEALED,
+      }),
+      async perform(given) {
+        const key = checkKey(given.key);
+        const value = SETTINGS[key].parse(given.value ?? null);
+        if (value === undefined)
+          throw failure("invalid_input", { path: key, problem: `must be ${SETTINGS[key].expected}` });
+        await check?.(key, value);
+        await config.set(key, value);
+        return current(key);
+      },
+    },
+    "config.unset": {
+      fields: ["key"],
+      recorded: (given) => given,
+      async perform(given) {
+        const key = checkKey(given.key);
+        await config.set(key, undefined);
+        return current(key);
+      },
+    },
+  });
+}
+
+function shown(key: SettingKey, value: Json | undefined): Json {
+  return value === undefined ? null : (SETTINGS[key].mask?.(value) ?? value);
+}
+
+function checkKey(key: Json | undefined): SettingKey {
+  if (isSettingKey(key)) return key;
+  throw failure("invalid_input", { path: "key", problem: `must be one of ${KEYS.join(", ")}` });
+}

@@ -1,0 +1,209 @@
+import { toBase64 } from "@exodus/bytes/base64.js";
+import { hmac } from "@noble/hashes/hmac.js";
+import { sha256 } from "@noble/hashes/sha2.js";
+import { failure } from "../errors/failure.ts";
+import type { PrivateStore } from "../ports.ts";
+import { fromHex, toHex } from "../protocol/hex.ts";
+import { encodeJson, utf8 } from "../protocol/json.ts";
+import { placeholderOf } from "./placeholder.ts";
+import { PrivateRecord } from "./private-record.ts";
+import { Recent } from "./recent.ts";
+
+export const SECRET_KINDS = ["field", "basic", "bearer", "header"] as const;
+export const MAX_SECRET_LENGTH = 8192;
+
+/** A `basic` secret's value is `user:password`. */
+export type Secret = { origin: string; kind: (typeof SECRET_KINDS)[number]; header?: string; value: string };
+
+/** What a placeholder that was put in a field stands for. `name` is a secret's, or a handle of typed text. */
+export type Fill = { name: string; origin: string; field: string; owner: string };
+
+/** What a placeholder in a response stands for. A cookie `travels` to wherever its own origin's page sends it. */
+export type Echo = { text: string; origin: string; travels?: boolean };
+
+/** Text to keep out of the log. */
+export type Needle = {
+  label: string;
+  text: string;
+  travels?: boolean;
+  /** Where it may be restored, if that is not where it was found. */
+  origin?: string;
+  /** Whether an occurrence counts, given the text just before it. */
+  standsAt?(before: string): boolean;
+};
+
+type Typed = { text: string; owner: string; origin: string; isLogin?: true };
+
+type Stored = {
+  version: 1;
+  key: string;
+  named: [string, Secret][];
+  typed: [string, Typed][];
+  awaited: [string, Fill | Echo][];
+};
+
+const HANDLE = "typed:";
+
+export const isHandle = (name: string): boolean => name.startsWith(HANDLE);
+
+export const basicCredentials = (userAndPassword: string): string => toBase64(utf8(userAndPassword));
+
+export const headerOf = ({ kind, header = "authorization" }: Secret): string | undefined =>
+  kind === "field" ? undefined : header;
+
+const partsOfLogin = (login: string): string[] => [basicCredentials(login), login, login.slice(login.indexOf(":") + 1)];
+
+/** A vault's secrets, the passwords typed into its pages, and what each placeholder stands for. */
+export class Keyring {
+  readonly #record: PrivateRecord<Stored>;
+  readonly #key: Uint8Array;
+  readonly #named: Map<string, Secret>;
+  /** Concealed, but not put in a field. Much of it is no password, so it is neither stored nor looked for. */
+  readonly #held = new Recent<Omit<Typed, "origin">>(1024);
+  readonly #typed: Recent<Typed>;
+  /** The placeholders of requests that wait for an approval, which may come after a restart. */
+  readonly #awaited: Recent<Fill | Echo>;
+  readonly #fills = new Recent<Fill>(4096);
+  readonly #echoes = new Recent<Echo>(8192);
+
+  static async open(store: PrivateStore): Promise<Keyring> {
+    const record = new PrivateRecord<Stored>(store, "secrets");
+    return new Keyring(record, await record.load());
+  }
+
+  private constructor(record: PrivateRecord<Stored>, stored?: Stored) {
+    this.#record = record;
+    this.#key = stored ? fromHex(stored.key) : crypto.getRandomValues(new Uint8Array(32));
+    this.#named = new Map(stored?.named);
+    this.#typed = new Recent(256, stored?.typed);
+    this.#awaited = new Recent(1024, stored?.awaited);
+  }
+
+  get named(): ReadonlyMap<string, Secret> {
+    return this.#named;
+  }
+
+  /** Sets a secret, or with `undefined` removes it. What stood for its old value is forgotten. */
+  async set(name: string, secret: Secret | undefined): Promise<void> {
+    if (this.#named.get(name)?.value !== secret?.value) {
+      for (const table of [this.#awaited, this.#echoes]) {
+        for (const [placeholder, meaning] of table) {
+          if ("text" in meaning && placeholder === this.#echoPlaceholder(name, meaning)) table.delete(placeholder);
+        }
+      }
+    }
+    if (secret) this.#named.set(name, secret);
+    else this.#named.delete(name);
+    await this.#save();
+  }
+
+  /** The headers that an origin's secrets add to each request. */
+  headersFor(origin: string): Record<string, string> {
+    const headers: Record<string, string> = {};
+    for (const secret of this.#named.values()) {
+      const [{ kind, value }, header] = [secret, headerOf(secret)];
+      if (secret.origin !== origin || !header) continue;
+      headers[header] =
+        kind === "basic" ? `Basic ${basicCredentials(value)}` : kind === "bearer" ? `Bearer ${value}` : value;
+    }
+    return headers;
+  }
+
+  conceal(text: string, owner: string): string {
+    const handle = HANDLE + this.#tag(owner, text);
+    this.#held.set(handle, { text, owner });
+    return handle;
+  }
+
+  /** Ties typed text to an origin. It goes to no other unless it is typed again. Undefined if it is not the owner's. */
+  async claim(handle: string, origin: string, owner: string, isLogin?: true): Promise<string | undefined> {
+    const held = this.#held.get(handle);
+    if (held?.owner === owner) {
+      if (held.text.length > MAX_SECRET_LENGTH)
+        throw failure("limit_exceeded", { what: "The password", limit: MAX_SECRET_LENGTH, unit: "characters" });
+      this.#held.delete(handle);
+      this.#typed.set(`${handle} ${origin}`, { ...held, origin, isLogin });
+      await this.#save();
+    }
+    const typed = this.#typed.get(`${handle} ${origin}`);
+    return typed?.owner === owner ? typed.text : undefined;
+  }
+
+  async placeholderForFill(fill: Fill): Promise<string> {
+    const { name, origin, field, owner } = fill;
+    const isTyped = isHandle(name);
+    if (isTyped) await this.claim(name, origin, owner);
+    this.textOf(fill);
+    const placeholder = placeholderOf(isTyped ? "typed" : name, this.#tag(name, origin, field, owner));
+    this.#fills.set(placeholder, fill);
+    return placeholder;
+  }
+
+  placeholderForEcho(label: string, echo: Echo): string {
+    const placeholder = this.#echoPlaceholder(label, echo);
+    this.#echoes.set(placeholder, echo);
+    return placeholder;
+  }
+
+  meaningOf(placeholder: string): Fill | Echo | undefined {
+    return this.#fills.get(placeholder) ?? this.#echoes.get(placeholder) ?? this.#awaited.get(placeholder);
+  }
+
+  /** Read at the moment of sending, so that removing a secret takes effect at once. */
+  textOf({ name, origin, owner }: Fill): string {
+    if (isHandle(name)) {
+      const typed = this.#typed.get(`${name} ${origin}`);
+      if (typed?.owner !== owner) throw failure("secret_expired");
+      return typed.text;
+    }
+    const secret = this.#named.get(name);
+    if (!secret) {
+      const known = [...this.#named].filter(([, other]) => other.origin === origin && other.kind === "field");
+      throw failure("secret_unknown", { name, origin, known: known.map(([other]) => other) });
+    }
+    if (secret.origin !== origin) throw failure("secret_denied", { name, origin, own: secret.origin });
+    if (secret.kind !== "field") throw failure("secret_denied", { name, origin, kind: secret.kind });
+    return secret.value;
+  }
+
+  /** Stores what these placeholders stand for, so that their request can be sent after a restart. */
+  async remember(placeholders: string[]): Promise<void> {
+    for (const placeholder of placeholders) {
+      const meaning = this.meaningOf(placeholder);
+      if (meaning) this.#awaited.set(placeholder, meaning);
+    }
+    if (placeholders.length > 0) await this.#save();
+  }
+
+  /** The named secrets, each with its own origin. */
+  needles(): Needle[] {
+    return [...this.#named].flatMap(([label, { kind, value, origin }]) => {
+      const texts = kind === "basic" ? partsOfLogin(value) : [value];
+      return texts.map((text) => ({ label, text, origin }));
+    });
+  }
+
+  /** Typed text is looked for only near its origin and its owner, or typing a phrase would blank it on every site. */
+  needlesFor(origin: string, owner: string): Needle[] {
+    const typed = [...this.#typed.values()].filter((other) => other.origin === origin || other.owner === owner);
+    const texts = typed.flatMap(({ text, isLogin }) => (isLogin ? partsOfLogin(text) : text));
+    return [
+      ...this.needles().map(({ label, text }) => ({ label, text })),
+      ...texts.map((text) => ({ label: "typed", text })),
+    ];
+  }
+
+  #echoPlaceholder(label: string, { text, origin }: Echo): string {
+    return placeholderOf(label, this.#tag(text, origin));
+  }
+
+  /** Keyed, so that a tag in the log cannot be used to test guesses. */
+  #tag(...parts: string[]): string {
+    return toHex(hmac(sha256, this.#key, encodeJson(parts)).subarray(0, 6));
+  }
+
+  #save(): Promise<void> {
+    const tables = { named: [...this.#named], typed: [...this.#typed], awaited: [...this.#awaited] };
+    return this.#record.save({ version: 1, key: toHex(this.#key), ...tables });
+  }
+}

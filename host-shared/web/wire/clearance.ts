@@ -1,0 +1,107 @@
+import { failure } from "../../errors/failure.ts";
+import { fromUtf8 } from "../../protocol/json.ts";
+import { printable } from "../../protocol/printable.ts";
+import { maskPlaceholders } from "../../secrets/placeholder.ts";
+import type { Restored } from "../../secrets/restore.ts";
+import type { WebRequest } from "../http.ts";
+import { fixedAddresses, hostOf, isPublic } from "./addresses.ts";
+import { antiForgeryTokens, hasUnsafeMethod } from "./changes.ts";
+import { percentDecoded } from "./cookie-needles.ts";
+import type { Line } from "./journey.ts";
+import { digestOf, sealRequest } from "./record.ts";
+import type { RequestDetail } from "./review.ts";
+import type { Watchdog } from "./watchdog.ts";
+
+/** What the engine tells of a request, for whoever reviews it. */
+export type Purpose = Pick<RequestDetail, "changes" | "path" | "note">;
+
+const MAX_SUMMARY = 300;
+const MAX_REVIEWED_BYTES = 100_000;
+
+/** Applies the origin policy to each hop of one request, and writes ahead those that need it. */
+export class Clearance {
+  /** Whether any hop so far changes the world. */
+  hasChanged = false;
+  /** Whether the latest hop may be sent only once. */
+  wasWrittenAhead = false;
+  readonly #line: Line;
+  readonly #first: WebRequest;
+  readonly #purpose: Purpose;
+  readonly #watchdog: Watchdog;
+  /** The origins to which a hop was written ahead. */
+  readonly #entrusted = new Set<string>();
+
+  constructor(line: Line, first: WebRequest, purpose: Purpose, watchdog: Watchdog) {
+    this.#line = line;
+    this.#first = first;
+    this.#purpose = purpose;
+    this.#watchdog = watchdog;
+  }
+
+  /** Resolves once the hop may leave, to whether its origin is allowed by name. */
+  async clear(request: WebRequest, { url, used }: Restored): Promise<boolean> {
+    const { scope, transport, keyring } = this.#line;
+    const { named, read, submit } = this.#permits(url);
+    const isChange =
+      hasUnsafeMethod(request) || antiForgeryTokens(url).some((token) => this.#counts(token, request, url));
+    const isAnswer = request.redirectedBy === url.origin && this.#entrusted.has(url.origin);
+    this.wasWrittenAhead = isChange || !(read || isAnswer);
+    if (!this.wasWrittenAhead) return named;
+
+    // Nobody is asked about what would be refused. But a lookup can carry data out too, so it waits for a read's approval.
+    if (read) await this.#watchdog.race(transport.check({ url, named }));
+    if (!submit) await keyring.remember(used);
+    await this.#writeAhead(request, url, isChange);
+    this.#watchdog.extend();
+    this.#entrusted.add(url.origin);
+    this.hasChanged ||= isChange;
+    scope.signal.throwIfAborted();
+    return named;
+  }
+
+  #permits(url: URL): ReturnType<Line["scope"]["permits"]> {
+    const { scope, transport, caller } = this.#line;
+    const { origin, protocol } = url;
+    if (protocol !== "http:" && protocol !== "https:")
+      throw failure("destination_denied", { origin: protocol.slice(0, 40), reason: "scheme" });
+    const permits = scope.permits(url);
+    if (!permits.read && caller.dappId !== undefined)
+      throw failure("destination_denied", { origin, reason: "confined", dappId: caller.dappId });
+    if (permits.named) return permits;
+    if (fixedAddresses(hostOf(url))?.some((address) => !isPublic(address)))
+      throw failure("destination_denied", { origin, reason: "private" });
+    if (transport.features.includes("addresses")) return permits;
+    const remedy = `The operator can allow it by name: counterfoil allow ${origin}`;
+    throw failure("unsupported", { feature: "Checking an origin's addresses from this host", remedy });
+  }
+
+  /**
+   * A token that a site adds to its own redirect is the site's affair. One that comes from another origin counts, and so
+   * does one that the caller wrote, or an open redirect would be a way round the rule.
+   */
+  #counts(token: string, request: WebRequest, { origin }: URL): boolean {
+    if (request === this.#first || request.redirectedBy !== origin) return true;
+    if (this.#entrusted.has(origin)) return false;
+    const written = percentDecoded(percentDecoded(this.#first.url));
+    return written.includes(token) || antiForgeryTokens(new URL(request.url)).some((shown) => written.includes(shown));
+  }
+
+  async #writeAhead(request: WebRequest, url: URL, isChange: boolean): Promise<void> {
+    const { scope } = this.#line;
+    const { method, form, body } = request;
+    const text = !form && body && body.length <= MAX_REVIEWED_BYTES ? fromUtf8(body) : undefined;
+    const detail: RequestDetail = {
+      ...this.#purpose,
+      kind: "http",
+      reason: isChange ? "change" : "read",
+      request: await sealRequest(request, (bytes) => scope.keep(bytes)),
+      changes: form ? this.#purpose.changes : [],
+      text: text?.includes("\ufffd") ? undefined : text,
+    };
+    const line = printable(`${method} ${maskPlaceholders(request.url.replace(/#.*/s, ""))}`);
+    const summary = line.length > MAX_SUMMARY ? `${line.slice(0, MAX_SUMMARY)}…` : line;
+    // The path is recorded, so it is the one with placeholders.
+    const place = Object.assign(new URL(url.origin), { pathname: new URL(request.url).pathname });
+    await scope.dispatch({ digest: digestOf(request, this.#purpose.path), url: place, summary, detail });
+  }
+}

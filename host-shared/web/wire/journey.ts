@@ -1,0 +1,169 @@
+import { latin1toString } from "@exodus/bytes/single-byte.js";
+import type { Config } from "../../config/config.ts";
+import { CounterfoilError } from "../../errors/error.ts";
+import { errorOf, failure } from "../../errors/failure.ts";
+import type { EffectScope } from "../../pipeline/service.ts";
+import { basicCredentials, isHandle, type Keyring, type Needle } from "../../secrets/keyring.ts";
+import { Redactor } from "../../secrets/redactor.ts";
+import { type Restored, restore } from "../../secrets/restore.ts";
+import type { Progress, WebRequest } from "../http.ts";
+import { Clearance, type Purpose } from "./clearance.ts";
+import { needlesOfCookie, percentDecoded, plainValueOf } from "./cookie-needles.ts";
+import type { CookieJar, StoredCookie } from "./jar.ts";
+import { type Caller, callerKey } from "./network.ts";
+import { locationOf, redirected } from "./redirect.ts";
+import type { Hop, HopResponse, Transport } from "./transport.ts";
+import { Watchdog } from "./watchdog.ts";
+
+const MAX_REDIRECTS = 20;
+const ACCEPT = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8";
+
+/** What one effect's requests go through. */
+export type Line = {
+  caller: Caller;
+  scope: EffectScope;
+  config: Config;
+  keyring: Keyring;
+  jar: CookieJar;
+  transport: Transport;
+};
+
+/** The last response, before its body is read and before anything in it is redacted. */
+export type Arrival = {
+  method: string;
+  url: URL;
+  response: HopResponse;
+  redactor: Redactor;
+  /** Gives the request its full time again. */
+  extend(): void;
+};
+
+/** One request, and the redirects that follow from it. */
+export class Journey {
+  readonly #line: Line;
+  readonly #owner: string;
+  readonly #first: WebRequest;
+  readonly #clearance: Clearance;
+  readonly #watchdog: Watchdog;
+  readonly #needles = new Map<string, Needle[]>();
+  #progress: Progress = "not_started";
+  #response?: HopResponse;
+
+  constructor(line: Line, request: WebRequest, purpose: Purpose) {
+    this.#line = line;
+    this.#owner = callerKey(line.caller);
+    this.#first = request;
+    this.#watchdog = new Watchdog(line.scope.signal, line.config.get("network.timeoutMs"), request);
+    this.#clearance = new Clearance(line, request, purpose, this.#watchdog);
+  }
+
+  /** Travels, and lets `receive` read the last response. An error of either says how far the request got. */
+  async run<Value>(receive: (arrival: Arrival) => Promise<Value>): Promise<Value> {
+    try {
+      return await receive(await this.#travel());
+    } catch (error) {
+      throw error instanceof CounterfoilError ? this.#withProgress(error) : error;
+    } finally {
+      this.#response?.discard();
+      this.#watchdog.stop();
+    }
+  }
+
+  async #travel(): Promise<Arrival> {
+    const { keyring } = this.#line;
+    let request = this.#first;
+    for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
+      const restored = await restore(request, keyring, this.#owner);
+      const named = await this.#clearance.clear(request, restored);
+      const response = await this.#exchange(request, restored, named);
+      const { url, filled } = restored;
+      if (request.form?.enctype === "query") this.#needles.set("", filled.map(needleInQuery));
+      const needles = [...keyring.needlesFor(url.origin, this.#owner), ...[...this.#needles.values()].flat()];
+      const redactor = new Redactor(keyring, url.origin, needles);
+
+      const location = locationOf(response, url);
+      if (!location) return { method: request.method, url, response, redactor, extend: () => this.#watchdog.extend() };
+      response.discard();
+      request = redirected(request, response, await redactor.url(location));
+      if (!this.#clearance.hasChanged) this.#progress = "not_started";
+    }
+    this.#progress = "completed";
+    throw failure("limit_exceeded", { what: "The chain of redirects", limit: MAX_REDIRECTS });
+  }
+
+  async #exchange(request: WebRequest, { url, body }: Restored, named: boolean): Promise<HopResponse> {
+    const { config, keyring, jar, transport } = this.#line;
+    const { method, from } = request;
+    await this.#takeLogin(url);
+    const login = jar.logins.get(url.origin);
+    const cookies = await jar.cookiesFor({ url, method, from });
+    if (cookies.length > 0 && !transport.features.includes("cookies"))
+      throw failure("unsupported", { feature: "Sending cookies from this host" });
+    const headers = {
+      accept: ACCEPT,
+      "user-agent": config.get("network.userAgent"),
+      ...request.headers,
+      ...keyring.headersFor(url.origin),
+      ...(login && { authorization: login }),
+      ...(cookies.length > 0 && { cookie: cookies.map(pairOf).join("; ") }),
+    };
+
+    const onSend = (): void => {
+      if (this.#progress === "not_started") this.#progress = "sent";
+    };
+    const response = await this.#send({ url, named, method, headers, body, signal: this.#watchdog.signal, onSend });
+    this.#response = response;
+    this.#progress = "completed";
+    if (response.status === 0) throw failure("unsupported", { feature: "Following a redirect from this host" });
+    const received = await jar.receive(response.setCookies, url, (value) => this.#wasWritten(plainValueOf(value)));
+    for (const cookie of [...cookies, ...received]) this.#needles.set(pairOf(cookie), needlesOfCookie(cookie));
+    return response;
+  }
+
+  /** A server may close an idle connection just as it is used. A read that meets this is sent once more. */
+  #send(hop: Hop): Promise<HopResponse> {
+    const send = (): Promise<HopResponse> => this.#watchdog.race(this.#line.transport.send(hop));
+    return send().catch((error) => {
+      if (this.#clearance.wasWrittenAhead || error.data?.problem !== "closed") throw error;
+      return send();
+    });
+  }
+
+  /** Moves a URL's credentials, which may be a handle of typed text, to the jar. */
+  async #takeLogin(url: URL): Promise<void> {
+    if (!url.username && !url.password) return;
+    const { keyring, jar } = this.#line;
+    const [user, password] = [percentDecoded(url.username), percentDecoded(url.password)];
+    const handle =
+      isHandle(user) && this.#first.from === undefined ? user : keyring.conceal(`${user}:${password}`, this.#owner);
+    const login = await keyring.claim(handle, url.origin, this.#owner, true);
+    if (login === undefined) throw failure("secret_expired");
+    jar.logins.set(url.origin, `Basic ${basicCredentials(login)}`);
+    url.username = url.password = "";
+  }
+
+  /** Whether the caller's own request holds that text, and so the log does already. */
+  #wasWritten(text: string): boolean {
+    const { url, form, body } = this.#first;
+    const fields = form?.entries.map(({ value }) => value) ?? [latin1toString(body ?? new Uint8Array())];
+    const written = [percentDecoded(url), ...new URL(url).searchParams.values(), ...fields];
+    return written.some((field) => typeof field === "string" && field.includes(text));
+  }
+
+  #withProgress(error: CounterfoilError): CounterfoilError {
+    const progress = this.#progress;
+    const mayHaveChanged = this.#clearance.hasChanged && progress !== "not_started";
+    const retryable = !mayHaveChanged && (error.retryable || error.code === "timeout");
+    const explained = errorOf({ code: error.code, data: { ...error.data, progress, retryable } });
+    return error.cause === undefined ? explained : Object.assign(explained, { cause: error.cause });
+  }
+}
+
+const pairOf = ({ name, value }: StoredCookie): string => (name ? `${name}=${value}` : value);
+
+/** A GET form puts its secrets in the URL, where even a short one can be told by its place. */
+const needleInQuery = (text: string): Needle => ({
+  label: "query",
+  text,
+  standsAt: (before) => /[?&][^\s"'<>]*=$/.test(before),
+});

@@ -1,0 +1,193 @@
+import { CounterfoilError } from "../../errors/error.ts";
+import { errorOf, failure } from "../../errors/failure.ts";
+import type { ReadBlob } from "../../pipeline/blobs.ts";
+import type { EffectScope } from "../../pipeline/service.ts";
+import type { Bytes, Hash, Json } from "../../protocol/json.ts";
+import { Redactor } from "../../secrets/redactor.ts";
+import type { ApprovedRequest, Download, FieldChange, FormFile, WebRequest, WebResponse } from "../http.ts";
+import type { Purpose } from "./clearance.ts";
+import { isShownHeader } from "./headers.ts";
+import type { CookieJars } from "./jar.ts";
+import { type Arrival, Journey, type Line } from "./journey.ts";
+import { type Caller, callerKey, type LiveWire, type Network } from "./network.ts";
+import { openRequest, type Question, questionFor, sealFile, type WireCall, type WireRecord } from "./record.ts";
+import type { RequestDetail } from "./review.ts";
+import type { Files } from "./transport.ts";
+
+export const MAX_PAGE_BYTES = 10_000_000;
+
+export type NetworkPorts = Pick<Line, "config" | "keyring" | "transport"> & {
+  jars: CookieJars;
+  readBlob: ReadBlob;
+  /** Absent where the host has no folders. */
+  files?: Files;
+};
+
+export function createNetwork(ports: NetworkPorts): Network {
+  return {
+    wire: (caller, scope) => new SealingWire(ports, caller, scope),
+    conceal: async (text, caller) => ports.keyring.conceal(text, callerKey(caller)),
+    close: () => ports.transport.close(),
+  };
+}
+
+/** The wire of a live effect. It records each call with its answer, as `PlaybackWire` reads them. */
+class SealingWire implements LiveWire {
+  readonly #ports: NetworkPorts;
+  readonly #caller: Caller;
+  readonly #scope: EffectScope;
+  readonly #calls: Promise<WireCall>[] = [];
+  readonly #saving: Promise<void>[] = [];
+  readonly #keep = async (bytes: Bytes): Promise<Hash> => this.#scope.keep(bytes);
+
+  constructor(ports: NetworkPorts, caller: Caller, scope: EffectScope) {
+    this.#ports = ports;
+    this.#caller = caller;
+    this.#scope = scope;
+  }
+
+  fetch(request: WebRequest, changes: FieldChange[] = [], note?: Json): Promise<WebResponse> {
+    const response = this.#travel(request, { changes, note }, readPage);
+    return this.#record(questionFor(request), response, async ({ body, ...rest }) => ({
+      ...rest,
+      body: await this.#keep(body),
+    }));
+  }
+
+  secret(name: string, origin: string, field: string): Promise<string> {
+    const placeholder = this.#ports.keyring.placeholderForFill({ name, origin, field, owner: callerKey(this.#caller) });
+    return this.#record({ call: "secret", name, origin, field }, placeholder, (answer) => answer);
+  }
+
+  upload(path: string): Promise<FormFile> {
+    return this.#record({ call: "upload", path }, this.#readFile(path), (file) => sealFile(file, this.#keep));
+  }
+
+  download(request: WebRequest, path: string, note?: Json): Promise<Download> {
+    return this.#record(questionFor(request, path), this.#saveFile(request, path, note), (answer) => answer);
+  }
+
+  async approved(): Promise<ApprovedRequest | undefined> {
+    if (this.#scope.approved?.kind !== "http") return undefined;
+    const { request, path, note } = this.#scope.approved as RequestDetail;
+    // Kept again, so that this step can be verified alone.
+    const read = async (hash: Hash): Promise<Bytes> => {
+      const bytes = await this.#ports.readBlob(hash);
+      await this.#keep(bytes);
+      return bytes;
+    };
+    const opened = openRequest(request, read).then((whole) => ({ request: whole, path, note }));
+    return this.#record({ call: "approved" }, opened, () => ({ request, path, note }));
+  }
+
+  async seal(): Promise<WireRecord> {
+    const record = await Promise.all(this.#calls);
+    await Promise.all(this.#saving);
+    return record;
+  }
+
+  /** Sealing starts as soon as there is an answer, so that its blob is written while the caller parses it. */
+  #record<Value>(
+    asked: Question,
+    answer: Promise<Value>,
+    seal: (value: Value) => Json | Promise<Json>,
+  ): Promise<Value> {
+    const call = answer.then(
+      async (value) => ({ asked, answer: await seal(value) }),
+      (error) => ({
+        asked,
+        error: (error instanceof CounterfoilError ? error : failure("internal_error", { action: asked.call })).fault,
+      }),
+    );
+    this.#calls.push(reportedLater(call));
+    return answer;
+  }
+
+  async #travel<Value>(
+    request: WebRequest,
+    purpose: Purpose,
+    receive: (arrival: Arrival) => Promise<Value>,
+  ): Promise<Value> {
+    const jar = await this.#ports.jars.of(callerKey(this.#caller));
+    try {
+      return await new Journey({ ...this.#ports, caller: this.#caller, scope: this.#scope, jar }, request, purpose).run(
+        receive,
+      );
+    } finally {
+      this.#saving.push(reportedLater(jar.save()));
+    }
+  }
+
+  async #readFile(path: string): Promise<FormFile> {
+    const { keyring } = this.#ports;
+    const file = await this.#files("Uploading").read(path);
+    return { ...file, bytes: await new Redactor(keyring, "", keyring.needles()).file(file.bytes) };
+  }
+
+  async #saveFile(request: WebRequest, path: string, note?: Json): Promise<Download> {
+    const file = await this.#files("Downloading")
+      .prepare(path)
+      .catch((error) => {
+        throw error instanceof CounterfoilError
+          ? errorOf({ code: error.code, data: { ...error.data, progress: "not_started" } })
+          : error;
+      });
+    const limit = this.#ports.config.get("files.maxDownloadBytes");
+    return this.#travel(request, { changes: [], path, note }, async (arrival) => {
+      const { url, response, redactor, extend } = arrival;
+      const { status } = response;
+      if (status < 200 || status > 299) throw failure("download_failed", { url: await redactor.url(url), status });
+      return { path: file.path, bytes: await file.write(limited(arrival, "The download", limit, extend)), status };
+    });
+  }
+
+  #files(use: string): Files {
+    if (this.#ports.files) return this.#ports.files;
+    throw failure("unsupported", { feature: `${use} a file from this host` });
+  }
+}
+
+/** `seal` awaits it. Until then, its failure is not unhandled. */
+function reportedLater<Value>(promise: Promise<Value>): Promise<Value> {
+  promise.catch(() => {});
+  return promise;
+}
+
+async function readPage(arrival: Arrival): Promise<WebResponse> {
+  const { method, url, response, redactor } = arrival;
+  const chunks: Bytes[] = [];
+  for await (const chunk of limited(arrival, "The response", MAX_PAGE_BYTES)) chunks.push(chunk);
+  const body = new Uint8Array(chunks.reduce((size, { length }) => size + length, 0));
+  let at = 0;
+  for (const chunk of chunks) {
+    body.set(chunk, at);
+    at += chunk.length;
+  }
+
+  const shown = Object.entries(response.headers).filter(([name]) => isShownHeader(name));
+  const headers = shown.map(async ([name, value]) => [await redactor.text(name), await redactor.text(value)]);
+  return {
+    url: await redactor.url(url),
+    status: response.status,
+    headers: Object.fromEntries(await Promise.all(headers)),
+    body: await redactor.body(body, response.headers["content-type"]),
+    method,
+  };
+}
+
+async function* limited(
+  { method, response }: Arrival,
+  what: string,
+  limit: number,
+  onChunk?: () => void,
+): AsyncGenerator<Bytes> {
+  const tooLarge = (): Error => failure("limit_exceeded", { what, limit, unit: "bytes" });
+  if (method !== "HEAD" && Number(response.headers["content-length"]) > limit) throw tooLarge();
+  let size = 0;
+  for await (const chunk of response.body) {
+    size += chunk.length;
+    if (size > limit) throw tooLarge();
+    onChunk?.();
+    yield chunk;
+  }
+}

@@ -1,0 +1,100 @@
+import { toBase64 } from "@exodus/bytes/base64.js";
+import { failure } from "../../errors/failure.ts";
+import type { Service } from "../../pipeline/service.ts";
+import { type Bytes, type Json, type JsonObject, utf8 } from "../../protocol/json.ts";
+import { parseWebUrl } from "../../protocol/web-url.ts";
+import { CONCEALED, checkFields, isObject } from "../../secrets/concealing-service.ts";
+import type { WebRequest, WebResponse } from "../http.ts";
+import { HEADER_NAME, isCredentialHeader, isWiresOwnHeader } from "./headers.ts";
+import type { Network } from "./network.ts";
+
+const METHODS = ["GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE"];
+const MAX_BODY_BYTES = 10_000_000;
+const USE_A_SECRET =
+  "would put a credential in the log. The operator can store it: counterfoil secret set NAME --origin ORIGIN --kind basic, bearer or header";
+
+const invalid = (path: string, problem: string): Error => failure("invalid_input", { path, problem });
+
+/** Serves `network.request`: `{url, method?, headers?, body?}` gives `{status, url, headers, body, encoding?}`. */
+export function createRequestService(network: Network): Service {
+  return {
+    conceal: ({ request }) => (isObject(request) ? withoutCredentials(request) : request),
+    async perform({ action, request, actor, dappId }, scope) {
+      const asked = requestOf(checkFields(request, action, ["url", "method", "headers", "body"]));
+      // No web session has this name, so a page's login is never lent to a bare request.
+      const wire = network.wire({ actor, dappId, session: "\0network" }, scope);
+      try {
+        return await answerOf(await wire.fetch((await wire.approved())?.request ?? asked));
+      } finally {
+        scope.trace({ wire: await wire.seal() });
+      }
+    },
+    close: () => network.close(),
+  };
+}
+
+/** Such a request is refused, and its step is recorded all the same. */
+function withoutCredentials({ url, headers, ...rest }: JsonObject): JsonObject {
+  const masked = Object.entries(isObject(headers) ? headers : {}).filter(([name]) =>
+    isCredentialHeader(name.toLowerCase()),
+  );
+  return {
+    ...rest,
+    url: typeof url === "string" ? url.replace(/^((?:\s*https?:[/\\]*)?)[^/\\?#]*@/i, "$1concealed@") : url,
+    headers: isObject(headers)
+      ? { ...headers, ...Object.fromEntries(masked.map(([name]) => [name, CONCEALED])) }
+      : headers,
+  };
+}
+
+function requestOf({ url: address, method: verb = "GET", headers: given = {}, body = null }: JsonObject): WebRequest {
+  if (typeof address !== "string") throw invalid("url", "is required, such as https://example.org/");
+  const url = parseWebUrl(address);
+  if (url.username || url.password) throw invalid("url", USE_A_SECRET);
+  const method = METHODS.find((known) => typeof verb === "string" && known === verb.toUpperCase());
+  if (!method) throw invalid("method", `must be one of ${METHODS.join(", ")}`);
+  const headers = { accept: "*/*", ...headersOf(given) };
+  if (body === null) return { method, url: url.href, headers };
+
+  if (method === "GET" || method === "HEAD")
+    throw invalid("body", `cannot go with ${method}. Give a method, such as POST`);
+  const bytes = utf8(typeof body === "string" ? body : JSON.stringify(body));
+  if (bytes.length > MAX_BODY_BYTES)
+    throw failure("limit_exceeded", { what: "The body", limit: MAX_BODY_BYTES, unit: "bytes" });
+  const type = typeof body === "string" ? "text/plain;charset=UTF-8" : "application/json";
+  return { method, url: url.href, headers: { "content-type": type, ...headers }, body: bytes };
+}
+
+function headersOf(given: Json): Record<string, string> {
+  if (!isObject(given)) throw invalid("headers", "must be an object of names and values");
+  const checked = Object.entries(given).map(([written, value]) => {
+    const [name, path] = [written.toLowerCase(), `headers[${JSON.stringify(written)}]`];
+    if (!HEADER_NAME.test(name)) throw invalid(path, "is not a header's name");
+    if (isWiresOwnHeader(name)) throw invalid(path, "is set by the wire. Leave it out");
+    if (isCredentialHeader(name)) throw invalid(path, USE_A_SECRET);
+    if (typeof value !== "string" || /[^\t -~]/.test(value)) throw invalid(path, "must be one line of ASCII text");
+    return [name, value.trim()];
+  });
+  return Object.fromEntries(checked);
+}
+
+async function answerOf({ status, url, headers, body }: WebResponse): Promise<Json> {
+  const text = await textOf(body, headers["content-type"]);
+  return {
+    status,
+    url,
+    headers,
+    ...(text === undefined ? { body: toBase64(body), encoding: "base64" } : { body: text }),
+  };
+}
+
+/** Undefined unless the bytes are text in their declared encoding, or else in UTF-8. */
+async function textOf(body: Bytes, contentType: string = ""): Promise<string | undefined> {
+  const label = /charset\s*=\s*"?([^\s";]+)/i.exec(contentType)?.[1] ?? "utf-8";
+  const Decoder = /^utf-?8$/i.test(label) ? TextDecoder : (await import("@exodus/bytes/encoding.js")).TextDecoder;
+  try {
+    return new Decoder(label, { fatal: true }).decode(body);
+  } catch {
+    return undefined;
+  }
+}

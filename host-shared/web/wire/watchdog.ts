@@ -1,0 +1,50 @@
+import { failure } from "../../errors/failure.ts";
+import type { WebRequest } from "../http.ts";
+
+/** A signal that fires with the effect's own, or when a request has had its time. */
+export class Watchdog {
+  readonly #controller = new AbortController();
+  readonly #effect: AbortSignal;
+  readonly #ms: number;
+  readonly #request: WebRequest;
+  readonly #follow = (): void => this.#controller.abort(this.#effect.reason);
+  #timer?: ReturnType<typeof setTimeout>;
+
+  constructor(effect: AbortSignal, ms: number, request: WebRequest) {
+    this.#effect = effect;
+    this.#ms = ms;
+    this.#request = request;
+    if (effect.aborted) this.#follow();
+    effect.addEventListener("abort", this.#follow);
+    this.extend();
+  }
+
+  get signal(): AbortSignal {
+    return this.#controller.signal;
+  }
+
+  /** Starts the time again. */
+  extend(): void {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => {
+      const { method, url } = this.#request;
+      this.#controller.abort(failure("timeout", { what: `The ${method} to ${new URL(url).origin}`, ms: this.#ms }));
+    }, this.#ms);
+  }
+
+  /** For work that takes no signal, such as resolving a name. */
+  race<Value>(work: Promise<Value>): Promise<Value> {
+    const { signal } = this;
+    return new Promise((resolve, reject) => {
+      const abort = (): void => reject(signal.reason);
+      if (signal.aborted) abort();
+      signal.addEventListener("abort", abort);
+      work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
+    });
+  }
+
+  stop(): void {
+    clearTimeout(this.#timer);
+    this.#effect.removeEventListener("abort", this.#follow);
+  }
+}

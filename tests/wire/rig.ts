@@ -1,0 +1,76 @@
+import { expect, onTestFinished } from "vitest";
+import { openVault } from "../../host-node/open-vault.ts";
+import type { NetworkOptions } from "../../host-node/transport/options.ts";
+import type { CounterfoilError } from "../../host-shared/errors/error.ts";
+import { fencedNetwork } from "../support/fenced-network.ts";
+import { memoryStore } from "../support/memory-store.ts";
+import { testServer } from "../support/test-server.ts";
+
+type Reply = { status: number; url: string; headers: Record<string, string>; body: string; encoding?: string };
+
+/** A vault behind a fenced network, with everything that it told its caller. */
+export async function rig(extra: NetworkOptions = {}) {
+  const [store, fence] = [memoryStore(), fencedNetwork()];
+  const open = () => openVault({ store, network: { ...fence.options, ...extra } });
+  const told: string[] = [];
+  let state = "";
+
+  const self = {
+    store,
+    fence,
+    vault: await open(),
+    async restart() {
+      await self.vault.close();
+      self.vault = await open();
+    },
+    /** A server that may be read and posted to, unless `allow` says otherwise. */
+    async site(handle: Parameters<typeof testServer>[0], allow: "submit" | "read" | "nothing" = "submit") {
+      const server = await testServer(handle);
+      const port = fence.serve(server);
+      if (allow !== "nothing") await self.vault.allow(server.origin, { submit: allow === "submit" });
+      return { ...server, port };
+    },
+    async run<Result>(action: string, payload: object, actor?: string) {
+      try {
+        const { result } = await self.vault.run<Result>(action, payload, { actor });
+        told.push(JSON.stringify(result));
+        return result;
+      } catch (error) {
+        told.push(`${(error as Error).message} ${JSON.stringify((error as CounterfoilError).data)}`);
+        throw error;
+      }
+    },
+    set: (key: string, value: unknown) => self.run("config.set", { key, value }),
+    request: (url: string, rest: object = {}, actor?: string) =>
+      self.run<Reply>("network.request", { url, ...rest }, actor),
+    async web(action: string, payload: object, actor?: string) {
+      const result = await self.run<{ state: string; text: string }>(action, payload, actor);
+      state = result.state;
+      return result.text;
+    },
+    open: (url: string, actor?: string) => self.web("web.open", { url }, actor),
+    act: (...actions: object[]) => self.web("web.act", { state, actions }),
+    /** Searches every reply, error, entry and blob. */
+    expectNoTraceOf(secret: string) {
+      const html = secret.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll('"', "&quot;");
+      const form = String(new URLSearchParams({ _: secret })).slice(2);
+      const spellings = [secret, encodeURIComponent(secret), form, html, JSON.stringify(secret).slice(1, -1)];
+      const places = [...told, ...store.log, ...store.blobs.values()].map((place) => Buffer.from(place));
+      expect(places.filter((place) => spellings.some((text) => place.includes(text))).map(String)).toEqual([]);
+    },
+    async expectVerified() {
+      const report = await self.vault.verify();
+      expect(report).toMatchObject({ ok: true, levels: { rederivation: { unchecked: 0 } } });
+      expect(report.levels.rederivation.passed).toBeGreaterThan(0);
+    },
+  };
+  onTestFinished(() => self.vault.close());
+  return self;
+}
+
+/** The error with which a promise rejects. */
+export const refusal = (promise: Promise<unknown>) =>
+  promise.then(
+    (value) => expect.unreachable(`It succeeded: ${JSON.stringify(value)}`),
+    (error: CounterfoilError) => error,
+  );
