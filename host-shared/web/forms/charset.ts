@@ -66,7 +66,10 @@ function percentDecode(ascii: string): Bytes {
 /** HTML §2.4.2, encoding-parsing a URL: the query takes the page's encoding, and all else is UTF-8. */
 export async function resolveUrl(reference: string, { baseUrl, encoding }: Tree): Promise<URL | null> {
   const url = URL.parse(reference, baseUrl);
-  if (!url || outputEncoding(encoding) === "utf-8") return url;
+  if (!url) return null;
+  // Browsers escape these two in a path, and versions of Node differ.
+  url.pathname = url.pathname.replace(/[|^]/g, encodeURIComponent);
+  if (outputEncoding(encoding) === "utf-8") return url;
   const query = /^[^?#]*\?([^#]*)/.exec(withoutUrlWhitespace(reference))?.[1];
   if (query) url.search = `?${(await loadPercentEncoder(encoding))(query, QUERY_SET)}`;
   return url;

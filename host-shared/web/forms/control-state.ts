@@ -72,10 +72,12 @@ class ControlState implements Controls {
 
   /** §4.10.17.3. A `form` attribute that names no form leaves the control without an owner. */
   ownerOf(control: Element): Element | null {
+    // Only a declarative shadow root's template has content here, and no form reaches into or out of one.
+    const shadowRoot = ancestor(control, "template");
     const id = attribute(control, "form");
-    if (id === undefined) return control.parserForm ?? ancestor(control, "form");
-    const named = id ? this.#tree.ids.get(id) : undefined;
-    return named?.tag === "form" ? named : null;
+    const pointed = shadowRoot ? null : control.parserForm;
+    const owner = id === undefined ? (pointed ?? ancestor(control, "form")) : this.#tree.ids.get(id);
+    return owner?.tag === "form" && ancestor(owner, "template") === shadowRoot ? owner : null;
   }
 
   controlsOf(form: Element | null): readonly Element[] {

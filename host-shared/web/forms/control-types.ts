@@ -6,7 +6,7 @@ const words = (list: string): ReadonlySet<string> => new Set(list.split(" "));
 
 /** Single-line fields that take free text, and so `pattern`, `minlength` and `maxlength`. */
 export const TEXT_TYPES = words("text search tel url email password");
-export const TEMPORAL_TYPES = words("date month week time datetime-local");
+const TEMPORAL_TYPES = words("date month week time datetime-local");
 export const SUBMIT_TYPES = words("submit image");
 export const BUTTON_TYPES = words("submit image reset button");
 export const CHECKABLE_TYPES = words("checkbox radio");

@@ -1,6 +1,6 @@
 // The directionality of a field (HTML §3.2.6.4), which `dirname` sends.
 
-import { type Element, isText, type Node } from "../dom.ts";
+import { attribute, type Element, isText, type Node } from "../dom.ts";
 import { keyword } from "./control-types.ts";
 
 type Direction = "ltr" | "rtl";
@@ -32,14 +32,15 @@ function directionOfContent(node: Node): Direction | undefined {
 /** The tree never changes, and thousands of fields may share one `dir=auto` ancestor. */
 const automatic = new WeakMap<Element, Direction>();
 
-export function directionOf(field: Element, value: string): Direction {
+/** A stated direction is sent as the page spelt it. */
+export function directionOf(field: Element, value: string): string {
   const own = statedDirection(field);
-  if (own) return own === "auto" ? (firstStrong(value) ?? "ltr") : own;
+  if (own) return own === "auto" ? (firstStrong(value) ?? "ltr") : (attribute(field, "dir") as string);
   if (keyword(field, "type") === "tel") return "ltr";
   for (let element = field.parent; element; element = element.parent) {
     const stated = statedDirection(element);
     if (stated === undefined) continue;
-    if (stated !== "auto") return stated;
+    if (stated !== "auto") return attribute(element, "dir") as string;
     const direction = automatic.get(element) ?? directionOfContent(element) ?? "ltr";
     automatic.set(element, direction);
     return direction;

@@ -1,8 +1,10 @@
-// Constructing the entry list (HTML §4.10.21.4).
+// Constructing the entry list (HTML §4.10.21.4). Where Chromium departs from the standard, as in sending the fields
+// inside a datalist, servers were tested against Chromium, so it is followed.
 
-import { ancestor, attribute, type Element } from "../dom.ts";
+import { hasPlaceholder } from "../../secrets/placeholder.ts";
+import { attribute, type Element } from "../dom.ts";
 import type { FormEntry, FormFile } from "../http.ts";
-import { BUTTON_TYPES, CHECKABLE_TYPES, keyword, TEXT_TYPES } from "./control-types.ts";
+import { BUTTON_TYPES, CHECKABLE_TYPES, countAttribute, keyword, TEXT_TYPES } from "./control-types.ts";
 import type { Controls } from "./controls.ts";
 import { directionOf } from "./direction.ts";
 import { defaultValueOf } from "./values.ts";
@@ -15,7 +17,7 @@ export function entryList(controls: Controls, form: Element, submitter: Element 
     const type = controls.typeOf(field);
     if (BUTTON_TYPES.has(type) && field !== submitter) return [];
     if (CHECKABLE_TYPES.has(type) && !controls.isChecked(field)) return [];
-    if (controls.isDisabled(field) || ancestor(field, "datalist")) return [];
+    if (controls.isDisabled(field)) return [];
 
     const name = attribute(field, "name") ?? "";
     // With no pointer, an image button is pressed at its origin, as it is from a keyboard.
@@ -29,10 +31,9 @@ export function entryList(controls: Controls, form: Element, submitter: Element 
       (value): FormEntry => ({ name, value, ...(isEdited && { was: defaultValueOf(field) }) }),
     );
     const dirname = attribute(field, "dirname");
-    if (dirname && DIRNAME_TYPES.has(type) && field.tag !== "button") {
-      entries.push({ name: dirname, value: directionOf(field, controls.valueOf(field)) });
-    }
-    return entries;
+    if (dirname === undefined || !DIRNAME_TYPES.has(type) || field.tag === "button") return entries;
+    const direction = { name: dirname, value: directionOf(field, controls.valueOf(field)) };
+    return type === "submit" ? [direction, ...entries] : [...entries, direction];
   });
 }
 
@@ -44,5 +45,14 @@ function valuesOf(controls: Controls, field: Element, type: string): readonly Fo
   if (type === "file") return controls.filesOf(field).length > 0 ? controls.filesOf(field) : [NO_FILE];
   // Browsers send the label that they drew.
   if (type === "submit" && field.tag === "input") return [attribute(field, "value") ?? "Submit"];
-  return [controls.valueOf(field)];
+  const value = controls.valueOf(field);
+  // A break inside a placeholder would keep the secret from being put back.
+  const wraps = type === "textarea" && keyword(field, "wrap") === "hard" && !hasPlaceholder(value);
+  return [wraps ? hardWrapped(value, countAttribute(field, "cols") || 20) : value];
+}
+
+/** §4.10.11: breaks lines after a space where it can. A browser's exact breaks also depend on its font. */
+function hardWrapped(text: string, columns: number): string {
+  const row = new RegExp(`.{1,${columns}}(?: +|$)|.{${columns}}`, "gsu");
+  return text.replace(/[^\n]+/g, (line) => line.match(row)?.join("\n") ?? line);
 }

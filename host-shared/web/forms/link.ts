@@ -19,12 +19,16 @@ export async function destinationOf(reference: string, tree: Tree): Promise<URL>
   });
 }
 
+/** Whether a browser would only scroll, and send nothing (§7.4.2.3.3, fragment navigations). */
+export const staysOnPage = (url: string, pageUrl: string): boolean =>
+  url.includes("#") && url.split("#", 1)[0] === pageUrl.split("#", 1)[0];
+
 export const hidesReferrer = (element: Element): boolean =>
   /(^|[\t\n\f\r ])noreferrer($|[\t\n\f\r ])/.test(keyword(element, "rel") ?? "");
 
-/** The request that following a link, or opening a frame, makes. */
+/** The request that following a link makes, or opening a frame or a media file. */
 export async function linkRequest({ element, document: tree }: Source, pagePolicy?: string): Promise<WebRequest> {
-  const reference = attribute(element, element.tag.endsWith("frame") ? "src" : "href") ?? "";
+  const reference = attribute(element, element.tag === "a" || element.tag === "area" ? "href" : "src") ?? "";
   const { href } = await destinationOf(reference, tree);
   const ownPolicy = hidesReferrer(element) ? "no-referrer" : (keyword(element, "referrerpolicy") ?? "");
   const policy = isReferrerPolicy(ownPolicy) ? ownPolicy : pagePolicy;

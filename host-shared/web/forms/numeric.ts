@@ -6,7 +6,7 @@ import { keyword } from "./control-types.ts";
 const DAY = 86_400_000;
 
 export function parseNumber(text: string): number | undefined {
-  const number = /^-?(?:\d+(?:\.\d+)?|\.\d+)(?:e[+-]?\d+)?$/i.test(text) ? Number(text) : Number.NaN;
+  const number = /^-?(?:\d+(?:\.\d+|\.(?=e))?|\.\d+)(?:e[+-]?\d+)?$/i.test(text) ? Number(text) : Number.NaN;
   return Number.isFinite(number) ? number : undefined;
 }
 

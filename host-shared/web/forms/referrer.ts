@@ -3,21 +3,12 @@
 const POLICY = /^(no-referrer(-when-downgrade)?|same-origin|(strict-)?origin(-when-cross-origin)?|unsafe-url)$/;
 const LONGEST_REFERRER = 4096;
 
-/** Older words, which only `<meta name="referrer">` uses (HTML §4.2.5.1). */
-const LEGACY = new Map([
-  ["never", "no-referrer"],
-  ["none", "no-referrer"],
-  ["default", "strict-origin-when-cross-origin"],
-  ["always", "unsafe-url"],
-  ["origin-when-crossorigin", "origin-when-cross-origin"],
-]);
-
 export const isReferrerPolicy = (word: string): boolean => POLICY.test(word);
 
 /** The last known word of a header's list. */
 function parsePolicy(text: string): string {
   const words = text.split(",").map((word) => word.trim().toLowerCase());
-  return words.map((word) => LEGACY.get(word) ?? word).findLast(isReferrerPolicy) ?? "strict-origin-when-cross-origin";
+  return words.findLast(isReferrerPolicy) ?? "strict-origin-when-cross-origin";
 }
 
 const isTrustworthy = ({ protocol, hostname }: URL): boolean =>

@@ -7,13 +7,14 @@ import type { FieldChange, FormSubmission, WebRequest } from "../http.ts";
 import type { Source } from "../page.ts";
 import { changedFields, type LabelOf, nameOf } from "./changes.ts";
 import { nameOfEncoding, pickEncoding } from "./charset.ts";
-import { BUTTON_TYPES, keyword, TEMPORAL_TYPES, TEXT_TYPES } from "./control-types.ts";
+import { BUTTON_TYPES, keyword, TEXT_TYPES } from "./control-types.ts";
 import { boundaryFor, contentTypeOf, encodeSubmission } from "./encode.ts";
 import { entryList } from "./entry-list.ts";
-import { destinationOf, hidesReferrer } from "./link.ts";
-import { brief } from "./options.ts";
+import { destinationOf, hidesReferrer, staysOnPage } from "./link.ts";
+import { brief, isDropDown } from "./options.ts";
 import { referrerHeaders } from "./referrer.ts";
 import { validate } from "./validity.ts";
+import { strip } from "./values.ts";
 
 export type SubmitContext = {
   /** Decides the multipart boundary. The same seed gives the same request. */
@@ -26,7 +27,8 @@ export type SubmitContext = {
 export type Outcome = { request: WebRequest; changes: FieldChange[] } | { nothing: string };
 
 const LISTED_COMPLAINTS = 8;
-const BLOCKS_IMPLICIT_SUBMISSION = new Set([...TEXT_TYPES, ...TEMPORAL_TYPES, "number"]);
+/** The standard also counts dates and times, but Chromium does not. */
+const BLOCKS_IMPLICIT_SUBMISSION = new Set([...TEXT_TYPES, "number"]);
 
 /** Presses a button. Given a form, presses its default button, or submits it without one. */
 export async function activate(source: Source, context: SubmitContext): Promise<Outcome> {
@@ -54,6 +56,7 @@ export async function pressEnter(source: Source, context: SubmitContext): Promis
     if (!hasAttribute(element, "readonly")) controls.fill(element, `${controls.valueOf(element)}\n`);
     return { nothing: "Enter starts a new line in this field, and does not submit." };
   }
+  if (type === "select" && isDropDown(element)) return { nothing: "Enter only opens this list. Submit its form." };
   if (!form) return { nothing: "This field is in no form, so Enter submits nothing." };
   if (!controls.defaultButtonOf(form)) {
     const fields = controls.controlsOf(form).filter((each) => BLOCKS_IMPLICIT_SUBMISSION.has(controls.typeOf(each)));
@@ -73,7 +76,7 @@ async function submit(source: Source, submitter: Element | null, context: Submit
   if (setting("novalidate") === undefined) await requireValid(source, context.labelOf);
   if (setting("method", keyword) === "dialog") return { nothing: "This form only closes its dialog." };
   const method = setting("method", keyword) === "post" ? "POST" : "GET";
-  const url = await destinationOf(setting("action") || tree.url, tree);
+  const url = await destinationOf(strip(setting("action") ?? "") || tree.url, tree);
 
   const encoding = await pickEncoding(attribute(form, "accept-charset"), tree.encoding);
   const submission: FormSubmission = {
@@ -84,8 +87,12 @@ async function submit(source: Source, submitter: Element | null, context: Submit
   };
   const bytes = await encodeSubmission(submission);
   if (method === "GET") url.search = `?${fromUtf8(bytes)}`;
+  if (method === "GET" && staysOnPage(url.href, tree.url))
+    return { nothing: "The form leads to a place on this page." };
 
-  const policy = hidesReferrer(form) ? "no-referrer" : context.referrerPolicy;
+  // Chromium heeds a form's `rel` only when it opens a new window.
+  const isHidden = hidesReferrer(form) && opensWindow(setting("target", keyword), source);
+  const policy = isHidden ? "no-referrer" : context.referrerPolicy;
   const headers = referrerHeaders({ from: tree.url, to: url.href, method, policy });
   const request: WebRequest = { method, url: url.href, headers, form: submission, from: tree.url };
   if (method === "POST") {
@@ -93,6 +100,11 @@ async function submit(source: Source, submitter: Element | null, context: Submit
     request.body = bytes;
   }
   return { request, changes: changedFields(source, context.labelOf) };
+}
+
+function opensWindow(target: string | undefined, { document: tree }: Source): boolean {
+  const base = tree.elements.find((element) => element.tag === "base" && hasAttribute(element, "target"));
+  return !/^(_self|_parent|_top)?$/.test(target || (base && keyword(base, "target")) || "");
 }
 
 const enctypeOf = (stated: string | undefined): FormSubmission["enctype"] =>

@@ -1,6 +1,7 @@
 // Constraint validation (HTML §4.10.20). A complaint finishes a sentence that starts with the field's name,
 // and never quotes the value, which may be a password.
 
+import { hasPlaceholder } from "../../secrets/placeholder.ts";
 import { ancestor, attribute, type Element, hasAttribute } from "../dom.ts";
 import { countAttribute, TEXT_TYPES } from "./control-types.ts";
 import type { Controls } from "./controls.ts";
@@ -62,7 +63,7 @@ function missingValue(controls: Controls, control: Element): string | undefined 
 
 function badValue(controls: Controls, control: Element, patterns: PatternMatcher | undefined): string | undefined {
   const [type, value, author] = [controls.typeOf(control), controls.valueOf(control), controls.authorOf(control)];
-  if (value === "" || author === "secret") return undefined;
+  if (value === "" || author === "secret" || hasPlaceholder(value)) return undefined;
   const numeric = NUMERIC_TYPES[type];
   if (numeric) return badNumber(control, numeric, numeric.parse(value) as number);
   if (type !== "textarea" && !TEXT_TYPES.has(type)) return undefined;

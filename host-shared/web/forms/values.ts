@@ -1,10 +1,14 @@
 // What a field makes of the text that a page or a user gives it: each type's value sanitization algorithm
 // (HTML §4.10.5.1).
 
+import { colord, extend } from "colord";
+import names from "colord/plugins/names";
 import { failure } from "../../errors/failure.ts";
 import { attribute, type Element, hasAttribute, textContent } from "../dom.ts";
 import { CHECKABLE_TYPES, countAttribute, TEXT_TYPES, typeOf } from "./control-types.ts";
 import { limitsOf, NUMERIC_TYPES, type NumericType, tidy } from "./numeric.ts";
+
+extend([names]);
 
 const isSpace = (character: string | undefined): boolean => character !== undefined && "\t\n\f\r ".includes(character);
 
@@ -31,7 +35,7 @@ function sanitize(control: Element, text: string): string {
   if (type === "color") return parseColor(text) ?? "#000000";
   if (TEXT_TYPES.has(type)) {
     const line = text.replace(/[\r\n]/g, "");
-    if (type === "email") return addressesIn(control, line).map(strip).join(",");
+    if (type === "email") return addressesIn(control, line).map(strip).map(withAsciiDomain).join(",");
     return type === "url" ? strip(line) : line;
   }
   const numeric = NUMERIC_TYPES[type];
@@ -42,14 +46,16 @@ function sanitize(control: Element, text: string): string {
   return type === "datetime-local" ? normalizeDateTime(text) : text;
 }
 
+/** Any CSS colour, as opaque `#rrggbb`. */
 function parseColor(text: string): string | undefined {
-  const digits = /^#([0-9a-f]{3}|[0-9a-f]{6})$/.exec(text.toLowerCase())?.[1];
-  return digits && `#${digits.length === 3 ? digits.replace(/./g, "$&$&") : digits}`;
+  const color = colord(text.length < 100 ? strip(text) : "");
+  return color.isValid() ? color.alpha(1).toHex() : undefined;
 }
 
 /** The shortest form: a `T`, and no seconds or fraction that are zero. */
 const normalizeDateTime = (text: string): string =>
   text
+    .replace(/^0+(?=\d{4})/, "")
     .replace(" ", "T")
     .replace(/\.(\d*?)0*$/, (_, fraction) => (fraction ? `.${fraction}` : ""))
     .replace(/(T\d\d:\d\d):00$/, "$1");
@@ -72,11 +78,8 @@ export function typedValue(control: Element, text: string): { value: string; cut
   const typed = type === "textarea" ? sanitize(control, text) : asOneLine(text);
   const limit = countAttribute(control, "maxlength") ?? Number.POSITIVE_INFINITY;
   const isCut = typed.length > limit;
-  const value = sanitize(control, isCut ? typed.slice(0, limit).replace(/[\ud800-\udbff]$/, "") : typed);
-  return {
-    value: type === "email" ? addressesIn(control, value).map(withAsciiDomain).join(",") : value,
-    ...(isCut && { cutAt: limit }),
-  };
+  const kept = isCut ? typed.slice(0, limit).replace(/[\ud800-\udbff]$/, "") : typed;
+  return { value: type === "email" ? sanitize(control, kept) : kept, ...(isCut && { cutAt: limit }) };
 }
 
 /** As browsers paste into a single line: breaks at the end go, and the others become spaces. */
@@ -88,12 +91,13 @@ function asOneLine(text: string): string {
 
 /** §4.10.5.1.5: a user types an international domain, and the value holds its punycode. */
 function withAsciiDomain(address: string): string {
-  const [, local, domain] = /^([^@]*)@([-.\w\u0080-\uffff]+)$/.exec(address) ?? [];
+  const [, local, domain] = /^([^@]*)@([-.\w\u0080-\uffff]{1,253})$/.exec(address) ?? [];
   if (!domain || !/[\u0080-\uffff]/.test(domain) || !URL.canParse(`http://${domain}`)) return address;
   return `${local}@${new URL(`http://${domain}`).hostname}`;
 }
 
-function pickedValue(control: Element, type: string, text: string): string {
+function pickedValue(control: Element, type: string, typed: string): string {
+  const text = type === "number" ? typed.replace(/^\+(?=[\d.])|(?<=\d)\.$/g, "") : typed;
   const value = sanitize(control, text);
   const numeric = NUMERIC_TYPES[type];
   const refuse = (format: string): Error => failure("invalid_value", { problem: `takes ${format}` });
