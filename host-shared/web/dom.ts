@@ -22,6 +22,8 @@ export type Document = {
   root: Element;
   /** Every element, in tree order. */
   elements: Element[];
+  /** The elements with each tag, in tree order. */
+  tags: Map<string, Element[]>;
   /** The first element with each id. */
   ids: Map<string, Element>;
   url: string;
@@ -38,7 +40,18 @@ export function attribute(element: Element, name: string): string | undefined {
   return undefined;
 }
 
+export const withTag = ({ tags }: Document, tag: string): readonly Element[] => tags.get(tag) ?? [];
+
 export const hasAttribute = (element: Element, name: string): boolean => attribute(element, name) !== undefined;
+
+export const childWithTag = (element: Element, tag: string): Element | undefined =>
+  element.children.find((child) => child.tag === tag) as Element | undefined;
+
+/** The index of an element's last descendant, or its own. */
+export function lastIndexIn(element: Element): number {
+  const last = element.children.findLast((child) => !isText(child));
+  return last ? lastIndexIn(last as Element) : element.index;
+}
 
 /** The nearest ancestor with that tag. */
 export function ancestor(element: Element, tag: string): Element | null {

@@ -1,11 +1,21 @@
 // Accessible Name and Description Computation 1.2, with HTML-AAM's rules for the host language.
 
-import { attribute, type Document, type Element, hasAttribute, isText, textContent } from "../dom.ts";
+import {
+  attribute,
+  childWithTag,
+  type Document,
+  type Element,
+  hasAttribute,
+  isText,
+  lastIndexIn,
+  textContent,
+  withTag,
+} from "../dom.ts";
 import { isControl } from "../forms/control-types.ts";
 import type { Controls } from "../forms/controls.ts";
 import { optionLabel } from "../forms/options.ts";
-import { explicitRole, isBlock, isPresentational, setOf } from "./markup.ts";
-import { lastIndexIn, wordsOf } from "./selectors.ts";
+import { addTo, explicitRole, isBlock, isPresentational, setOf, wordsOf } from "./markup.ts";
+
 import { isUnrendered, type Visibility } from "./visibility.ts";
 
 const NAMED_BY_CONTENT = setOf(`button cell checkbox columnheader gridcell heading link menuitem menuitemcheckbox
@@ -44,11 +54,11 @@ export class Names {
     this.document = document;
     this.visibility = visibility;
     this.controls = controls;
-    for (const label of document.elements) {
-      const control = label.tag === "label" && this.findControl(label);
+    for (const label of withTag(document, "label")) {
+      const control = this.findControl(label);
       if (!control) continue;
       this.labelled.set(label, control);
-      if (!this.labels.get(control)?.push(label)) this.labels.set(control, [label]);
+      addTo(this.labels, control, label);
     }
   }
 
@@ -175,7 +185,7 @@ export class Names {
       return isBlank(text) && tag === "input" ? this.counted(this.buttonLabel(element)) : text;
     }
     const captionTag = element === traversal.root || tag === "svg" ? CAPTION_TAGS.get(tag) : undefined;
-    const caption = captionTag && (element.children.find((child) => child.tag === captionTag) as Element | undefined);
+    const caption = captionTag && childWithTag(element, captionTag);
     if (!caption) return "";
     return tag === "svg" ? this.counted(textContent(caption)) : this.follow(caption, traversal, traversal.isReferenced);
   }

@@ -1,25 +1,28 @@
 import { ancestor, attribute, type Element, isText } from "../dom.ts";
 import { isControl } from "../forms/control-types.ts";
-import { explicitRole, hintsOf, setOf } from "./markup.ts";
-import { Holds, type Survey } from "./survey.ts";
+import { addTo, explicitRole, hasHint, hintPattern, hintsOf, setOf } from "./markup.ts";
+import { Holds, LONG_PROSE, type Survey } from "./survey.ts";
 
 export type Tone = "error" | "warning" | "success" | "notice";
 
-const ANY_HINT = /err|invalid|danger|fail|warn|success|alert|flash|notice|notif|message|msg|toast|info/i;
-const word = (words: string): RegExp => new RegExp(`(?<![a-z])(?:${words})(?![a-z])`);
+const ANY_HINT = /err|invalid|danger|fail|warn|success|alert|flash|noti[cf]|message|msg|toast|info|help-/i;
 const TONES: [RegExp, Tone][] = [
-  [word("[a-z]*error(?:s|list|note|msg|message|box|text)?|err|invalid|danger|failure|failed"), "error"],
-  [word("warn|warning(?:box)?"), "warning"],
-  [word("success(?:box)?"), "success"],
-  [word("alerts?|flash(?:es)?|notice|notify|notification|messages?|messagelist|msg|toast"), "notice"],
+  [hintPattern("[a-z]*error(?:s|list|note|msg|message|box|text)?|err|invalid|danger|failure|failed"), "error"],
+  [hintPattern("warn|warning(?:box)?"), "warning"],
+  [hintPattern("success(?:box)?"), "success"],
+  [hintPattern("alerts?|flash(?:es)?|notice|notify|notification|messages?|messagelist|msg|toast|^ info$"), "notice"],
 ];
-/** Too common a word to count unless it is all that an element is called, or has company such as "alert". */
-const BARE_INFO = /^ info$/;
-/** Colours of widgets, standing small print, and messages that wait for a script to show them. */
-const NOT_A_MESSAGE = word(
-  "btn|button|badge|label|icon|bg|border|progress|admonition|cookies?|copyright|legal|privacy|commit|no|template",
+const COLOURS = new Map<string, Tone>([
+  ["red", "error"],
+  ["green", "success"],
+]);
+/** Colours of widgets, standing small print, and advice to turn scripts on. */
+const NOT_A_MESSAGE = hintPattern(
+  "btn|button|badge|label|icon|bg|border|progress|admonition|cookies?|copyright|legal|privacy|commit|template|javascript",
 );
-const DORMANT = word("hidden|hide|d-none|modal|collapse|js");
+/** Classes that frameworks hide in their own style sheets, until a script has something to say. */
+const DORMANT = /(?:^|\s)(?:(?:is-|u-|ng-)?hid(?:den|e)|d-none|modal|collapse)(?:\s|$)/;
+const NEVER_INSIDE = setOf("pre code a button nav footer blockquote noscript");
 const CARRIERS = setOf("div p span ul ol li section small strong em b font label output aside h2 h3 h4");
 
 const MAX_MESSAGE = 600;
@@ -34,12 +37,14 @@ export class Alerts {
   readonly blamed = new Set<Element>();
   private readonly survey: Survey;
   private readonly isAnswer: boolean;
+  private readonly isArticle: boolean;
   private readonly proseBefore = new Map<Element, number>();
 
   /** `isAnswer` says that the page answers a submission or reports a failure, so that messages are to be expected. */
   constructor(survey: Survey, isAnswer: boolean) {
     this.survey = survey;
     this.isAnswer = isAnswer;
+    this.isArticle = survey.proseIn(survey.document.root) > LONG_PROSE;
     const alike = new Map<string, Element[]>();
     for (const element of survey.document.elements) {
       const length = survey.textIn(element);
@@ -53,21 +58,36 @@ export class Alerts {
       if (!tone) continue;
       this.tones.set(element, tone);
       if (tone === "error" && ancestor(element, "form")) continue;
-      const look = attribute(element, "class") ?? "";
-      if (!alike.get(look)?.push(element)) alike.set(look, [element]);
+      addTo(alike, attribute(element, "class") ?? "", element);
     }
-    for (const group of alike.values()) {
-      if (group.length > MAX_ALIKE) for (const element of group) this.tones.delete(element);
+    for (const [look, group] of alike) {
+      if (group.length <= (/^(?:message|msg)$/.test(look) ? MAX_ALIKE / 2 : MAX_ALIKE)) continue;
+      for (const element of group) if (!this.isListOfErrors(element)) this.withdraw(element);
     }
     for (const [element, tone] of this.tones) if (tone === "error") this.blameBeside(element);
   }
 
+  private isListOfErrors(element: Element): boolean {
+    return this.isAnswer && this.tones.get(element) === "error";
+  }
+
+  /** What is one of many is no message, and nor is the wrapper that holds them all. */
+  private withdraw(element: Element): void {
+    this.tones.delete(element);
+    if (element.parent && explicitRole(element.parent) === "") this.tones.delete(element.parent);
+  }
+
   private guessTone(element: Element): Tone | undefined {
-    if (!element.attrs.some(({ name, value }) => (name === "class" || name === "id") && ANY_HINT.test(value))) return;
+    const isHinted = hasHint(element, ANY_HINT);
+    const coloured = this.isArticle ? undefined : colourOf(element);
+    if (!isHinted && !coloured) return undefined;
     const hints = hintsOf(element);
-    const tone = toneOf(hints) ?? (BARE_INFO.test(hints) && element.tag === "div" ? "notice" : undefined);
+    const isFieldHelp = /help-(?:block|inline)/.test(hints) && hasMarkedWrapper(element);
+    const tone = isFieldHelp ? "error" : (toneOf(hints) ?? coloured);
     if (!tone || NOT_A_MESSAGE.test(hints)) return undefined;
     if (element.tag === "label" && tone !== "error") return undefined;
+    // On a publisher's page, a long name such as "promo-alert-text" is a part of its design.
+    if (this.isArticle && tone === "notice" && /[a-z]+[-_]+[a-z]+[-_]+[a-z]/.test(hints)) return undefined;
     if (this.survey.linkTextIn(element) === this.survey.textIn(element)) return undefined;
     return this.isWellPlaced(element, tone, hints) ? tone : undefined;
   }
@@ -76,23 +96,22 @@ export class Alerts {
     let inForm = false;
     let inContent = false;
     for (let outer: Element | null = element; outer && outer.tag !== "body"; outer = outer.parent) {
-      if (/^(?:pre|code|a|button|nav|footer|blockquote)$/.test(outer.tag)) return false;
-      if (!this.isAnswer && DORMANT.test(hintsOf(outer))) return false;
+      if (NEVER_INSIDE.has(outer.tag) || (outer.tag === "tr" && this.isRecord(outer))) return false;
+      if (!this.isAnswer && DORMANT.test(attribute(outer, "class") ?? "")) return false;
       inForm ||= outer.tag === "form";
       inContent ||=
         outer.tag === "article" || (outer.tag === "p" && outer !== element && this.survey.proseIn(outer) > 0);
     }
     // Bootstrap shows these only beside a field that is marked invalid.
-    if (hints.includes("invalid-feedback") && !hints.includes("d-block"))
-      return this.isAnswer && hasMarkedSibling(element);
-    const isArticle = this.survey.proseIn(this.survey.document.root) > 4 * MAX_PROSE_BEFORE;
-    if (inForm) return this.isAnswer || (!isArticle && (tone !== "notice" || !this.followsField(element)));
+    if (hints.includes("invalid-feedback") && !hints.includes("d-block")) return hasMarkedSibling(element);
+    if (inForm) return this.isAnswer || !this.isArticle;
     return (this.isAnswer && tone === "error") || (!inContent && this.proseAhead(element) <= MAX_PROSE_BEFORE);
   }
 
-  private followsField(element: Element): boolean {
-    const previous = this.survey.document.elements[element.index - 1];
-    return previous !== undefined && isControl(previous);
+  /** In a row of data, "failed" or "success" is a datum. */
+  private isRecord(row: Element): boolean {
+    const hasCells = row.children.slice(0, 8).filter((child) => !isText(child)).length > 2;
+    return hasCells && !(this.isAnswer && this.survey.fieldsIn(row) > 0);
   }
 
   /** How much prose comes before an element. Siblings are summed once, however many ask. */
@@ -137,11 +156,21 @@ export class Alerts {
 
 const toneOf = (hints: string): Tone | undefined => TONES.find(([pattern]) => pattern.test(hints))?.[1];
 
+/** Scaffolds and older apps only colour their messages. */
+function colourOf(element: Element): Tone | undefined {
+  const style = element.tag === "p" || element.tag === "div" ? attribute(element, "style") : undefined;
+  const colour = element.tag === "font" ? attribute(element, "color") : style?.match(/(?<![\w-])color:\s*(\w+)/i)?.[1];
+  return colour === undefined ? undefined : COLOURS.get(colour.toLowerCase());
+}
+
 /** Whether a field's own classes, or those of a wrapper such as Rails adds, call it invalid. */
 export const isMarkedInvalid = (element: Element): boolean =>
   /(?:^|\s)(?:(?:is|has)-(?:invalid|error|danger)|invalid|errors?|field_with_errors|input-validation-error)(?:\s|$)/.test(
     attribute(element, "class") ?? "",
   );
+
+const hasMarkedWrapper = ({ parent }: Element): boolean =>
+  [parent, parent?.parent].some((wrapper) => wrapper && isMarkedInvalid(wrapper));
 
 const hasMarkedSibling = ({ parent }: Element): boolean =>
   parent?.children.slice(0, 50).some((sibling) => !isText(sibling) && isMarkedInvalid(sibling)) ?? false;

@@ -1,6 +1,6 @@
 import { getBOMEncoding, legacyHookDecode, normalizeEncoding } from "@exodus/bytes/encoding.js";
 import sniffEncoding from "html-encoding-sniffer";
-import { attribute, type Document } from "../dom.ts";
+import { attribute, type Document, withTag } from "../dom.ts";
 import type { WebResponse } from "../http.ts";
 
 export type Decoded = { text: string; encoding: string; isDeclared: boolean };
@@ -51,9 +51,8 @@ function isMostlyValid(text: string): boolean {
 }
 
 /** The encoding that a `<meta>` names, which the prescan misses when it comes after the first kilobyte. */
-export function lateEncodingOf({ elements }: Document): string | undefined {
-  for (const element of elements) {
-    if (element.tag !== "meta") continue;
+export function lateEncodingOf(document: Document): string | undefined {
+  for (const element of withTag(document, "meta")) {
     const isPragma = attribute(element, "http-equiv")?.toLowerCase() === "content-type";
     const pragma = isPragma ? CHARSET.exec(attribute(element, "content") ?? "")?.[1] : undefined;
     const encoding = inPageEncoding(attribute(element, "charset") ?? pragma);

@@ -1,4 +1,4 @@
-import { attribute, type Element, hasAttribute } from "../dom.ts";
+import { attribute, type Element, hasAttribute, withTag } from "../dom.ts";
 import { isControl } from "../forms/control-types.ts";
 import { optionLabel } from "../forms/options.ts";
 import type { Role, Source, Unit, UnitAction, UnitState, Zone } from "../page.ts";
@@ -45,7 +45,7 @@ export class Fields {
   constructor(survey: Survey, alerts: Alerts) {
     this.survey = survey;
     this.alerts = alerts;
-    for (const element of survey.document.elements) {
+    for (const element of ["input", "select", "textarea", "button"].flatMap((tag) => withTag(survey.document, tag))) {
       if (!isControl(element) || (survey.visibility.isHidden(element) && !this.isBehindLabel(element))) continue;
       this.wordings.set(element, this.word(element));
     }
@@ -96,7 +96,10 @@ export class Fields {
 
   private word(control: Element): Wording {
     const { names } = this.survey;
-    const name = clip(tidy(names.nameOf(control)));
+    const accessible = tidy(names.nameOf(control));
+    const hints = [attribute(control, "title"), attribute(control, "placeholder")].map((hint) => tidy(hint ?? ""));
+    // A title that only advertises an access key, as in "[F]", names nothing.
+    const name = clip(/^\[.\]$/.test(accessible) ? (hints[1] as string) : accessible);
     const labels = names.labelsOf(control).concat(names.referenced(control, "aria-labelledby"));
     for (const label of labels) {
       if (!this.isPlain(label) && label.tag !== "label") continue;
@@ -111,8 +114,8 @@ export class Fields {
       notes.push(text);
       this.spoken.add(note);
     }
-    const hints = [attribute(control, "title"), attribute(control, "placeholder")].map((hint) => tidy(hint ?? ""));
-    const description = notes.join(" ").trim() || clip(hints.find((hint) => !name.includes(hint)) ?? "");
+    const description =
+      notes.join(" ").trim() || clip(hints.find((hint) => !name.includes(hint) && hint !== accessible) ?? "");
     return { name, description: description || undefined };
   }
 
@@ -127,9 +130,8 @@ export class Fields {
   /** The states that no action can change. */
   private fixedStates(element: Element, type: string): UnitState[] {
     const { controls } = this.survey;
-    const states = ariaStates(element).filter((state) => state === "expanded");
     const role = ROLES.get(type);
-    const all: UnitState[] = states;
+    const all: UnitState[] = attribute(element, "aria-expanded") === "true" ? ["expanded"] : [];
     if (controls.isDisabled(element)) all.push("disabled");
     if (hasAttribute(element, "required") || attribute(element, "aria-required") === "true") all.push("required");
     if (role === undefined && hasAttribute(element, "readonly")) all.push("readonly");

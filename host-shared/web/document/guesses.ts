@@ -2,13 +2,16 @@
 
 import { attribute, type Element, isText } from "../dom.ts";
 import { type Draft, isField } from "./draft.ts";
+import { setOf } from "./markup.ts";
 import { clip, tidy } from "./text.ts";
 
 const MAX_GUESS = 80;
 /** How many elements may lie between a field and the text that names it. */
 const MAX_DISTANCE = 8;
 
-export const needsName = (draft: Draft): boolean => draft.name === "" && (isField(draft) || draft.kind === "file");
+const LENDERS = setOf("text link heading image");
+
+const needsName = (draft: Draft): boolean => draft.name === "" && (isField(draft) || draft.kind === "file");
 
 /** Gives unnamed fields among siblings the text beside them, which then is no unit of its own. */
 export function nameByNeighbours(siblings: Draft[]): Draft[] {
@@ -20,18 +23,23 @@ export function nameByNeighbours(siblings: Draft[]): Draft[] {
     taken.add(text);
     return true;
   };
-  let labelsLead = false;
+
   siblings.forEach((field, at) => {
     if (!needsName(field)) return;
     const before = siblings[at - 1];
     const after = siblings[at + 1];
     const isOnItsLine = (text: Draft | undefined): boolean => text !== undefined && shareLine(field, text);
-    if (field.role === "checkbox" || field.role === "radio") {
+    const isChoice = field.role === "checkbox" || field.role === "radio";
+    if (isChoice) {
       // In "Red: [ ] Blue: [ ]" the words after a box are the next one's.
-      labelsLead = (after?.name.endsWith(":") ?? false) || !isOnItsLine(after);
+      const labelsLead = (after?.name.endsWith(":") ?? false) || !isOnItsLine(after);
       if (!labelsLead && take(field, after)) return;
     }
-    if (!take(field, before) && isOnItsLine(after) && !after?.name.endsWith(":")) take(field, after);
+    if (take(field, before) || (isOnItsLine(after) && !after?.name.endsWith(":") && take(field, after))) return;
+    // A link, a heading or a long text lends its first words, and stays.
+    const lender =
+      isChoice && isOnItsLine(after) ? after : isOnItsLine(before) || before?.role === "heading" ? before : undefined;
+    if (lender && LENDERS.has(lender.role) && !taken.has(lender)) field.name = clip(lender.name, MAX_GUESS);
   });
   return siblings.filter((sibling) => !taken.has(sibling));
 }
@@ -47,7 +55,8 @@ function canName(field: Draft, text: Draft): boolean {
 function shareLine(field: Draft, text: Draft): boolean {
   let element = field.source?.element.parent;
   for (let level = 0; element && level < 3; level++, element = element.parent) {
-    if (element === text.source?.element) return true;
+    if (element === text.source?.element || element === (text.role === "text" ? null : text.source?.element.parent))
+      return true;
     if (/^(?:p|div|li|tr|form)$/.test(element.tag)) break;
   }
   return false;

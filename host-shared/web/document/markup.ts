@@ -4,6 +4,19 @@ import { attribute, type Element } from "../dom.ts";
 
 export const setOf = (words: string): ReadonlySet<string> => new Set(words.split(/\s+/));
 
+/** Splits a list of classes or ids. */
+export const wordsOf = (list: string): string[] => list.split(/[\t\n\f\r ]+/);
+
+/** Matches any of some alternatives as a whole word of `hintsOf`. */
+export const hintPattern = (words: string): RegExp =>
+  new RegExp(`(?<![a-z]|(?<![a-z])(?:has|with|no)[-_])(?:${words})(?![a-z])`);
+
+export function addTo<Key>(groups: Map<Key, Element[]>, key: Key, element: Element): void {
+  const group = groups.get(key);
+  if (group) group.push(element);
+  else groups.set(key, [element]);
+}
+
 const BLOCKS = setOf(`address article aside blockquote body br caption center dd details dialog dir div dl dt fieldset
   figcaption figure footer form frameset h1 h2 h3 h4 h5 h6 header hgroup hr html legend li listing main menu nav ol
   optgroup option p plaintext pre search section summary table tbody td text tfoot th thead tr ul xmp`);
@@ -17,6 +30,13 @@ export function explicitRole(element: Element): string {
 }
 
 export const isPresentational = (role: string): boolean => role === "presentation" || role === "none";
+
+/** A quick look at an element's id and classes, to spare most elements a closer one. */
+export function hasHint(element: Element, pattern: RegExp): boolean {
+  for (const { name, value } of element.attrs)
+    if ((name === "class" || name === "id") && pattern.test(value)) return true;
+  return false;
+}
 
 /** An element's id and classes, in lower case, with a hyphen between the words of `camelCase`. */
 export function hintsOf(element: Element): string {

@@ -1,6 +1,6 @@
 // What a document says about itself, apart from its content.
 
-import { attribute, type Document, type Element, textContent } from "../dom.ts";
+import { attribute, type Document, type Element, textContent, withTag } from "../dom.ts";
 import { isReferrerPolicy } from "../forms/referrer.ts";
 import type { Page, Unit } from "../page.ts";
 import { isField } from "./draft.ts";
@@ -13,15 +13,15 @@ const LEGACY_POLICIES = new Map([
 ]);
 const ASKS_FOR_SCRIPTS = /java\s?script/i;
 
-export function titleOf({ elements, root }: Document): string {
-  const title = elements.find(({ tag, namespace }) => tag === "title" && namespace === root.namespace);
+export function titleOf(document: Document): string {
+  const title = withTag(document, "title").find(({ namespace }) => namespace === document.root.namespace);
   return title ? clip(tidy(textContent(title))) : "";
 }
 
 /** The `content` of each `<meta>` whose attribute has that value. */
-export const metaContents = ({ elements }: Document, name: string, value: string): string[] =>
-  elements
-    .filter((element) => element.tag === "meta" && attribute(element, name)?.toLowerCase() === value)
+export const metaContents = (document: Document, name: string, value: string): string[] =>
+  withTag(document, "meta")
+    .filter((element) => attribute(element, name)?.toLowerCase() === value)
     .map((meta) => attribute(meta, "content") ?? "");
 
 /** The standard's shared declarative refresh steps, for the first directive that parses. */
@@ -44,11 +44,10 @@ export const referrerPolicyOf = (candidates: string[]): string | undefined =>
     .map((candidate) => LEGACY_POLICIES.get(candidate) ?? candidate)
     .findLast(isReferrerPolicy);
 
-const isProgram = (element: Element): boolean =>
-  element.tag === "script" && /^$|module|script/i.test(attribute(element, "type") ?? "");
+const isProgram = (element: Element): boolean => /^$|module|script/i.test(attribute(element, "type") ?? "");
 
 /** Whether a page with scripts is nearly empty, asks for them, or has mostly controls that are dead without them. */
-export function seemsToNeedScripts({ elements }: Document, units: readonly Unit[]): boolean {
+export function seemsToNeedScripts(document: Document, units: readonly Unit[]): boolean {
   let text = 0;
   let live = 0;
   let dead = 0;
@@ -60,7 +59,7 @@ export function seemsToNeedScripts({ elements }: Document, units: readonly Unit[
     if (unit.states.includes("inert")) dead++;
     else if (unit.role === "button" || unit.role === "link" || isField(unit)) live++;
   }
-  const hasScripts = elements.some(isProgram);
-  const hasHandlers = elements.some(({ attrs }) => attrs.some(({ name }) => name === "onclick"));
+  const hasScripts = withTag(document, "script").some(isProgram);
+  const hasHandlers = document.elements.some(({ attrs }) => attrs.some(({ name }) => name === "onclick"));
   return (hasScripts && (isAsked || (text < 100 && live === 0))) || ((hasScripts || hasHandlers) && dead > live);
 }

@@ -1,6 +1,7 @@
 import { defaultTreeAdapter, html as names, Parser, type TreeAdapter, type TreeAdapterTypeMap } from "parse5";
 import { type Attribute, attribute, type Document, type Element, hasAttribute, isText, type Node } from "../dom.ts";
 import { Allowance, checkDepth } from "./limits.ts";
+import { addTo } from "./markup.ts";
 import { StridingTokenizer } from "./tokenizer.ts";
 
 type Tree = TreeAdapterTypeMap<Node, Element, Node, Element, Element, Element, Node, Node, Element, Node>;
@@ -23,18 +24,22 @@ export function parseDocument(
   root.parent = null;
   const elements: Element[] = [];
   const ids = new Map<string, Element>();
-  let base: string | undefined;
+  const tags = new Map<string, Element[]>();
   const enter = (element: Element, depth: number): void => {
     checkDepth(depth);
     element.index = elements.push(element) - 1;
     const id = attribute(element, "id");
     if (id && !ids.has(id)) ids.set(id, element);
-    if (element.tag === "base") base ??= attribute(element, "href");
+    addTo(tags, element.tag, element);
     for (const child of element.children) if (!isText(child)) enter(child, depth + 1);
   };
   enter(root, 1);
+  const base = tags
+    .get("base")
+    ?.map((element) => attribute(element, "href"))
+    .find((href) => href !== undefined);
   const baseUrl = (base !== undefined && URL.parse(base, inherited.baseUrl)?.href) || inherited.baseUrl;
-  return { root, elements, ids, url, baseUrl, encoding };
+  return { root, elements, tags, ids, url, baseUrl, encoding };
 }
 
 function createElement(tag: string, namespace: string, attrs: Attribute[]): Element {
@@ -49,7 +54,9 @@ function leanAdapter(allowance: Allowance): TreeAdapter<Tree> {
 
   function insertAt(parent: Element, node: Node, position: number): void {
     if (node === COMMENT) return;
-    if (position === parent.children.length) parent.children.push(node);
+    // Most elements have one child, and a first `push` would make room for seventeen.
+    if (parent.children.length === 0) parent.children = [node];
+    else if (position === parent.children.length) parent.children.push(node);
     else parent.children.splice(position, 0, node);
     node.parent = parent;
   }

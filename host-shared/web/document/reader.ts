@@ -1,4 +1,4 @@
-import { attribute, type Element, hasAttribute, isText } from "../dom.ts";
+import { attribute, childWithTag, type Element, hasAttribute, isText } from "../dom.ts";
 import { countAttribute, isControl } from "../forms/control-types.ts";
 import type { Role, Zone } from "../page.ts";
 import { Alerts, type Tone } from "./alerts.ts";
@@ -238,7 +238,7 @@ export class Reader {
   /** Fieldsets, disclosures and named sections. Closed details are read too, as anyone could open them. */
   private readGroup(element: Element): void {
     const { tag } = element;
-    const summary = tag === "details" && (element.children.find((child) => child.tag === "summary") as Element);
+    const summary = tag === "details" && childWithTag(element, "summary");
     const name = tag === "figure" ? "" : clip(this.nameOf(summary || element));
     if (name === "") {
       this.readPlain(element);
@@ -263,7 +263,7 @@ export class Reader {
 
   private readTable(element: Element, rows: Row[]): void {
     const table = this.draft("table", clip(this.nameOf(element)), element);
-    const caption = element.children.find((child) => child.tag === "caption") as Element | undefined;
+    const caption = childWithTag(element, "caption");
     const above = caption ? this.contentOf(caption) : [];
     this.addAll(above.filter((part) => part.role !== "text" || part.children.length > 0 || part.name !== table.name));
     if (above.some((part) => part.name === table.name && (part.role !== "text" || part.children.length > 0)))
@@ -347,7 +347,7 @@ export class Reader {
 
   /** A player's fallback content is not shown, but its file can be fetched. */
   private readMedia(media: Element): void {
-    const source = media.children.find((child) => child.tag === "source") as Element | undefined;
+    const source = childWithTag(media, "source");
     const holder = hasAttribute(media, "src") ? media : source;
     if (holder) this.offer(holder, clip(this.nameOf(media)), media.tag);
   }

@@ -1,7 +1,8 @@
 import type { AttributeSelector, CssNode, PseudoClassSelector, Selector, SelectorList } from "css-tree";
 import parse from "css-tree/parser";
 import { ident } from "css-tree/utils";
-import { attribute, type Document, type Element, isText } from "../dom.ts";
+import { attribute, type Document, type Element, lastIndexIn } from "../dom.ts";
+import { addTo, wordsOf } from "./markup.ts";
 
 /** Undefined where the answer depends on the user, as with `:hover`, or on what is not implemented. */
 type Answer = boolean | undefined;
@@ -13,26 +14,21 @@ type Compiled = { compounds: Compound[]; specificity: number };
 const ID = 1 << 16;
 const CLASS = 1 << 8;
 const MAX_COMPOUNDS = 32;
+const MAX_KEYED_VALUE = 32;
 const NO_ELEMENTS: Element[] = [];
 
 /** Finds the elements that selectors match, in time that is linear in the document and the selectors together. */
 export class SelectorEngine {
   private readonly elements: Element[];
-  /** Elements by `tag`, `#id` and `.class`, and once a selector asks, by `[name` and `[name=value`. */
-  private readonly index = new Map<string, Element[]>();
-  private hasAttributeKeys = false;
+  /** Elements by the keys `tag`, `#id`, `.class`, `[name` and `[name=value`. Each kind is filed when first asked for. */
+  private readonly index: Map<string, Element[]>;
+  private readonly filed = new Set<string>();
   private steps: number;
 
-  constructor({ elements }: Document) {
+  constructor({ elements, tags }: Document) {
     this.elements = elements;
+    this.index = new Map(tags);
     this.steps = 200_000 + 50 * elements.length;
-    for (const element of elements) {
-      this.file(element.tag, element);
-      for (const { name, value } of element.attrs) {
-        if (name === "id") this.file(`#${value}`, element);
-        else if (name === "class") for (const word of wordsOf(value)) this.file(`.${word}`, element);
-      }
-    }
   }
 
   /** Whether matching was given up as too costly, which leaves the results incomplete. */
@@ -56,37 +52,63 @@ export class SelectorEngine {
 
   /** Most selectors name a class or id that the page lacks, and need no parsing. */
   private withoutAbsentNames(list: string): string {
-    const isPresent = (name: string): boolean => this.index.has(name);
+    const isPresent = (name: string): boolean => this.withKey(name).length > 0;
     return list
       .split(",")
       .filter((selector) => selector.match(/[.#][\w\u0080-\uffff-]+/g)?.every(isPresent) ?? true)
       .join(",");
   }
 
-  private file(key: string, element: Element): void {
-    const filed = this.index.get(key);
-    if (filed) filed.push(element);
-    else this.index.set(key, [element]);
+  private withKey(key: string): Element[] {
+    const kind = key[0] === "." || key[0] === "#" ? "." : key[0] === "[" ? (key.split("=", 1)[0] as string) : "";
+    if (kind !== "" && !this.filed.has(kind)) {
+      this.filed.add(kind);
+      if (kind === ".") this.fileNames();
+      else this.fileAttribute(kind.slice(1));
+    }
+    return this.index.get(key) ?? NO_ELEMENTS;
+  }
+
+  private fileNames(): void {
+    // Class lists repeat, so each is split once.
+    const groupsByList = new Map<string, Element[][]>();
+    const groupOf = (word: string): Element[] => {
+      const group = this.index.get(`.${word}`) ?? [];
+      if (group.length === 0) this.index.set(`.${word}`, group);
+      return group;
+    };
+    for (const element of this.elements) {
+      for (const { name, value } of element.attrs) {
+        if (name === "id") addTo(this.index, `#${value}`, element);
+        if (name !== "class") continue;
+        let groups = groupsByList.get(value);
+        if (!groups) {
+          groups = wordsOf(value).map(groupOf);
+          groupsByList.set(value, groups);
+        }
+        for (const group of groups) group.push(element);
+      }
+    }
+  }
+
+  private fileAttribute(name: string): void {
+    this.steps -= this.elements.length >> 2;
+    for (const element of this.isExhausted ? NO_ELEMENTS : this.elements) {
+      const value = attribute(element, name);
+      if (value === undefined) continue;
+      addTo(this.index, `[${name}`, element);
+      if (value.length <= MAX_KEYED_VALUE) addTo(this.index, `[${name}=${value}`, element);
+    }
   }
 
   private rarest({ keys }: Compound): Element[] {
-    if (!this.hasAttributeKeys && keys.some((key) => key[0] === "[")) this.fileAttributes();
     let rarest = this.elements;
     for (const key of keys) {
-      const filed = this.index.get(key) ?? NO_ELEMENTS;
-      if (filed.length < rarest.length) rarest = filed;
+      if (key[0] === "[" && rarest.length < 100 && rarest !== this.elements) continue;
+      const found = this.withKey(key);
+      if (found.length < rarest.length) rarest = found;
     }
     return rarest;
-  }
-
-  private fileAttributes(): void {
-    this.hasAttributeKeys = true;
-    for (const element of this.elements) {
-      for (const { name, value } of element.attrs) {
-        this.file(`[${name}`, element);
-        if (value.length <= 32) this.file(`[${name}=${value}`, element);
-      }
-    }
   }
 
   /** The subject's own candidates, or what lies inside a rare ancestor if that is less. */
@@ -116,14 +138,6 @@ export class SelectorEngine {
     return false;
   }
 }
-
-/** The index of an element's last descendant, or its own. */
-export function lastIndexIn(element: Element): number {
-  const last = element.children.findLast((child) => !isText(child));
-  return last ? lastIndexIn(last as Element) : element.index;
-}
-
-export const wordsOf = (list: string): string[] => list.split(/[\t\n\f\r ]+/);
 
 function passes(element: Element, tests: Test[]): Answer {
   let all: Answer = true;
@@ -189,7 +203,9 @@ function addSimple({ tests, keys }: Compound, node: CssNode): number {
 function addAttribute(tests: Test[], keys: string[], { name, matcher, value, flags }: AttributeSelector): void {
   const attributeName = name.name.toLowerCase();
   const wanted = value?.type === "String" ? value.value : ident.decode(value?.name ?? "");
-  keys.push(matcher === "=" && !flags && wanted.length <= 32 ? `[${attributeName}=${wanted}` : `[${attributeName}`);
+  keys.push(
+    matcher === "=" && !flags && wanted.length <= MAX_KEYED_VALUE ? `[${attributeName}=${wanted}` : `[${attributeName}`,
+  );
   tests.push(flags ? () => undefined : attributeTest(attributeName, matcher ?? "", wanted));
 }
 

@@ -8,7 +8,8 @@ export type Showing = Partial<Record<"display" | "visibility", { value: string; 
 /** `certain` is false under a condition that cannot be decided here, such as `@supports`. */
 export type StyleRule = { selectors: string; block: string; certain: boolean };
 
-const MENTIONS_SHOWING = /(?:display|visibility)\s*:/i;
+export const mentionsShowing = (css: string): boolean => /(?:display|visibility)\s*:/i.test(css);
+
 /** Braces, and the comments, strings and escapes in which a brace is no brace. */
 const STRUCTURE = /[{}]|\/\*[\s\S]*?(?:\*\/|$)|"[^"\n]*"|'[^'\n]*'|\\./g;
 const VIEWPORT = { width: 1280, height: 720 };
@@ -19,7 +20,7 @@ const VIEWPORT = { width: 1280, height: 720 };
  */
 export function showingRules(css: string, media: string): StyleRule[] {
   const rules: StyleRule[] = [];
-  if (!MENTIONS_SHOWING.test(css)) return rules;
+  if (!mentionsShowing(css)) return rules;
   const open: { prelude: string; start: number; applies: boolean | undefined }[] = [];
   const sheetApplies = mediaApplies(media);
   let from = 0;
@@ -37,7 +38,7 @@ export function showingRules(css: string, media: string): StyleRule[] {
       const prelude = before.includes("@") || isNested ? preludeOf(before) : before;
       const own = prelude.startsWith("@") ? atRuleApplies(prelude) : isNested ? undefined : true;
       open.push({ prelude, start: end, applies: both(inherited, own) });
-    } else if (open.pop() && outer && outer.applies !== false && MENTIONS_SHOWING.test(before)) {
+    } else if (open.pop() && outer && outer.applies !== false && mentionsShowing(before)) {
       if (outer.prelude.startsWith("@")) continue;
       rules.push({ selectors: preludeOf(outer.prelude), block: before, certain: outer.applies === true });
     }
@@ -88,7 +89,7 @@ function termHolds(spaced: string): boolean | undefined {
 /** Reads a rule's block or a `style` attribute. */
 export function showingOf(declarations: string): Showing {
   const showing: Showing = {};
-  if (!MENTIONS_SHOWING.test(declarations)) return showing;
+
   const list = parse(declarations, { context: "declarationList", parseValue: false }) as CssNode & {
     children: Iterable<CssNode>;
   };

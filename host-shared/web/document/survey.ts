@@ -1,4 +1,4 @@
-import { attribute, type Document, type Element, hasAttribute, isText } from "../dom.ts";
+import { attribute, type Document, type Element, hasAttribute, isText, type Node } from "../dom.ts";
 import { isControl } from "../forms/control-types.ts";
 import type { Controls } from "../forms/controls.ts";
 import type { Source } from "../page.ts";
@@ -12,6 +12,9 @@ export const Holds = { link: 1, button: 2, field: 4, heading: 8, table: 16, stru
 const STRUCTURES = setOf("ul ol dl form blockquote pre iframe");
 /** A block's own words count as prose from this length. */
 const MIN_PARAGRAPH = 80;
+
+/** A page with this much prose is an article, rather than an app with some help text. */
+export const LONG_PROSE = 2000;
 
 /** What is known of a document before it is read in order. The arrays go by element index, and count what is visible. */
 export class Survey {
@@ -74,7 +77,9 @@ export class Survey {
     let linked = 0;
     let prose = 0;
     let running = 0;
-    for (const child of fields > 0 || tag === "iframe" ? [] : element.children) {
+    const count = fields > 0 || tag === "iframe" ? 0 : element.children.length;
+    for (let at = 0; at < count; at++) {
+      const child = element.children[at] as Node;
       if (isText(child)) {
         const { length } = child.text.trim();
         text += length;

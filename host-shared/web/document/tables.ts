@@ -75,7 +75,7 @@ export function readRows(rows: Row[], zone: Zone, survey: Survey, read: (cell: E
     grid.startRow(row, isHeaderRow(row, survey));
     const cells: Draft[] = [];
     for (const element of row.cells) {
-      const cell = cellOf(new Draft("cell", "", zone, survey.sourceOf(element)), read(element));
+      const cell = cellOf(new Draft("cell", "", zone, survey.sourceOf(element)), read(element), survey);
       const isEmpty = cell.name === "" && cell.children.length === 0;
       grid.place(element, cell);
       if (isEmpty) continue;
@@ -95,14 +95,14 @@ export function readRows(rows: Row[], zone: Zone, survey: Survey, read: (cell: E
 }
 
 /** A lone link or icon is the cell's text, so that it can head a row or column. */
-function cellOf(cell: Draft, content: Draft[]): Draft {
-  const only = content.length === 1 ? content[0] : undefined;
+function cellOf(cell: Draft, content: Draft[], survey: Survey): Draft {
+  // Sortable headers put icon links beside the one with the words.
+  const worded = content.filter(({ role, source }) => role !== "link" || (source && survey.textIn(source.element) > 0));
+  const only = content.length === 1 ? content[0] : worded.length === 1 ? worded[0] : undefined;
   if (only?.role !== "link" && only?.role !== "image") return cell.absorb(content);
   cell.name = only.name;
-  if (only.role === "link") {
-    only.span = [0, only.name.length];
-    cell.children = content;
-  }
+  if (only.role === "link") only.span = [0, only.name.length];
+  cell.children = content.filter((part) => part.role === "link");
   return cell;
 }
 

@@ -31,7 +31,11 @@ const recentNames: string[] = new Array(4096).fill("");
 export class StridingTokenizer<T extends TreeAdapterTypeMap> extends Tokenizer {
   private readonly parser: Parser<T>;
   private html = "";
+  private hasNulls = false;
   private at = 0;
+  /** Reused for every tag, whose own list is then a copy of just the right size. */
+  private readonly attributes: Token.Attribute[] = [];
+  private attributeCount = 0;
 
   constructor(parser: Parser<T>) {
     super(parser.options, parser);
@@ -42,6 +46,7 @@ export class StridingTokenizer<T extends TreeAdapterTypeMap> extends Tokenizer {
   /** Tokenizes a whole document. */
   read(html: string): void {
     this.html = html.includes("\r") ? html.replace(/\r\n?/g, "\n") : html;
+    this.hasNulls = html.includes("\0");
     this.write(this.html, true);
   }
 
@@ -59,13 +64,11 @@ export class StridingTokenizer<T extends TreeAdapterTypeMap> extends Tokenizer {
 
   protected override _stateRawtext(codePoint: number): void {
     const start = this.startOf(codePoint);
-    const end = this.html.indexOf("</", start);
+    const stop = this.html.indexOf("</", start);
+    const end = stop < 0 ? this.html.length : stop;
     if (end > start) {
       this.emitText(Token.TokenType.CHARACTER, this.html.slice(start, end).replaceAll("\0", "\ufffd"));
       this.resumeAt(end);
-    } else if (end < 0 && codePoint >= 0) {
-      this.emitText(Token.TokenType.CHARACTER, this.html.slice(start).replaceAll("\0", "\ufffd"));
-      this.resumeAt(this.html.length);
     } else super._stateRawtext(codePoint);
   }
 
@@ -135,7 +138,7 @@ export class StridingTokenizer<T extends TreeAdapterTypeMap> extends Tokenizer {
     if (isEnd) this.at++;
     if (!isLetter(this.peek())) return false;
     const tagName = this.takeName();
-    const attrs: Token.Attribute[] = [];
+    this.attributeCount = 0;
     let selfClosing = false;
     for (let previousEnd = this.at; ; previousEnd = this.at) {
       this.skipSpaces();
@@ -146,23 +149,24 @@ export class StridingTokenizer<T extends TreeAdapterTypeMap> extends Tokenizer {
         if (selfClosing) break;
         return false;
       }
-      if (this.at === previousEnd || !this.takeAttribute(attrs)) return false;
+      if (this.at === previousEnd || !this.takeAttribute()) return false;
     }
     this.at++;
     this._emitCurrentCharacterToken(null);
+    const attrs = this.attributes.slice(0, this.attributeCount);
     const type = isEnd ? Token.TokenType.END_TAG : Token.TokenType.START_TAG;
     this.currentToken = { type, tagName, tagID: 0, selfClosing, ackSelfClosing: false, attrs, location: null };
     this.emitCurrentTagToken();
     return true;
   }
 
-  private takeAttribute(attrs: Token.Attribute[]): boolean {
+  private takeAttribute(): boolean {
     const name = this.takeName();
-    if (name === "" || attrs.length === MAX_PLAIN_ATTRIBUTES) return false;
-    for (const attr of attrs) if (attr.name === name) return false;
+    if (name === "" || this.attributeCount === MAX_PLAIN_ATTRIBUTES) return false;
+    for (let at = 0; at < this.attributeCount; at++) if (this.attributes[at]?.name === name) return false;
     const value = this.peek() === EQUALS ? this.takeValue() : "";
-    if (value === null || value.includes("\0")) return false;
-    attrs.push({ name, value: value.includes("&") ? decodeHTMLAttribute(value) : value });
+    if (value === null || (this.hasNulls && value.includes("\0"))) return false;
+    this.attributes[this.attributeCount++] = { name, value: value.includes("&") ? decodeHTMLAttribute(value) : value };
     return true;
   }
 

@@ -1,6 +1,6 @@
-import { attribute, type Document, type Element, hasAttribute, textContent } from "../dom.ts";
+import { attribute, type Document, type Element, hasAttribute, isText, textContent, withTag } from "../dom.ts";
 import { SelectorEngine } from "./selectors.ts";
-import { type Showing, showingOf, showingRules } from "./stylesheet.ts";
+import { mentionsShowing, type Showing, showingOf, showingRules } from "./stylesheet.ts";
 
 /** The element or an ancestor has no box, or is hidden from assistive technology. */
 const REMOVED = 1;
@@ -67,8 +67,13 @@ function isHiddenByMarkup(element: Element): boolean {
     if (name === "aria-hidden" && value.toLowerCase() === "true") return true;
     if (name === "type" && element.tag === "input" && value.toLowerCase() === "hidden") return true;
   }
-  return isUnrendered(element) || (element.tag === "dialog" && !hasAttribute(element, "open"));
+  if (element.tag === "dialog") return !hasAttribute(element, "open");
+  return element.tag === "noscript" ? holdsEscapedMarkup(element) : isUnrendered(element);
 }
+
+/** Pages saved or prerendered with scripts on have each `noscript` turned into the text of its own markup. */
+const holdsEscapedMarkup = ({ children: [only, more] }: Element): boolean =>
+  only !== undefined && !more && isText(only) && /^\s*<[a-z!]/i.test(only.text);
 
 /** The winning declarations for each element. A rule that only might apply can show content, but never hide it. */
 function cascade(document: Document): Winners {
@@ -86,8 +91,8 @@ function cascade(document: Document): Winners {
     }
   };
 
-  const rules = document.elements
-    .filter((element) => element.tag === "style" && /^(?:text\/css)?$/i.test(attribute(element, "type") ?? ""))
+  const rules = withTag(document, "style")
+    .filter((element) => /^(?:text\/css)?$/i.test(attribute(element, "type") ?? ""))
     .flatMap((style) => showingRules(textContent(style), attribute(style, "media") ?? ""));
   if (rules.length > 0) {
     const engine = new SelectorEngine(document);
@@ -103,7 +108,7 @@ function cascade(document: Document): Winners {
   }
   for (const element of document.elements) {
     const style = attribute(element, "style");
-    if (style) apply(element, style, INLINE_STYLE, true);
+    if (style !== undefined && mentionsShowing(style)) apply(element, style, INLINE_STYLE, true);
   }
   return winners;
 }

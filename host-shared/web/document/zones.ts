@@ -1,7 +1,7 @@
-import { attribute, type Element, isText } from "../dom.ts";
+import { type Element, isText, withTag } from "../dom.ts";
 import type { Zone } from "../page.ts";
-import { explicitRole, hintsOf, setOf } from "./markup.ts";
-import { Holds, type Survey } from "./survey.ts";
+import { explicitRole, hasHint, hintPattern, hintsOf, setOf } from "./markup.ts";
+import { Holds, LONG_PROSE, type Survey } from "./survey.ts";
 
 const BY_ROLE = new Map<string, Zone>([
   ["main", "main"],
@@ -28,12 +28,11 @@ const WRAPPERS = setOf("div section ul ol table td");
 
 const ANY_HINT =
   /nav|menu|crumb|toc|foot|head|side|rail|related|share|sharing|social|promo|advert|recommend|cookie|comments/i;
-const word = (words: string): RegExp => new RegExp(`(?<![a-z]|(?:has|with|no)[-_])(?:${words})(?![a-z])`);
 const BY_HINT: [RegExp, Zone][] = [
-  [word("(?:site|page)?footer"), "footer"],
-  [word("(?:main|top|sub|site)?(?:nav|navbar|navigation|menu)|navbox|breadcrumbs?|toc"), "navigation"],
+  [hintPattern("(?:site|page)?footer"), "footer"],
+  [hintPattern("(?:main|top|sub|site)?(?:nav|navbar|navigation|menu)|navbox|breadcrumbs?|toc"), "navigation"],
   [
-    word("sidebar|aside|rail|related|share|sharing|social|promo|advert(?:isement)?|recommended|cookie|comments"),
+    hintPattern("sidebar|aside|rail|related|share|sharing|social|promo|advert(?:isement)?|recommended|cookie|comments"),
     "aside",
   ],
   [/ (?:(?:site|global|top)[-_]*)?(?:header|masthead)(?: |$)/, "banner"],
@@ -79,7 +78,7 @@ export class Zones {
   }
 
   private hinted(element: Element): Zone | undefined {
-    if (!element.attrs.some(({ name, value }) => (name === "class" || name === "id") && ANY_HINT.test(value))) return;
+    if (!hasHint(element, ANY_HINT)) return undefined;
     const { survey } = this;
     const hints = hintsOf(element);
     const zone = BY_HINT.find(([pattern]) => pattern.test(hints))?.[1];
@@ -92,15 +91,16 @@ export class Zones {
 
   private findMain(): Element | undefined {
     const { survey } = this;
-    const { elements, root } = survey.document;
+    const { elements, ids, root } = survey.document;
     const hasText = (element: Element): boolean => survey.textIn(element) > 0;
-    const marked = elements.find(
-      (element) => (element.tag === "main" || explicitRole(element) === "main") && hasText(element),
-    );
+    const marked =
+      withTag(survey.document, "main").find(hasText) ??
+      elements.find((element) => element.attrs.length > 0 && explicitRole(element) === "main" && hasText(element));
     if (marked) return marked;
-    const article = survey.proseIn(root) >= MIN_ARTICLE ? this.narrowToProse(root) : undefined;
-    if (article && survey.proseIn(article) * 4 > survey.textIn(root) && article.tag !== "body") return article;
-    return elements.find((element) => MAIN_ID.test(attribute(element, "id") ?? "") && hasText(element));
+    const named = [...ids].find(([id, element]) => MAIN_ID.test(id) && hasText(element))?.[1];
+    if (survey.proseIn(root) < (named ? LONG_PROSE : MIN_ARTICLE)) return named;
+    const article = this.narrowToProse(root);
+    return survey.proseIn(article) * 4 > survey.textIn(root) && article.tag !== "body" ? article : named;
   }
 
   /** The innermost wrapper that holds most of the prose, leaving comments and the like aside. */
