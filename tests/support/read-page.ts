@@ -23,3 +23,10 @@ export function sketch({ units }: Page): string[] {
     return "  ".repeat(depthOf(unit)) + parts.filter(Boolean).join(" ");
   });
 }
+
+/** All the words that a page's units say. A link inside a sentence is said by the sentence. */
+export const spokenText = ({ units }: Page): string =>
+  units
+    .slice(1)
+    .map((unit) => `${unit.span ? "" : unit.name} ${unit.description ?? ""}`)
+    .join("\n");

@@ -16,6 +16,7 @@ import type { Controls } from "../forms/controls.ts";
 import { optionLabel } from "../forms/options.ts";
 import { addTo, explicitRole, isBlock, isPresentational, setOf, wordsOf } from "./markup.ts";
 
+import { MAX_TEXT, tidy } from "./text.ts";
 import { isUnrendered, type Visibility } from "./visibility.ts";
 
 const NAMED_BY_CONTENT = setOf(`button cell checkbox columnheader gridcell heading link menuitem menuitemcheckbox
@@ -25,6 +26,7 @@ const RANGES = setOf("slider spinbutton progressbar scrollbar meter");
 const CAPTION_TAGS = new Map([
   ["fieldset", "legend"],
   ["table", "caption"],
+  ["details", "summary"],
   ["figure", "figcaption"],
   ["svg", "title"],
 ]);
@@ -34,10 +36,20 @@ const DEFAULT_LABELS = new Map([
   ["button", ""],
 ]);
 
-/** A name stops after this many nodes and hundreds of characters, so that naming everything costs linear time. */
-const MAX_STEPS = 500;
+// Names can overlap without end, as when every field is labelled by the whole page. So that naming everything costs
+// linear time, each name has an allowance of steps, and a smaller one once the document has used up its own.
+const STEPS_PER_NAME = 20_000;
+const STEPS_PER_LATE_NAME = 400;
+const STEPS_PER_DOCUMENT = 10_000_000;
+/** A character is one step. */
+const STEPS_PER_ELEMENT = 8;
 
 type Traversal = { visited: Set<Element>; root: Element; isReferenced: boolean; includesHidden: boolean };
+
+function captionOf(element: Element): Element | undefined {
+  const tag = CAPTION_TAGS.get(element.tag);
+  return tag ? childWithTag(element, tag) : undefined;
+}
 
 const isBlank = (text: string): boolean => !/[^\t\n\f\r ]/.test(text);
 const flatten = (text: string): string => text.replace(/[\t\n\f\r ]+/g, " ").replace(/^ | $/g, "");
@@ -48,7 +60,9 @@ export class Names {
   private readonly controls: Controls;
   private readonly labels = new Map<Element, Element[]>();
   private readonly labelled = new Map<Element, Element>();
+  private readonly choices = new Map<Element, string>();
   private steps = 0;
+  private limit = 0;
 
   constructor(document: Document, visibility: Visibility, controls: Controls) {
     this.document = document;
@@ -64,7 +78,7 @@ export class Names {
 
   /** Whether the last name or text was cut short. */
   get wasCut(): boolean {
-    return this.steps > MAX_STEPS;
+    return this.steps > this.limit;
   }
 
   labelsOf(control: Element): readonly Element[] {
@@ -95,8 +109,26 @@ export class Names {
     return flatten(this.follow(target, this.begin(root), true));
   }
 
+  /** Whether a container's name is a visible part of its content, such as a legend or a heading. */
+  isNamedFromWithin(element: Element): boolean {
+    const last = lastIndexIn(element);
+    const isWithin = (part: Element | undefined): boolean =>
+      part !== undefined && part.index > element.index && part.index <= last && !this.visibility.isHidden(part);
+    const targets = this.referenced(element, "aria-labelledby");
+    if (targets.length > 0) return targets.some(isWithin);
+    return isBlank(attribute(element, "aria-label") ?? "") && isWithin(captionOf(element));
+  }
+
+  /** The visible words of a link or button that an ARIA label has replaced with others. */
+  unsaidWords(element: Element, name: string): string | undefined {
+    if (!hasAttribute(element, "aria-label") && !hasAttribute(element, "aria-labelledby")) return undefined;
+    const words = tidy(this.content(element, this.begin(element)));
+    const isUnsaid = words.length > 2 && words.length <= MAX_TEXT && !name.toLowerCase().includes(words.toLowerCase());
+    return isUnsaid ? words : undefined;
+  }
+
   private begin(root: Element): Traversal {
-    this.steps = 0;
+    this.limit = this.steps + (this.steps < STEPS_PER_DOCUMENT ? STEPS_PER_NAME : STEPS_PER_LATE_NAME);
     return { visited: new Set(), root, isReferenced: false, includesHidden: false };
   }
 
@@ -121,7 +153,7 @@ export class Names {
   }
 
   private alternative(element: Element, traversal: Traversal): string {
-    this.steps++;
+    this.steps += STEPS_PER_ELEMENT;
     const isRoot = element === traversal.root;
     if (!isRoot && !traversal.includesHidden && this.visibility.isHidden(element)) {
       return this.visibility.isRemoved(element) ? "" : this.content(element, traversal);
@@ -146,8 +178,8 @@ export class Names {
   }
 
   private counted(text: string): string {
-    const room = Math.max(0, MAX_STEPS + 1 - this.steps) * 100;
-    this.steps += Math.floor(text.length / 100);
+    const room = Math.max(0, this.limit + 1 - this.steps);
+    this.steps += Math.min(text.length, room);
     return text.length > room ? text.slice(0, room).toWellFormed() : text;
   }
 
@@ -184,8 +216,7 @@ export class Names {
       const text = unseen.map((label) => this.follow(label, traversal, traversal.isReferenced)).join(" ");
       return isBlank(text) && tag === "input" ? this.counted(this.buttonLabel(element)) : text;
     }
-    const captionTag = element === traversal.root || tag === "svg" ? CAPTION_TAGS.get(tag) : undefined;
-    const caption = captionTag && childWithTag(element, captionTag);
+    const caption = element === traversal.root || tag === "svg" ? captionOf(element) : undefined;
     if (!caption) return "";
     return tag === "svg" ? this.counted(textContent(caption)) : this.follow(caption, traversal, traversal.isReferenced);
   }
@@ -199,7 +230,10 @@ export class Names {
 
   /** What a control inside a label contributes to it. */
   private embeddedValue(element: Element, role: string, traversal: Traversal): string | undefined {
-    if (element.tag === "select") return chosenLabels(element, this.controls).join(" ");
+    if (element.tag === "select") {
+      if (!this.choices.has(element)) this.choices.set(element, chosenLabels(element, this.controls).join(" "));
+      return this.choices.get(element);
+    }
     if (element.tag === "input" || element.tag === "textarea") {
       const type = this.controls.typeOf(element);
       if (type === "password" || type === "hidden") return "";
@@ -217,7 +251,4 @@ export class Names {
 }
 
 export const chosenLabels = (select: Element, controls: Controls): string[] =>
-  controls
-    .optionsOf(select)
-    .filter((option) => controls.isSelected(option))
-    .map(optionLabel);
+  controls.selectionOf(select).map(optionLabel);

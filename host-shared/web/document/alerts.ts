@@ -173,4 +173,4 @@ const hasMarkedWrapper = ({ parent }: Element): boolean =>
   [parent, parent?.parent].some((wrapper) => wrapper && isMarkedInvalid(wrapper));
 
 const hasMarkedSibling = ({ parent }: Element): boolean =>
-  parent?.children.slice(0, 50).some((sibling) => !isText(sibling) && isMarkedInvalid(sibling)) ?? false;
+  parent?.children.slice(0, 50).some((sibling) => !isText(sibling) && hasHint(sibling, /is-invalid/)) ?? false;

@@ -41,6 +41,14 @@ export class Draft {
     else this.children = content.length === 1 ? first.children : first.children.concat(content.slice(1));
     return this;
   }
+
+  /** Makes all of its text one link. */
+  linkedBy(link: Draft): this {
+    this.name = link.name;
+    this.children = [link];
+    link.span = [0, link.name.length];
+    return this;
+  }
 }
 
 export const isField = ({ role }: Draft | Unit): boolean =>

@@ -115,7 +115,9 @@ export class Fields {
       this.spoken.add(note);
     }
     const description =
-      notes.join(" ").trim() || clip(hints.find((hint) => !name.includes(hint) && hint !== accessible) ?? "");
+      notes.join(" ").trim() ||
+      names.unsaidWords(control, name) ||
+      clip(hints.find((hint) => !name.includes(hint) && hint !== accessible) ?? "");
     return { name, description: description || undefined };
   }
 
@@ -154,17 +156,6 @@ export class Fields {
     }
     return false;
   }
-}
-
-export function ariaStates(element: Element): UnitState[] {
-  const states: UnitState[] = [];
-  for (const { name, value } of element.attrs) {
-    if (name === "aria-expanded" && value === "true") states.push("expanded");
-    if (name === "aria-checked" && value === "true") states.push("checked");
-    if (name === "aria-selected" && value === "true") states.push("selected");
-    if (name === "aria-disabled" && value === "true") states.push("disabled");
-  }
-  return states;
 }
 
 function identityOf(control: Element, role: Role): string | undefined {

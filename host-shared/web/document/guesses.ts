@@ -17,31 +17,36 @@ const needsName = (draft: Draft): boolean => draft.name === "" && (isField(draft
 export function nameByNeighbours(siblings: Draft[]): Draft[] {
   if (!siblings.some(needsName)) return siblings;
   const taken = new Set<Draft>();
-  const take = (field: Draft, text: Draft | undefined): boolean => {
-    if (!text || taken.has(text) || !canName(field, text)) return false;
-    field.name = text.name;
-    taken.add(text);
-    return true;
-  };
-
+  let run = { end: -1, labelsFollow: false };
   siblings.forEach((field, at) => {
     if (!needsName(field)) return;
+    if (isChoice(field) && at > run.end) run = runOfChoices(siblings, at);
     const before = siblings[at - 1];
-    const after = siblings[at + 1];
-    const isOnItsLine = (text: Draft | undefined): boolean => text !== undefined && shareLine(field, text);
-    const isChoice = field.role === "checkbox" || field.role === "radio";
-    if (isChoice) {
-      // In "Red: [ ] Blue: [ ]" the words after a box are the next one's.
-      const labelsLead = (after?.name.endsWith(":") ?? false) || !isOnItsLine(after);
-      if (!labelsLead && take(field, after)) return;
-    }
-    if (take(field, before) || (isOnItsLine(after) && !after?.name.endsWith(":") && take(field, after))) return;
-    // A link, a heading or a long text lends its first words, and stays.
-    const lender =
-      isChoice && isOnItsLine(after) ? after : isOnItsLine(before) || before?.role === "heading" ? before : undefined;
-    if (lender && LENDERS.has(lender.role) && !taken.has(lender)) field.name = clip(lender.name, MAX_GUESS);
+    const next = siblings[at + 1];
+    const after = followsOnLine(field, next) ? next : undefined;
+    const near = (isChoice(field) && run.labelsFollow ? [after, before] : [before, after]).filter(
+      (draft): draft is Draft => draft !== undefined && !taken.has(draft) && LENDERS.has(draft.role),
+    );
+    // A link, a heading or a long text only lends its first words, and stays.
+    const label = near.find((draft) => canName(field, draft) || draft.role === "heading" || shareLine(field, draft));
+    if (!label || isLegend(label)) return;
+    field.name = clip(label.name, MAX_GUESS);
+    if (canName(field, label)) taken.add(label);
   });
   return siblings.filter((sibling) => !taken.has(sibling));
+}
+
+const isChoice = (draft: Draft | undefined): boolean => draft?.role === "checkbox" || draft?.role === "radio";
+const isLegend = ({ source }: Draft): boolean => source?.element.tag === "legend" || source?.element.tag === "summary";
+
+const followsOnLine = (field: Draft, next: Draft | undefined): boolean =>
+  next !== undefined && next.role !== "heading" && !next.name.endsWith(":") && shareLine(field, next);
+
+/** Where boxes and words alternate, the last box shows which side their labels are on. */
+function runOfChoices(siblings: Draft[], start: number): { end: number; labelsFollow: boolean } {
+  let end = start;
+  while (siblings[end + 1]?.role === "text" && isChoice(siblings[end + 2])) end += 2;
+  return { end, labelsFollow: followsOnLine(siblings[end] as Draft, siblings[end + 1]) };
 }
 
 function canName(field: Draft, text: Draft): boolean {

@@ -3,6 +3,7 @@ import { failure } from "../../errors/failure.ts";
 const MAX_DEPTH = 256;
 const MAX_FRAME_DEPTH = 4;
 const MAX_NODES = 1_000_000;
+const MAX_TAG_ATTRIBUTES = 1024;
 /** More than a page of the largest size can spell out: only reopened formatting tags, which copy theirs, get here. */
 const MAX_ATTRIBUTES = 5_000_000;
 const MAX_BYTES = 10 * 1024 * 1024;
@@ -14,6 +15,12 @@ export function checkSize(bytes: number): void {
 export function checkDepth(depth: number): void {
   if (depth > MAX_DEPTH) {
     throw failure("limit_exceeded", { what: "The page's nesting", limit: MAX_DEPTH, unit: "levels" });
+  }
+}
+
+export function checkAttributes(count: number): void {
+  if (count > MAX_TAG_ATTRIBUTES) {
+    throw failure("limit_exceeded", { what: "A tag", limit: MAX_TAG_ATTRIBUTES, unit: "attributes" });
   }
 }
 
@@ -29,6 +36,7 @@ export class Allowance {
   private attributes = 0;
 
   spend(attributes = 0): void {
+    checkAttributes(attributes);
     this.attributes += attributes;
     if (++this.nodes > MAX_NODES) {
       throw failure("limit_exceeded", { what: "The page", limit: MAX_NODES, unit: "nodes" });

@@ -24,6 +24,7 @@ export class Line {
   }
 
   addText(raw: string): void {
+    if (raw === "") return;
     if (this.preformatted) this.text += raw;
     else {
       const text = this.endsInSpace ? collapse(raw.trimStart()).trimStart() : collapse(raw);

@@ -1,8 +1,12 @@
 import { percentEncodeAfterEncoding } from "@exodus/bytes/whatwg.js";
-import { attribute, type Document } from "../dom.ts";
-import type { Source, UnitAction, Zone } from "../page.ts";
-import { Draft } from "./draft.ts";
-import { ariaStates } from "./fields.ts";
+import { attribute, type Document, type Element, hasAttribute, lastIndexIn } from "../dom.ts";
+import type { UnitAction } from "../page.ts";
+import type { Draft } from "./draft.ts";
+import type { Flow } from "./flow.ts";
+import { ariaStates } from "./markup.ts";
+import { cardOf } from "./shapes.ts";
+import { Holds, headingLevel } from "./survey.ts";
+import { MAX_TEXT, tidy } from "./text.ts";
 
 const FOLLOWING: readonly UnitAction[] = ["follow", "download"];
 const QUERY_ESCAPES = ` "#'<>`;
@@ -17,17 +21,45 @@ export function resolveUrl(href: string, { baseUrl, encoding }: Document): strin
 }
 
 /** A link's unit. One that only a script could follow is `inert`. */
-export function linkDraft(name: string, href: string | undefined, zone: Zone, source: Source): Draft {
-  const link = new Draft("link", name, zone, source);
-  const url = href === undefined ? undefined : resolveUrl(href, source.document);
-  const states = ariaStates(source.element);
+export function linkDraft(flow: Flow, element: Element, name: string, href: string | undefined): Draft {
+  const link = flow.draft("link", name, element);
+  const url = href === undefined ? undefined : resolveUrl(href, flow.survey.document);
+  const states = ariaStates(element);
   if (url === undefined || url.startsWith("javascript:")) states.push("inert");
   else {
     link.destination = url;
     link.actions = FOLLOWING;
-    if (href === "#" && attribute(source.element, "onclick")) states.push("inert");
+    if (href === "#" && hasAttribute(element, "onclick")) states.push("inert");
   }
   if (states.length > 0) link.states = states;
-  link.identity = attribute(source.element, "id");
   return link;
+}
+
+export function readLink(flow: Flow, element: Element, contentOf: (element: Element) => Draft[]): void {
+  const { survey, line } = flow;
+  const spaced = survey.names.spacedNameOf(element);
+  const link = linkDraft(flow, element, tidy(spaced), attribute(element, "href"));
+  const isWordy = survey.names.wasCut || link.name.length > MAX_TEXT || survey.textIn(element) > MAX_TEXT;
+  if (isWordy || survey.holds(element, Holds.field | Holds.button)) {
+    flow.addAll(cardOf(link, contentOf(element)));
+    return;
+  }
+  link.description = survey.names.unsaidWords(element, link.name);
+  if (link.name === "" || flow.isSpoken) line.addAside(link);
+  else if (survey.holds(element, Holds.heading | Holds.structure)) flow.add(headingAround(flow, link, element));
+  else {
+    line.addText(spaced.slice(0, spaced.length - spaced.trimStart().length));
+    line.addLink(link);
+    line.addText(spaced.slice(spaced.trimEnd().length));
+  }
+}
+
+/** A link around nothing but a heading reads as a heading that is one link. */
+function headingAround(flow: Flow, link: Draft, element: Element): Draft {
+  const { survey } = flow;
+  const inner = survey.document.elements.slice(element.index, lastIndexIn(element) + 1).find(headingLevel);
+  if (!inner || survey.textIn(inner) !== survey.textIn(element)) return link;
+  const heading = flow.draft("heading", link.name, inner);
+  heading.level = headingLevel(inner);
+  return heading.linkedBy(link);
 }

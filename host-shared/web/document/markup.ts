@@ -2,6 +2,8 @@
 
 import { attribute, type Element } from "../dom.ts";
 
+import type { UnitState } from "../page.ts";
+
 export const setOf = (words: string): ReadonlySet<string> => new Set(words.split(/\s+/));
 
 /** Splits a list of classes or ids. */
@@ -29,6 +31,17 @@ export function explicitRole(element: Element): string {
   return role ? (role.trim().toLowerCase().split(/\s/, 1)[0] as string) : "";
 }
 
+export function ariaStates(element: Element): UnitState[] {
+  const states: UnitState[] = [];
+  for (const { name, value } of element.attrs) {
+    if (name === "aria-expanded" && value === "true") states.push("expanded");
+    if (name === "aria-checked" && value === "true") states.push("checked");
+    if (name === "aria-selected" && value === "true") states.push("selected");
+    if (name === "aria-disabled" && value === "true") states.push("disabled");
+  }
+  return states;
+}
+
 export const isPresentational = (role: string): boolean => role === "presentation" || role === "none";
 
 /** A quick look at an element's id and classes, to spare most elements a closer one. */
@@ -41,6 +54,7 @@ export function hasHint(element: Element, pattern: RegExp): boolean {
 /** An element's id and classes, in lower case, with a hyphen between the words of `camelCase`. */
 export function hintsOf(element: Element): string {
   let hints = "";
-  for (const { name, value } of element.attrs) if (name === "id" || name === "class") hints += ` ${value}`;
+  for (const { name, value } of element.attrs)
+    if (name === "id" || name === "class") hints += ` ${value.slice(0, 300)}`;
   return hints.replace(/([a-z])([A-Z])/g, "$1-$2").toLowerCase();
 }

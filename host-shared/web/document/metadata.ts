@@ -27,12 +27,13 @@ export const metaContents = (document: Document, name: string, value: string): s
 /** The standard's shared declarative refresh steps, for the first directive that parses. */
 export function refreshOf(directives: string[], url: string, baseUrl: string): Page["refresh"] {
   for (const directive of directives) {
-    const parts = /^(?:(\d+)|(?=\.))[\d.]*(?:$|(?=[\s;,])\s*[;,]?\s*(?:url\s*=\s*)?(.*))/is.exec(directive.trim());
+    const parts = /^([\d.]+)(?:$|(?=[\s;,])\s*[;,]?\s*(?:url\s*=\s*)?(.*))/is.exec(directive.trim());
     if (!parts) continue;
-    const [, seconds = "0", rest = ""] = parts;
+    const [, delay = "", rest = ""] = parts;
     const target = /^["']/.test(rest) ? (rest.slice(1).split(rest[0] as string, 1)[0] as string) : rest;
     const href = target === "" ? url : URL.parse(target, baseUrl)?.href;
-    if (href && !href.startsWith("javascript:")) return { url: href, seconds: Math.min(Number(seconds), 2 ** 31) };
+    if (href && !href.startsWith("javascript:"))
+      return { url: href, seconds: Math.min(Number.parseInt(`0${delay}`, 10), 2 ** 31) };
   }
   return undefined;
 }

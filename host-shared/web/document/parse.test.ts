@@ -82,9 +82,10 @@ describe("limits", () => {
     expect(() => parse(`<p>${open}${"<p>x".repeat(6000)}`)).toThrow(/1,000,000 nodes/);
   });
 
-  test("reads very many attributes, but not endless copies of them", () => {
-    const tag = `<b ${Array.from({ length: 20_000 }, (_, i) => `a${i}`).join(" ")}>`;
-    expect(parse(tag).elements.at(-1)!.attrs).toHaveLength(20_000);
-    expect(() => parse(`<p>${tag}${"<p>x".repeat(1000)}`)).toThrow(/attributes/);
+  test("allows 1,024 attributes on a tag, but not more, nor endless copies of them", () => {
+    const tag = (count: number) => `<b ${Array.from({ length: count }, (_, i) => `a${i}`).join(" ")}>`;
+    expect(parse(tag(1024)).elements.at(-1)!.attrs).toHaveLength(1024);
+    expect(() => parse(tag(100_000))).toThrow(/1,024 attributes/);
+    expect(() => parse(`<p>${tag(1000)}${"<p>x".repeat(6000)}`)).toThrow(/5,000,000 attributes/);
   });
 });

@@ -1,6 +1,6 @@
 import { defaultTreeAdapter, html as names, Parser, type TreeAdapter, type TreeAdapterTypeMap } from "parse5";
 import { type Attribute, attribute, type Document, type Element, hasAttribute, isText, type Node } from "../dom.ts";
-import { Allowance, checkDepth } from "./limits.ts";
+import { Allowance, checkAttributes, checkDepth } from "./limits.ts";
 import { addTo } from "./markup.ts";
 import { StridingTokenizer } from "./tokenizer.ts";
 
@@ -92,7 +92,10 @@ function leanAdapter(allowance: Allowance): TreeAdapter<Tree> {
       node.parent?.children.splice(node.parent.children.lastIndexOf(node), 1);
       node.parent = null;
     },
-    adoptAttributes: defaultTreeAdapter.adoptAttributes as never,
+    adoptAttributes(element, attrs) {
+      defaultTreeAdapter.adoptAttributes(element as never, attrs);
+      checkAttributes(element.attrs.length);
+    },
     // A declarative shadow root is shown without scripts, so its content stays in the tree.
     setTemplateContent: (template, content) =>
       void templateContents.set(template, hasAttribute(template, "shadowrootmode") ? template : content),

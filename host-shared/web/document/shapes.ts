@@ -29,20 +29,20 @@ export function headingOf(heading: Draft, content: Draft[]): Draft[] {
   return [heading];
 }
 
+/** A link or button around a whole card, or one left open: its first words name it, and the rest is read as usual. */
+export function cardOf(card: Draft, content: Draft[]): Draft[] {
+  const [first, ...rest] = content;
+  const isName = first?.children.length === 0 && first.actions.length === 0 && first.kind === undefined;
+  card.name = isName ? first.name : "";
+  if (!isName) return [card, ...content];
+  return [first.role === "heading" && card.role === "link" ? first.linkedBy(card) : card, ...rest];
+}
+
 /** An item that is just one link or control costs just that. */
 export function listItemOf(item: Draft, content: Draft[]): Draft[] {
   const first = content[0];
   if (!first || (content.length === 1 && first.role !== "text")) return content;
   return [item.absorb(content)];
-}
-
-/** A region's name is often its legend, summary or heading, which is then said once. */
-export function regionOf(region: Draft, content: Draft[]): Draft[] {
-  const first = content[0];
-  const isRepeated = first?.name === region.name && first.role === "text" && first.children.length === 0;
-  region.children = isRepeated ? content.slice(1) : content;
-  if (region.children.slice(0, 3).some((child) => child.name === region.name && !isField(child))) region.name = "";
-  return region.children.length > 0 ? [region] : content;
 }
 
 /** What can only be decided once the whole page is read: the last unnamed things, repeats and empty forms. */

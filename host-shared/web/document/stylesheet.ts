@@ -21,7 +21,7 @@ const VIEWPORT = { width: 1280, height: 720 };
 export function showingRules(css: string, media: string): StyleRule[] {
   const rules: StyleRule[] = [];
   if (!mentionsShowing(css)) return rules;
-  const open: { prelude: string; start: number; applies: boolean | undefined }[] = [];
+  const open: { prelude: string; applies: boolean | undefined }[] = [];
   const sheetApplies = mediaApplies(media);
   let from = 0;
   STRUCTURE.lastIndex = 0;
@@ -32,16 +32,16 @@ export function showingRules(css: string, media: string): StyleRule[] {
     const before = css.slice(from, end - 1);
     from = end;
     const outer = open.at(-1);
-    if (brace === "{") {
-      const inherited = outer ? outer.applies : sheetApplies;
-      const isNested = outer !== undefined && !outer.prelude.startsWith("@");
-      const prelude = before.includes("@") || isNested ? preludeOf(before) : before;
-      const own = prelude.startsWith("@") ? atRuleApplies(prelude) : isNested ? undefined : true;
-      open.push({ prelude, start: end, applies: both(inherited, own) });
-    } else if (open.pop() && outer && outer.applies !== false && mentionsShowing(before)) {
-      if (outer.prelude.startsWith("@")) continue;
+    const isNested = outer !== undefined && !outer.prelude.startsWith("@");
+    if (isNested && outer.applies !== false && mentionsShowing(before)) {
       rules.push({ selectors: preludeOf(outer.prelude), block: before, certain: outer.applies === true });
     }
+    if (brace === "{") {
+      const inherited = outer ? outer.applies : sheetApplies;
+      const prelude = before.includes("@") || isNested ? preludeOf(before) : before;
+      const own = prelude.startsWith("@") ? atRuleApplies(prelude) : isNested ? undefined : true;
+      open.push({ prelude, applies: both(inherited, own) });
+    } else open.pop();
   }
   return rules;
 }

@@ -100,8 +100,8 @@ function cellOf(cell: Draft, content: Draft[], survey: Survey): Draft {
   const worded = content.filter(({ role, source }) => role !== "link" || (source && survey.textIn(source.element) > 0));
   const only = content.length === 1 ? content[0] : worded.length === 1 ? worded[0] : undefined;
   if (only?.role !== "link" && only?.role !== "image") return cell.absorb(content);
-  cell.name = only.name;
-  if (only.role === "link") only.span = [0, only.name.length];
+  if (only.role === "link") cell.linkedBy(only);
+  else cell.name = only.name;
   cell.children = content.filter((part) => part.role === "link");
   return cell;
 }
@@ -119,7 +119,7 @@ class Grid {
 
   startRow({ element, cells }: Row, isHeaderRow: boolean): void {
     // A lone header between rows names a section, and leaves the columns their headers.
-    const headsColumns = isHeaderRow && (cells.length > 1 || this.row < 0 || this.inHeaderRow);
+    const headsColumns = isHeaderRow && (cells.length > 1 || this.row < 0 || element.parent?.tag === "thead");
     if (headsColumns && !this.inHeaderRow && element.parent?.tag !== "tfoot") this.columnHeaders = [];
     if (element.parent !== this.group) this.hanging = [];
     this.group = element.parent;
