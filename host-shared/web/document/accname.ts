@@ -14,7 +14,7 @@ import {
 import { isControl } from "../forms/control-types.ts";
 import type { Controls } from "../forms/controls.ts";
 import { optionLabel } from "../forms/options.ts";
-import { addTo, explicitRole, isBlock, isPresentational, setOf, wordsOf } from "./markup.ts";
+import { addTo, explicitRole, hasAriaLabel, isBlock, isPresentational, setOf, wordsOf } from "./markup.ts";
 
 import { MAX_TEXT, tidy } from "./text.ts";
 import { isUnrendered, type Visibility } from "./visibility.ts";
@@ -119,9 +119,14 @@ export class Names {
     return isBlank(attribute(element, "aria-label") ?? "") && isWithin(captionOf(element));
   }
 
-  /** The visible words of a link or button that an ARIA label has replaced with others. */
+  /** Whether a link or button is named by something other than its content. */
+  isLabelled(element: Element): boolean {
+    return hasAriaLabel(element) || this.labels.has(element);
+  }
+
+  /** The visible words of a link or button that a label has replaced with others. */
   unsaidWords(element: Element, name: string): string | undefined {
-    if (!hasAttribute(element, "aria-label") && !hasAttribute(element, "aria-labelledby")) return undefined;
+    if (!this.isLabelled(element)) return undefined;
     const words = tidy(this.content(element, this.begin(element)));
     const isUnsaid = words.length > 2 && words.length <= MAX_TEXT && !name.toLowerCase().includes(words.toLowerCase());
     return isUnsaid ? words : undefined;

@@ -6,7 +6,7 @@ import { chosenLabels } from "./accname.ts";
 import { type Alerts, isMarkedInvalid } from "./alerts.ts";
 import { Draft, NONE } from "./draft.ts";
 import { Holds, type Survey } from "./survey.ts";
-import { clip, MAX_TEXT, tidy } from "./text.ts";
+import { clip, MAX_TEXT, SHORT_NAME, tidy } from "./text.ts";
 
 const ROLES = new Map<string, Role>([
   ["checkbox", "checkbox"],
@@ -99,7 +99,9 @@ export class Fields {
     const accessible = tidy(names.nameOf(control));
     const hints = [attribute(control, "title"), attribute(control, "placeholder")].map((hint) => tidy(hint ?? ""));
     // A title that only advertises an access key, as in "[F]", names nothing.
-    const name = clip(/^\[.\]$/.test(accessible) ? (hints[1] as string) : accessible);
+    const whole = /^\[.\]$/.test(accessible) ? (hints[1] as string) : accessible;
+    // A label too long to be a name is read as text, so a few of its words are enough.
+    const name = whole.length > MAX_TEXT && control.tag !== "button" ? clip(whole, SHORT_NAME) : clip(whole);
     const labels = names.labelsOf(control).concat(names.referenced(control, "aria-labelledby"));
     for (const label of labels) {
       if (!this.isPlain(label) && label.tag !== "label") continue;

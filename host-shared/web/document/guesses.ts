@@ -3,9 +3,8 @@
 import { attribute, type Element, isText } from "../dom.ts";
 import { type Draft, isField } from "./draft.ts";
 import { setOf } from "./markup.ts";
-import { clip, tidy } from "./text.ts";
+import { clip, SHORT_NAME, tidy } from "./text.ts";
 
-const MAX_GUESS = 80;
 /** How many elements may lie between a field and the text that names it. */
 const MAX_DISTANCE = 8;
 
@@ -30,7 +29,7 @@ export function nameByNeighbours(siblings: Draft[]): Draft[] {
     // A link, a heading or a long text only lends its first words, and stays.
     const label = near.find((draft) => canName(field, draft) || draft.role === "heading" || shareLine(field, draft));
     if (!label || isLegend(label)) return;
-    field.name = clip(label.name, MAX_GUESS);
+    field.name = clip(label.name, SHORT_NAME);
     if (canName(field, label)) taken.add(label);
   });
   return siblings.filter((sibling) => !taken.has(sibling));
@@ -50,7 +49,7 @@ function runOfChoices(siblings: Draft[], start: number): { end: number; labelsFo
 }
 
 function canName(field: Draft, text: Draft): boolean {
-  if (text.role !== "text" || text.kind || text.children.length > 0 || text.name.length > MAX_GUESS) return false;
+  if (text.role !== "text" || text.kind || text.children.length > 0 || text.name.length > SHORT_NAME) return false;
   if (shareLine(field, text)) return true;
   const distance = (field.source?.element.index ?? 0) - (text.source?.element.index ?? 0);
   return distance <= MAX_DISTANCE && !/[.!。]$/.test(text.name);
@@ -76,7 +75,7 @@ export function nameByRow(cells: Draft[]): void {
     if (cell.kind === "header") continue;
     const column = cell.headers?.findLast((header) => header.column === cell.column)?.name ?? "";
     const isSelector = unnamed.length === 1 && cell === cells[0];
-    field.name = tidy(`${clip(subject, MAX_GUESS)} ${isSelector && subject ? "" : clip(column, MAX_GUESS)}`);
+    field.name = tidy(`${clip(subject, SHORT_NAME)} ${isSelector && subject ? "" : clip(column, SHORT_NAME)}`);
   }
 }
 
@@ -85,7 +84,7 @@ export function nameByMarkup(control: Element): string {
   const [name, value, id] = ["name", "value", "id"].map((key) => attribute(control, key));
   const isChoice = /^(?:radio|checkbox)$/i.test(attribute(control, "type") ?? "");
   const words = isChoice && name && value && value !== "on" ? `${name} ${value}` : name || id || iconOf(control);
-  return clip(tidy(words), MAX_GUESS);
+  return clip(tidy(words), SHORT_NAME);
 }
 
 /** The word in an icon font's class, as in `fa-trash`, on an element or its first child. */

@@ -6,7 +6,7 @@ import type { Flow } from "./flow.ts";
 import { ariaStates } from "./markup.ts";
 import { cardOf } from "./shapes.ts";
 import { Holds, headingLevel } from "./survey.ts";
-import { MAX_TEXT, tidy } from "./text.ts";
+import { clip, MAX_TEXT, tidy } from "./text.ts";
 
 const FOLLOWING: readonly UnitAction[] = ["follow", "download"];
 const QUERY_ESCAPES = ` "#'<>`;
@@ -41,7 +41,8 @@ export function readLink(flow: Flow, element: Element, contentOf: (element: Elem
   const link = linkDraft(flow, element, tidy(spaced), attribute(element, "href"));
   const isWordy = survey.names.wasCut || link.name.length > MAX_TEXT || survey.textIn(element) > MAX_TEXT;
   if (isWordy || survey.holds(element, Holds.field | Holds.button)) {
-    flow.addAll(cardOf(link, contentOf(element)));
+    link.name = clip(link.name);
+    flow.addAll(cardOf(link, contentOf(element), survey.names.isLabelled(element)));
     return;
   }
   link.description = survey.names.unsaidWords(element, link.name);

@@ -42,6 +42,9 @@ export function ariaStates(element: Element): UnitState[] {
   return states;
 }
 
+export const hasAriaLabel = ({ attrs }: Element): boolean =>
+  attrs.some(({ name }) => name === "aria-label" || name === "aria-labelledby");
+
 export const isPresentational = (role: string): boolean => role === "presentation" || role === "none";
 
 /** A quick look at an element's id and classes, to spare most elements a closer one. */

@@ -108,9 +108,7 @@ describe("zones", () => {
 
 describe("any page", () => {
   const WRAPPERS = [
-    ..."p div span b h2 ul li pre nav section details summary fieldset legend label form blockquote button dl dd".split(
-      " ",
-    ),
+    ..."p div span b h2 ul li pre nav section details summary fieldset legend form blockquote button dl dd".split(" "),
     ...["table", "tr", "td", "th", "caption", "a href=/x", "div class=error", "div class=sidebar", "div role=button"],
   ];
   const ATOMS = [
@@ -123,6 +121,7 @@ describe("any page", () => {
     "<hr>",
     "<img alt='@ '>",
     "<input aria-label=f>",
+    "<label>@ <b>@ </b><input type=radio></label>",
   ];
   const { markup } = fc.letrec<{ markup: string; node: string }>((tie) => ({
     markup: fc.array(tie("node"), { maxLength: 5 }).map((nodes) => nodes.join("")),
@@ -148,7 +147,7 @@ describe("any page", () => {
           if (unit.span) expect(page.units[unit.parent]!.name.slice(...unit.span)).toBe(unit.name);
         });
       }),
-      { numRuns: Number(process.env.RUNS ?? 400) },
+      { numRuns: 400 },
     );
   });
 });

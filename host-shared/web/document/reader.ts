@@ -7,7 +7,7 @@ import { type FrameReader, readFrame, readImage, readPlayer } from "./embedded.t
 import { Fields } from "./fields.ts";
 import { Flow } from "./flow.ts";
 import { readLink, resolveUrl } from "./links.ts";
-import { ariaStates, explicitRole, isBlock, isPresentational, setOf } from "./markup.ts";
+import { ariaStates, explicitRole, hasAriaLabel, isBlock, isPresentational, setOf } from "./markup.ts";
 import { cardOf, headingOf, listItemOf } from "./shapes.ts";
 import { Holds, headingLevel, type Survey } from "./survey.ts";
 import { dataRows, type Row, readRows } from "./tables.ts";
@@ -176,7 +176,8 @@ export class Reader {
     const isWhole = !this.survey.names.wasCut && heading.name.length <= MAX_TEXT;
     if (!isWhole) heading.name = "";
     heading.level = level;
-    this.flow.addAll(headingOf(heading, this.contentOf(element)));
+
+    this.flow.addAll(headingOf(heading, this.contentOf(element), hasAriaLabel(element)));
   }
 
   private readList(element: Element): void {
@@ -227,10 +228,14 @@ export class Reader {
   private readControl(element: Element): void {
     const control = this.fields.take(element, this.flow.zone);
     if (!control) return;
-    const isWordy = control.name.endsWith("…") && control.name.length >= MAX_TEXT - 1;
-    const isCard =
-      isWordy || this.survey.textIn(element) > MAX_TEXT || this.survey.holds(element, Holds.link | Holds.field);
-    this.flow.addAll(element.tag === "button" && isCard ? cardOf(control, this.contentOf(element)) : [control]);
+    const { survey, flow } = this;
+    const isWordy = control.name.length >= MAX_TEXT - 1 || survey.textIn(element) > MAX_TEXT;
+    if (element.tag === "button" && (isWordy || survey.holds(element, Holds.link | Holds.field))) {
+      const { isSpoken } = flow;
+      flow.isSpoken = false;
+      flow.addAll(cardOf(control, this.contentOf(element), survey.names.isLabelled(element)));
+      flow.isSpoken = isSpoken;
+    } else flow.add(control);
   }
 
   private readLabel(label: Element): void {

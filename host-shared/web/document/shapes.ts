@@ -3,34 +3,44 @@
 import { type Draft, isField } from "./draft.ts";
 import { nameByAddress, nameByMarkup } from "./guesses.ts";
 
-/** A heading keeps its accessible name, and the links in it point into that. */
-export function headingOf(heading: Draft, content: Draft[]): Draft[] {
-  if (heading.name === "") {
-    heading.absorb(content);
-    return heading.name === "" ? content : [heading];
-  }
-  const children: Draft[] = [];
+/** A heading keeps its accessible name, into which its links point. One that holds more keeps only its opening text. */
+export function headingOf(heading: Draft, content: Draft[], isAuthored: boolean): Draft[] {
+  const starts: number[] = [];
   let from = 0;
-  const place = (draft: Draft): void => {
-    const start = heading.name.indexOf(draft.name, from);
-    if (start >= 0 && (draft.role === "text" || draft.role === "image")) {
-      from = start;
-      for (const link of draft.children) {
-        link.span = link.span && [link.span[0] + start, link.span[1] + start];
-        children.push(link);
-      }
-    } else children.push(draft);
-    if (start < 0 || draft.name === "") return;
-    from = start + draft.name.length;
-    if (draft.role === "link") draft.span = [start, from];
-  };
-  content.forEach(place);
-  heading.children = children;
+  for (const draft of content) {
+    const start = isPhrase(draft) ? heading.name.indexOf(draft.name, from) : -1;
+    starts.push(start);
+    if (start >= 0) from = start + draft.name.length;
+  }
+  if (heading.name === "" || (starts.includes(-1) && !isAuthored)) {
+    heading.name = "";
+    return heading.absorb(content).name === "" ? content : [heading];
+  }
+  const links: Draft[] = [];
+  const others: Draft[] = [];
+  content.forEach((draft, at) => {
+    const start = starts[at] as number;
+    if (start < 0 || draft.name === "") others.push(draft);
+    else if (draft.role === "button") heading.states = draft.states;
+    else if (draft.role === "link") draft.span = [0, draft.name.length];
+    for (const link of start < 0 ? [] : [draft, ...draft.children]) {
+      if (!link.span) continue;
+      link.span = [link.span[0] + start, link.span[1] + start];
+      links.push(link);
+    }
+  });
+  heading.children = links.concat(others);
   return [heading];
 }
 
+/** A button that does nothing, as in an accordion's heading, is only words. */
+const isPhrase = ({ role, states }: Draft): boolean =>
+  role === "text" || role === "image" || role === "link" || (role === "button" && states.includes("inert"));
+
 /** A link or button around a whole card, or one left open: its first words name it, and the rest is read as usual. */
-export function cardOf(card: Draft, content: Draft[]): Draft[] {
+export function cardOf(card: Draft, content: Draft[], isLabelled: boolean): Draft[] {
+  card.description = undefined;
+  if (isLabelled) return [card, ...content];
   const [first, ...rest] = content;
   const isName = first?.children.length === 0 && first.actions.length === 0 && first.kind === undefined;
   card.name = isName ? first.name : "";

@@ -99,10 +99,10 @@ function cellOf(cell: Draft, content: Draft[], survey: Survey): Draft {
   // Sortable headers put icon links beside the one with the words.
   const worded = content.filter(({ role, source }) => role !== "link" || (source && survey.textIn(source.element) > 0));
   const only = content.length === 1 ? content[0] : worded.length === 1 ? worded[0] : undefined;
-  if (only?.role !== "link" && only?.role !== "image") return cell.absorb(content);
+  if (!only?.name || (only.role !== "link" && only.role !== "image")) return cell.absorb(content);
   if (only.role === "link") cell.linkedBy(only);
   else cell.name = only.name;
-  cell.children = content.filter((part) => part.role === "link");
+  if (content.length > 1) cell.children = cell.children.concat(content.filter((part) => part !== only));
   return cell;
 }
 

@@ -2,6 +2,8 @@
 
 /** The most that one unit of prose holds, in UTF-16 code units. */
 export const MAX_TEXT = 300;
+/** The most that a name takes from text that is also said elsewhere. */
+export const SHORT_NAME = 80;
 /** Preformatted lines stay whole up to this length. */
 const MAX_LINE = 600;
 
