@@ -6,7 +6,7 @@ import type { Zone } from "../page.ts";
 import type { Draft } from "./draft.ts";
 import type { Flow } from "./flow.ts";
 import { linkDraft } from "./links.ts";
-import { isPresentational } from "./markup.ts";
+import { headingLevel, isPresentational } from "./markup.ts";
 
 import { clip, tidy } from "./text.ts";
 
@@ -18,8 +18,9 @@ export function readImage(flow: Flow, image: Element, role: string): boolean {
   const isDecorative = isPresentational(role) || (attribute(image, "alt") === "" && !hasAttribute(image, "aria-label"));
   const name = isDecorative || flow.isSpoken ? "" : tidy(flow.survey.names.nameOf(image));
   if (name === "") return false;
-  // An emoji drawn as an image is a word of its sentence.
-  if (flow.line.isSentence && name.length <= 2) flow.line.addText(name);
+  // An image in a heading, or an emoji drawn as one, is a word of its sentence.
+  if (headingLevel(flow.block) > 0) flow.line.addText(` ${name} `);
+  else if (flow.line.isSentence && name.length <= 2) flow.line.addText(name);
   else if (flow.line.isEmpty) flow.add(flow.draft("image", name, image));
   else flow.line.addAside(flow.draft("image", name, image));
   return true;

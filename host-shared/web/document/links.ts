@@ -3,9 +3,9 @@ import { attribute, type Document, type Element, hasAttribute, lastIndexIn } fro
 import type { UnitAction } from "../page.ts";
 import type { Draft } from "./draft.ts";
 import type { Flow } from "./flow.ts";
-import { ariaStates } from "./markup.ts";
+import { ariaStates, headingLevel } from "./markup.ts";
 import { cardOf } from "./shapes.ts";
-import { Holds, headingLevel } from "./survey.ts";
+import { Holds } from "./survey.ts";
 import { clip, MAX_TEXT, tidy } from "./text.ts";
 
 const FOLLOWING: readonly UnitAction[] = ["follow", "download"];

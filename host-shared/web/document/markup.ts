@@ -2,6 +2,7 @@
 
 import { attribute, type Element } from "../dom.ts";
 
+import { countAttribute } from "../forms/control-types.ts";
 import type { UnitState } from "../page.ts";
 
 export const setOf = (words: string): ReadonlySet<string> => new Set(words.split(/\s+/));
@@ -29,6 +30,13 @@ export const isBlock = (element: Element): boolean => BLOCKS.has(element.tag);
 export function explicitRole(element: Element): string {
   const role = attribute(element, "role");
   return role ? (role.trim().toLowerCase().split(/\s/, 1)[0] as string) : "";
+}
+
+/** 0 for anything but a heading. */
+export function headingLevel(element: Element): number {
+  const { tag } = element;
+  const level = tag.length === 2 && tag >= "h1" && tag <= "h6" ? Number(tag[1]) : 0;
+  return explicitRole(element) === "heading" ? countAttribute(element, "aria-level") || level || 2 : level;
 }
 
 export function ariaStates(element: Element): UnitState[] {

@@ -1,5 +1,5 @@
 import { attribute, type Element, hasAttribute, isText } from "../dom.ts";
-import { countAttribute, isControl } from "../forms/control-types.ts";
+import { isControl } from "../forms/control-types.ts";
 import type { Role, Zone } from "../page.ts";
 import { Alerts } from "./alerts.ts";
 import type { Draft } from "./draft.ts";
@@ -7,9 +7,9 @@ import { type FrameReader, readFrame, readImage, readPlayer } from "./embedded.t
 import { Fields } from "./fields.ts";
 import { Flow } from "./flow.ts";
 import { readLink, resolveUrl } from "./links.ts";
-import { ariaStates, explicitRole, hasAriaLabel, isBlock, isPresentational, setOf } from "./markup.ts";
+import { ariaStates, explicitRole, hasAriaLabel, headingLevel, isBlock, isPresentational, setOf } from "./markup.ts";
 import { cardOf, headingOf, listItemOf } from "./shapes.ts";
-import { Holds, headingLevel, type Survey } from "./survey.ts";
+import { Holds, type Survey } from "./survey.ts";
 import { dataRows, type Row, readRows } from "./tables.ts";
 import { MAX_TEXT, tidy } from "./text.ts";
 import { Zones } from "./zones.ts";
@@ -134,8 +134,7 @@ export class Reader {
   private readStructure(element: Element, role: string): void {
     const { tag } = element;
     const isPlain = this.flow.tone !== undefined || this.flow.isSpoken || isPresentational(role);
-    const level =
-      role === "heading" ? countAttribute(element, "aria-level") || headingLevel(element) || 2 : headingLevel(element);
+    const level = headingLevel(element);
     const isTable = tag === "table" || role === "table" || role === "grid";
     const rows = isTable && !isPlain ? dataRows(element, role, this.survey) : undefined;
     if (tag === "form") this.readForm(element);

@@ -3,7 +3,7 @@ import { isControl } from "../forms/control-types.ts";
 import type { Controls } from "../forms/controls.ts";
 import type { Source } from "../page.ts";
 import { Names } from "./accname.ts";
-import { isBlock, setOf } from "./markup.ts";
+import { headingLevel, isBlock, setOf } from "./markup.ts";
 import { Visibility } from "./visibility.ts";
 
 /** What an element can hold, as bits. It counts as holding itself. */
@@ -102,9 +102,6 @@ export class Survey {
     return endsRun ? 0 : running;
   }
 }
-
-export const headingLevel = ({ tag }: Element): number =>
-  tag.length === 2 && tag[0] === "h" && tag >= "h1" && tag <= "h6" ? Number(tag[1]) : 0;
 
 function kindOf(element: Element): number {
   const { tag } = element;
