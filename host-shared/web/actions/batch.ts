@@ -3,11 +3,11 @@
 import { CounterfoilError } from "../../errors/error.ts";
 import { failure } from "../../errors/failure.ts";
 import type { Element } from "../dom.ts";
-import { activate, type Controls, linkRequest, type Outcome, pressEnter } from "../forms/index.ts";
+import { activate, type Controls, linkRequest, type Outcome, pressEnter, staysOnPage } from "../forms/index.ts";
 import type { ApprovedRequest, FieldChange, Progress, WebRequest, WebResponse, Wire } from "../http.ts";
 import type { ActionReport, Cause } from "../observation/index.ts";
 import type { Page, Source, Unit } from "../page.ts";
-import { addressed, arrive, revisit, type Tab, withoutFragment } from "../session/tab.ts";
+import { addressed, arrive, revisit, type Tab } from "../session/tab.ts";
 import { edit } from "./edits.ts";
 import { isEdit, isLink, type Planned } from "./plan.ts";
 
@@ -45,7 +45,7 @@ export class Batch {
 
   /** Runs the actions in order. With `approved`, it takes up at the action that asked, whose request is sent as stored. */
   async run(plan: readonly Planned[], continues: boolean, approved?: ApprovedRequest): Promise<void> {
-    if (approved) this.reports = (approved.note as Note).reports;
+    if (approved) this.reports = [...(approved.note as Note).reports];
     const first = this.reports.length;
     const refused = continues ? -1 : plan.findIndex(({ problem }) => problem);
     for (const [at, planned] of plan.entries()) {
@@ -113,7 +113,7 @@ export class Batch {
   async #follow(unit: Unit, source: Source, file?: string): Promise<string | undefined> {
     const { url: from, referrerPolicy } = this.#page;
     const request = isLink(unit) ? await linkRequest(source, referrerPolicy) : addressed(unit.destination ?? from);
-    if (file === undefined && request.url.includes("#") && withoutFragment(request.url) === withoutFragment(from)) {
+    if (file === undefined && staysOnPage(request.url, from)) {
       this.jumpedTo = request.url;
       return "a place on this page";
     }

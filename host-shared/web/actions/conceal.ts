@@ -1,11 +1,14 @@
 // What must stay out of the log is swapped before the kernel sees a request, however wrong that request is.
 
 import type { Json, JsonObject } from "../../protocol/json.ts";
+import { isObject } from "../../secrets/concealing-service.ts";
+import { isHandle } from "../../secrets/keyring.ts";
 import { type Action, type ActRequest, VERBS } from "../requests.ts";
 import { isEnter, isPassword, type Planned } from "./plan.ts";
 
 /** Stands for text that nothing will use, so nothing has to remember it. */
 const CONCEALED = "[concealed]";
+const NO_URL = `http://${CONCEALED}`;
 
 /** Swaps typed text for a handle that the wire will fill in. */
 export type Hold = (text: string) => Promise<string>;
@@ -19,16 +22,17 @@ const CREDENTIALS = /^([\0- ]*(?:(?:https?|ftp|wss?):[/\\]*|(?:[a-z][a-z0-9+.-]*
 
 export async function concealUrl(typed: string, hold: Hold): Promise<string> {
   const url = typed.replace(/[\t\n\r]/g, "");
-  const [found, before, credentials] = CREDENTIALS.exec(url) ?? [];
-  if (found && credentials) {
-    const rest = url.slice(found.length);
-    if (URL.canParse(`http://${rest}`))
-      return `${before}${encodeURIComponent(await hold(unescaped(credentials)))}@${rest}`;
+  if (!url.includes("@")) return typed;
+  const [found = "", scheme, credentials] = CREDENTIALS.exec(url) ?? [];
+  if (!credentials) {
+    // A password with a slash or a hash in it makes no URL at all.
+    return /^[./?#@]/.test(url) || URL.canParse(url.includes("//") ? url : `http://${url}`) ? typed : NO_URL;
   }
-  // A password with a slash or a hash in it makes no URL at all.
-  const isBroken =
-    url.includes("@") && !/^[./?#]/.test(url) && !URL.canParse(url.includes("//") ? url : `http://${url}`);
-  return isBroken ? `http://${CONCEALED}` : typed;
+  // With no scheme before it, `user:password@host` cannot be told from `mailto:user@host`.
+  const rest = url.slice(found.length);
+  if (!scheme?.trim() || !URL.canParse(`http://${rest}`)) return NO_URL;
+  const handle = await hold(unescaped(credentials.includes(":") ? credentials : `${credentials}:`));
+  return `${scheme}${encodeURIComponent(handle)}@${rest}`;
 }
 
 function unescaped(text: string): string {
@@ -63,9 +67,6 @@ async function concealAction(given: Action, planned: Planned | undefined, hold: 
   return action;
 }
 
-/** Secrets' names have no colon. */
-export const isHandle = (secret: string): boolean => secret.includes(":");
-
 /** A request that is refused for its form. It keeps that form, so that it is refused in the same words. */
 export function concealMalformed(request: Json): Json {
   return mapMembers(request, (field, value) => {
@@ -83,7 +84,7 @@ function concealMalformedAction(action: Json): Json {
 }
 
 function mapMembers(value: Json, map: (field: string, value: Json) => Json): Json {
-  if (typeof value !== "object" || value === null || Array.isArray(value)) return blanked(value);
+  if (!isObject(value)) return blanked(value);
   const members = Object.entries(value).filter(([, member]) => member !== undefined) as [string, Json][];
   return Object.fromEntries(members.map(([field, member]) => [field, map(field, member)]));
 }
@@ -93,5 +94,5 @@ function blanked(value: Json): Json {
   if (typeof value === "string") return value && CONCEALED;
   if (typeof value === "number") return 0;
   if (Array.isArray(value)) return value.map(blanked);
-  return typeof value === "object" && value !== null ? {} : value;
+  return isObject(value) ? {} : value;
 }

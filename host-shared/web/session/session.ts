@@ -5,8 +5,9 @@ import { CounterfoilError } from "../../errors/error.ts";
 import { errorOf, failure } from "../../errors/failure.ts";
 import type { Json } from "../../protocol/json.ts";
 import { parseWebUrl } from "../../protocol/web-url.ts";
+import { isObject } from "../../secrets/concealing-service.ts";
+import { isHandle } from "../../secrets/keyring.ts";
 import { Batch, type Failure, type Note, type Surroundings } from "../actions/batch.ts";
-import { isHandle } from "../actions/conceal.ts";
 import { isPassword, type Planned, planAfterLoad, planBatch } from "../actions/plan.ts";
 import type { Refs } from "../actions/targets.ts";
 import type { ApprovedRequest } from "../http.ts";
@@ -60,7 +61,7 @@ export class Session {
   /** What `perform` would make of a batch, or undefined if it would refuse the whole. It leaves no trace. */
   preview(request: ActRequest): Planned[] | undefined {
     try {
-      return this.#plan(request, { locate: (ref) => this.#opened.observer.locate(ref), refOf: () => "" });
+      return this.#plan(request, false);
     } catch (error) {
       if (error instanceof CounterfoilError) return undefined;
       throw error;
@@ -87,7 +88,7 @@ export class Session {
     const approved = await world.wire.approved();
     const plan = approved
       ? resumedPlan(request, approved)
-      : this.refs.during(world.numbering, () => this.#plan(request, this.#opened.observer));
+      : this.refs.during(world.numbering, () => this.#plan(request, true));
     if (byDApp && plan.some(givesPassword)) throw failure("secret_required");
 
     const since = this.#open?.observer.state;
@@ -96,9 +97,11 @@ export class Session {
     return this.refs.during(world.numbering, () => this.#answer(request, batch, since, world));
   }
 
-  #plan({ state, actions }: ActRequest, refs: Refs): Planned[] {
+  #plan({ state, actions }: ActRequest, handsOutRefs: boolean): Planned[] {
+    if (!this.#open && state !== LATEST_STATE) throw failure("stale_state", { state, current: null });
     const { observer, tab } = this.#opened;
     if (state !== LATEST_STATE && state !== this.#correcting) observer.expect(state);
+    const refs: Refs = handsOutRefs ? observer : { locate: (ref) => observer.locate(ref), refOf: () => "" };
     return planBatch(actions, tab.page, refs);
   }
 
@@ -162,9 +165,6 @@ export class Session {
     return this.#open;
   }
 }
-
-const isObject = (value: Json): value is Record<string, Json> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 function givesPassword({ action: { value, secret }, unit }: Planned): boolean {
   return secret === undefined ? Boolean(value && unit && isPassword(unit)) : isHandle(secret);

@@ -5,6 +5,7 @@ import { readPage } from "../document/index.ts";
 import { referrerHeaders } from "../forms/index.ts";
 import type { WebRequest, WebResponse } from "../http.ts";
 import type { Page } from "../page.ts";
+import { antiForgeryTokens } from "../wire/changes.ts";
 
 const MAX_VISITS = 50;
 const MAX_KEPT_BYTES = 2_000_000;
@@ -21,7 +22,7 @@ export type Tab = { page: Page; visits: readonly Visit[] };
 export type Fetch = (request: WebRequest) => Promise<WebResponse>;
 
 export const addressed = (url: string): WebRequest => ({ method: "GET", url, headers: {} });
-export const withoutFragment = (url: string): string => url.split("#", 1)[0] as string;
+const withoutFragment = (url: string): string => url.split("#", 1)[0] as string;
 
 /** Reads a response and follows its refreshes. The page that they end at comes after those visits. */
 export async function arrive(first: WebResponse, earlier: readonly Visit[], fetch: Fetch): Promise<Tab> {
@@ -59,7 +60,7 @@ function refreshOf({ refresh, url: from, referrerPolicy: policy }: Page, method:
 
 function withVisit(earlier: readonly Visit[], response: WebResponse): Visit[] {
   const { url, method } = response;
-  const isRepeatable = method === "GET";
+  const isRepeatable = method === "GET" && antiForgeryTokens(new URL(url)).length === 0;
   const visits = [...earlier.slice(1 - MAX_VISITS), { url, isRepeatable, kept: isRepeatable ? undefined : response }];
   let room = MAX_KEPT_BYTES;
   return visits

@@ -1,0 +1,73 @@
+import { expect, onTestFinished } from "vitest";
+import { type CounterfoilError, openVault, type RunOptions } from "../../host-node/entries/index.ts";
+import type { Action } from "../../host-shared/web/requests.ts";
+import { memoryStore } from "../support/memory-store.ts";
+import { testServer } from "../support/test-server.ts";
+
+type Handler = Parameters<typeof testServer>[0];
+export type Reply = {
+  state: string;
+  text: string;
+  units: { role: string; ref?: string; name?: string; value?: string }[];
+};
+type Fields = Record<string, unknown>;
+
+/**
+ * A vault and a loopback site, by path, that it may read and submit to. When the test ends, every web answer in the
+ * vault must be derived again, so each test is also one of the verifier.
+ */
+export async function browse(pages: Record<string, string | Handler>, { submit = true } = {}) {
+  const site = await testServer((request, response) => {
+    const page = pages[request.url.split("?")[0]!] ?? "<title>Done</title><p>Done";
+    return typeof page === "string" ? page : page(request, response);
+  });
+  const store = memoryStore();
+  let vault = await openVault({ store });
+  await vault.allow(site.origin, { submit });
+  onTestFinished(async () => {
+    const report = await vault.verify();
+    await vault.close();
+    expect(report.failure).toBeUndefined();
+    expect(report.levels.rederivation.unchecked).toEqual({});
+    expect(report.levels.rederivation.passed).toBeGreaterThan(0);
+  });
+
+  let state = "";
+  async function call(action: string, payload: unknown, options?: RunOptions) {
+    const { result } = await vault.run<Reply>(action, payload, { actor: "tester", ...options });
+    state = result.state;
+    return result;
+  }
+  return {
+    site,
+    store,
+    call,
+    get vault() {
+      return vault;
+    },
+    posts: () => site.requests.filter(({ method }) => method === "POST").map(({ body }) => body.toString()),
+    open: (path: string, fields: Fields = {}) => call("web.open", { url: site.origin + path, ...fields }),
+    observe: (fields: Fields = {}) => call("web.observe", fields),
+    /** On the state of the last reply that succeeded. */
+    act: (actions: Action[], fields: Fields = {}) => call("web.act", { state, actions, ...fields }),
+    async restart() {
+      await vault.close();
+      vault = await openVault({ store });
+    },
+    /** Every entry and blob. */
+    recorded: () => Buffer.concat([...store.log, ...store.blobs.values()]).toString(),
+  };
+}
+
+export const failureOf = (call: Promise<unknown>): Promise<CounterfoilError> =>
+  call.then(
+    () => expect.unreachable("The call should have failed."),
+    (error) => error,
+  );
+
+export const redirect =
+  (location: string, status = 303): Handler =>
+  (_, response) =>
+    response.writeHead(status, { location }).end();
+
+export const unitNamed = (reply: Reply, name: string) => reply.units.find((unit) => unit.name === name)!;
