@@ -88,8 +88,10 @@ async function openTime(urls: string[], open: (url: string) => Promise<unknown>,
 async function measure(start: () => Promise<Reader>, urls: string[]) {
   const colds = [];
   for (let i = 0; i < COLD_STARTS; i++) {
-    let reader!: Reader;
-    colds.push(await timed(async () => (reader = await start()).open(urls[PAGES >> 1]!)));
+    const began = performance.now();
+    const reader = await start();
+    await reader.open(urls[PAGES >> 1]!);
+    colds.push(performance.now() - began);
     await reader.close();
   }
   const reader = await start();
