@@ -1,4 +1,5 @@
 // biome-ignore-all assist/source/organizeImports: modules start in this order
+import "./abi/collector";
 export { cabi_post, cabi_realloc } from "./abi/memory";
 export { canonical$canonicalize, canonical$sha256 } from "./abi/canonical";
 export * from "./abi/kernel";
