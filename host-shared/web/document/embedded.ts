@@ -6,7 +6,7 @@ import type { Zone } from "../page.ts";
 import type { Draft } from "./draft.ts";
 import type { Flow } from "./flow.ts";
 import { linkDraft } from "./links.ts";
-import { headingLevel, isPresentational } from "./markup.ts";
+import { isPresentational } from "./markup.ts";
 
 import { clip, tidy } from "./text.ts";
 
@@ -19,7 +19,7 @@ export function readImage(flow: Flow, image: Element, role: string): boolean {
   const name = isDecorative || flow.isSpoken ? "" : tidy(flow.survey.names.nameOf(image));
   if (name === "") return false;
   // An image in a heading, or an emoji drawn as one, is a word of its sentence.
-  if (headingLevel(flow.block) > 0) flow.line.addText(` ${name} `);
+  if (flow.isInHeading) flow.line.addText(` ${name} `);
   else if (flow.line.isSentence && name.length <= 2) flow.line.addText(name);
   else if (flow.line.isEmpty) flow.add(flow.draft("image", name, image));
   else flow.line.addAside(flow.draft("image", name, image));

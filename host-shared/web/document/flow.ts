@@ -18,6 +18,7 @@ export class Flow {
   tone: Tone | undefined;
   /** Set inside text that a control has taken as its name or description. */
   isSpoken = false;
+  isInHeading = false;
   private out: Draft[] = [];
 
   constructor(survey: Survey, zone: Zone) {

@@ -21,6 +21,7 @@ describe("structure", () => {
     ],
     ["lists nest", "<ul><li>A<ul><li>B</ul></ul>", ["list", "  listitem A", "    list", "      listitem B"]],
     ["headings have levels", "<h2>A <img alt=B></h2><p role=heading aria-level=4>C", ["heading:2 A B", "heading:4 C"]],
+    ["a heading in pre", "<pre>a\n<h2> B  C</h2> d</pre>", ["text:pre a", "heading:2 B C", "text:pre  d"]],
     ["a linked heading", "<h1><a href=/a>A</a></h1>", ["heading:1 A", "  link A"]],
     ["a heading inside a link", "<a href=/a><h3>A</h3></a>", ["heading:3 A", "  link A"]],
     ["pre keeps its spacing", "<pre>\n a  b\r\n\tc</pre>", ["text:pre  a  b\n\tc"]],

@@ -176,7 +176,15 @@ export class Reader {
     if (!isWhole) heading.name = "";
     heading.level = level;
 
-    this.flow.addAll(headingOf(heading, this.contentOf(element), hasAriaLabel(element)));
+    const { flow } = this;
+    const { isInHeading } = flow;
+    flow.endLine();
+    const { preformatted } = flow.line;
+    flow.isInHeading = true;
+    flow.line.preformatted = false;
+    flow.addAll(headingOf(heading, this.contentOf(element), hasAriaLabel(element)));
+    flow.isInHeading = isInHeading;
+    flow.line.preformatted = preformatted;
   }
 
   private readList(element: Element): void {
@@ -247,6 +255,7 @@ export class Reader {
 
   private readWidget(element: Element, role: Role): void {
     const widget = this.flow.draft(role, this.flow.nameOf(element), element);
+    widget.description = this.survey.names.unsaidWords(element, widget.name);
     widget.states = [...ariaStates(element), "inert"];
     if (widget.name !== "") this.flow.add(widget);
   }

@@ -12,7 +12,7 @@ export function headingOf(heading: Draft, content: Draft[], isAuthored: boolean)
     starts.push(start);
     if (start >= 0) from = start + draft.name.length;
   }
-  if (heading.name === "" || (starts.includes(-1) && !isAuthored)) {
+  if (heading.name === "" || !(isAuthored || content.every(isPhrase))) {
     heading.name = "";
     return heading.absorb(content).name === "" ? content : [heading];
   }
@@ -34,8 +34,11 @@ export function headingOf(heading: Draft, content: Draft[], isAuthored: boolean)
 }
 
 /** A button that does nothing, as in an accordion's heading, is only words. */
-const isPhrase = ({ role, states }: Draft): boolean =>
-  role === "text" || role === "image" || role === "link" || (role === "button" && states.includes("inert"));
+const isPhrase = ({ role, kind, states }: Draft): boolean =>
+  (role === "text" && kind !== "pre") ||
+  role === "image" ||
+  role === "link" ||
+  (role === "button" && states.includes("inert"));
 
 /** A link or button around a whole card, or one left open: its first words name it, and the rest is read as usual. */
 export function cardOf(card: Draft, content: Draft[], isLabelled: boolean): Draft[] {

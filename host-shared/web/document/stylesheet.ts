@@ -20,7 +20,8 @@ const VIEWPORT = { width: 1280, height: 720 };
  */
 export function showingRules(css: string, media: string): StyleRule[] {
   const rules: StyleRule[] = [];
-  if (!mentionsShowing(css)) return rules;
+  // To a browser, a bare CDATA marker opens a bracket that swallows the whole sheet.
+  if (!mentionsShowing(css) || /^\s*<!\[CDATA\[/.test(css)) return rules;
   const open: { prelude: string; applies: boolean | undefined }[] = [];
   const sheetApplies = mediaApplies(media);
   let from = 0;

@@ -50,6 +50,7 @@ test.each([
   ".a{--display:none; backface-visibility:hidden}",
   "@keyframes x{div{display:none}}",
   ".a:{display:none}",
+  "<![CDATA[ .z{color:red} .a{display:none} ]]>",
 ])("is left in sight by %s", (css) => expect(isShown(css)).toBe(true));
 
 test("each of many rules finds its own elements", () => {
