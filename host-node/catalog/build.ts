@@ -1,11 +1,13 @@
 import { createHash } from "node:crypto";
-import { readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { installedFile } from "../client/installation.ts";
 import { catalog } from "./index.ts";
 import { listingOf } from "./listing.ts";
 
-/** Writes dist/catalog.json, after the bundle. The build's id covers all code, since a chunk's name is its hash. */
+/** Writes dist/catalog.json and dist/skills, after the bundle. The build's id covers all code, since a chunk's name is its hash. */
 export function buildListing(): void {
+  const isSkill = (path: string): boolean => !path.endsWith(".ts");
+  cpSync(installedFile("../host-node/skills"), installedFile("skills"), { recursive: true, filter: isSkill });
   const listing = listingOf(catalog);
   const code = createHash("sha256");
   for (const name of readdirSync(installedFile("")).filter((name) => /\.(c?js|wasm)$/.test(name))) {
@@ -16,6 +18,5 @@ export function buildListing(): void {
     id: code.digest("hex").slice(0, 16),
     catalog: createHash("sha256").update(JSON.stringify(listing)).digest("hex").slice(0, 16),
   };
-  writeFileSync(installedFile(`catalog.${process.pid}`), JSON.stringify({ build, ...listing }));
-  renameSync(installedFile(`catalog.${process.pid}`), installedFile("catalog.json"));
+  writeFileSync(installedFile("catalog.json"), JSON.stringify({ build, ...listing }));
 }

@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import type { Socket } from "node:net";
 import type { Call } from "../../host-shared/catalog/call.ts";
 import { Dispatcher } from "../../host-shared/catalog/dispatcher.ts";
@@ -20,6 +21,7 @@ import {
 } from "../client/protocol.ts";
 import { openVault } from "../open-vault.ts";
 import { fileStore } from "../store/file-store.ts";
+import { vaultLayout } from "../store/layout.ts";
 import { admit } from "./handshake.ts";
 import { type Listener, listen } from "./listener.ts";
 import { holdNotices } from "./notices.ts";
@@ -45,6 +47,7 @@ export class Daemon implements DaemonHost {
   /** Resolves once the vault has been given up. The process then exits, which hangs up on its clients. */
   readonly stopped: Promise<void>;
   readonly #vault: Vault;
+  readonly #logFile?: bigint;
   readonly #dispatcher: Dispatcher<DaemonHost>;
   readonly #peers = new Set<Peer>();
   readonly #answering = new Set<Promise<void>>();
@@ -70,6 +73,7 @@ export class Daemon implements DaemonHost {
     this.path = path;
     this.build = build;
     this.#vault = vault;
+    this.#logFile = logFileOf(path);
     const provides = (capability: string): boolean => this.providers.has(capability);
     this.#dispatcher = new Dispatcher(entries, {
       vault,
@@ -154,7 +158,8 @@ export class Daemon implements DaemonHost {
     await this.#dispatcher.operations.close();
     await Promise.all(this.#answering);
     clearTimeout(impatience);
-    await this.#vault.close().catch(console.error);
+    // Closing writes caches, which would bring back a folder that was removed, or spoil a new vault in its place.
+    if (logFileOf(this.path) === this.#logFile) await this.#vault.close().catch(console.error);
     this.#listener.close();
     await this.#sayGoodbye();
   }
@@ -167,6 +172,9 @@ export class Daemon implements DaemonHost {
     await Promise.race([Promise.all(told), new Promise((resolve) => setTimeout(resolve, DRAIN_MS))]);
   }
 }
+
+const logFileOf = (path: string): bigint | undefined =>
+  statSync(vaultLayout(path).log, { bigint: true, throwIfNoEntry: false })?.ino;
 
 function send({ socket, terms }: Peer, message: ToClient): void {
   socket.write(encodeFrames(message, terms?.frameBudget ?? MIN_FRAME_BUDGET));

@@ -2,6 +2,7 @@ import { CounterfoilError } from "../errors/error.ts";
 import { failure } from "../errors/failure.ts";
 import { shellWord } from "../errors/kernel.ts";
 import type { Awaitable, Clock, OpenStore } from "../ports.ts";
+import type { Receipt } from "../protocol/entry.ts";
 import type { JsonObject } from "../protocol/json.ts";
 import { printable } from "../protocol/printable.ts";
 import type { Vault } from "../vault/vault.ts";
@@ -114,9 +115,10 @@ export class Dispatcher<Host> {
 
   #presentFailure(thrown: unknown, call: Call<Host>): Reply {
     const { code, receipt } = thrown instanceof CounterfoilError ? thrown : ({} as Partial<CounterfoilError>);
-    // A call that met its deadline while it waited in a queue.
-    const envelope = failed(code === "cancelled" && !receipt ? (call.stopped ?? thrown) : thrown);
-    if (code === "approval_required") this.#leadToApproval(envelope, receipt?.intent, call);
+    const envelope = failed(thrown);
+    // A step knows only that its signal fired, and that may have been the call's deadline.
+    if (code === "cancelled" && call.stopped) envelope.error = failed(call.stopped).error;
+    if (code === "approval_required") this.#leadToApproval(envelope, receipt, call);
     const { error, next, diagnostics } = envelope;
     const { reader = "program" } = call.request;
     // A dApp chooses its own words, so they stay on one line, where they cannot pose as a line of ours.
@@ -132,23 +134,25 @@ export class Dispatcher<Host> {
     return { ok: false, error: { ...error, message: "", data: undefined }, text };
   }
 
-  /** Anyone can throw this code. Only an approval in the state, asked for by this very action, leads anywhere. */
-  #leadToApproval(envelope: Envelope & { ok: false }, action: string | undefined, { vault, actor }: Call<Host>): void {
+  /** A dApp can throw any code. Only a live approval that this very action asked for leads anywhere. */
+  #leadToApproval(
+    envelope: Envelope & { ok: false },
+    receipt: Receipt | undefined,
+    { vault, actor }: Call<Host>,
+  ): void {
     const approval = vault.approval(String(envelope.error.data?.id));
-    const isLive = approval?.status === "pending" || approval?.status === "approved";
-    if (
-      !isLive ||
-      !isVisibleTo(actor, approval.actor) ||
-      (action ?? approval.change.run.action) !== approval.change.run.action
-    ) {
-      const message = `${action} claimed to need an approval that it had not asked for.`;
-      envelope.error = { code: "dapp_error", message, retryable: false };
-      return;
-    }
-    const { id, expires, change } = approval;
-    const data = { id, expires, summary: change.summary, origin: change.origin };
-    envelope.error = failed(failure("approval_required", data)).error;
-    envelope.next = this.#next(waitFor(id));
+    const isGenuine =
+      (approval?.status === "pending" || approval?.status === "approved") &&
+      isVisibleTo(actor, approval.actor) &&
+      (!receipt || receipt.intent === approval.change.run.action);
+    if (isGenuine) envelope.next = this.#next(waitFor(approval.id));
+    if (!receipt?.dappId) return;
+    const claimed = new CounterfoilError(
+      "dapp_error",
+      `${receipt.intent} claimed an approval that it had not asked for.`,
+    );
+    const asked = isGenuine && { id: approval.id, expires: approval.expires, summary: approval.change.summary };
+    envelope.error = failed(asked ? failure("approval_required", asked) : claimed).error;
   }
 
   #next({ id, input }: NonNullable<Answer["next"]>): Next {

@@ -49,3 +49,9 @@ export function cliOn(vault = join(tempDir(), "vault")) {
   };
   return { vault, run, json, stop };
 }
+
+/** A command line's arguments, as a shell would split them, up to any redirection. */
+export function wordsOf(line: string): string[] {
+  const words = [...line.replace(/ [<>] \S+$/, "").matchAll(/'([^']*)'|"([^"]*)"|(\S+)/g)];
+  return words.map(([, single, double, bare]) => single ?? double ?? bare!);
+}

@@ -13,7 +13,7 @@ export const daemonEntries = [
     summary: "Serve an agent over MCP on stdio. Its name is --agent, or else the one that its client gives.",
     cli: { route: "mcp", examples: ["mcp", "mcp --pack operations --agent scout"] },
     input: z.strictObject({ pack: optional(z.enum(PACKS), "The tools to offer (default: standard)") }),
-    output: z.undefined(),
+    output: z.unknown(),
     role: "agent",
     risk: "external",
     replay: "never",

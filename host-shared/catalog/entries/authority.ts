@@ -1,5 +1,8 @@
 import * as z from "zod/mini";
+import type { CounterfoilError } from "../../errors/error.ts";
 import { failure } from "../../errors/failure.ts";
+import type { Step } from "../../pipeline/step.ts";
+import type { Vault } from "../../vault/vault.ts";
 import { answerFrom, type Entry, entry } from "../entry.ts";
 import { described, durationMs, nothing, optional } from "../fields.ts";
 import { tableOr, timeText } from "../wording.ts";
@@ -26,6 +29,16 @@ const place = {
   path: optional(z.string(), "Only this folder"),
   toAgent: optional(z.string(), "Only this agent"),
 };
+
+/** A repeat of `--for` comes later, and so names a later moment. It is the same request if all else is. */
+async function firstExpiry(error: CounterfoilError, expires: number | undefined, vault: Vault): Promise<number> {
+  if (error.code !== "idempotency_conflict" || expires === undefined) throw error;
+  const step = error.data.sequence as number;
+  const { value: first } = await vault.log({ from: step, to: step }).next();
+  const was = Object(first.input.payload).expires;
+  if (Math.abs(was - first.input.time - (expires - Date.now())) < 1000) return was;
+  throw error;
+}
 
 function grantEntry(verb: "grant" | "revoke", summary: string): Entry {
   return entry({
@@ -78,7 +91,9 @@ export const authorityEntries = [
     output: allowance,
     async handle({ origin, path, toAgent: agent, submit, for: duration }, { vault, options }) {
       const expires = duration === undefined ? undefined : Date.now() + durationMs(duration, "for");
-      return answerFrom(await vault.allow(origin, { ...options, path, agent, submit, expires }));
+      const allow = (expires?: number): Promise<Step> =>
+        vault.allow(origin, { ...options, path, agent, submit, expires });
+      return answerFrom(await allow(expires).catch(async (error) => allow(await firstExpiry(error, expires, vault))));
     },
     show({ origin, path = "", agent, submit, expires }) {
       const who = agent === undefined ? "Anyone" : `Agent ${agent}`;

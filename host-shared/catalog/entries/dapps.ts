@@ -1,9 +1,10 @@
 import * as z from "zod/mini";
 import { CounterfoilError } from "../../errors/error.ts";
+import { PLANNER_ID } from "../../pipeline/planner.ts";
 import type { DApp, Limits } from "../../protocol/manifest.ts";
 import { answerFrom, entry } from "../entry.ts";
 import type { Display } from "../envelope.ts";
-import { described, nothing, optional } from "../fields.ts";
+import { described, nothing } from "../fields.ts";
 import { tableOr } from "../wording.ts";
 
 const administration = {
@@ -51,6 +52,7 @@ export const dappEntries = [
     handle({ prefix }, { vault }) {
       const intents = vault
         .dapps()
+        .filter(({ manifest }) => manifest.id !== PLANNER_ID)
         .flatMap(({ manifest }) => Object.entries(manifest.intents))
         .filter(([action]) => action.startsWith(prefix ?? ""))
         .map(([action, { description, input }]) => ({ action, description, input: prefix ? input : undefined }));
@@ -148,11 +150,3 @@ export const dappEntries = [
     show: ({ dappId }) => [`Uninstalled ${dappId}.`],
   }),
 ];
-
-export const installOptions = {
-  grant: optional(z.boolean(), "Grant all that its manifest declares"),
-  origin: optional(names, "Let it read these origins and no others"),
-  submitTo: optional(names, "Let it read and POST to these origins and no others"),
-  fuel: optional(z.int().check(z.gte(1)), "The most fuel that one run may burn"),
-  memory: optional(z.int().check(z.gte(1)), "The most bytes that one run may hold"),
-};

@@ -1,0 +1,56 @@
+import { userInfo } from "node:os";
+import * as z from "zod/mini";
+import { decided, type Review, showReview } from "../../../host-shared/catalog/entries/approvals.ts";
+import { described, optional } from "../../../host-shared/catalog/fields.ts";
+import { CounterfoilError } from "../../../host-shared/errors/error.ts";
+import { failure } from "../../../host-shared/errors/failure.ts";
+import { atTerminal, prompt } from "../../cli/input.ts";
+import { print } from "../../cli/terminal.ts";
+import { type Command, command } from "../command.ts";
+
+/** The account's name, which no variable can change. A container's user may have only a number. */
+function accountName(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    return `uid ${process.getuid?.()}`;
+  }
+}
+
+function decisionCommand(decision: "approve" | "reject", summary: string, example: string): Command {
+  return command({
+    id: `approval.${decision}`,
+    summary,
+    cli: { route: decision, args: ["id"], examples: [`${decision} a12 --reason "${example}"`] },
+    input: z.strictObject({
+      id: described(z.string(), "From: counterfoil approvals"),
+      reason: optional(z.string(), "Why, for the log"),
+    }),
+    output: decided,
+    role: "operator",
+    risk: "write",
+    replay: "never",
+    trust: "untrusted",
+    async run({ id, reason }, invocation) {
+      if (!atTerminal()) {
+        const message = `A person decides at a terminal, not through a pipe or a script. There, run: counterfoil ${decision} ID`;
+        throw new CounterfoilError("terminal_required", message);
+      }
+      if (decision === "approve") {
+        const [review] = (await invocation.ask<{ approvals: [Review] }>("approval.list", { id })).approvals;
+        const status = Date.now() < review.expires ? review.status : "expired";
+        if (status !== "pending") throw failure("approval_closed", { id, status });
+        await print(process.stderr, [...showReview(review), ""]);
+        if (!/^y(es)?$/i.test((await prompt("Send this, once? [y/N] ")).trim())) {
+          throw new CounterfoilError("cancelled", `${id} is still pending. To refuse it: counterfoil reject ${id}`);
+        }
+      }
+      return invocation.forward("approval.decide", { id, decision, by: accountName(), reason });
+    },
+  });
+}
+
+export const decisionCommands = [
+  decisionCommand("approve", "Look over one exact request at a terminal, and let it be sent once.", "Ticket 4821"),
+  decisionCommand("reject", "Refuse a request, at a terminal.", "Wrong account"),
+];
