@@ -77,6 +77,9 @@ describe("what a page says of itself", () => {
     ["<noscript>Please enable JavaScript</noscript><a href=/help>Help</a><script></script>", true],
     ["<h1>Sums</h1><input><button onclick=add()>Add</button>", true],
     ["<form><input><button>Log in</button></form><script></script>", false],
+    ["<nav><a href=/>Home</a></nav><div id=app>Loading…</div><script src=a.js></script>", true],
+    ["<p>Thank you, your order is placed.<script></script>", false],
+    ["<h1>JavaScript: a history</h1><script></script>", false],
     ["<p>Done.", false],
   ])("needs scripts: %s", (html, needs) => expect(read(html).notices).toHaveLength(needs ? 1 : 0));
 });

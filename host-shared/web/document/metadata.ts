@@ -1,6 +1,6 @@
 // What a document says about itself, apart from its content.
 
-import { attribute, type Document, type Element, textContent, withTag } from "../dom.ts";
+import { attribute, type Document, type Element, hasAttribute, lastIndexIn, textContent, withTag } from "../dom.ts";
 import { isReferrerPolicy } from "../forms/referrer.ts";
 import type { Page, Unit } from "../page.ts";
 import { isField } from "./draft.ts";
@@ -11,7 +11,10 @@ const LEGACY_POLICIES = new Map([
   ["always", "unsafe-url"],
   ["origin-when-crossorigin", "origin-when-cross-origin"],
 ]);
-const ASKS_FOR_SCRIPTS = /java\s?script/i;
+const ASKS_FOR_SCRIPTS =
+  /(?:enabl|requir|need|turn on|activ|aktiv).{0,40}javascript|javascript.{0,40}(?:abled|requir|activ|aktiv)/i;
+/** Where frameworks draw their app. */
+const MOUNT_IDS = ["root", "app", "__next", "__nuxt"];
 
 export function titleOf(document: Document): string {
   const title = withTag(document, "title").find(({ namespace }) => namespace === document.root.namespace);
@@ -47,7 +50,7 @@ export const referrerPolicyOf = (candidates: string[]): string | undefined =>
 
 const isProgram = (element: Element): boolean => /^$|module|script/i.test(attribute(element, "type") ?? "");
 
-/** Whether a page with scripts is nearly empty, asks for them, or has mostly controls that are dead without them. */
+/** Whether a short page with scripts is an empty shell, asks for them, or has mostly controls that need them. */
 export function seemsToNeedScripts(document: Document, units: readonly Unit[]): boolean {
   let text = 0;
   let live = 0;
@@ -56,11 +59,17 @@ export function seemsToNeedScripts(document: Document, units: readonly Unit[]): 
   for (const unit of units.slice(1)) {
     if (!unit.span) text += unit.name.length;
     if (text > 1500) return false;
-    isAsked ||= unit.role !== "link" && ASKS_FOR_SCRIPTS.test(unit.name);
+    isAsked ||= ASKS_FOR_SCRIPTS.test(unit.name);
     if (unit.states.includes("inert")) dead++;
     else if (unit.role === "button" || unit.role === "link" || isField(unit)) live++;
   }
-  const hasScripts = withTag(document, "script").some(isProgram);
-  const hasHandlers = document.elements.some(({ attrs }) => attrs.some(({ name }) => name === "onclick"));
-  return (hasScripts && (isAsked || (text < 100 && live === 0))) || ((hasScripts || hasHandlers) && dead > live);
+  isAsked ||= withTag(document, "noscript").some(
+    (noscript) => noscript.parent?.tag === "body" && /javascript/i.test(textContent(noscript)),
+  );
+  const mount = MOUNT_IDS.map((id) => document.ids.get(id)).find(Boolean);
+  const isShell =
+    (text < 16 && live === 0) ||
+    (mount !== undefined && lastIndexIn(mount) - mount.index < 3 && textContent(mount).trim().length < 16);
+  if (withTag(document, "script").some(isProgram) && (isAsked || isShell || dead > live)) return true;
+  return dead > live && document.elements.some((element) => hasAttribute(element, "onclick"));
 }
