@@ -5,8 +5,9 @@ import { isObject } from "../history/entries.ts";
 import type { History } from "../ports.ts";
 import type { Effect } from "../protocol/entry.ts";
 import type { Json, JsonObject } from "../protocol/json.ts";
-import type { Happening } from "./event.ts";
-import { at, itemsOf, type Loose, quote, readJson, some, word } from "./loose-json.ts";
+import type { EventKind, Happening } from "./event.ts";
+import { type Glimpse, glimpseOf } from "./glimpse.ts";
+import { at, itemsOf, type Loose, phrase, quote, readJson, some, word } from "./loose-json.ts";
 
 /** Errors that mean "you may not", as opposed to "it went wrong". */
 const REFUSAL = /^(permission_required|approval_required|capability_undeclared|\w+_denied)$/;
@@ -31,31 +32,31 @@ export const changesAnything = ({ action, request, operations }: Effect): boolea
   itemsOf(at(request, "actions")).some((each) => at(each, "do") === "download");
 
 export function sayAction(action: Json, limit = 80): string {
-  const part = (field: string, words: string, say = quote): string =>
-    at(action, field) === undefined ? "" : ` ${words}${say(at(action, field), limit)}`;
-  const target = `${part("ref", "", word)}${part("name", "")}${part("in", "in ")}${part("url", "", word)}`;
-  const text = `${part("value", "with ")}${part("secret", "with the secret ")}${part("old", "")}${part("new", "by ")}`;
-  return `${word(at(action, "do"))}${target}${text}${part("options", "")}${part("key", "", word)}${part("file", "file ")}`;
+  const part = (field: string, words = "", say = quote): string =>
+    phrase(` ${words}`, at(action, field), (value) => say(value, limit));
+  const target = [part("ref", "", word), part("name"), part("in", "in "), part("url", "", word)];
+  const text = [part("value", "with "), part("secret", "with the secret "), part("old"), part("new", "by ")];
+  return [
+    word(at(action, "do")),
+    ...target,
+    ...text,
+    part("options"),
+    part("key", "", word),
+    part("file", "file "),
+  ].join("");
 }
 
 /** The HTTP exchanges behind an answer, each as a line such as `200 from POST https://example.org/save`. */
-export function exchangesOf(answer: Loose): { text: string; method: Loose }[] {
+export function exchangesOf(answer: Loose): string[] {
   return itemsOf(at(answer, "trace", "wire")).flatMap((call) => {
-    const { method, url } = { method: at(call, "asked", "method"), url: at(call, "asked", "url") };
+    const [method, url] = [at(call, "asked", "method"), at(call, "asked", "url")];
     // A request that was refused, or that never connected, is in the answer's error.
     if (url === undefined || at(call, "answer") === undefined) return [];
     const [landing, saved] = [at(call, "answer", "url") ?? url, at(call, "answer", "path")];
     const ending =
       saved !== undefined ? `, saved as ${quote(saved, 200)}` : landing === url ? "" : `, at ${word(landing)}`;
-    return { text: `${word(at(call, "answer", "status"))} from ${word(method)} ${word(url)}${ending}`, method };
+    return `${word(at(call, "answer", "status"))} from ${word(method)} ${word(url)}${ending}`;
   });
-}
-
-/** An observation's first line names its page. */
-function sayObservation(result: Loose): string {
-  const text = at(result, "text");
-  if (typeof text !== "string") return `${quote(at(result, "title"))} ${word(at(result, "url"))}`;
-  return quote(text.split("\n", 1)[0], 200);
 }
 
 export async function effectEvents(effect: Effect, history: History): Promise<Happening[]> {
@@ -65,25 +66,27 @@ export async function effectEvents(effect: Effect, history: History): Promise<Ha
   const blob = await readJson(history, effect.answer);
   const answer = at(blob, "json");
   const lost = "unreadable" in blob ? `(the answer is ${blob.unreadable})` : undefined;
-  const isWeb = action.startsWith("web.");
-  const subject = `${word(action)}${at(request, "url") === undefined ? "" : ` ${word(at(request, "url"))}`}`;
+  const seen = action.startsWith("web.") ? glimpseOf(at(answer, "result")) : undefined;
+  const exchanges = exchangesOf(answer);
   const events: Happening[] = [];
+  const add = (kind: EventKind, text: string): unknown => events.push({ kind, text, change: change && kind !== "saw" });
 
-  if (isWeb && at(request, "actions"))
-    events.push({ kind: "did", text: some(at(request, "actions"), sayAction, 12), change });
-  if (!isWeb) events.push({ kind: "called", text: `${word(action)} ${quote(request, 200)}`, change });
-  for (const { text } of exchangesOf(answer)) events.push({ kind: "got back", text, change });
+  const actions = at(request, "actions");
+  if (!seen) add("called", `${word(action)} ${quote(request, 200)}`);
+  else if (actions) add(error !== undefined || seen.hasFailure ? "tried" : "did", some(actions, sayAction, 12));
+  for (const text of exchanges) add("got back", text);
 
+  const subject = `${word(action)}${phrase(" ", at(request, "url"))}`;
   if (error !== undefined) events.push(faultEvent(subject, word(error), lost ?? reasonOf(at(answer, "error")), change));
-  else if (isWeb) {
-    const goal = at(request, "goal") === undefined ? "" : `, looking for ${quote(at(request, "goal"))}`;
-    events.push({
-      kind: "saw",
-      text: `${lost ? `${subject} ${lost}` : sayObservation(at(answer, "result"))}${goal}`,
-      change: false,
-    });
-  } else if (exchangesOf(answer).length === 0) {
-    events.push({ kind: "got back", text: lost ?? quote(at(answer, "result"), 200), change });
-  }
+  else if (seen) {
+    const sight = lost ? `${subject} ${lost}` : sayGlimpse(seen, exchanges.length === 0);
+    add("saw", `${sight}${phrase(", looking for ", at(request, "goal"), quote)}`);
+  } else if (exchanges.length === 0) add("got back", lost ?? quote(at(answer, "result"), 200));
   return events;
+}
+
+function sayGlimpse({ title, url, isDiff, alerts }: Glimpse, withAddress: boolean): string {
+  const part = isDiff ? "what changed on the page" : "more of the page";
+  const page = url === undefined ? part : `${quote(title ?? "")}${withAddress ? ` at ${word(url)}` : ""}`;
+  return alerts.length > 0 ? `${page}, which said ${some(alerts, (alert) => quote(alert, 120), 3)}` : page;
 }

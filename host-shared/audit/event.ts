@@ -1,6 +1,7 @@
 export type EventKind =
   | "saw"
   | "did"
+  | "tried"
   | "asked"
   | "approved"
   | "rejected"

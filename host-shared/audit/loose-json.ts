@@ -2,7 +2,7 @@
 
 import { isHash } from "../history/entries.ts";
 import type { History } from "../ports.ts";
-import { decodeJson, type Hash, type Json } from "../protocol/json.ts";
+import { decodeJson, type Json } from "../protocol/json.ts";
 
 export type Loose = Json | undefined;
 
@@ -37,6 +37,10 @@ export const quote = (value: Loose, limit = 80): string =>
 export const word = (value: Loose, limit = 200): string =>
   typeof value === "string" && /^[^\s"]+$/.test(value) ? clip(value, limit) : quote(value, limit);
 
+/** Those words and the value, or nothing if there is no value. */
+export const phrase = (words: string, value: Loose, say: (value: Loose) => string = word): string =>
+  value === undefined || value === null ? "" : `${words}${say(value)}`;
+
 /** The first few of a list, and how many more there are. */
 export function some(values: Loose, say: (value: Json) => string = word, limit = 6): string {
   const items = itemsOf(values);
@@ -48,7 +52,7 @@ export type Unreadable = { unreadable: string };
 
 /** A blob of JSON, or why it cannot be shown. */
 export async function readJson(history: History, hash: Loose): Promise<{ json: Json } | Unreadable> {
-  const bytes = isHash(hash) ? await history.blob(hash as Hash) : undefined;
+  const bytes = isHash(hash) ? await history.blob(hash) : undefined;
   if (!bytes) return { unreadable: "pruned, or not in this file" };
   try {
     return { json: decodeJson(bytes) };

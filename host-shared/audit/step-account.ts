@@ -5,13 +5,13 @@ import { isCount, readLog } from "../history/entries.ts";
 import { serviceEffect } from "../pipeline/step.ts";
 import type { History } from "../ports.ts";
 import type { Effect, Entry } from "../protocol/entry.ts";
-import type { Json } from "../protocol/json.ts";
 import { printable } from "../protocol/printable.ts";
+import { describeRequest, type RequestDetail } from "../web/wire/review.ts";
 import { exchangesOf, messageOf, sayAction } from "./effect-events.ts";
 import type { AuditEvent } from "./event.ts";
-import { at, itemsOf, type Loose, quote, readJson, toJson, word } from "./loose-json.ts";
+import { at, itemsOf, type Loose, readJson, toJson, word } from "./loose-json.ts";
 import { localTime, localZone } from "./period.ts";
-import { nameOfActor, sayChange } from "./system-events.ts";
+import { changeIn, nameOfActor, summaryOf } from "./system-events.ts";
 import { eventsOf } from "./timeline.ts";
 
 /** Its lines are whole, where the timeline's are shortened, and safe to print. */
@@ -22,6 +22,10 @@ export type StepAccount = Entry & { events: AuditEvent[]; sections: Section[] };
 
 const WHOLE = Number.POSITIVE_INFINITY;
 const NARROW = 100;
+const REQUEST_TITLES = new Map([
+  ["system.ask", "Asked to send"],
+  ["system.dispatched", "Sent"],
+]);
 
 const section = (title: string, lines: string[]): Section[] =>
   lines.length > 0 ? [{ title, lines: lines.flatMap((line) => line.split("\n")).map(printable) }] : [];
@@ -42,19 +46,19 @@ export async function describeStep(history: History, step: number): Promise<Step
   const { receipt, input, outcome } = entry;
   const isDirect = serviceEffect(entry) !== undefined;
 
-  const sections: Section[] = [];
-  if (receipt.intent === "system.ask") sections.push(...section("Asked to send", await requestLines(history, entry)));
-  else if (receipt.intent === "system.dispatched")
-    sections.push(...section("Sent", await requestLines(history, entry)));
-  else if (!isDirect) sections.push(...section("Asked", [pretty(input.payload)]));
-  for (const effect of input.effects) sections.push(...(await effectSections(history, effect)));
-  if (!isDirect) sections.push(...answerSections(outcome, "Result"));
+  // A refused step's payload is only what its caller said, and names no blob.
+  const requestTitle = "result" in outcome ? REQUEST_TITLES.get(receipt.intent) : undefined;
+  const parts: Section[][] = [];
+  if (requestTitle) parts.push(section(requestTitle, await requestLines(history, entry)));
+  else if (!isDirect) parts.push(section("Asked", [pretty(input.payload)]));
+  for (const effect of input.effects) parts.push(await effectSections(history, effect));
+  if (!isDirect) parts.push(answerSections(outcome, "Result"));
 
   const writes = outcome.writes.filter(({ space }) => !space.startsWith("@"));
   const sayWrite = ({ key, value }: (typeof writes)[number]): string =>
     `${toJson(key)} ${value === undefined ? "deleted" : `= ${toJson(value)}`}`;
-  sections.push(...section("Stored", writes.map(sayWrite)));
-  return { receipt, input, outcome, events: await eventsOf(entry, history), sections };
+  parts.push(section("Stored", writes.map(sayWrite)));
+  return { receipt, input, outcome, events: await eventsOf(entry, history), sections: parts.flat() };
 }
 
 async function effectSections(history: History, effect: Effect): Promise<Section[]> {
@@ -73,7 +77,7 @@ async function effectSections(history: History, effect: Effect): Promise<Section
 
   const answer = await readJson(history, effect.answer);
   if ("unreadable" in answer) return [...sections, ...section("Got back", [`The answer is ${answer.unreadable}.`])];
-  const exchanges = exchangesOf(answer.json).map(({ text }) => text);
+  const exchanges = exchangesOf(answer.json);
   return [
     ...sections,
     ...section("Got back", exchanges),
@@ -89,18 +93,17 @@ function answerSections(answer: unknown, title: string): Section[] {
 }
 
 /** The request that a `system.ask` or `system.dispatched` step sealed: changed fields first, then all of it. */
-async function requestLines(history: History, { input }: Entry): Promise<string[]> {
-  const summary = quote(at(input.payload, "summary"), WHOLE).replace(/^"(.*)"$/, "$1");
-  const detail = await readJson(history, at(input.payload, "detail"));
+async function requestLines(history: History, entry: Entry): Promise<string[]> {
+  const summary = summaryOf(entry.input.payload);
+  const detail = await changeIn(entry, history);
   if ("unreadable" in detail) return [summary, `The request is ${detail.unreadable}.`];
-  const change = at(detail.json, "change");
-  const fields = at(change, "request", "form", "entries");
-  const sayField = (field: Json): string => `field ${word(at(field, "name"), WHOLE)} = ${toJson(at(field, "value"))}`;
-  return [
-    summary,
-    ...itemsOf(at(change, "changes")).map((each) => `changed ${sayChange(each, WHOLE)}`),
-    ...(fields === undefined ? [pretty(change)] : itemsOf(fields).map(sayField)),
-  ];
+  const { change } = detail;
+  try {
+    if (at(change, "kind") === "http") return [describeRequest(change as RequestDetail)];
+  } catch {
+    // An export can hold any shape, and then it is shown as it is.
+  }
+  return [summary, pretty(change)];
 }
 
 /** What a page or a caller wrote is always indented, so it cannot pose as a heading. */

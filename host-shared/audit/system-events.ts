@@ -4,7 +4,7 @@ import type { History } from "../ports.ts";
 import type { Entry } from "../protocol/entry.ts";
 import type { Json } from "../protocol/json.ts";
 import type { EventKind, Happening } from "./event.ts";
-import { at, itemsOf, type Loose, quote, readJson, some, toJson, word } from "./loose-json.ts";
+import { at, itemsOf, type Loose, phrase, quote, readJson, some, toJson, type Unreadable, word } from "./loose-json.ts";
 import { localTime } from "./period.ts";
 
 /** An agent may call itself "operator", and must not pass for one. */
@@ -14,19 +14,26 @@ export function nameOfActor(actor: unknown): string {
   return /^operator/i.test(word(name)) ? `agent ${word(name, 64)}` : word(name, 64);
 }
 
-/** Who asked for the approval, or opened the operation, that this step decides or uses. */
-export function askerOf({ outcome }: Entry): Loose {
-  const approval = outcome.writes.find(({ space, key }) => space === "@system" && key.startsWith("approval/"));
-  return at(approval, "value", "actor");
+/** The approval that this step asks for, decides or uses. */
+const approvalIn = ({ outcome }: Entry): Loose =>
+  outcome.writes.find(({ space, key }) => space === "@system" && key.startsWith("approval/"))?.value;
+
+export const askerOf = (entry: Entry): Loose => at(approvalIn(entry), "actor");
+
+/**
+ * What the service sealed about the change that a step asks for or sends. Under an approval it is the record that
+ * the operator was shown, which alone has the changed fields.
+ */
+export async function changeIn(entry: Entry, history: History): Promise<{ change: Loose } | Unreadable> {
+  let detail = await readJson(history, at(approvalIn(entry), "change", "detail"));
+  if ("unreadable" in detail) detail = await readJson(history, at(entry.input.payload, "detail"));
+  return "unreadable" in detail ? detail : { change: at(detail.json, "change") };
 }
 
 type Said = { payload: Loose; result: Loose; entry: Entry };
 
-const phrase = (words: string, value: Loose, say: (value: Loose) => string = word): string =>
-  value === undefined || value === null ? "" : `${words}${say(value)}`;
-
 /** A change's summary is the host's own line, such as `POST https://example.org/save`. */
-const summaryOf = (change: Loose): string => quote(at(change, "summary"), 300).replace(/^"([^"]*)"$/, "$1");
+export const summaryOf = (change: Loose): string => quote(at(change, "summary"), 300).replace(/^"([^"]*)"$/, "$1");
 
 function decision({ payload, result, entry }: Said): string {
   const reason = phrase(", because ", at(payload, "reason"), (text) => quote(text, 500));
@@ -97,7 +104,7 @@ export async function systemEvent(
     return rule && { kind: rule[0], text: rule[1](said), change: true };
   }
 
-  const request = `${summaryOf(said.payload)}${await changedFields(history, said.payload)}`;
+  const request = `${summaryOf(said.payload)}${await changedFields(entry, history)}`;
   const through = phrase(" through ", at(said.payload, "dappId"));
   if (intent === "system.ask") {
     return { kind: "asked", text: `for approval ${word(at(said.result, "id"))}${through}: ${request}`, change: true };
@@ -108,12 +115,12 @@ export async function systemEvent(
   return { kind: "sent", text: `${request}${through}, under ${authority}`, change: true };
 }
 
-export const sayChange = (change: Json, limit = 60): string =>
-  `${quote(at(change, "label"), limit)}: ${quote(at(change, "from"), limit)} -> ${quote(at(change, "to"), limit)}`;
+const sayChange = (change: Json): string =>
+  `${quote(at(change, "label"), 60)}: ${quote(at(change, "from"), 60)} -> ${quote(at(change, "to"), 60)}`;
 
-async function changedFields(history: History, payload: Loose): Promise<string> {
-  const detail = await readJson(history, at(payload, "detail"));
+async function changedFields(entry: Entry, history: History): Promise<string> {
+  const detail = await changeIn(entry, history);
   if ("unreadable" in detail) return ` (its fields are ${detail.unreadable})`;
-  const changes = itemsOf(at(detail.json, "change", "changes"));
+  const changes = itemsOf(at(detail.change, "changes"));
   return changes.length > 0 ? ` (${some(changes, sayChange)})` : "";
 }

@@ -6,6 +6,7 @@ import { serviceEffect } from "../pipeline/step.ts";
 import type { History } from "../ports.ts";
 import type { Entry } from "../protocol/entry.ts";
 import { printable } from "../protocol/printable.ts";
+import { maskPlaceholders } from "../secrets/placeholder.ts";
 import { changesAnything, effectEvents, faultEvent, reasonOf } from "./effect-events.ts";
 import type { AuditEvent, Happening } from "./event.ts";
 import { at, quote, word } from "./loose-json.ts";
@@ -86,13 +87,18 @@ export async function eventsOf(
     action: printable(word(receipt.intent)),
   };
   const happenings = await happeningsOf(entry, history, approvers);
-  return happenings.map(({ kind, text, change }) => ({ ...origin, kind, text: printable(text), change }));
+  return happenings.map(({ kind, text, change }) => ({
+    ...origin,
+    kind,
+    text: printable(maskPlaceholders(text)),
+    change,
+  }));
 }
 
 async function happeningsOf(entry: Entry, history: History, approvers: Approvers): Promise<Happening[]> {
   const { receipt, input, outcome } = entry;
   const ofEffects: Happening[] = [];
-  for (const effect of input.effects) ofEffects.push(...(await effectEvents(effect, history)));
+  for (const effect of input.effects) for (const event of await effectEvents(effect, history)) ofEffects.push(event);
   if (serviceEffect(entry) && ofEffects.length > 0) return ofEffects;
 
   const call = `${word(receipt.intent)} ${quote(input.payload, 160)}`;
