@@ -16,6 +16,8 @@ class Request {
   wordsLength: i32;
   goal: usize;
   goalLength: i32;
+  title: usize;
+  titleLength: i32;
   room: i32;
   ceiling: i32;
   outline: u32;
@@ -81,6 +83,7 @@ export function page$select(pointer: usize): usize {
   const verdicts = select(
     new Blocks(request.blocks, request.blockCount, lift(request.words, request.wordsLength)),
     lift(request.goal, request.goalLength),
+    lift(request.title, request.titleLength),
     request.room,
     request.ceiling,
     u8(request.outline) !== 0,

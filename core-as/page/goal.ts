@@ -1,34 +1,37 @@
 import { Bytes } from "../kernel/bytes";
-import { isHan, isSemitic, isUnspaced } from "./fold";
-import { INTENTS, QUESTION_WORDS, STOP_WORDS } from "./lexicon";
+import { isHan, isUnspaced } from "./fold";
+import { INTENTS, QUANTITY_WORDS, QUESTION_WORDS, STOP_WORDS, SYNONYMS } from "./lexicon";
+import { likeness } from "./likeness";
 import { Weights } from "./weights";
 import { Word, wordsOf } from "./words";
 
 /** One bit of a mask for each. */
-export const MAX_TERMS = 64;
-const EXACT = 100;
+const MAX_TERMS = 64;
 
-/** A word of the goal, or one of its intents. */
-export class Term {
+export enum Sense {
+  /** A word of the goal. */
+  Literal,
+  Synonym,
+  /** Another way to say what is to be done. It counts only in a control. */
+  Intent,
+}
+
+/** A word to look for on the page. */
+export class Probe {
   constructor(
+    public term: i32,
+    public sense: Sense,
     public word: Word,
-    /** The ways to say an intent, each of one word or more. */
-    public phrases: Word[][],
+    /** The word that must come before it, in a phrase. */
+    public after: Word | null,
   ) {}
-
-  @inline
-  get isIntent(): bool {
-    return this.phrases.length > 0;
-  }
-
-  get isLoneCharacter(): bool {
-    return this.word.length === 1 && isUnspaced(this.word.at(0));
-  }
 }
 
 class Lexicon {
   readonly questionWords: Word[] = parse(QUESTION_WORDS);
+  readonly quantityWords: Word[] = parse(QUANTITY_WORDS);
   readonly stopWords: Word[] = parse(STOP_WORDS);
+  readonly synonyms: Word[][] = SYNONYMS.map<Word[]>((line: string) => parse(line));
   readonly intents: Word[][][] = INTENTS.map<Word[][]>((line: string) =>
     line.split(" ").map<Word[]>((phrase: string) => parse(phrase)),
   );
@@ -41,21 +44,36 @@ function parse(text: string): Word[] {
   const buffer = String.UTF8.encode(text);
   // Unspaced words are known by their pairs, of which the first character alone is none.
   const words = wordsOf(new Bytes(buffer, changetype<usize>(buffer), buffer.byteLength));
-  return words.filter((word: Word, i: i32, all: Word[]) => !opensPair(word, i + 1 < all.length ? all[i + 1] : word));
+  return words.filter((word: Word, i: i32, all: Word[]) => i + 1 === all.length || !opensPair(word, all[i + 1]));
 }
 
 function opensPair(word: Word, next: Word): bool {
   return word.length === 1 && isUnspaced(word.at(0)) && next.length === 2 && next.at(0) === word.at(0);
 }
 
+/** A goal as terms, each of which one or more probes look for. */
 export class Goal {
-  readonly terms: Term[] = [];
+  /** What each term is worth, in hundredths, before its rarity is known. */
+  readonly shares: i32[] = [];
+  readonly probes: Probe[] = [];
+  /** The term that any number satisfies, or -1. */
+  numberTerm: i32 = -1;
   /** Whether it asks for a fact. Otherwise it asks for something to be done. */
   isQuestion: bool = false;
+  private title: Word[];
 
-  constructor(text: Bytes) {
+  constructor(
+    text: Bytes,
+    title: Bytes,
+    private weights: Weights,
+  ) {
+    this.title = wordsOf(title);
     const words = wordsOf(text);
     if (words.length > 0) this.read(text, words);
+  }
+
+  get isEmpty(): bool {
+    return this.shares.length === 0;
   }
 
   private read(text: Bytes, words: Word[]): void {
@@ -63,69 +81,62 @@ export class Goal {
     const lexicon = parsedLexicon!;
     this.isQuestion = endsInQuestionMark(text) || holds(lexicon.questionWords, words[0]);
 
+    const meant: Word[] = [];
     for (let i = 0; i < words.length; i++) {
-      const word = words[i];
-      const isAsking = this.isQuestion && holds(lexicon.questionWords, word);
-      if (!isAsking && !holds(lexicon.stopWords, word)) this.addWord(withoutArticle(word));
+      const isAsking = this.isQuestion && holds(lexicon.questionWords, words[i]);
+      if (!isAsking && !holds(lexicon.stopWords, words[i])) meant.push(withoutArticle(words[i]));
     }
-    if (this.terms.length === 0) for (let i = 0; i < words.length; i++) this.addWord(words[i]);
-    for (let i = 0; i < lexicon.intents.length && !this.isQuestion; i++) {
-      if (mentions(words, lexicon.intents[i])) this.add(new Term(new Word(), lexicon.intents[i]));
-    }
-    // A Han character is often a word by itself.
+    const literals = meant.length > 0 ? meant : words;
+    for (let i = 0; i < literals.length; i++) this.addLiteral(literals[i]);
+    for (let i = 0; i < lexicon.intents.length && !this.isQuestion; i++) this.addIntent(words, lexicon.intents[i]);
     for (let i = 0; i < words.length; i++) {
+      // A Han character is often a word by itself.
       const last = words[i].slice(words[i].length - 1);
-      if (isHan(last.at(0)) && !holds(lexicon.stopWords, last)) this.addWord(last);
+      if (isHan(last.at(0)) && !holds(lexicon.stopWords, last)) this.addLiteral(last);
+      const wantsNumber = holds(lexicon.quantityWords, words[i]) || holds(lexicon.quantityWords, last);
+      if (wantsNumber && this.isQuestion && this.numberTerm < 0)
+        this.numberTerm = this.addTerm(this.weights.numberShare);
+    }
+    for (let i = 0; i < lexicon.synonyms.length; i++) this.addSynonyms(meant, lexicon.synonyms[i]);
+  }
+
+  /** Returns -1 when there are too many. */
+  private addTerm(share: i32): i32 {
+    return this.shares.length < MAX_TERMS ? this.shares.push(share) - 1 : -1;
+  }
+
+  private addLiteral(word: Word): void {
+    const isLone = word.length === 1 && isUnspaced(word.at(0));
+    if (isLone && !isHan(word.at(0))) return;
+    for (let i = 0; i < this.probes.length; i++) if (this.probes[i].word.equals(word)) return;
+    // A word of the title says which page is meant, not where on it to look.
+    const share = this.isQuestion && this.resembles(word, this.title) ? this.weights.titleShare : 100;
+    const term = this.addTerm(isLone ? share >> 1 : share);
+    if (term >= 0) this.probes.push(new Probe(term, Sense.Literal, word, null));
+  }
+
+  private addIntent(words: Word[], phrases: Word[][]): void {
+    const term = mentions(words, phrases) ? this.addTerm(this.weights.intentShare) : -1;
+    for (let i = 0; i < phrases.length && term >= 0; i++) {
+      // A phrase's last two words are enough to tell it.
+      const last = phrases[i].length - 1;
+      this.probes.push(new Probe(term, Sense.Intent, phrases[i][last], last > 0 ? phrases[i][last - 1] : null));
     }
   }
 
-  private addWord(word: Word): void {
-    if (word.length === 1 && isUnspaced(word.at(0)) && !isHan(word.at(0))) return;
-    for (let i = 0; i < this.terms.length; i++) if (this.terms[i].word.equals(word)) return;
-    this.add(new Term(word, []));
+  private addSynonyms(words: Word[], synonyms: Word[]): void {
+    const others: Word[] = [];
+    for (let i = 0; i < synonyms.length; i++) if (!this.resembles(synonyms[i], words)) others.push(synonyms[i]);
+    const term = others.length < synonyms.length ? this.addTerm(this.weights.synonymShare) : -1;
+    for (let i = 0; i < others.length && term >= 0; i++)
+      this.probes.push(new Probe(term, Sense.Synonym, others[i], null));
   }
 
-  private add(term: Term): void {
-    if (this.terms.length < MAX_TERMS) this.terms.push(term);
+  private resembles(word: Word, words: Word[]): bool {
+    const enough = this.weights.inflectionShare;
+    for (let i = 0; i < words.length; i++) if (likeness(word, words[i], enough) >= enough) return true;
+    return false;
   }
-}
-
-/**
- * How well a page's word stands for a goal's, in hundredths. Inflections are told by a long shared start and short
- * endings, which serves most languages without a stemmer for each.
- */
-export function likeness(wanted: Word, word: Word, weights: Weights): i32 {
-  const first = wanted.at(0);
-  if (isUnspaced(first))
-    return (wanted.length === 1 ? word.at(word.length - 1) === first : word.equals(wanted)) ? EXACT : 0;
-  const shared = word.shared(wanted);
-  const shorter = min(wanted.length, word.length);
-  const longer = max(wanted.length, word.length);
-  if (shared === longer) return EXACT;
-  if (shared >= 3 && !isDigit(wanted.at(shared - 1)) && !(shared < word.length && isDigit(word.at(shared)))) {
-    const isInflection =
-      shared === 3
-        ? shorter <= 4 && longer <= shorter + 2 + i32(shorter === 3) && isShortStem(wanted, word)
-        : shorter - shared <= (shared - 2) >> 1 && longer - shared <= 4;
-    if (isInflection) return weights.inflectionShare;
-    if (shared >= 5) return weights.inflectionShare >> 1;
-  }
-  const isPart = wanted.length >= (isSemitic(first) ? 3 : 5) && !isDigit(first) && word.contains(wanted);
-  if (!isPart) return 0;
-  return isSemitic(first) ? weights.inflectionShare : weights.inflectionShare >> 1;
-}
-
-/** Three shared letters are enough only where the shorter word has no more, or just a final e: own, hire. */
-function isShortStem(wanted: Word, word: Word): bool {
-  const shorter = wanted.length < word.length ? wanted : word;
-  const longer = wanted.length < word.length ? word : wanted;
-  const ending = longer.at(longer.length - 1);
-  const isSuffix = ending === 0x73 || ending === 0x64 || ending === 0x67 || ending >= 0x80; // s, d, g
-  return isSuffix && (shorter.length === 3 || shorter.at(3) === 0x65);
-}
-
-function isDigit(code: u32): bool {
-  return code - 0x30 < 10;
 }
 
 function withoutArticle(word: Word): Word {

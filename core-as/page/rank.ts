@@ -1,6 +1,6 @@
 import { Block, Blocks, Kind, Trait, Zone } from "./blocks";
 import { Goal } from "./goal";
-import { log2 } from "./relevance";
+
 import { ABSENT, Table } from "./table";
 import { hashesOf } from "./texts";
 import { Weights } from "./weights";
@@ -29,13 +29,11 @@ export function rank(blocks: Blocks, goal: Goal, matches: StaticArray<i32>, weig
     // Without a goal the main content is read in order, so its blocks must score alike.
     const isContent = i32(block.zone) <= Zone.Content && !inMenu[i];
     const isRepeat = hashes[i] !== 0 && said.get(hashes[i]) !== ABSENT;
-    if (isRepeat && (goal.terms.length > 0 || !isContent)) score += weights.repeated;
+    if (isRepeat && (!goal.isEmpty || !isContent)) score += weights.repeated;
     said.set(hashes[i], i);
 
-    if (goal.terms.length > 0) {
-      score +=
-        worthOfKind(block, goal, matches[i], weights) +
-        ((log2(max(block.cost, 128)) - log2(128)) * weights.doubledCost) / 16;
+    if (!goal.isEmpty) {
+      score += worthOfKind(block, goal, matches[i], weights);
       const isParagraph = isContent && block.kind === Kind.Prose && block.cost >= PARAGRAPH_COST;
       if (isParagraph && leads > 0) score += (weights.lead * leads--) / LEAD_PARAGRAPHS;
     }
@@ -54,11 +52,11 @@ function worthOfZone(zone: Zone, weights: Weights): i32 {
   return zone === Zone.Aside ? weights.aside : weights.navigation;
 }
 
-/** A question wants prose and rows. A task wants fields and buttons, and the links that match it. */
+/** A question wants prose and rows. A task wants fields, and the links and buttons that match it. */
 function worthOfKind(block: Block, goal: Goal, match: i32, weights: Weights): i32 {
   if (goal.isQuestion) return block.kind === Kind.Prose || block.kind === Kind.Row ? weights.prose : 0;
-  if (block.kind === Kind.Link) return match > 0 ? weights.control : weights.control >> 2;
-  return block.isControl ? weights.control : 0;
+  if (!block.isControl) return 0;
+  return match > 0 || block.kind === Kind.Field ? weights.control : weights.control >> 2;
 }
 
 /** The rest of a long value or of a long list of options. */

@@ -1,17 +1,19 @@
 // BM25 over blocks, in integers. A term that a block lacks still counts in part where its surroundings hold it.
 
 import { Blocks, Kind, Trait } from "./blocks";
-import { Goal, likeness, Term } from "./goal";
+import { Goal, Probe, Sense } from "./goal";
+import { EXACT, isDigit, likeness, mayLieInside } from "./likeness";
 import { Weights } from "./weights";
 import { Word, Words } from "./words";
 
-export const BEST_MATCH = 1000;
+const BEST_MATCH = 1000;
 /** Blocks count as at least this many words long on average, so that a page of links does not punish its prose. */
 const USUAL_LENGTH = 24;
-const NEIGHBOURS = 2;
+const NEIGHBOURS = 3;
+const STARTS: u32 = 32;
 
 /** The base-2 logarithm in sixteenths, linear between powers of two. */
-export function log2(value: i32): i32 {
+function log2(value: i32): i32 {
   const whole = 31 - clz(max(value, 1));
   return (whole << 4) + i32(((i64(max(value, 1)) << 4) >> whole) & 15);
 }
@@ -20,81 +22,96 @@ export function log2(value: i32): i32 {
 class Occurrences {
   /** For each block and term, in hundredths of an exact occurrence, up to 255. */
   private amounts: StaticArray<u8>;
-  /** For each block, the terms that directly follow the term before them, as in the goal. */
+  /** For each block, the terms that closely follow the term before them, as in the goal. */
   readonly phrased: StaticArray<u64>;
   readonly lengths: StaticArray<i32>;
   readonly blocksWith: StaticArray<i32>;
+  /** The probes that a word could match, by its first character's low bits. */
+  private probesByStart: Probe[][] = [];
+  private previous: Word = new Word();
+  private termCount: i32;
 
   constructor(
     blocks: Blocks,
-    private terms: Term[],
-    private weights: Weights,
+    private goal: Goal,
+    private inflected: i32,
   ) {
-    this.amounts = new StaticArray<u8>(blocks.count * terms.length);
+    const termCount = goal.shares.length;
+    this.termCount = termCount;
+    this.amounts = new StaticArray<u8>(blocks.count * termCount);
     this.phrased = new StaticArray<u64>(blocks.count);
     this.lengths = new StaticArray<i32>(blocks.count);
-    this.blocksWith = new StaticArray<i32>(terms.length);
+    this.blocksWith = new StaticArray<i32>(termCount);
+    for (let start: u32 = 0; start < STARTS; start++) this.probesByStart.push(probesFor(start, goal.probes));
     const words = new Words(blocks.words);
     for (let block = 0; block < blocks.count; block++) this.read(block, words, blocks.at(block).isControl);
   }
 
   @inline
   amount(block: i32, term: i32): i32 {
-    return block < 0 ? 0 : unchecked(this.amounts[block * this.terms.length + term]);
+    return block < 0 ? 0 : unchecked(this.amounts[block * this.termCount + term]);
   }
 
   private read(block: i32, words: Words, isControl: bool): void {
-    const terms = this.terms;
+    const word = words.word;
     let last: u64 = 0;
     let beforeLast: u64 = 0;
-    previousWord.length = 0;
+    this.previous.length = 0;
     while (words.next()) {
       this.lengths[block]++;
+      if (this.goal.numberTerm >= 0 && isDigit(word.at(0))) this.add(block, this.goal.numberTerm, EXACT);
+      const probes = this.probesByStart[word.at(0) % STARTS];
       let found: u64 = 0;
-      for (let t = 0; t < terms.length; t++) {
-        const term = unchecked(terms[t]);
-        let amount = 0;
-        if (!term.isIntent) amount = likeness(term.word, words.word, this.weights);
-        else if (isControl && endsPhrase(term, words.word)) amount = 100;
+      for (let i = 0; i < probes.length; i++) {
+        const probe = unchecked(probes[i]);
+        const amount = this.measure(probe, word, isControl);
         if (amount === 0) continue;
-        found |= u64(1) << t;
-        const known = this.amount(block, t);
-        if (known === 0) this.blocksWith[t]++;
-        this.amounts[block * terms.length + t] = u8(min(255, known + amount));
+        this.add(block, probe.term, amount);
+        if (probe.sense === Sense.Literal) found |= u64(1) << probe.term;
       }
       this.phrased[block] |= found & ((last | beforeLast) << 1);
       beforeLast = last;
       last = found;
-      if (isControl) previousWord.copy(words.word);
+      if (isControl) this.previous.copy(word);
     }
+  }
+
+  private measure(probe: Probe, word: Word, isControl: bool): i32 {
+    if (probe.sense === Sense.Intent) {
+      const after = probe.after;
+      return isControl && probe.word.equals(word) && (after === null || after.equals(this.previous)) ? EXACT : 0;
+    }
+    if (word.at(0) !== probe.word.at(0) && word.length <= probe.word.length) return 0;
+    const amount = likeness(probe.word, word, this.inflected);
+    return probe.sense === Sense.Literal || amount >= this.inflected ? amount : 0;
+  }
+
+  private add(block: i32, term: i32, amount: i32): void {
+    const known = this.amount(block, term);
+    if (known === 0) this.blocksWith[term]++;
+    this.amounts[block * this.termCount + term] = u8(min(255, known + amount));
   }
 }
 
-const previousWord = new Word();
-
-/** Only a phrase's last two words are compared, which is enough to tell it. */
-function endsPhrase(intent: Term, word: Word): bool {
-  for (let i = 0; i < intent.phrases.length; i++) {
-    const phrase = intent.phrases[i];
-    const last = phrase.length - 1;
-    if (phrase[last].equals(word) && (last === 0 || phrase[last - 1].equals(previousWord))) return true;
+function probesFor(start: u32, probes: Probe[]): Probe[] {
+  const possible: Probe[] = [];
+  for (let i = 0; i < probes.length; i++) {
+    const probe = probes[i];
+    const isAnywhere = probe.sense === Sense.Literal && mayLieInside(probe.word);
+    if (isAnywhere || probe.word.at(0) % STARTS === start) possible.push(probe);
   }
-  return false;
+  return possible;
 }
 
 /** Each block's match for the goal, from 0 to `BEST_MATCH`. */
 export function relevance(blocks: Blocks, goal: Goal, weights: Weights): StaticArray<i32> {
   const scores = new StaticArray<i32>(blocks.count);
-  const terms = goal.terms;
-  if (terms.length === 0) return scores;
-  const found = new Occurrences(blocks, terms, weights);
+  if (goal.isEmpty) return scores;
+  const found = new Occurrences(blocks, goal, weights.inflectionShare);
 
-  for (let t = 0; t < terms.length; t++) {
+  for (let t = 0; t < goal.shares.length; t++) {
     if (found.blocksWith[t] === 0) continue;
-    let rarity = log2(2 * blocks.count + 2) - log2(2 * found.blocksWith[t] + 1) + 1;
-    if (terms[t].isIntent) rarity = (rarity * weights.synonymShare) / 100;
-    else if (terms[t].isLoneCharacter) rarity >>= 1;
-
+    const rarity = ((log2(2 * blocks.count + 2) - log2(2 * found.blocksWith[t] + 1)) * goal.shares[t]) / 100 + 1;
     for (let i = 0; i < blocks.count; i++) {
       let strength = saturated(found.amount(i, t), found.lengths[i]);
       if (found.phrased[i] & (u64(1) << t)) strength += weights.phraseShare;

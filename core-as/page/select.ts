@@ -1,5 +1,5 @@
 import { Bytes } from "../kernel/bytes";
-import { Blocks, Kind, Trait } from "./blocks";
+import { Blocks, Kind, Trait, Zone } from "./blocks";
 import { Goal } from "./goal";
 import { rank } from "./rank";
 import { relevance } from "./relevance";
@@ -11,8 +11,10 @@ enum Verdict {
   Irrelevant,
 }
 
-/** Filling stops at a block that does not fit once this fraction of the room is all that is left: scraps read badly. */
-const SCRAP_FRACTION = 16;
+// Filling passes over a block that does not fit only while more than this fraction of the room is left. Text that is read
+// in order suffers more from the gap.
+const SLACK_WITH_GOAL = 48;
+const SLACK_IN_ORDER = 10;
 
 class Selection {
   readonly verdicts: StaticArray<u8>;
@@ -59,20 +61,28 @@ class Selection {
     return this.blocks.at(index).cost;
   }
 
-  fill(order: StaticArray<i32>, limit: i32): void {
+  fill(order: StaticArray<i32>, limit: i32, slack: i32): void {
     for (let i = 0; i < order.length; i++) {
       if (!this.isOpen(order[i]) || this.take(order[i], limit)) continue;
       // The best block is worth having even where its context will not fit.
       if (this.isEmpty && this.takeAlone(order[i], limit)) continue;
-      if (limit - this.spent < limit / SCRAP_FRACTION) return;
+      if (limit - this.spent <= slack) return;
     }
   }
+}
+
+/** A heading, a form or table of the content, or the landmark that opens another zone. */
+function isSignpost(blocks: Blocks, index: i32): bool {
+  const block = blocks.at(index);
+  if (block.kind !== Kind.Container) return block.kind === Kind.Heading;
+  return block.cost > 0 && (i32(block.zone) <= Zone.Content || index === 0 || blocks.at(index - 1).zone !== block.zone);
 }
 
 /** A verdict for each block. */
 export function select(
   blocks: Blocks,
   goalText: Bytes,
+  title: Bytes,
   room: i32,
   ceiling: i32,
   wantsOutline: bool,
@@ -86,21 +96,17 @@ export function select(
   }
   if (total <= room) return selection.verdicts;
 
-  const goal = new Goal(goalText);
+  const goal = new Goal(goalText, title, weights);
   const matches = relevance(blocks, goal, weights);
   const order = rank(blocks, goal, matches, weights);
-  if (wantsOutline && goal.terms.length === 0) {
-    selection.fill(order, room - (room / 100) * weights.outlineShare);
-    for (let i = 0; i < order.length; i++) {
-      const block = blocks.at(order[i]);
-      const isSignpost = block.kind === Kind.Heading || (block.kind === Kind.Container && block.cost > 0);
-      if (isSignpost) selection.takeAlone(order[i], room);
-    }
+  if (wantsOutline && goal.isEmpty) {
+    selection.fill(order, room - (room / 100) * weights.outlineShare, room);
+    for (let i = 0; i < order.length; i++) if (isSignpost(blocks, order[i])) selection.takeAlone(order[i], room);
   }
-  selection.fill(order, room);
+  selection.fill(order, room, room / (goal.isEmpty ? SLACK_IN_ORDER : SLACK_WITH_GOAL));
   for (let i = 0; i < order.length && selection.isEmpty; i++) selection.takeAlone(order[i], i32.MAX_VALUE);
 
-  for (let i = 0; i < blocks.count && goal.terms.length > 0; i++) {
+  for (let i = 0; i < blocks.count && !goal.isEmpty; i++) {
     if (selection.isOpen(i) && matches[i] === 0) selection.verdicts[i] = u8(Verdict.Irrelevant);
   }
   return selection.verdicts;

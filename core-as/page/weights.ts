@@ -4,6 +4,9 @@ export class Weights {
   version: i32;
   inflectionShare: i32;
   synonymShare: i32;
+  intentShare: i32;
+  numberShare: i32;
+  titleShare: i32;
   phraseShare: i32;
   neighbourShare: i32;
   headingShare: i32;
@@ -19,7 +22,6 @@ export class Weights {
   repeated: i32;
   familiar: i32;
   overflow: i32;
-  doubledCost: i32;
 }
 
 /** A change to these, or to any rule of ranking, is a new version. */
@@ -27,22 +29,25 @@ export function defaultWeights(): Weights {
   const weights = changetype<Weights>(memory.data(offsetof<Weights>(), 4));
   weights.version = 1;
   weights.inflectionShare = 80;
-  weights.synonymShare = 60;
+  weights.synonymShare = 65;
+  weights.intentShare = 70;
+  weights.numberShare = 70;
+  weights.titleShare = 50;
   weights.phraseShare = 40;
-  weights.neighbourShare = 35;
+  weights.neighbourShare = 50;
   weights.headingShare = 35;
   weights.formShare = 50;
   weights.outlineShare = 20;
-  weights.main = 40;
+  weights.main = 80;
   weights.aside = -40;
   weights.navigation = -80;
   weights.control = 200;
-  weights.prose = 100;
+  weights.prose = 150;
   weights.lead = 100;
   weights.changed = 300;
   weights.repeated = -250;
   weights.familiar = -100;
   weights.overflow = -150;
-  weights.doubledCost = -30;
+
   return weights;
 }

@@ -43,4 +43,9 @@ export type JsonObservation = JsonObject & { state: string; cursor?: string; uni
 export type Observation = TextObservation | JsonObservation;
 
 /** Counts tokens, exactly or by estimate. Fractions are welcome, since many small counts are added up. */
-export type Tokenizer = { name: string; count(text: string): number };
+export type Tokenizer = {
+  name: string;
+  count(text: string): number;
+  /** How much of a budget to leave unspent, in case a count is too low. */
+  margin?(budget: number): number;
+};

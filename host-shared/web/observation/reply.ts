@@ -52,7 +52,8 @@ export function costOf(frame: Frame, blocks: readonly Block[], view: View, means
 }
 
 /** `draft` has the cursor that the reply will carry if it leaves anything out. */
-export function fitReply(reading: Reading, draft: Frame, budget: number, means: Means): Reply {
+export function fitReply(reading: Reading, draft: Frame, allowed: number, means: Means): Reply {
+  const budget = allowed - (means.tokenizer.margin?.(allowed) ?? 0);
   const { view } = reading;
   const size = view.units.length;
   const frameCost = (frame: Frame): number =>
@@ -75,6 +76,7 @@ export function fitReply(reading: Reading, draft: Frame, budget: number, means: 
       blocks: candidates,
       words: words ?? new Uint8Array(blocks.length),
       goal: reading.goal,
+      title: unitAt(view.units, 0).name,
       room: Math.max(0, Math.floor(room * SCALE)),
       ceiling: MAX_BUDGET * SCALE,
       outline: frame.page !== undefined,
@@ -87,7 +89,7 @@ export function fitReply(reading: Reading, draft: Frame, budget: number, means: 
     else {
       const restCosts = costs.filter((_, at) => verdicts[at] !== CHOSEN);
       prices.set(reply.rest, { encoder: means.encoder, ref: means.sampleRef(-1), costs: restCosts });
-      return { ...reply, frame: { ...reply.frame, isExceeded: excess > 0 } };
+      return { ...reply, frame: { ...reply.frame, isExceeded: budget + excess > allowed } };
     }
   }
 }

@@ -1,0 +1,28 @@
+import { nodePlatform } from "../../host-node/platform.ts";
+import {
+  type JsonObservation,
+  loadPageCore,
+  type ObserveRequest,
+  Observer,
+  type ObserverOptions,
+  type TextObservation,
+} from "../../host-shared/web/observation/index.ts";
+import type { Page } from "../../host-shared/web/page.ts";
+
+const core = await loadPageCore(nodePlatform);
+
+/** An observer that has been shown a page. Its refs count up from `firstRef`, and those below are another session's. */
+export function observerOf(
+  page: Page,
+  { firstRef = 1, ...options }: Partial<ObserverOptions> & { firstRef?: number } = {},
+) {
+  let next = firstRef;
+  const refs = { peek: () => next, take: () => next++, isForeign: (number: number) => number < firstRef };
+  const observer = new Observer({ core, statePrefix: "s", refs, ...options });
+  observer.show(page, "navigation");
+  return Object.assign(observer, {
+    text: (request: ObserveRequest = {}) => (observer.observe(request) as TextObservation).text,
+    json: (request: ObserveRequest = {}) =>
+      observer.observe({ ...request, format: "json" }) as JsonObservation & Record<string, any>,
+  });
+}
