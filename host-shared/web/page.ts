@@ -52,7 +52,10 @@ export type Unit = {
   actions: readonly UnitAction[];
   /** A link's absolute URL, or a form's action. */
   destination?: string;
-  /** Where a link sits inside its parent's text, in UTF-16 offsets, so that an encoder says the words once. */
+  /**
+   * Where a link sits inside its parent's text, in UTF-16 offsets, so that an encoder says the words once.
+   * Such links come first among their parent's children.
+   */
   span?: [start: number, end: number];
   /** A control's form owner. */
   form?: number;

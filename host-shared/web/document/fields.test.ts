@@ -68,6 +68,11 @@ describe("controls", () => {
     expect(fields.map(({ name }) => name)).toEqual(["Tea", "Jam Qty"]);
   });
 
+  test("a field outside any form is inert on a page with scripts", () => {
+    expect(sketch(read("<input name=a>"))).toEqual(["textbox a"]);
+    expect(sketch(read("<input name=a><script></script>"))).toEqual(["textbox a [inert]"]);
+  });
+
   test("help text becomes the description", () => {
     const { units } = read("<input aria-label=A aria-describedby=h><p id=h>Eight letters.</p>");
     expect(units.slice(1)).toMatchObject([{ name: "A", description: "Eight letters." }]);

@@ -1,4 +1,4 @@
-import { attribute, type Element, hasAttribute, withTag } from "../dom.ts";
+import { ancestor, attribute, type Element, hasAttribute, withTag } from "../dom.ts";
 import { isControl } from "../forms/control-types.ts";
 import { optionLabel } from "../forms/options.ts";
 import type { Role, Source, Unit, UnitAction, UnitState, Zone } from "../page.ts";
@@ -123,12 +123,10 @@ export class Fields {
     return { name, description: description || undefined };
   }
 
+  /** Whether an element is only words, and not a part of a table, which would be left with a hole. */
   private isPlain(element: Element): boolean {
-    return (
-      !this.survey.holds(element, Holds.link | Holds.button | Holds.field | Holds.heading) &&
-      element.tag !== "th" &&
-      element.tag !== "td"
-    );
+    const isInTable = ancestor(element, "tr") !== null;
+    return !isInTable && !this.survey.holds(element, Holds.link | Holds.button | Holds.field | Holds.heading);
   }
 
   /** The states that no action can change. */
@@ -140,7 +138,9 @@ export class Fields {
     if (hasAttribute(element, "required") || attribute(element, "aria-required") === "true") all.push("required");
     if (role === undefined && hasAttribute(element, "readonly")) all.push("readonly");
     if ((role !== "button" || type === "file") && this.isRejected(element)) all.push("invalid");
-    if (type === "button" || !controls.ownerOf(element)) all.push("inert");
+    // A field outside any form is there for a script to read, if the page has one.
+    const isForScripts = role === "button" || withTag(this.survey.document, "script").length > 0;
+    if (type === "button" || (isForScripts && !controls.ownerOf(element))) all.push("inert");
     return all;
   }
 

@@ -96,6 +96,7 @@ function iconOf(element: Element): string {
 
 /** The last resort for a link: its icon, or the end of its address. */
 export function nameByAddress(link: Element, url: string | undefined): string {
-  const last = url?.split(/[?#]/, 1)[0]?.split("/").findLast(Boolean) ?? "";
-  return clip(iconOf(link) || last, 40);
+  // A link to a part of this same page has no address to speak of.
+  const last = attribute(link, "href")?.startsWith("#") ? "" : url?.split(/[?#]/, 1)[0]?.split("/").findLast(Boolean);
+  return clip(iconOf(link) || last || "", 40);
 }

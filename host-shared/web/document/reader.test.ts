@@ -27,6 +27,7 @@ describe("structure", () => {
     ["pre keeps its spacing", "<pre>\n a  b\r\n\tc</pre>", ["text:pre  a  b\n\tc"]],
     ["an image waits for its sentence", "<p>A <img alt=Chart> B <img alt=''>", ["text A B", "image Chart"]],
     ["an icon link beside a worded one", "<a href=/a><img src=i></a><a href=/a>A</a>", ["link A"]],
+    ["a nameless link to nowhere", "<a href=#><img src=i></a>", []],
     ["an icon link alone", "<a href=/a/edit?id=1><img src=i></a>", ["link edit"]],
 
     ["a script's link", "<a href='javascript:go()'>Go</a>", ["link Go [inert]"]],

@@ -175,7 +175,6 @@ export class Reader {
     const isWhole = !this.survey.names.wasCut && heading.name.length <= MAX_TEXT;
     if (!isWhole) heading.name = "";
     heading.level = level;
-
     const { flow } = this;
     const { isInHeading } = flow;
     flow.endLine();
@@ -214,7 +213,6 @@ export class Reader {
     form.destination = action ? resolveUrl(action, document) : document.url;
     form.actions = ["submit"];
     form.identity ??= attribute(element, "name");
-
     this.flow.add(form);
   }
 

@@ -81,6 +81,7 @@ export function finish(page: Draft): Draft {
         // An icon beside a worded link to the same place adds nothing.
         if (!draft.destination || named.has(draft.destination)) return false;
         draft.name = nameByAddress(source.element, draft.destination);
+        if (draft.name === "") return false;
       }
       return draft.span !== undefined || next?.name !== draft.name || next.destination !== draft.destination;
     }

@@ -9,8 +9,9 @@ const MAX_LINE = 600;
 
 // biome-ignore-start lint/suspicious/noControlCharactersInRegex: these are what is removed
 /** Controls, soft hyphens, zero-width spaces, direction overrides and the private-use glyphs of icon fonts. */
-const UNSEEN = /[\0-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2060\u2066-\u2069\ue000-\uf8ff\ufeff]/g;
-const UNTIDY = /[\0-\x1f\x7f-\xa0\xad\u1680\u2000-\u200b\u2028-\u202f\u205f-\u2069\u3000\ue000-\uf8ff\ufeff]| {2}/;
+const UNSEEN = /[\0-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2060\u2066-\u2069\ue000-\uf8ff\ufeff\ufffc]/g;
+const UNTIDY =
+  /[\0-\x1f\x7f-\xa0\xad\u1680\u2000-\u200b\u2028-\u202f\u205f-\u2069\u3000\ue000-\uf8ff\ufeff\ufffc]| {2}/;
 // biome-ignore-end lint/suspicious/noControlCharactersInRegex: these are what is removed
 
 /** Text as it is seen, with each run of white space as one space. */
