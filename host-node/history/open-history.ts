@@ -2,6 +2,7 @@ import { closeSync, existsSync, openSync, statSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { failure } from "../../host-shared/errors/failure.ts";
 import { blobSource, type HistorySource, openHistoryFile } from "../../host-shared/history/history-file.ts";
+import { findPrune } from "../../host-shared/history/prune.ts";
 import type { History } from "../../host-shared/ports.ts";
 import type { Bytes } from "../../host-shared/protocol/json.ts";
 import type { Report } from "../../host-shared/verify/report.ts";
@@ -23,7 +24,15 @@ type Located = { open(): Promise<HistorySource>; close(): void };
  */
 export async function verify(input: HistoryInput, options?: VerifyOptions): Promise<Report> {
   const { open, close } = await locate(input);
-  return verifyHistory(nodePlatform, open, options).finally(close);
+  const report = await verifyHistory(nodePlatform, open, options).finally(close);
+  return (await wasPrunedMeanwhile(input, report)) ? verify(input, options) : report;
+}
+
+/** A live vault's writer may have removed blobs under a prune step that came too late for the check to see. */
+async function wasPrunedMeanwhile(input: HistoryInput, { source, failure, steps }: Report): Promise<boolean> {
+  if (source !== "vault" || failure?.code !== "blob_missing") return false;
+  const now = await openHistory(input);
+  return (await findPrune(now, steps).finally(now.close)) !== undefined;
 }
 
 /** For reading entries and blobs, with `readLog`. It does not verify them. */

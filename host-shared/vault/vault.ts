@@ -1,7 +1,6 @@
 import { DAPPS_SPACE, SYSTEM_SPACE } from "../core/kernel.ts";
-import { checkManifest } from "../dapps/index.ts";
+import { checkDApp } from "../dapps/index.ts";
 import { CounterfoilError } from "../errors/error.ts";
-import { failure } from "../errors/failure.ts";
 import { type Checkpoint, signCheckpoint } from "../history/checkpoint.ts";
 import { readLog, type StepRange } from "../history/entries.ts";
 import type { Exported } from "../history/export-writer.ts";
@@ -89,18 +88,16 @@ export class Vault {
    * Installs a dApp, or upgrades the one with its id.
    * @example await vault.install({ manifest, source }, { grant: true });
    */
-  install({ manifest, source }: DApp, options: InstallOptions = {}): Promise<Step> {
+  install(dapp: DApp, options: InstallOptions = {}): Promise<Step> {
     return this.#whileOpen(async () => {
-      const checked = checkManifest(manifest);
-      if (typeof source !== "string")
-        throw failure("invalid_input", { path: "source", problem: "must be an ES module's text" });
+      const { manifest, source } = await checkDApp(dapp, this.#ports.platform, options.limits);
       const origins = options.origins?.map((given) => {
         const { origin, submit = false } = typeof given === "string" ? { origin: given } : given;
         return { origin: parseWebUrl(origin, "origins").origin, submit };
       });
       const sourceHash = await this.#pipeline.storeSource(source);
       const payload = defined({
-        manifest: checked,
+        manifest,
         sourceHash,
         grant: options.grant || undefined,
         limits: options.limits,

@@ -20,8 +20,6 @@ export type Absence = "pruned" | "missing" | "no_blobs";
 
 /** Checks blobs against their names, and accounts for those that are not there. */
 export class BlobChecks {
-  /** How many times a blob could not be had. */
-  misses = 0;
   readonly #source: HistorySource;
   readonly #report: Report;
   readonly #readChecked: ReadBlob;
@@ -79,7 +77,6 @@ export class BlobChecks {
     // A witness, or a step that cannot be replayed, can put anything where a name should be.
     if (!isHash(hash)) throw failure("entry_malformed", { what: "needs a blob whose name is not a hash" });
     const bytes = await this.#readChecked(hash).catch((error) => {
-      this.misses++;
       this.#lastAbsent = hash;
       throw error;
     });

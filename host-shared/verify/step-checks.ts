@@ -47,13 +47,12 @@ export class StepChecks {
   async #rederive(entry: Entry, effect: Effect, absence: Absence | undefined): Promise<Verdict> {
     // The web engine is large, and many logs have no use for it.
     this.#rederiver ??= (await import("../web/rederive.ts")).createRederiver(this.#platform, this.#blobs.read);
-    const { misses } = this.#blobs;
     const derived = await this.#rederiver.check(entry, effect);
     if (derived.verdict === "failed") {
       const { problem, ...rest } = derived;
       return { ...rest, code: "rederivation_mismatch", message: shorten(problem) };
     }
-    if (this.#blobs.misses === misses) return derived;
+    if (derived.verdict === "passed" || derived.reason !== "blob_missing") return derived;
     return { verdict: "unchecked", reason: absence ?? (await this.#blobs.explain(entry, true)) };
   }
 

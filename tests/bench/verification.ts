@@ -1,10 +1,8 @@
 import { generateKeyPairSync, randomBytes, sign, verify as verifySignature } from "node:crypto";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { openVault, verify } from "../../host-node/entries/index.ts";
 import { tally } from "../support/tally.ts";
 import { compare, heading, median, rate, timed } from "./report.ts";
+import { scratchDir } from "./scratch.ts";
 
 const ROUNDS = 3;
 const BARE_CHECKS = 3000;
@@ -29,24 +27,20 @@ async function stepsVerified(path: string, quick: boolean): Promise<number> {
 
 /** Verifies a vault of tally steps from its folder, in full and quickly. */
 export async function benchVerification(steps = 20_000): Promise<void> {
-  const path = mkdtempSync(join(tmpdir(), "counterfoil-bench-"));
-  try {
-    const vault = await openVault({ path });
-    await vault.install(tally, { grant: true });
-    await rate(steps, 64, (index) => vault.run("tally.add", { key: `k${index % 1000}`, by: 1 }));
-    await vault.close();
+  const path = scratchDir();
+  const vault = await openVault({ path });
+  await vault.install(tally, { grant: true });
+  await rate(steps, 64, (index) => vault.run("tally.add", { key: `k${index % 1000}`, by: 1 }));
+  await vault.close();
 
-    const rates = { bare: [] as number[], full: [] as number[], quick: [] as number[] };
-    for (let round = 0; round < ROUNDS; round++) {
-      rates.bare.push(await bareChecks());
-      rates.full.push(await stepsVerified(path, false));
-      rates.quick.push(await stepsVerified(path, true));
-    }
-    const floor = { name: "one core's bare signature checks", value: median(rates.bare), unit: "/s" };
-    heading(`Verifying ${steps.toLocaleString("en")} tally steps`);
-    compare({ name: "verify", value: median(rates.full), unit: "steps/s" }, { ...floor, atLeast: 0.7 });
-    compare({ name: "verify --quick", value: median(rates.quick), unit: "steps/s" }, { ...floor, atLeast: 5 });
-  } finally {
-    rmSync(path, { recursive: true, force: true });
+  const rates = { bare: [] as number[], full: [] as number[], quick: [] as number[] };
+  for (let round = 0; round < ROUNDS; round++) {
+    rates.bare.push(await bareChecks());
+    rates.full.push(await stepsVerified(path, false));
+    rates.quick.push(await stepsVerified(path, true));
   }
+  const floor = { name: "one core's bare signature checks", value: median(rates.bare), unit: "/s" };
+  heading(`Verifying ${steps.toLocaleString("en")} tally steps`);
+  compare({ name: "verify", value: median(rates.full), unit: "steps/s" }, { ...floor, atLeast: 0.7 });
+  compare({ name: "verify --quick", value: median(rates.quick), unit: "steps/s" }, { ...floor, atLeast: 5 });
 }

@@ -49,6 +49,28 @@ describe("verifying a folder", () => {
     await writer;
   });
 
+  test("it passes when the writer prunes in the middle of it", async () => {
+    const { vault, path, log } = await vaultOnDisk();
+    await Promise.all(Array.from({ length: 300 }, () => vault.run("system.note")));
+    await vault.run("service.echo", { text: "x" });
+    const earlier = fs.readFileSync(log);
+    await vault.run("system.prune", { before: vault.length });
+    await vault.close();
+    const later = fs.readFileSync(log);
+    fs.writeFileSync(log, earlier);
+
+    const onProgress = () => {
+      fs.appendFileSync(log, later.subarray(fs.statSync(log).size));
+      fs.rmSync(blobFile(path, "body of x"), { force: true });
+    };
+    const report = await verify(path, { onProgress });
+    expect(report).toMatchObject({
+      ok: true,
+      steps: vault.length,
+      levels: { integrity: { unchecked: { pruned: 1 } } },
+    });
+  });
+
   test("a torn tail is reported in a vault, and fails in a file", async () => {
     const { vault, path, log } = await vaultOnDisk();
     const checkpoint = await vault.checkpoint();
