@@ -13,6 +13,7 @@ import { skillsCommand } from "../skills/command.ts";
 import type { Command, DaemonHost } from "./command.ts";
 import { daemonEntries } from "./entries/daemon.ts";
 import { decisionCommands } from "./entries/decisions.ts";
+import { demoCommand } from "./entries/demo.ts";
 import { doctorCommand } from "./entries/doctor.ts";
 import { exportEntries } from "./entries/exports.ts";
 import { installCommand } from "./entries/install.ts";
@@ -21,6 +22,7 @@ import { settingCommands } from "./entries/settings.ts";
 import { verifyEntries } from "./entries/verify.ts";
 
 export const catalog: (Entry<DaemonHost> | Command)[] = [
+  demoCommand,
   ...webEntries,
   ...authorityEntries,
   ...approvalEntries,
