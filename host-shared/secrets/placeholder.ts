@@ -1,29 +1,29 @@
 // A placeholder reads `__secret_LABEL_TAG__`. No encoding of a page, a URL or a form changes those characters.
+// A server's lookalike is quoted with a `q`, as `__secretq_LABEL_TAG__`, so only the wire can put a placeholder in a page.
 
-const PLACEHOLDER = /__secret(_+)([A-Za-z](?:_?[A-Za-z\d.-]){0,63})_[0-9a-f]{12}__/g;
 const PREFIX = "__secret";
+const LABEL_AND_TAG = "_([A-Za-z](?:_?[A-Za-z\\d.-]){0,63})_[0-9a-f]{12}";
+
+// A lookalike needs no closing underscores, since a placeholder just after it would lend it a pair.
+const LOOKALIKE = new RegExp(`${PREFIX}(?=q*${LABEL_AND_TAG})`, "g");
+const PLACEHOLDER = new RegExp(`${PREFIX}${LABEL_AND_TAG}__`, "g");
+const PLACEHOLDER_OR_QUOTED = new RegExp(`${PLACEHOLDER.source}|${PREFIX}q(?=q*${LABEL_AND_TAG})`, "g");
 
 export const placeholderOf = (label: string, tag: string): string => `${PREFIX}_${label}_${tag}__`;
 
-export const hasPlaceholder = (text: string): boolean => text.includes(PREFIX) && text.search(PLACEHOLDER) >= 0;
+export const labelOf = (placeholder: string): string => placeholder.replace(PLACEHOLDER, "$1");
 
 export const placeholdersIn = (text: string): string[] => text.match(PLACEHOLDER) ?? [];
 
-export const maskPlaceholders = (text: string): string =>
-  text.replace(PLACEHOLDER, (found, depth, label) => (depth === "_" ? `[secret ${label}]` : found));
+/** Whether a text holds a placeholder or a quoted lookalike. */
+export const wasRedacted = (text: string): boolean => text.search(PLACEHOLDER_OR_QUOTED) >= 0;
 
-/** Adds an underscore to each lookalike in a server's text, so that only the wire can put a placeholder in a page. */
-export const quoteLookalikes = (text: string): string =>
-  text.includes(PREFIX) ? text.replace(PLACEHOLDER, (found) => `${PREFIX}_${found.slice(PREFIX.length)}`) : text;
+export const hasPlaceholder = (text: string): boolean => text.search(PLACEHOLDER) >= 0;
 
-/** Replaces each placeholder that `isOwn` by its text, and undoes `quoteLookalikes`. */
-export function expandPlaceholders(
-  text: string,
-  textOf: (placeholder: string) => string,
-  isOwn: (found: string) => boolean = () => true,
-): string {
-  return text.replace(PLACEHOLDER, (found, depth) => {
-    if (!isOwn(found)) return found;
-    return depth === "_" ? textOf(found) : PREFIX + found.slice(PREFIX.length + 1);
-  });
-}
+export const maskPlaceholders = (text: string): string => text.replace(PLACEHOLDER, "[secret $1]");
+
+export const quoteLookalikes = (text: string): string => text.replace(LOOKALIKE, "$&q");
+
+/** Replaces each placeholder by its text, and undoes `quoteLookalikes`. */
+export const expandPlaceholders = (text: string, textOf: (placeholder: string) => string): string =>
+  text.replace(PLACEHOLDER_OR_QUOTED, (found, label) => (label ? textOf(found) : PREFIX));

@@ -1,11 +1,12 @@
 import { latin1fromString, latin1toString } from "@exodus/bytes/single-byte.js";
 import { utf16fromStringLoose, utf16toStringLoose } from "@exodus/bytes/utf16.js";
+import { failure } from "../errors/failure.ts";
 import { type Bytes, utf8 } from "../protocol/json.ts";
 import { loadCharset } from "../web/forms/charset.ts";
 import type { Keyring, Needle } from "./keyring.ts";
 import { quoteLookalikes } from "./placeholder.ts";
 import { Recent } from "./recent.ts";
-import { asParsed, type Encoder, type Spellings, spellingsOf } from "./spellings.ts";
+import { type Encoder, type Occurrence, occurrencesOf, type Spellings, spellingsOf } from "./spellings.ts";
 
 /** Shorter text turns up by chance, and replacing it would both spoil pages and give it away. */
 export const MIN_SECRET_BYTES = 8;
@@ -13,9 +14,10 @@ export const MIN_SECRET_BYTES = 8;
 const MAX_ENCODINGS = 6;
 const ENCODING_LABEL = /(?:charset|encoding)\s{0,9}=\s{0,9}["']?([\w:.-]{1,40})/gi;
 
-type Found = { match: RegExpExecArray; needle: Needle; spellings: Spellings };
+/** Matches of a segment, in one text. A real page has a few, and a hostile one could have millions. */
+const MAX_MATCHES = 50_000;
 
-const compiled = new Recent<Spellings>(512);
+const compiled = new Recent<Spellings>(2048);
 
 /** Swaps the secrets in what one origin sent for placeholders. */
 export class Redactor {
@@ -32,7 +34,7 @@ export class Redactor {
 
   /** For a header or a URL, which is restored letter for letter. */
   async text(text: string): Promise<string> {
-    return this.#redact(text, await this.#encodings(""), ({ match }) => match[0]);
+    return this.#redact(text, await this.#encodings(""), "spelled");
   }
 
   /** The origin is left alone, since a password that is also the site's name must not change where a page is. */
@@ -44,7 +46,7 @@ export class Redactor {
     const wide = wideFormatOf(bytes, contentType);
     const text = wide ? utf16toStringLoose(bytes.subarray(0, bytes.length & ~1), wide) : latin1toString(bytes);
     const encodings = await this.#encodings(contentType, text);
-    const redacted = this.#redact(text, encodings, ({ match, spellings }) => asParsed(match, spellings));
+    const redacted = this.#redact(text, encodings, "parsed");
     if (redacted === text) return bytes;
     return wide ? utf16fromStringLoose(redacted, wide as "uint8-le") : latin1fromString(redacted);
   }
@@ -56,25 +58,31 @@ export class Redactor {
     return redacted === text ? bytes : latin1fromString(redacted);
   }
 
-  #redact(given: string, encodings: Map<string, Encoder>, restored: (found: Found) => string): string {
-    const text = quoteLookalikes(given);
-    const all = this.#needles.flatMap((needle) => find(needle, text, encodings));
-    all.sort((a, b) => a.match.index - b.match.index || b.match[0].length - a.match[0].length);
+  #redact(text: string, encodings: Map<string, Encoder>, restored: "spelled" | "parsed"): string {
+    let matches = 0;
+    const spend = (): void => {
+      if (++matches > MAX_MATCHES)
+        throw failure("limit_exceeded", { what: "The number of echoed secrets", limit: MAX_MATCHES });
+    };
+    const all = this.#needles.flatMap((needle) =>
+      find(needle, text, encodings, spend).map((found) => ({ ...found, needle })),
+    );
+    all.sort((a, b) => a.index - b.index || b.spelled.length - a.spelled.length);
 
     const placeholders = new Map<string, string>();
     let [redacted, at] = ["", 0];
     for (const found of all) {
-      const { index, 0: spelled } = found.match;
+      const { index, spelled } = found;
       if (index < at) continue;
       const { label, travels, origin = this.#origin } = found.needle;
       const placeholder =
         placeholders.get(spelled) ??
-        this.#keyring.placeholderForEcho(label, { text: restored(found), origin, travels });
+        this.#keyring.placeholderForEcho(label, { text: found[restored], origin, travels });
       placeholders.set(spelled, placeholder);
-      redacted += text.slice(at, index) + placeholder;
+      redacted += quoteLookalikes(text.slice(at, index)) + placeholder;
       at = index + spelled.length;
     }
-    return redacted + text.slice(at);
+    return redacted + quoteLookalikes(text.slice(at));
   }
 
   /** Every encoding that the response could be in. They agree on ASCII, so usually one is enough. */
@@ -91,22 +99,20 @@ export class Redactor {
   }
 }
 
-function find(needle: Needle, text: string, encodings: Map<string, Encoder>): Found[] {
+function find(needle: Needle, text: string, encodings: Map<string, Encoder>, spend: () => void): Occurrence[] {
   if (text.length < needle.text.length) return [];
-  const everyCharacter = !needle.travels && needle.text.length <= 64;
+  // Cookies are many, so they get the faster search.
+  const everyCharacter = !needle.travels;
   const key = JSON.stringify([needle.text, everyCharacter, ...encodings.keys()]);
   const spellings = compiled.get(key) ?? spellingsOf(needle.text, [...encodings.values()], everyCharacter);
   compiled.set(key, spellings);
 
-  const found: Found[] = [];
-  const { pattern } = spellings;
-  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
-    const before = text.slice(Math.max(0, match.index - 128), match.index);
+  return occurrencesOf(spellings, text, spend).filter(({ index, spelled }) => {
+    const before = text.slice(Math.max(0, index - 128), index);
     // Someone's password is "password", and their login page must keep its password field.
-    const isMarkup = /^[a-z-]+$/.test(match[0]) && /\stype=["']?$/i.test(before);
-    if (!isMarkup && (needle.standsAt?.(before) ?? true)) found.push({ match, needle, spellings });
-  }
-  return found;
+    const isMarkup = /^[a-z-]+$/.test(spelled) && /\stype=["']?$/i.test(before);
+    return !isMarkup && (needle.standsAt?.(before) ?? true);
+  });
 }
 
 function wideFormatOf([first, second]: Bytes, contentType: string): "uint8-le" | "uint8-be" | undefined {

@@ -4,9 +4,19 @@ import type { Bytes } from "../protocol/json.ts";
 
 export type Encoder = (text: string) => Bytes;
 
-/** Each piece that has several spellings is a group of the pattern. */
-export type Spellings = { pattern: RegExp; pieces: { text: string; varies: boolean }[] };
+/** A text is matched a few pieces at a time, since one pattern for a long text is too large to compile. */
+export type Spellings = Segment[];
 
+/** Each piece is a group of the pattern. The first segment's pattern searches, and the others are sticky. */
+type Segment = { pattern: RegExp; pieces: string[] };
+
+/** `parsed` is what an HTML parser makes of it: character references are gone, and other escapes are text. */
+export type Occurrence = { index: number; spelled: string; parsed: string };
+
+const FIRST_SEGMENT = 8;
+const SEGMENT = 64;
+
+const ALPHANUMERIC = /[A-Za-z\d]/;
 const NAMED_REFERENCES: Record<string, string> = { "&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "apos" };
 /** HTML names hundreds more. Any of them will do where the rest of the text matches. */
 const OTHER_NAME = "(?!amp;|[lg]t;|quot;|nbsp;)[A-Za-z]{2,8}\\d{0,2}";
@@ -22,20 +32,69 @@ const literal = (code: number): string => `\\u${hex(code, 4)}`;
  */
 export function spellingsOf(text: string, encoders: Encoder[], everyCharacter: boolean): Spellings {
   // A run of backslashes is one piece. Apart, each could be raw or escaped, and a search would try every combination.
-  const parts = text.match(everyCharacter ? /\\+|./gsu : /[A-Za-z\d]+|\\+|./gsu) ?? [];
-  const pieces = parts.map((part) => ({ text: part, varies: everyCharacter || !/^[A-Za-z\d]/.test(part) }));
-  const sources = pieces.map(({ text, varies }) => {
-    if (!varies) return text;
-    if (!text.startsWith("\\")) return `(${[...escapesOf(text, encoders), ...rawOf(text, encoders)].join("|")})`;
-    const { length } = text;
-    return `((?:${escapesOf("\\", encoders).join("|")}){${length}}|\\\\{${2 * length}}|\\\\{${length}})`;
-  });
-  return { pattern: new RegExp(sources.join(""), "g"), pieces };
+  const pieces = text.match(/\\{1,64}|./gsu) ?? [];
+  const sources = new Map(
+    [...new Set(pieces)].map((piece) => {
+      return [piece, !everyCharacter && ALPHANUMERIC.test(piece) ? piece : alternativesOf(piece, encoders).join("|")];
+    }),
+  );
+  const segments: Segment[] = [];
+  for (let start = 0; start < pieces.length; ) {
+    let end = start + (start === 0 ? FIRST_SEGMENT : SEGMENT);
+    // Only what follows these tells whether they are raw or begin an escape.
+    for (const last = end + SEGMENT; end < last && /[%&\\]/.test(pieces[end - 1] ?? ""); ) end++;
+    const own = pieces.slice(start, end);
+    const source = own.map((piece) => `(${sources.get(piece)})`).join("");
+    segments.push({ pattern: new RegExp(source, start === 0 ? "g" : "y"), pieces: own });
+    start = end;
+  }
+  return segments;
+}
+
+/** `spend` is called for each segment that matches, and can throw to end a search that a page has made endless. */
+export function occurrencesOf([first, ...others]: Spellings, text: string, spend: () => void): Occurrence[] {
+  const found: Occurrence[] = [];
+  for (let from = 0; first; ) {
+    const opening = matchAt(first, text, from);
+    if (!opening) break;
+    const matches = [opening];
+    for (const segment of others) {
+      const match = matchAt(segment, text, endOf(matches));
+      if (!match) break;
+      spend();
+      matches.push(match);
+    }
+    spend();
+    const isWhole = matches.length > others.length;
+    from = isWhole ? endOf(matches) : opening.index + 1;
+    if (!isWhole) continue;
+    const parsed = [first, ...others].flatMap(({ pieces }, at) =>
+      pieces.map((piece, group) => asParsed(piece, matches[at]?.[group + 1] ?? "")),
+    );
+    found.push({ index: opening.index, spelled: text.slice(opening.index, from), parsed: parsed.join("") });
+  }
+  return found;
+}
+
+function matchAt({ pattern }: Segment, text: string, at: number): RegExpExecArray | null {
+  pattern.lastIndex = at;
+  return pattern.exec(text);
+}
+
+function endOf(matches: RegExpExecArray[]): number {
+  const last = matches.at(-1) as RegExpExecArray;
+  return last.index + last[0].length;
+}
+
+function alternativesOf(piece: string, encoders: Encoder[]): string[] {
+  if (!piece.startsWith("\\")) return [...escapesOf(piece, encoders), ...rawOf(piece, encoders)];
+  const { length } = piece;
+  return [`(?:${escapesOf("\\", encoders).join("|")}){${length}}`, `\\\\{${2 * length}}`, `\\\\{${length}}`];
 }
 
 function escapesOf(character: string, encoders: Encoder[]): string[] {
   const point = character.codePointAt(0) ?? 0;
-  const isAlphanumeric = /[A-Za-z\d]/.test(character);
+  const isAlphanumeric = ALPHANUMERIC.test(character);
   const name = isAlphanumeric ? undefined : (NAMED_REFERENCES[character] ?? OTHER_NAME);
   const reference = `&(?:amp;)?(?:#0*${point}|#[xX]0*${anyCase(hex(point, 1))}${name ? `|${name}` : ""});`;
   const percent = (byte: number): string => `%(?:25)?${anyCase(hex(byte, 2))}`;
@@ -66,14 +125,8 @@ function rawOf(character: string, encoders: Encoder[]): string[] {
   ];
 }
 
-/** What an HTML parser makes of a match: character references are gone, and other escapes are text. */
-export function asParsed(match: RegExpMatchArray, { pieces }: Spellings): string {
-  let group = 0;
-  const parsed = pieces.map(({ text, varies }) => {
-    const spelled = varies ? (match[++group] ?? "") : text;
-    if (/^&amp;./.test(spelled)) return `&${spelled.slice("&amp;".length)}`;
-    if (spelled.startsWith("\\&")) return `\\${text}`;
-    return /^[%\\+]/.test(spelled) ? spelled : text;
-  });
-  return parsed.join("");
+function asParsed(piece: string, spelled: string): string {
+  if (/^&amp;./.test(spelled)) return spelled.replaceAll("&amp;", "&");
+  if (spelled.startsWith("\\&")) return `\\${piece}`;
+  return /^[%\\+]/.test(spelled) ? spelled : piece;
 }

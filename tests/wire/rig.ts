@@ -13,7 +13,6 @@ export async function rig(extra: NetworkOptions = {}) {
   const [store, fence] = [memoryStore(), fencedNetwork()];
   const open = () => openVault({ store, network: { ...fence.options, ...extra } });
   const told: string[] = [];
-  let state = "";
 
   const self = {
     store,
@@ -44,12 +43,10 @@ export async function rig(extra: NetworkOptions = {}) {
     request: (url: string, rest: object = {}, actor?: string) =>
       self.run<Reply>("network.request", { url, ...rest }, actor),
     async web(action: string, payload: object, actor?: string) {
-      const result = await self.run<{ state: string; text: string }>(action, payload, actor);
-      state = result.state;
-      return result.text;
+      return (await self.run<{ text: string }>(action, payload, actor)).text;
     },
     open: (url: string, actor?: string) => self.web("web.open", { url }, actor),
-    act: (...actions: object[]) => self.web("web.act", { state, actions }),
+    act: (...actions: object[]) => self.web("web.act", { state: "latest", actions }),
     /** Searches every reply, error, entry and blob. */
     expectNoTraceOf(secret: string) {
       const html = secret.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll('"', "&quot;");
@@ -60,7 +57,8 @@ export async function rig(extra: NetworkOptions = {}) {
     },
     async expectVerified() {
       const report = await self.vault.verify();
-      expect(report).toMatchObject({ ok: true, levels: { rederivation: { unchecked: 0 } } });
+      expect([report.failure, report.ok]).toEqual([undefined, true]);
+      expect(report.levels.rederivation.unchecked).toEqual({});
       expect(report.levels.rederivation.passed).toBeGreaterThan(0);
     },
   };

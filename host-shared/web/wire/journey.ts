@@ -8,7 +8,7 @@ import { Redactor } from "../../secrets/redactor.ts";
 import { type Restored, restore } from "../../secrets/restore.ts";
 import type { Progress, WebRequest } from "../http.ts";
 import { Clearance, type Purpose } from "./clearance.ts";
-import { needlesOfCookie, percentDecoded, plainValueOf } from "./cookie-needles.ts";
+import { needlesOfCookies, percentDecoded, plainValueOf } from "./cookie-needles.ts";
 import type { CookieJar, StoredCookie } from "./jar.ts";
 import { type Caller, callerKey } from "./network.ts";
 import { locationOf, redirected } from "./redirect.ts";
@@ -45,7 +45,9 @@ export class Journey {
   readonly #first: WebRequest;
   readonly #clearance: Clearance;
   readonly #watchdog: Watchdog;
-  readonly #needles = new Map<string, Needle[]>();
+  /** Those sent or set on any hop. The next may echo them, as it may what was put in a URL. */
+  readonly #cookies = new Map<string, StoredCookie>();
+  readonly #inUrls: Needle[] = [];
   #progress: Progress = "not_started";
   #response?: HopResponse;
 
@@ -76,9 +78,13 @@ export class Journey {
       const restored = await restore(request, keyring, this.#owner);
       const named = await this.#clearance.clear(request, restored);
       const response = await this.#exchange(request, restored, named);
-      const { url, filled } = restored;
-      if (request.form?.enctype === "query") this.#needles.set("", filled.map(needleInQuery));
-      const needles = [...keyring.needlesFor(url.origin, this.#owner), ...[...this.#needles.values()].flat()];
+      const { url, inUrl } = restored;
+      this.#inUrls.push(...inUrl);
+      const needles = [
+        ...keyring.needlesFor(url.origin, this.#owner),
+        ...needlesOfCookies([...this.#cookies.values()]),
+        ...this.#inUrls,
+      ];
       const redactor = new Redactor(keyring, url.origin, needles);
 
       const location = locationOf(response, url);
@@ -103,8 +109,8 @@ export class Journey {
       accept: ACCEPT,
       "user-agent": config.get("network.userAgent"),
       ...request.headers,
-      ...keyring.headersFor(url.origin),
       ...(login && { authorization: login }),
+      ...keyring.headersFor(url.origin),
       ...(cookies.length > 0 && { cookie: cookies.map(pairOf).join("; ") }),
     };
 
@@ -116,7 +122,7 @@ export class Journey {
     this.#progress = "completed";
     if (response.status === 0) throw failure("unsupported", { feature: "Following a redirect from this host" });
     const received = await jar.receive(response.setCookies, url, (value) => this.#wasWritten(plainValueOf(value)));
-    for (const cookie of [...cookies, ...received]) this.#needles.set(pairOf(cookie), needlesOfCookie(cookie));
+    for (const cookie of [...cookies, ...received]) this.#cookies.set(pairOf(cookie), cookie);
     return response;
   }
 
@@ -134,9 +140,8 @@ export class Journey {
     if (!url.username && !url.password) return;
     const { keyring, jar } = this.#line;
     const [user, password] = [percentDecoded(url.username), percentDecoded(url.password)];
-    const handle =
-      isHandle(user) && this.#first.from === undefined ? user : keyring.conceal(`${user}:${password}`, this.#owner);
-    const login = await keyring.claim(handle, url.origin, this.#owner, true);
+    const isTyped = isHandle(user) && this.#first.from === undefined;
+    const login = isTyped ? await keyring.claim(user, url.origin, this.#owner, true) : `${user}:${password}`;
     if (login === undefined) throw failure("secret_expired");
     jar.logins.set(url.origin, `Basic ${basicCredentials(login)}`);
     url.username = url.password = "";
@@ -160,10 +165,3 @@ export class Journey {
 }
 
 const pairOf = ({ name, value }: StoredCookie): string => (name ? `${name}=${value}` : value);
-
-/** A GET form puts its secrets in the URL, where even a short one can be told by its place. */
-const needleInQuery = (text: string): Needle => ({
-  label: "query",
-  text,
-  standsAt: (before) => /[?&][^\s"'<>]*=$/.test(before),
-});
