@@ -5,6 +5,7 @@ import type { Role, Source, Unit, UnitAction, UnitState, Zone } from "../page.ts
 import { chosenLabels } from "./accname.ts";
 import { type Alerts, isMarkedInvalid } from "./alerts.ts";
 import { Draft, NONE } from "./draft.ts";
+import { hasScripts } from "./metadata.ts";
 import { Holds, type Survey } from "./survey.ts";
 import { clip, MAX_TEXT, SHORT_NAME, tidy } from "./text.ts";
 
@@ -41,6 +42,7 @@ export class Fields {
   private readonly wordings = new Map<Element, Wording>();
   private readonly survey: Survey;
   private readonly alerts: Alerts;
+  private hasScripts?: boolean;
 
   constructor(survey: Survey, alerts: Alerts) {
     this.survey = survey;
@@ -138,10 +140,15 @@ export class Fields {
     if (hasAttribute(element, "required") || attribute(element, "aria-required") === "true") all.push("required");
     if (role === undefined && hasAttribute(element, "readonly")) all.push("readonly");
     if ((role !== "button" || type === "file") && this.isRejected(element)) all.push("invalid");
-    // A field outside any form is there for a script to read, if the page has one.
-    const isForScripts = role === "button" || withTag(this.survey.document, "script").length > 0;
-    if (type === "button" || (isForScripts && !controls.ownerOf(element))) all.push("inert");
+    if (type === "button" || (!controls.ownerOf(element) && (role === "button" || this.isScripted())))
+      all.push("inert");
     return all;
+  }
+
+  /** Where there are scripts, a field outside any form is there for them to read. */
+  private isScripted(): boolean {
+    this.hasScripts ??= hasScripts(this.survey.document);
+    return this.hasScripts;
   }
 
   /** Whether the server marked a field as wrong. */

@@ -50,6 +50,9 @@ export const referrerPolicyOf = (candidates: string[]): string | undefined =>
 
 const isProgram = (element: Element): boolean => /^$|module|script/i.test(attribute(element, "type") ?? "");
 
+export const hasScripts = (document: Document): boolean =>
+  withTag(document, "script").some(isProgram) || document.elements.some((element) => hasAttribute(element, "onclick"));
+
 /** Whether a short page with scripts is an empty shell, asks for them, or has mostly controls that need them. */
 export function seemsToNeedScripts(document: Document, units: readonly Unit[]): boolean {
   let text = 0;
@@ -70,6 +73,5 @@ export function seemsToNeedScripts(document: Document, units: readonly Unit[]): 
   const isShell =
     (text < 16 && live === 0) ||
     (mount !== undefined && lastIndexIn(mount) - mount.index < 3 && textContent(mount).trim().length < 16);
-  if (withTag(document, "script").some(isProgram) && (isAsked || isShell || dead > live)) return true;
-  return dead > live && document.elements.some((element) => hasAttribute(element, "onclick"));
+  return (isAsked || isShell || dead > live) && hasScripts(document);
 }
