@@ -21,7 +21,7 @@ export interface Context {
   readonly identity: { readonly publicKey: string; readonly actor: Readonly<Actor>; readonly dappId: string };
   readonly network: { request(request: NetworkRequest): Promise<NetworkResponse> };
   readonly web: Record<"open" | "observe" | "act", Effect>;
-  readonly evidence: Record<"search" | "read", Effect> & Record<string, Effect>;
+  readonly evidence: Record<"search", Effect> & Record<string, Effect>;
   readonly model: Record<string, Effect>;
   /** Calls an embedder's service, under the capability `service.NAME`. */
   call<Result = Json>(name: string, request?: Json): Promise<Result>;
@@ -45,8 +45,16 @@ export type Stored<Value = Json> = { readonly key: string; readonly value: Value
 /** A call to a service, which takes and gives what the action of that name does. */
 export type Effect = <Result = JsonObject>(request?: JsonObject) => Promise<Result>;
 
-export type NetworkRequest = { url: string; method?: string; headers?: Record<string, string>; body?: string };
-export type NetworkResponse = { url: string; status: number; headers: Record<string, string>; body: string };
+export type NetworkRequest = { url: string; method?: string; headers?: Record<string, string>; body?: Json };
+
+/** A body that is not text comes as base64. */
+export type NetworkResponse = {
+  url: string;
+  status: number;
+  headers: Record<string, string>;
+  body: string;
+  encoding?: "base64";
+};
 
 /** What a call on `ctx` rejects with. A dApp's own error may carry the same two members. */
 export interface CodedError extends Error {

@@ -1,5 +1,4 @@
 import type { Context, Intent, Json, Storage } from "counterfoil/dapp";
-import { fold } from "../shared/fold.ts";
 import { newestFirst, nextId, type PageRequest, readPage } from "../shared/paging.ts";
 import { refusal } from "../shared/refusal.ts";
 
@@ -15,6 +14,7 @@ type Payloads = {
 };
 
 const keyOf = (id: number): string => `note/${newestFirst(id)}`;
+const searchable = (text: string): string => text.normalize().toLowerCase();
 
 export async function run({ action, payload }: Intent<Payloads>, { storage }: Context): Promise<Json> {
   switch (action) {
@@ -32,7 +32,7 @@ export async function run({ action, payload }: Intent<Payloads>, { storage }: Co
     case "notes.list":
       return list(storage, payload);
     case "notes.search":
-      return list(storage, payload, holding(fold(payload.query).split(" ")));
+      return list(storage, payload, holding(searchable(payload.query).split(/\s+/)));
   }
 }
 
@@ -54,7 +54,7 @@ async function list(storage: Storage, request: PageRequest, wanted?: (note: Note
 
 function holding(words: string[]): (note: Note) => boolean {
   return (note) => {
-    const text = fold(note.text);
+    const text = searchable(note.text);
     return words.every((word) => text.includes(word));
   };
 }

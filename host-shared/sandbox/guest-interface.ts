@@ -31,6 +31,11 @@ export const GUEST_FUNCTIONS: (keyof Guest)[] = [
   "handled",
 ];
 
+/** What the prelude can ask of the host in the middle of a turn. The host tells them apart by their first letters. */
+export type HostFunctions = { print(line: string): void; seed(): string; burn(fuel: string): void };
+
+export const HOST_FUNCTIONS: (keyof HostFunctions)[] = ["print", "seed", "burn"];
+
 /** The first character of what `next` returns. */
 export const MESSAGE = { loaded: "L", call: "C", result: "R", failure: "F", stalled: "S" } as const;
 

@@ -60,8 +60,8 @@ export class Machine {
     const instance = await WebAssembly.instantiate(module, {
       env: {
         grow: (pages: number) => machine.#grow(pages),
-        host_call: (_name: number, _length: number, _self: number, count: number, args: number) =>
-          machine.#hostCall(count, args),
+        host_call: (name: number, _length: number, _self: number, _count: number, args: number) =>
+          machine.#hostCall(name, args),
         host_promise_rejection: (promise: number, reason: number, handled: number) =>
           machine.#trackRejection(promise, reason, handled),
         host_get_timezone_offset: nothing,
@@ -213,10 +213,12 @@ export class Machine {
     return before / PAGE;
   }
 
-  /** The prelude has two host functions: `seed()` and `print(line)`. */
-  #hostCall(count: number, args: number): number {
-    if (count === 0) return this.#newString(utf8(this.#surroundings.seed()));
-    this.#surroundings.print(fromUtf8(this.#readString(this.#view.getUint32(args, true))));
+  #hostCall(name: number, args: number): number {
+    const initial = String.fromCharCode(this.#view.getUint8(name));
+    if (initial === "s") return this.#newString(utf8(this.#surroundings.seed()));
+    const text = fromUtf8(this.#readString(this.#view.getUint32(args, true)));
+    if (initial === "p") this.#surroundings.print(text);
+    else this.#vm.fuel.value -= BigInt(text);
     return this.#vm.qjs_dup_value(this.#nothing);
   }
 

@@ -1,5 +1,5 @@
 import { build } from "esbuild";
-import { GUEST_FUNCTIONS, PAGE, STACK_TOP } from "../guest-interface.ts";
+import { GUEST_FUNCTIONS, HOST_FUNCTIONS, PAGE, STACK_TOP } from "../guest-interface.ts";
 
 /** Every intrinsic but WeakRef and performance, which would show the collector and a clock. */
 const INTRINSICS = 0b1_1001_1111_1111;
@@ -18,9 +18,7 @@ export async function boot(binary: Uint8Array<ArrayBuffer>): Promise<Booted> {
   const loaded = vm.put(bytecode);
   const bootGuest = vm.value("qjs_eval_bytecode", loaded, bytecode.length);
   vm.call("wasm_free", loaded);
-  const hostFunctions = ["print", "seed"].map((name) =>
-    vm.value("qjs_new_host_function", vm.text(name), name.length, 0),
-  );
+  const hostFunctions = HOST_FUNCTIONS.map((name) => vm.value("qjs_new_host_function", vm.text(name), name.length, 0));
   const nothing = vm.value("qjs_get_undefined");
   const guest = vm.value("qjs_call", bootGuest, nothing, hostFunctions.length, vm.words(hostFunctions));
 

@@ -1,8 +1,14 @@
 // The calls that a dApp has made and the host has yet to answer. They wait here, so they count against its memory.
 
 import { runtimeError } from "./errors.ts";
+import { host } from "./host.ts";
 import { hasOwn, NativePromise, parse } from "./intrinsics.ts";
 import { serialize } from "./json.ts";
+
+/** The kernel may have read megabytes before it refuses a list as too large, and the dApp never pays to parse them. */
+const OVER_LIMIT_FUEL = "2000000";
+
+export type Method = (first?: unknown, second?: unknown) => Promise<unknown>;
 
 type Call = {
   text: string;
@@ -16,14 +22,31 @@ type Call = {
 let first: Call | undefined;
 let last: Call | undefined;
 
-/** `frame` makes the call's JSON. If it throws, the promise rejects and nothing is sent. */
-export function call(frame: () => string, read?: Call["read"]): Promise<unknown> {
-  return new NativePromise((resolve, reject) => {
-    const added: Call = { text: frame(), resolve, reject, read, next: undefined };
+let resolveNewest: Call["resolve"];
+let rejectNewest: Call["reject"];
+
+/** One executor for every call, since a closure each would cost a tenth of a write's fuel. */
+function capture(resolve: Call["resolve"], reject: Call["reject"]): void {
+  resolveNewest = resolve;
+  rejectNewest = reject;
+}
+
+/** Makes a method of `ctx`. `frame` gives its call's JSON; if that throws, the method rejects and nothing is sent. */
+export function method<First, Second>(frame: (first: First, second: Second) => string, read?: Call["read"]): Method {
+  return (firstArgument, secondArgument) => {
+    let text: string;
+    try {
+      text = frame(firstArgument as First, secondArgument as Second);
+    } catch (error) {
+      return new NativePromise((_, reject) => reject(error));
+    }
+    const promise = new NativePromise(capture);
+    const added: Call = { text, resolve: resolveNewest, reject: rejectNewest, read, next: undefined };
     if (last) last.next = added;
     else first = added;
     last = added;
-  });
+    return promise;
+  };
 }
 
 export function oldestCall(): string | undefined {
@@ -47,5 +70,6 @@ export function resultIn(answer: string): unknown {
   if (answer === '{"result":null}') return null;
   const parsed = parse(answer);
   if (!hasOwn(parsed, "error")) return parsed.result;
+  if (parsed.error.code === "limit_exceeded") host.burn(OVER_LIMIT_FUEL);
   throw runtimeError(parsed.error.code, serialize(parsed.error.data, "error.data"));
 }

@@ -1,9 +1,7 @@
-import { call } from "./calls.ts";
+import { type Method, method } from "./calls.ts";
 import { create, defineProperty, freeze, hasOwn, NativeProxy, stringify, toText } from "./intrinsics.ts";
-import { deepFreeze, serialize } from "./json.ts";
-
-type Method = (...args: never[]) => Promise<unknown>;
-type Range = { after?: unknown; limit?: unknown };
+import { serialize } from "./json.ts";
+import { STORAGE } from "./storage.ts";
 
 /** The calls that a capability covers, where that is more than its own name. */
 const COVERED: Record<string, string[]> = {
@@ -15,34 +13,11 @@ const COVERED: Record<string, string[]> = {
 const OPEN_SERVICES = ["evidence", "model"];
 const PARTS = ["storage", "network", "web", ...OPEN_SERVICES];
 
-const keyed = (name: string, key: unknown): string =>
-  `{"call":"storage.${name}","request":{"key":${typeof key === "string" ? stringify(key) : "null"}`;
-const optional = (name: string, value: unknown): string =>
-  value === undefined ? "" : `,"${name}":${serialize(value, `request.${name}`)}`;
-const nothing = (): undefined => undefined;
-const storedValue = (found: { value?: unknown }): unknown =>
-  hasOwn(found, "value") ? deepFreeze(found.value) : undefined;
-
-function storedItems(items: unknown[]): unknown[] {
-  for (let index = 0; index < items.length; index++) deepFreeze(items[index]);
-  return items;
+function frameEffect(name: string, request: unknown = {}): string {
+  return `{"call":${stringify(name)},"request":${serialize(request, "request")}}`;
 }
 
-const STORAGE: Record<string, Method> = {
-  "storage.read": (key: unknown) => call(() => `${keyed("read", key)}}}`, storedValue),
-  "storage.write": (key: unknown, value: unknown) =>
-    call(() => `${keyed("write", key)},"value":${serialize(value, "request.value")}}}`, nothing),
-  "storage.delete": (key: unknown) => call(() => `${keyed("delete", key)}}}`, nothing),
-  "storage.list": (prefix: unknown = "", range: Range = create(null)) =>
-    call(() => {
-      const bounds = optional("after", range.after) + optional("limit", range.limit);
-      return `{"call":"storage.list","request":{"prefix":${serialize(prefix, "request.prefix")}${bounds}}}`;
-    }, storedItems),
-};
-
-function effect(name: string): (request?: unknown) => Promise<unknown> {
-  return (request = {}) => call(() => `{"call":${stringify(name)},"request":${serialize(request, "request")}}`);
-}
+const effect = (name: string): Method => method((request) => frameEffect(name, request));
 
 function wholeService(service: string): object {
   const handler = create(null) as ProxyHandler<object>;
@@ -62,7 +37,7 @@ export function createContext(capabilities: string[], identity: () => unknown): 
   }
   for (const service of OPEN_SERVICES) if (capabilities.includes(service)) ctx[service] = wholeService(service);
   if (capabilities.some((name) => name.startsWith("service."))) {
-    ctx.call = (name: unknown, request: unknown) => effect(`service.${toText(name)}`)(request);
+    ctx.call = method((name, request) => frameEffect(`service.${toText(name)}`, request));
   }
   if (capabilities.includes("identity")) defineProperty(ctx, "identity", { get: identity, enumerable: true });
   return freeze(ctx);

@@ -6,22 +6,29 @@ const MAX_MESSAGE = 2000;
 const MAX_STACK = 4000;
 const CODE = /^[A-Za-z][\w.-]{0,127}$/;
 /** QuickJS refuses these sizes before it asks for any memory, so the cap never sees them. */
-const TOO_LARGE = /^(InternalError: (out of memory|string too long)|RangeError: invalid (string|array buffer) length)/;
+const TOO_LARGE =
+  /^(Internal|Range)Error: (out of memory|string too long|invalid (string|array buffer) length|BigInt is too large)/;
 
 type Thrown = { code?: unknown; data?: unknown; message?: unknown; name?: unknown; stack?: unknown };
 
 /** The JSON `{error, stack}` for whatever a dApp threw. */
 export function describeFailure(thrown: unknown, dappId: string, memory: number): string {
   let fault: string;
-  let stack = "";
   try {
-    const trace = (thrown as Thrown | undefined)?.stack;
-    if (typeof trace === "string") stack = clip(trace, MAX_STACK);
     fault = faultBehind(thrown) ?? ownFault(thrown, dappId, memory);
   } catch (second) {
     fault = faultBehind(second) ?? '{"code":"dapp_error","data":{"message":"It threw a value that cannot be read"}}';
   }
-  return `{"error":${fault},"stack":${stringify(stack)}}`;
+  return `{"error":${fault},"stack":${stringify(stackOf(thrown))}}`;
+}
+
+function stackOf(thrown: unknown): string {
+  try {
+    const { stack } = thrown as Thrown;
+    return typeof stack === "string" ? clip(stack, MAX_STACK) : "";
+  } catch {
+    return "";
+  }
 }
 
 /** A dApp's own code is put under its id. No runtime code has a dot, so none can be posed as, in any release. */

@@ -1,4 +1,5 @@
 import { wordsOf } from "./failure.ts";
+import { host } from "./host.ts";
 import { clip, NativeError, stringify, toText } from "./intrinsics.ts";
 import { createRandom } from "./random.ts";
 
@@ -14,9 +15,7 @@ const MAX_LINES = 200;
 const MAX_PRINTED = 16_000;
 const MAX_LINE = 2000;
 
-export type HostFunctions = { print(line: string): void; seed(): string };
-
-export function setUpGlobals({ print, seed }: HostFunctions): void {
+export function setUpGlobals(): void {
   const allowed = GLOBALS.trim().split(/\s+/);
   for (const name of Reflect.ownKeys(globalThis)) {
     if (!allowed.includes(name as string)) Reflect.deleteProperty(globalThis, name);
@@ -25,13 +24,13 @@ export function setUpGlobals({ print, seed }: HostFunctions): void {
   Reflect.deleteProperty(Error, "prepareStackTrace");
   // QuickJS compiles a template literal to a call of this, and the prelude frames its messages with templates.
   Object.defineProperty(String.prototype, "concat", { writable: false, configurable: false });
-  Math.random = createRandom(seed);
-  const log = createLog(print);
+  Math.random = createRandom();
+  const log = createLog();
   const console = { log, info: log, warn: log, error: log, debug: log };
   Object.defineProperty(globalThis, "console", { value: console, writable: true, configurable: true });
 }
 
-function createLog(print: HostFunctions["print"]): (...values: unknown[]) => void {
+function createLog(): (...values: unknown[]) => void {
   let lines = 0;
   let printed = 0;
   let full = false;
@@ -42,7 +41,7 @@ function createLog(print: HostFunctions["print"]): (...values: unknown[]) => voi
     for (let index = 0; index < values.length; index++) line += (index === 0 ? "" : " ") + show(values[index]);
     line = full ? "… further output is left out" : clip(line, MAX_LINE);
     printed += line.length;
-    print(line);
+    host.print(line);
   };
 }
 

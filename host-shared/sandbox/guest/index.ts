@@ -1,12 +1,13 @@
 // The prelude: the runtime's side of a run, inside QuickJS. The build runs it once and bakes the heap into the binary.
 
 import type { Manifest } from "../../protocol/manifest.ts";
-import { type Guest, MESSAGE } from "../guest-interface.ts";
+import { type Guest, HOST_FUNCTIONS, MESSAGE } from "../guest-interface.ts";
 import { answerOldestCall, oldestCall, resultIn } from "./calls.ts";
 import { createContext } from "./context.ts";
 import { runtimeError } from "./errors.ts";
 import { describeFailure, wordsOf } from "./failure.ts";
-import { type HostFunctions, setUpGlobals } from "./globals.ts";
+import { setUpGlobals } from "./globals.ts";
+import { host } from "./host.ts";
 import { clip, create, parse, stringify } from "./intrinsics.ts";
 import { deepFreeze, serialize } from "./json.ts";
 import { type Check, compileSchema } from "./schema.ts";
@@ -91,6 +92,8 @@ const guest: Guest = {
   },
 
   refuse(error) {
+    // Only a size that is too large comes this way once the dApp's code has started.
+    if (error.name === "InternalError") return fail(error);
     const place = /index\.js:\d+(:\d+)?/.exec(error.stack ?? "");
     fail(refuseSource(`does not compile: ${wordsOf(error)}${place ? ` at ${place[0]}` : ""}`));
   },
@@ -129,7 +132,8 @@ const guest: Guest = {
   handled: (promise) => void removeUnhandled(promise),
 };
 
-export function boot(print: HostFunctions["print"], seed: HostFunctions["seed"]): Guest {
-  setUpGlobals({ print, seed });
+export function boot(...functions: unknown[]): Guest {
+  Object.assign(host, Object.fromEntries(HOST_FUNCTIONS.map((name, index) => [name, functions[index]])));
+  setUpGlobals();
   return guest;
 }

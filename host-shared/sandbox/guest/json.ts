@@ -1,8 +1,14 @@
 import { runtimeError } from "./errors.ts";
-import { clip, freeze, getPrototypeOf, isArray, keys, stringify, toText } from "./intrinsics.ts";
+import { clip, create, freeze, getPrototypeOf, isArray, keys, stringify, toText } from "./intrinsics.ts";
 
 /** Enough for any value that the kernel accepts. It also ends a cycle. */
 const MAX_DEPTH = 128;
+const PLAIN = Object.prototype;
+
+/** Members' names as JSON. Quoting is the dearest part of writing a record, and records repeat their names. */
+const labels: Record<string, string> = create(null);
+const MAX_LABELS = 256;
+let labelCount = 0;
 
 /** Gathers its path on the way out, so that a good value pays nothing for one. */
 class Refusal {
@@ -53,7 +59,7 @@ function writeArray(items: unknown[], depth: number): string {
 
 function writeObject(members: Record<string, unknown>, depth: number): string {
   const prototype = getPrototypeOf(members);
-  if (prototype !== null && getPrototypeOf(prototype) !== null) {
+  if (prototype !== PLAIN && prototype !== null && getPrototypeOf(prototype) !== null) {
     throw new Refusal(toText(members.constructor?.name ?? "object"));
   }
   const names = keys(members);
@@ -62,12 +68,18 @@ function writeObject(members: Record<string, unknown>, depth: number): string {
   try {
     for (let index = 0; index < names.length; index++) {
       name = names[index] as string;
-      text += `${(index === 0 ? "" : ",") + stringify(name)}:${write(members[name], depth)}`;
+      text += (index === 0 ? "" : ",") + (labels[name] ?? label(name)) + write(members[name], depth);
     }
   } catch (thrown) {
     throw within(`.${name}`, thrown);
   }
   return `${text}}`;
+}
+
+function label(name: string): string {
+  const text = `${stringify(name)}:`;
+  if (labelCount++ < MAX_LABELS) labels[name] = text;
+  return text;
 }
 
 function within(step: string, thrown: unknown): unknown {

@@ -1,9 +1,10 @@
+import { host } from "./host.ts";
 import { slice } from "./intrinsics.ts";
 
 const WARM_UP = 12;
 
 /** sfc32 on the run's seed, which is asked for only on first use. docs/dapps.md specifies it. */
-export function createRandom(seed: () => string): () => number {
+export function createRandom(): () => number {
   let [a, b, c, counter] = [0, 0, 0, 0];
   let seeded = false;
 
@@ -27,7 +28,7 @@ export function createRandom(seed: () => string): () => number {
   }
 
   return () => {
-    if (!seeded) sow(seed());
+    if (!seeded) sow(host.seed());
     return ((next() >>> 5) * 0x4000000 + (next() >>> 6)) / 0x20000000000000;
   };
 }
