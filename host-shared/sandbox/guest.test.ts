@@ -179,6 +179,10 @@ describe("an error", () => {
     expect(result).toEqual([true, REFUSAL.code, REFUSAL.data, 'approval_required: {"id":"a1"}']);
   });
 
+  test("from a service points at the call", async () => {
+    expect((await probe(`\n\nawait ${refused}`, network)).stack).toMatch(/^ +at run \(index\.js:4:\d+\)$/);
+  });
+
   test("from ctx escapes as it came, and a copy is the dApp's own", async () => {
     const rethrow = async (what: string) =>
       (await probe(`await ${refused}.catch((e) => { throw ${what}; })`, network)).error;

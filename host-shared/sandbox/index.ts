@@ -25,7 +25,7 @@ export function loadSandbox(platform: Platform): Promise<Sandbox> {
   return sandbox;
 }
 
-export async function createSandbox(platform: Platform): Promise<Sandbox> {
+async function createSandbox(platform: Platform): Promise<Sandbox> {
   const shared: Shared = { machine: await Machine.create(await platform.wasm("sandbox")), images: new ImageCache() };
   return {
     run(program, invocation, serve) {

@@ -198,8 +198,8 @@ test("the version names this binary, these limits and this cost of a run", async
         "memory": 268435456,
       },
       "SANDBOX_VERSION": "qjs1",
-      "binary": "d5a6b142ab21af9c79ad1044e9f916505584dda6884c75aaf779ffc2f1db6228",
-      "fuel": 79980788n,
+      "binary": "dae05224a91932b827ba9c03a7a4f07a8dccfa87c4d84920bed7e4f0158f3a9a",
+      "fuel": 79980648n,
     }
   `);
 });

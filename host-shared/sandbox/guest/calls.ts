@@ -1,8 +1,9 @@
 // The calls that a dApp has made and the host has yet to answer. They wait here, so they count against its memory.
 
-import { runtimeError } from "./errors.ts";
+import { define, runtimeError } from "./errors.ts";
+import { stackOf } from "./failure.ts";
 import { host } from "./host.ts";
-import { hasOwn, NativePromise, parse } from "./intrinsics.ts";
+import { hasOwn, NativeError, NativePromise, parse } from "./intrinsics.ts";
 import { serialize } from "./json.ts";
 
 /** The kernel may have read megabytes before it refuses a list as too large, and the dApp never pays to parse them. */
@@ -16,6 +17,8 @@ type Call = {
   reject(error: unknown): void;
   /** Turns the host's result into the dApp's. */
   read: ((result: never) => unknown) | undefined;
+  /** Where the dApp made it, for the stack of its error. */
+  site: string | undefined;
   next: Call | undefined;
 };
 
@@ -40,8 +43,10 @@ export function method<First, Second>(frame: (first: First, second: Second) => s
     } catch (error) {
       return new NativePromise((_, reject) => reject(error));
     }
+    // Only storage has a `read`, and a stack would cost more than its whole call.
+    const site = read ? undefined : stackOf(new NativeError());
     const promise = new NativePromise(capture);
-    const added: Call = { text, resolve: resolveNewest, reject: rejectNewest, read, next: undefined };
+    const added: Call = { text, resolve: resolveNewest, reject: rejectNewest, read, site, next: undefined };
     if (last) last.next = added;
     else first = added;
     last = added;
@@ -54,13 +59,14 @@ export function oldestCall(): string | undefined {
 }
 
 export function answerOldestCall(answer: string): void {
-  const { resolve, reject, read, next } = first as Call;
+  const { resolve, reject, read, site, next } = first as Call;
   first = next;
   if (!next) last = undefined;
   try {
     const result = resultIn(answer);
     resolve(read ? read(result as never) : result);
   } catch (error) {
+    if (site) define(error as Error, "stack", site, false);
     reject(error);
   }
 }

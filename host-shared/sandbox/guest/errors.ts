@@ -20,7 +20,7 @@ export function runtimeError(code: string, data: string): Error {
   return error;
 }
 
-function define(error: Error, name: string, value: unknown): void {
-  const descriptor = { __proto__: null, value, writable: true, enumerable: true, configurable: true };
+export function define(error: Error, name: string, value: unknown, enumerable = true): void {
+  const descriptor = { __proto__: null, value, writable: true, enumerable, configurable: true };
   defineProperty(error, name, descriptor);
 }

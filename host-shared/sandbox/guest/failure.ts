@@ -22,7 +22,7 @@ export function describeFailure(thrown: unknown, dappId: string, memory: number)
   return `{"error":${fault},"stack":${stringify(stackOf(thrown))}}`;
 }
 
-function stackOf(thrown: unknown): string {
+export function stackOf(thrown: unknown): string {
   try {
     const { stack } = thrown as Thrown;
     return typeof stack === "string" ? clip(stack, MAX_STACK) : "";
