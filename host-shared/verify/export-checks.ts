@@ -47,6 +47,8 @@ export async function finishExport(
       throw damaged("does not agree with the checkpoint inside it");
     }
     report.exportedAt = sequence;
+  } else {
+    report.notices.push("It carries no checkpoint: it came from a read-only or damaged vault, or has been repacked.");
   }
 
   if (prune !== undefined && !(await isStepOf(platform, kernel, parseEntry(encodeJson(prune)), report.publicKey))) {

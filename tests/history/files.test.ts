@@ -4,9 +4,19 @@ import { setTimeout } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { formatReport, importVault, openHistory, openVault, readLog, verify } from "../../host-node/entries/index.ts";
+import { fileStore } from "../../host-node/store/file-store.ts";
 import { tempDir } from "../support/temp.ts";
 import { repack } from "./forge.ts";
-import { collect, PRIVATE_KEY, sequenceOf, sha256, shelf, takeEveryKindOfStep, vaultOnDisk } from "./sample.ts";
+import {
+  collect,
+  openSample,
+  PRIVATE_KEY,
+  sequenceOf,
+  sha256,
+  shelf,
+  takeEveryKindOfStep,
+  vaultOnDisk,
+} from "./sample.ts";
 
 const blobFile = (vault: string, text: string) => join(vault, "blobs", sha256(text).slice(0, 2), `${sha256(text)}.gz`);
 
@@ -172,6 +182,23 @@ describe("exporting", () => {
       await expect(vault.export(target)).rejects.toMatchObject({ code: "file_unwritable" });
     }
     expect((await verify(path)).ok).toBe(true);
+  });
+
+  test("a vault in safe mode names its bad step, and exports those before it with no checkpoint", async () => {
+    const { vault, dir, path, log } = await vaultOnDisk();
+    const step = await sequenceOf(vault.run("system.note", { text: "sound" }));
+    await vault.run("system.note");
+    await vault.close();
+    const bytes = fs.readFileSync(log);
+    bytes.write("wrong", bytes.lastIndexOf("sound"));
+    fs.writeFileSync(log, bytes);
+
+    const damaged = await openSample(fileStore(path));
+    expect((await damaged.verify()).failure).toMatchObject({ code: "log_damaged", step });
+    await expect(damaged.checkpoint()).rejects.toMatchObject({ code: "safe_mode" });
+    expect(await damaged.export(join(dir, "out"))).toMatchObject({ to: step - 1, checkpoint: false });
+    await damaged.close();
+    expect(formatReport(await verify(join(dir, "out")))).toMatch(/^Verified.*carries no checkpoint/s);
   });
 
   test("any step and any blob can be read from it, in any order", async () => {
