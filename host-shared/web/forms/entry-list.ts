@@ -10,6 +10,8 @@ import { directionOf } from "./direction.ts";
 import { defaultValueOf } from "./values.ts";
 
 const NO_FILE: FormFile = { filename: "", type: "application/octet-stream", bytes: new Uint8Array() };
+/** Wider rows would overflow the stack of the expression that finds them. */
+const WIDEST_ROW = 10_000;
 const DIRNAME_TYPES = new Set([...TEXT_TYPES, "hidden", "submit", "textarea"]);
 
 export function entryList(controls: Controls, form: Element, submitter: Element | null, charset: string): FormEntry[] {
@@ -48,7 +50,7 @@ function valuesOf(controls: Controls, field: Element, type: string): readonly Fo
   const value = controls.valueOf(field);
   // A break inside a placeholder would keep the secret from being put back.
   const wraps = type === "textarea" && keyword(field, "wrap") === "hard" && !hasPlaceholder(value);
-  return [wraps ? hardWrapped(value, countAttribute(field, "cols") || 20) : value];
+  return [wraps ? hardWrapped(value, Math.min(countAttribute(field, "cols") || 20, WIDEST_ROW)) : value];
 }
 
 /** §4.10.11: breaks lines after a space where it can. A browser's exact breaks also depend on its font. */

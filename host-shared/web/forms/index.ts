@@ -1,4 +1,3 @@
-export { changedFields } from "./changes.ts";
 export { loadCharset } from "./charset.ts";
 export { createControls } from "./control-state.ts";
 export type { Controls } from "./controls.ts";

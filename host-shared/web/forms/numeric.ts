@@ -17,7 +17,7 @@ function midnight(year: number, month: number, day: number): number | undefined 
 }
 
 function parseDate(text: string): number | undefined {
-  const parts = /^(\d{4,})-(\d\d)-(\d\d)$/.exec(text);
+  const parts = /^(\d{4,20})-(\d\d)-(\d\d)$/.exec(text);
   return parts ? midnight(Number(parts[1]), Number(parts[2]), Number(parts[3])) : undefined;
 }
 
@@ -28,7 +28,7 @@ function parseMonth(text: string): number | undefined {
 
 /** A week belongs to the year of its Thursday, and the first always holds 4 January. */
 function parseWeek(text: string): number | undefined {
-  const parts = /^(\d{4,})-W(\d\d)$/.exec(text);
+  const parts = /^(\d{4,20})-W(\d\d)$/.exec(text);
   const fourth = parts ? midnight(Number(parts[1]), 1, 4) : undefined;
   if (!parts || fourth === undefined) return undefined;
   const monday = fourth + ((Number(parts[2]) - 1) * 7 - ((new Date(fourth).getUTCDay() + 6) % 7)) * DAY;

@@ -83,6 +83,14 @@ test("changes list what differs from the page's own values, with a radio group a
   ]);
 });
 
+test("values of millions of characters overflow no stack", async () => {
+  const { controls, field, send } = formOf(`
+    <textarea aria-label=Memo name=m wrap=hard cols=2000000000></textarea><input aria-label=Day type=date>`);
+  controls.fill(field("Memo"), "😀a".repeat(3_000_000));
+  expect(() => controls.fill(field("Day"), `${"0".repeat(6_000_000)}-01-01`)).toThrow("YYYY-MM-DD");
+  expect((await send()).body).toContain("%0D%0A");
+});
+
 test("an upload keeps its bytes, and neither its name nor its type can add a header", async () => {
   const { controls, field, send } = formOf(
     "<input aria-label=Doc type=file name=d multiple>",
