@@ -1,3 +1,12 @@
+export {
+  type AuditEvent,
+  describeStep,
+  encodeTimeline,
+  formatStep,
+  type StepAccount,
+  type TimelineFilter,
+  timeline,
+} from "../../host-shared/audit/index.ts";
 export { CounterfoilError } from "../../host-shared/errors/error.ts";
 export type { Checkpoint } from "../../host-shared/history/checkpoint.ts";
 export { readLog, type StepRange } from "../../host-shared/history/entries.ts";
