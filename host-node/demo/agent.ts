@@ -37,15 +37,12 @@ export class Errand {
     await this.#vault.run("secret.set", { name: "shop", origin, value: password });
 
     this.#see(await this.#vault.run("web.open", { url: `${origin}/catalogue` }, AGENT));
-    const actions = [
-      { do: "fill", name: "Email", value: email },
-      { do: "fill", name: "Password", secret: "shop" },
-      { do: "submit", name: "Sign in" },
-    ];
+    const bySecret = { do: "fill", name: "Password", secret: "shop" };
+    const actions = [{ do: "fill", name: "Email", value: email }, bySecret, { do: "submit", name: "Sign in" }];
     await this.#act(actions, { budget: BUDGET });
     ensure(this.#seen.text.includes("page: Catalogue"), "the login would lead to the catalogue");
     const summary = "The agent names a stored secret, and never sees the password.";
-    return { name: "Log in", summary, output: [], facts: { origin, secret: "shop" } };
+    return { name: "Log in", summary, output: [JSON.stringify(bySecret)], facts: { origin, secret: bySecret.secret } };
   }
 
   async find(): Promise<Stage> {
@@ -55,7 +52,7 @@ export class Errand {
     const [tokens, pageBytes] = [Math.ceil(estimator.count(this.#seen.text)), cataloguePage(products).length];
     const output = linesOf(this.#seen).filter((line) => line.includes(ITEM));
     ensure(output.length === 1 && tokens <= BUDGET, `the item would be shown within ${BUDGET} tokens`);
-    const summary = `It picks 1 item out of ${products.length}, reading a ${kilobytes(pageBytes)} page in ${tokens} tokens.`;
+    const summary = `It picks 1 item out of ${products.length}, reading a ${kilobytes(pageBytes)} page in about ${tokens} tokens.`;
     return { name: "Find", summary, output, facts: { items: products.length, pageBytes, tokens, budget: BUDGET } };
   }
 
@@ -98,7 +95,7 @@ export class Errand {
     const tokens = Math.ceil(estimator.count(this.#seen.text));
     return {
       name: "Diff",
-      summary: `The reply is only what changed on the page, in ${tokens} tokens.`,
+      summary: `The reply is only what changed on the page, in about ${tokens} tokens.`,
       output,
       facts: { tokens },
     };

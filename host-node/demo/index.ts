@@ -23,7 +23,7 @@ async function* stagesIn(folder: string, shop: Shop): AsyncGenerator<Stage> {
     yield await errand.order();
     yield errand.diff();
     yield await errand.takeNote();
-    yield await exportHistory(vault, file, shop.account.password);
+    yield await exportHistory(vault, file, shop.account);
   } finally {
     await Promise.all([vault.close(), shop.stop()]);
   }

@@ -6,7 +6,7 @@ import type { JsonObject } from "../../host-shared/protocol/json.ts";
 export type Stage = {
   name: string;
   summary: string;
-  /** What the product itself said, word for word. */
+  /** Lines from the calls and replies themselves. */
   output: string[];
   /** How a terminal shows that. Faint by default. */
   tone?: Tone;

@@ -5,13 +5,16 @@ import { encodeFrames, FRAME_HEADER } from "../../host-shared/protocol/frames.ts
 import { encodeJson } from "../../host-shared/protocol/json.ts";
 import { formatReport, openHistory, readLog, type Vault, verify } from "../entries/index.ts";
 import { QUANTITY } from "./agent.ts";
+import type { Shop } from "./shop.ts";
 import { ensure, kilobytes, type Stage } from "./stage.ts";
 
 const FORGED_QUANTITY = 9;
 
-export async function exportHistory(vault: Vault, file: string, password: string): Promise<Stage> {
+export async function exportHistory(vault: Vault, file: string, { email, password }: Shop["account"]): Promise<Stage> {
   const { to, bytes } = await vault.export(file);
-  ensure(!(await readFile(file)).includes(password), "the password would be nowhere in the export");
+  const exported = await readFile(file);
+  // Finding the address shows that this search could have found the password.
+  ensure(exported.includes(email) && !exported.includes(password), "the export would hold the email but no password");
   const summary = `${to + 1} signed steps go into one ${kilobytes(bytes)} file. The password is not in it.`;
   return { name: "Export", summary, output: [], facts: { steps: to + 1, bytes } };
 }
