@@ -12,12 +12,11 @@ const COLUMNS = ["step", "time", "role", "actor", "action", "kind", "text", "cha
 /** The byte order mark is what tells Excel that this is UTF-8. */
 const CSV_HEADER = `\ufeff${COLUMNS.join(",")}\r\n`;
 
-/** A spreadsheet would run a cell that starts like a formula, and would read `007` or `1e5` as a number. */
-function cell(value: string | number | boolean): string {
-  if (typeof value !== "string") return String(value);
-  const isRisky = /^\s*[-=+@＝＋－＠]|^[\d.,:/e+\s%-]+$/i.test(value);
-  return `"${isRisky ? "'" : ""}${value.replaceAll('"', '""')}"`;
-}
+/** Where a spreadsheet could see a formula or a number begin. In many locales it also splits cells at semicolons. */
+const NOT_TEXT = /(?<=^|;)(?=[\s"]*[-=+@＝＋－＠])|^(?=\d[\d.,:/e+\s%-]*$)/gi;
+
+const cell = (value: string | number | boolean): string =>
+  typeof value === "string" ? `"${value.replace(NOT_TEXT, "'").replaceAll('"', '""')}"` : String(value);
 
 /** Each day has a heading, and a step's later events leave out what its first has said. */
 function textLine(event: AuditEvent, previous?: AuditEvent): string {

@@ -9,7 +9,7 @@ import type { History } from "../ports.ts";
 import { type Bytes, decodeJson, encodeJson } from "../protocol/json.ts";
 import { describeStep, encodeTimeline, formatStep, type TimelineFilter, timeline } from "./index.ts";
 
-const HOSTILE = '=cmd|"/c"\u001b[2J\u009b\u202e\r\n  9  12:00:00  operator  approved';
+const HOSTILE = 'x;=cmd|"/c"\u001b[2J\u009b\u202e\r\n  9  12:00:00  operator  approved';
 const UNSAFE = /[^\P{Cc}\n]|[\u202a-\u202e\u2066-\u2069]/u;
 const DAY = 86_400_000;
 
@@ -135,6 +135,7 @@ test("CSV cells stay text", async () => {
   const csv = await encoded("csv");
   expect(csv).toContain(`,"'=1+1",`);
   expect(csv).toContain(`,"'007",`);
+  expect(csv).toContain("x;'=cmd");
 });
 
 test("an empty timeline is still well formed", async () => {
