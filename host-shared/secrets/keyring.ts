@@ -5,7 +5,7 @@ import { failure } from "../errors/failure.ts";
 import type { PrivateStore } from "../ports.ts";
 import { fromHex, toHex } from "../protocol/hex.ts";
 import { encodeJson, utf8 } from "../protocol/json.ts";
-import { placeholderOf } from "./placeholder.ts";
+import { HANDLE, isHandle, placeholderOf } from "./placeholder.ts";
 import { PrivateRecord } from "./private-record.ts";
 import { Recent } from "./recent.ts";
 
@@ -42,9 +42,7 @@ type Stored = {
   awaited: [string, Fill | Echo][];
 };
 
-const HANDLE = "typed:";
-
-export const isHandle = (name: string): boolean => name.startsWith(HANDLE);
+export { isHandle };
 
 export const basicCredentials = (userAndPassword: string): string => toBase64(utf8(userAndPassword));
 

@@ -9,6 +9,11 @@ const LOOKALIKE = new RegExp(`${PREFIX}(?=q*${LABEL_AND_TAG})`, "g");
 const PLACEHOLDER = new RegExp(`${PREFIX}${LABEL_AND_TAG}__`, "g");
 const PLACEHOLDER_OR_QUOTED = new RegExp(`${PLACEHOLDER.source}|${PREFIX}q(?=q*${LABEL_AND_TAG})`, "g");
 
+/** Typed text is named by a handle with this prefix, which no stored secret's name can have. */
+export const HANDLE = "typed:";
+
+export const isHandle = (name: string): boolean => name.startsWith(HANDLE);
+
 export const placeholderOf = (label: string, tag: string): string => `${PREFIX}_${label}_${tag}__`;
 
 export const labelOf = (placeholder: string): string => placeholder.replace(PLACEHOLDER, "$1");

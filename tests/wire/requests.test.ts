@@ -139,11 +139,12 @@ describe("redirects", () => {
   ])("%i turns %s into %s", async (status, method, next) => {
     const { site, request } = await rig();
     const [first, second] = [await site(redirecting), await site(redirecting)];
-    const headers = { origin: first.origin, referer: `${first.origin}/form?private` };
+    const headers = { origin: first.origin, referer: `${first.origin}/form?private`, "x-api-key": "own" };
     const reply = await request(`${first.origin}/${status}?${second.origin}/end#part`, { ...POST, method, headers });
     const [{ body, ...seen }] = second.requests as [SeenRequest];
     expect(reply.url).toBe(`${second.origin}/end#part`);
     expect([seen.method, seen.url, seen.headers.referer]).toEqual([next, "/end", `${first.origin}/`]);
+    expect([first.requests[0]?.headers["x-api-key"], seen.headers["x-api-key"]]).toEqual(["own", undefined]);
     const content = [String(body), seen.headers["content-type"], seen.headers.origin];
     expect(content).toEqual(next === "GET" ? ["", undefined, undefined] : ['{"n":1}', "application/json", "null"]);
   });

@@ -6,6 +6,8 @@ import type { WebRequest } from "../http.ts";
 import type { HopResponse } from "./transport.ts";
 
 const BODY_HEADERS = ["content-language", "content-location", "content-type", "origin"];
+/** Fetch would send a caller's other headers to another origin too, but one such as `x-api-key` is a credential. */
+const HARMLESS_HEADER = /^(?:accept|accept-language|content-.*|origin|range|user-agent)$/;
 
 /** Where a response redirects to, if it does. */
 export function locationOf({ status, headers: { location } }: HopResponse, url: URL): URL | undefined {
@@ -23,10 +25,12 @@ export function redirected(request: WebRequest, { status, headers: answered }: H
   const becomesGet = status === 303 ? request.method !== "HEAD" : status <= 302 && request.method === "POST";
   const method = becomesGet ? "GET" : request.method;
   const redirectedBy = new URL(request.url).origin;
+  const staysHome = new URL(url).origin === redirectedBy;
 
-  const { referer: from, ...headers } = request.headers;
+  const { referer: from, ...given } = request.headers;
+  const headers = Object.fromEntries(Object.entries(given).filter(([name]) => staysHome || HARMLESS_HEADER.test(name)));
   if (becomesGet) for (const name of BODY_HEADERS) delete headers[name];
-  if (headers.origin && new URL(url).origin !== redirectedBy) headers.origin = "null";
+  if (headers.origin && !staysHome) headers.origin = "null";
   const policy = answered["referrer-policy"];
   const { referer } = from && URL.canParse(from) ? referrerHeaders({ from, to: url, method, policy }) : {};
   if (referer) headers.referer = referer;
