@@ -1,6 +1,7 @@
 import type { Needle } from "../../secrets/keyring.ts";
 import { MIN_SECRET_BYTES } from "../../secrets/redactor.ts";
 import type { StoredCookie } from "./jar.ts";
+import { percentDecoded } from "./percent-decoded.ts";
 
 const MAX_NEEDLES = 48;
 const CREDENTIAL_NAME = /sess|sid|token|auth|key|secret|jwt|login|remember|[cx]srf/i;
@@ -9,14 +10,6 @@ const RANDOM_RUN = /(?=[a-z]{0,64}\d)(?=\d{0,64}[a-z])[a-z\d]{12}|^[\da-f]{8}(?:
 
 /** A cookie's value as a server reads it. */
 export const plainValueOf = (value: string): string => percentDecoded(value.replace(/^"(.*)"$/, "$1"));
-
-export function percentDecoded(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
-}
 
 const isCredential = ({ name, httpOnly }: StoredCookie): boolean => httpOnly || CREDENTIAL_NAME.test(name);
 

@@ -14,7 +14,7 @@ import { openRequest, type Question, questionFor, sealFile, type WireCall, type 
 import type { RequestDetail } from "./review.ts";
 import type { Files } from "./transport.ts";
 
-export const MAX_PAGE_BYTES = 10_000_000;
+const MAX_PAGE_BYTES = 10_000_000;
 
 export type NetworkPorts = Pick<Line, "config" | "keyring" | "transport"> & {
   jars: CookieJars;
