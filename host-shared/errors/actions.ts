@@ -1,5 +1,5 @@
 import type { JsonObject } from "../protocol/json.ts";
-import { printable } from "../protocol/printable.ts";
+import { quote } from "../web/observation/label.ts";
 import type { Explanations } from "./error.ts";
 
 /** A unit that an action might have meant. `context` is the text that tells it from the others. */
@@ -21,8 +21,6 @@ export type BatchOutcome = {
   observation?: JsonObject;
 };
 
-const quote = (text: string): string => printable(JSON.stringify(text));
-
 const wanted = (target: Wanted): string =>
   [target.name && `named ${quote(target.name)}`, target.in && `in ${quote(target.in)}`].filter(Boolean).join(" ");
 
@@ -37,7 +35,7 @@ export const actionErrors = {
     if (data.absent)
       return `The page does not hold the text ${quote(data.in ?? "")}. Observe it with that as the goal.`;
     const advice = data.near.length > 0 ? `Nearest: ${list(data.near)}.` : "Observe the page with that as the goal.";
-    return `There is nothing to ${data.do} ${wanted(data)}. ${advice}`;
+    return `There is nothing ${wanted(data)} to ${data.do}. ${advice}`;
   },
   ambiguous_target: (data: Wanted & { candidates: Candidate[]; count: number }) => {
     const more = data.count - data.candidates.length;
@@ -71,7 +69,7 @@ const PROGRESS: Record<string, string> = {
 /** The lines that follow an action's own message: how far it got, whether to retry, and where the session now is. */
 export function explainBatch({ batch, progress, retryable }: JsonObject): string {
   const { at, do: verb, results, state, observation } = batch as BatchOutcome;
-  const which = results.length > 1 ? `Action ${at + 1} of ${results.length} (${verb})` : `The ${verb}`;
+  const which = results.length > 1 ? `Action ${at + 1} of ${results.length} (${verb})` : `The action (${verb})`;
   const retry = retryable
     ? "Safe to retry."
     : progress === "not_started"

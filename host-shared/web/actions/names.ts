@@ -11,51 +11,83 @@ const MIN_LIKENESS = 0.4;
 
 /** Lower-case words with one space between them. Through upper case, so that ß and ss are one. */
 export function wordsOf(text: string): string {
+  if (/^[ -~]*$/.test(text))
+    return text
+      .toLowerCase()
+      .replace(/[^a-z0-9]+/g, " ")
+      .trim();
   const lower = text.normalize("NFKC").toUpperCase().toLowerCase();
   return lower.replace(UNSPACED, " $& ").replace(NOT_A_WORD, " ").trim();
 }
 
 /** Without case, spacing or punctuation: "Log in" is "login", though "1.5" is not "15". */
-export const fold = (text: string): string => wordsOf(text).replace(/(?<!\d) | (?!\d)/g, "");
-
-const foldedNames = new WeakMap<Unit, string>();
-
-function foldedName(unit: Unit): string {
-  const folded = foldedNames.get(unit) ?? fold(unit.name);
-  foldedNames.set(unit, folded);
-  return folded;
-}
-
-/** The ways in which a unit can bear a name, best first: exactly, as an observation printed it, and folded. */
-export function nameTests(wanted: string): ((unit: Unit) => boolean)[] {
-  const { name: printed, isPrefix } = nameFromLabel(wanted);
-  const folded = fold(printed);
-  return [
-    ({ name }) => name === wanted,
-    ({ name }) => (isPrefix && printed ? name.startsWith(printed) : name === printed),
-    (unit) => (folded ? foldedName(unit) === folded : unit.name === wanted.trim()),
-  ];
-}
+const fold = (text: string): string => wordsOf(text).replace(/(?<!\d) | (?!\d)/g, "");
 
 function pairsOf(folded: string): Set<string> {
   const text = `^${folded.slice(0, COMPARED_LENGTH)}$`;
   return new Set(Array.from({ length: text.length - 1 }, (_, at) => text.slice(at, at + 2)));
 }
 
-/** The units whose names are most like this one, best first, by Dice's coefficient on pairs of letters. */
-export function nearestNames(wanted: string, indexes: readonly number[], units: readonly Unit[]): number[] {
-  const folded = fold(wanted);
-  const pairs = pairsOf(folded);
-  function likeness(name: string): number {
-    if (!name || !folded) return 0;
-    const others = pairsOf(name);
-    const shared = [...others].filter((pair) => pairs.has(pair)).length;
-    const holds = name.includes(folded) || (name.length > 2 && folded.includes(name));
-    return (2 * shared) / (pairs.size + others.size) + (holds ? MIN_LIKENESS : 0);
+/** Some of a page's units, by their names. Each table is made on first use, so a batch reads the page only once. */
+export class Names {
+  /** In page order. */
+  readonly indexes: readonly number[];
+  readonly #units: readonly Unit[];
+  #exact?: Map<string, number[]>;
+  #folded?: Map<string, number[]>;
+
+  constructor(units: readonly Unit[], includes: (unit: Unit) => boolean) {
+    const indexes: number[] = [];
+    for (let index = 1; index < units.length; index++) if (includes(units[index] as Unit)) indexes.push(index);
+    this.indexes = indexes;
+    this.#units = units;
   }
-  return indexes
-    .map((index) => ({ index, score: likeness(foldedName(units[index] as Unit)) }))
-    .filter(({ score }) => score >= MIN_LIKENESS)
-    .sort((a, b) => b.score - a.score)
-    .map(({ index }) => index);
+
+  /** Those that bear a name in each way, best first: exactly, as an observation printed it, and folded. */
+  *bearing(wanted: string): Generator<readonly number[]> {
+    this.#exact ??= this.#table((name) => name);
+    yield this.#exact.get(wanted) ?? [];
+    const { name, isPrefix } = nameFromLabel(wanted.trim());
+    if (name && name !== wanted) yield lookUp(this.#exact, name, isPrefix);
+    const folded = fold(name);
+    if (folded) yield lookUp(this.#byFolded, folded, isPrefix);
+  }
+
+  /** Those whose names are most like this one, best first, by Dice's coefficient on pairs of letters. */
+  nearest(wanted: string): number[] {
+    const folded = fold(wanted);
+    const pairs = pairsOf(folded);
+    function likeness(name: string): number {
+      if (!name || !folded) return 0;
+      const others = pairsOf(name);
+      const shared = [...others].filter((pair) => pairs.has(pair)).length;
+      const holds = name.includes(folded) || (name.length > 2 && folded.includes(name));
+      return (2 * shared) / (pairs.size + others.size) + (holds ? MIN_LIKENESS : 0);
+    }
+    return Array.from(this.#byFolded, ([name, indexes]) => ({ indexes, score: likeness(name) }))
+      .filter(({ score }) => score >= MIN_LIKENESS)
+      .sort((a, b) => b.score - a.score)
+      .flatMap(({ indexes }) => indexes);
+  }
+
+  get #byFolded(): Map<string, number[]> {
+    this.#folded ??= this.#table(fold);
+    return this.#folded;
+  }
+
+  #table(keyOf: (name: string) => string): Map<string, number[]> {
+    const table = new Map<string, number[]>();
+    for (const index of this.indexes) {
+      const key = keyOf((this.#units[index] as Unit).name);
+      const bearers = table.get(key);
+      if (bearers) bearers.push(index);
+      else table.set(key, [index]);
+    }
+    return table;
+  }
+}
+
+function lookUp(table: Map<string, number[]>, key: string, isPrefix: boolean): readonly number[] {
+  if (!isPrefix) return table.get(key) ?? [];
+  return [...table].flatMap(([name, indexes]) => (name.startsWith(key) ? indexes : [])).sort((a, b) => a - b);
 }

@@ -3,31 +3,16 @@
 import { failure } from "../../errors/failure.ts";
 import { attribute, type Element } from "../dom.ts";
 import type { Role } from "../page.ts";
-import { nameTests, wordsOf } from "./names.ts";
-import { isRecord, type Outline } from "./outline.ts";
+import { firstFrom, isRecord, type Outline } from "./outline.ts";
 
 /** Each place outside a row costs a pass over the candidates. */
 const MAX_PLACES = 256;
 const TITLED = new Set<Role>(["heading", "form", "region"]);
 
-/** The units that hold a text, for each way of holding it, best first. Words are matched whole. */
-function* holdersOf(text: string, outline: Outline): Generator<number[]> {
-  const all = [...outline.units.keys()].filter((index) => index > 0 && outline.at(index).role !== "option");
-  for (const test of nameTests(text)) yield all.filter((index) => test(outline.at(index)));
-  const words = wordsOf(text);
-  if (!words) return;
-  const holds = (said: string): boolean => ` ${wordsOf(said)} `.includes(` ${words} `);
-  yield all.filter((index) => holds(outline.at(index).name));
-  // Only a record's whole text has what spans its cells, or stands in its fields. The innermost is meant.
-  const records = all.filter((index) => isRecord(outline.at(index)) && holds(outline.textOf(index)));
-  yield records.filter((index, nth) => (records[nth + 1] ?? Number.POSITIVE_INFINITY) >= outline.endOf(index));
-}
-
 /** The candidates that lie with the text, or undefined if the page does not hold it. Both lists are in page order. */
 export function narrow(text: string, candidates: readonly number[], outline: Outline): number[] | undefined {
-  const isCandidate = new Set(candidates);
   let isHeld = false;
-  for (const holders of holdersOf(text, outline)) {
+  for (const holders of outline.holdersOf(text)) {
     const records = new Set<number>();
     const places: number[] = [];
     for (const holder of holders) {
@@ -38,7 +23,7 @@ export function narrow(text: string, candidates: readonly number[], outline: Out
     if (places.length > MAX_PLACES) {
       throw failure("invalid_input", { path: "in", problem: "is all over the page. Give text that is in one place" });
     }
-    const inRecords = [...records].flatMap((record) => within(record, isCandidate, outline));
+    const inRecords = [...records].flatMap((record) => within(record, candidates, outline));
     // A page that lists a record often mentions it in a message too, so only a title competes with one.
     const rivals = inRecords.length > 0 ? places.filter((holder) => TITLED.has(outline.at(holder).role)) : places;
     const found = [...inRecords, ...rivals.flatMap((holder) => around(holder, candidates, outline))];
@@ -50,15 +35,13 @@ export function narrow(text: string, candidates: readonly number[], outline: Out
   return isHeld ? [] : undefined;
 }
 
-function within(container: number, isCandidate: ReadonlySet<number>, outline: Outline): number[] {
-  const indexes = Array.from({ length: outline.endOf(container) - container }, (_, offset) => container + offset);
-  return indexes.filter((index) => isCandidate.has(index));
+function within(container: number, candidates: readonly number[], outline: Outline): number[] {
+  return candidates.slice(firstFrom(candidates, container), firstFrom(candidates, outline.endOf(container)));
 }
 
 /** The candidates that go with a text that is in no record. A form's buttons serve every part of it. */
 function around(holder: number, candidates: readonly number[], outline: Outline): number[] {
-  const inside = (container: number): number[] =>
-    candidates.filter((index) => index >= container && index < outline.endOf(container));
+  const inside = (container: number): number[] => within(container, candidates, outline);
   const container = outline.containerOf(holder);
   const found = container === holder ? inside(container) : nearest(holder, container, inside(container), outline);
   if (found.length > 0) return found;

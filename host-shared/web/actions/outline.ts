@@ -1,6 +1,8 @@
 // Where a page's units lie: in which row, form or section.
 
+import { nameFromLabel } from "../observation/index.ts";
 import type { Role, Unit } from "../page.ts";
+import { Names, wordsOf } from "./names.ts";
 
 const RECORDS = new Set<Role>(["row", "listitem"]);
 const CONTAINERS = new Set<Role>([...RECORDS, "form", "table", "list", "region", "page"]);
@@ -8,12 +10,45 @@ const CONTAINERS = new Set<Role>([...RECORDS, "form", "table", "list", "region",
 /** One of many like it, such as a table's row. What a neighbouring record holds is never meant. */
 export const isRecord = (unit: Unit): boolean => RECORDS.has(unit.role);
 
+/** Where a number is, or would be, in an ascending list. */
+export function firstFrom(sorted: ArrayLike<number>, value: number): number {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((sorted[middle] as number) < value) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** What a reader sees of a unit. A link's words are in its parent's, and an unlabelled box is named after its row. */
+function saidBy({ role, name, value = "", span }: Unit): string {
+  if (role === "textbox" || role === "select") return value;
+  return span || role === "page" || role === "option" || role === "checkbox" || role === "radio" ? "" : name;
+}
+
+/** All of a page's words in one string, which is quick to search, with the offset at which each unit's start. */
+type Prose = { text: string; starts: Int32Array };
+
+function proseOf(units: readonly Unit[]): Prose {
+  let text = " ";
+  const starts = Int32Array.from(units, (unit) => {
+    const start = text.length;
+    const words = wordsOf(saidBy(unit));
+    if (words) text += `${words} `;
+    return start;
+  });
+  return { text, starts };
+}
+
 export class Outline {
   readonly units: readonly Unit[];
   /** For each unit, the index after its last descendant. */
   readonly #ends: Int32Array;
   /** For each unit, the last heading at or before it, or -1. */
   readonly #headings: Int32Array;
+  #names?: Names;
+  #prose?: Prose;
 
   constructor(units: readonly Unit[]) {
     this.units = units;
@@ -57,26 +92,42 @@ export class Outline {
     return end;
   }
 
-  /** What a unit and its descendants say, leaving out one of them. */
-  textOf(index: number, except?: number): string {
-    const texts = new Set<string>();
-    for (let at = index; at < this.endOf(index); at++) {
-      const { role, name, value, span } = this.at(at);
-      if (at === except || span || role === "option" || role === "checkbox" || role === "radio") continue;
-      texts.add(role === "textbox" || role === "select" ? (value ?? "") : name);
+  /** The units that hold a text in each way, best first: as their name, and then among their words. */
+  *holdersOf(text: string): Generator<readonly number[]> {
+    this.#names ??= new Names(this.units, ({ role }) => role !== "option");
+    yield* this.#names.bearing(text);
+    const { name, isPrefix } = nameFromLabel(text);
+    const words = wordsOf(name);
+    if (words) yield this.#saying(isPrefix ? ` ${words}` : ` ${words} `);
+  }
+
+  /** Words may run on from one unit to the next only inside a record, which then holds them. */
+  #saying(phrase: string): number[] {
+    this.#prose ??= proseOf(this.units);
+    const { text, starts } = this.#prose;
+    const unitAt = (offset: number): number => firstFrom(starts, offset + 1) - 1;
+    const holders = new Set<number>();
+    for (let at = text.indexOf(phrase); at >= 0; at = text.indexOf(phrase, at + 1)) {
+      const [first, last] = [unitAt(at + 1), unitAt(at + phrase.trimEnd().length - 1)];
+      const container = this.containerOf(first);
+      if (first === last) holders.add(first);
+      else if (isRecord(this.at(container)) && last < this.endOf(container)) holders.add(container);
     }
-    texts.delete("");
-    return [...texts].join(" ");
+    return [...holders];
   }
 
   /** The words that best tell a unit from its look-alikes, fit to be given as `in`. */
   contextOf(index: number): string {
     for (let at = this.at(index).parent; at > 0; at = this.at(at).parent) {
       const unit = this.at(at);
-      const text = isRecord(unit) ? this.textOf(at, index) : CONTAINERS.has(unit.role) ? unit.name : "";
+      const text = isRecord(unit) ? this.#textOf(at) : CONTAINERS.has(unit.role) ? unit.name : "";
       if (!isRecord(unit) && this.headingOf(index) > at) break;
       if (text && text !== this.at(index).name) return text;
     }
     return this.units[this.headingOf(index)]?.name ?? "";
+  }
+
+  #textOf(record: number): string {
+    return this.units.slice(record, this.endOf(record)).map(saidBy).filter(Boolean).join(" ");
   }
 }

@@ -4,9 +4,9 @@ import type { Candidate } from "../../errors/actions.ts";
 import { failure } from "../../errors/failure.ts";
 import { brief } from "../forms/options.ts";
 import type { Observer } from "../observation/index.ts";
-import type { Page, Role, Unit } from "../page.ts";
+import type { Page, Role, Unit, UnitAction } from "../page.ts";
 import type { Action, Verb } from "../requests.ts";
-import { nameTests, nearestNames } from "./names.ts";
+import { Names } from "./names.ts";
 import { narrow } from "./narrow.ts";
 import { Outline } from "./outline.ts";
 
@@ -32,13 +32,13 @@ const SORTS: Partial<Record<Verb, Sort[][]>> = {
 };
 
 export const needsTarget = (action: Action): boolean => action.do in SORTS && action.url === undefined;
-const sortOf = (unit: Unit): Sort => (unit.kind === "file" ? "file" : unit.role);
 
 /** How well a verb suits a unit: lower is better, and -1 is not at all. */
 function rankOf(verb: Verb, unit: Unit): number {
   const groups = SORTS[verb] ?? [];
-  const rank = groups.findIndex((sorts) => sorts.includes(sortOf(unit)));
-  return rank < 0 && unit.actions.some((action) => action === verb) ? groups.length : rank;
+  const sort = unit.kind === "file" ? "file" : unit.role;
+  for (let rank = 0; rank < groups.length; rank++) if (groups[rank]?.includes(sort)) return rank;
+  return unit.actions.includes(verb as UnitAction) ? groups.length : -1;
 }
 
 function obstacleTo(verb: Verb, { states }: Unit): string | undefined {
@@ -47,14 +47,47 @@ function obstacleTo(verb: Verb, { states }: Unit): string | undefined {
   );
 }
 
+/** What searching a page needs, each part made on first use. */
+class Lookups {
+  readonly #units: readonly Unit[];
+  readonly #suited = new Map<Verb, Names>();
+  #usable?: Names;
+  #outline?: Outline;
+
+  constructor(units: readonly Unit[]) {
+    this.#units = units;
+  }
+
+  suitedTo(verb: Verb): Names {
+    const names = this.#suited.get(verb) ?? new Names(this.#units, (unit) => rankOf(verb, unit) >= 0);
+    this.#suited.set(verb, names);
+    return names;
+  }
+
+  get usable(): Names {
+    this.#usable ??= new Names(this.#units, ({ actions }) => actions.length > 0);
+    return this.#usable;
+  }
+
+  get outline(): Outline {
+    this.#outline ??= new Outline(this.#units);
+    return this.#outline;
+  }
+}
+
+/** A batch is planned twice, to conceal it and to run it. */
+const lookupsByPage = new WeakMap<Page, Lookups>();
+
 /** Finds targets on one page. */
 export class Targets {
   readonly #units: readonly Unit[];
   readonly #refs: Refs;
-  #lazyOutline?: Outline;
+  readonly #lookups: Lookups;
 
-  constructor({ units }: Page, refs: Refs) {
-    this.#units = units;
+  constructor(page: Page, refs: Refs) {
+    this.#lookups = lookupsByPage.get(page) ?? new Lookups(page.units);
+    lookupsByPage.set(page, this.#lookups);
+    this.#units = page.units;
     this.#refs = refs;
   }
 
@@ -73,24 +106,21 @@ export class Targets {
   }
 
   #search(action: Action): number {
-    const { do: verb, name } = action;
-    const suited = [...this.#units.keys()].filter((index) => rankOf(verb, this.#at(index)) >= 0);
-    const isNamed = name === undefined ? [() => true] : nameTests(name);
-    for (const test of isNamed) {
-      const named = suited.filter((index) => test(this.#at(index)));
-      const found = this.#best(verb, named.length > 0 ? (this.#narrow(action, named) ?? []) : []);
+    const suited = this.#lookups.suitedTo(action.do);
+    for (const named of action.name === undefined ? [suited.indexes] : suited.bearing(action.name)) {
+      const found = this.#best(action.do, (named.length > 0 && this.#narrow(action, named)) || []);
       if (found.length === 1) return found[0] as number;
       if (found.length > 1) throw this.#ambiguous(action, found);
     }
     throw this.#missing(action, suited);
   }
 
-  #narrow(action: Action, indexes: number[]): number[] | undefined {
-    return action.in === undefined ? indexes : narrow(action.in, indexes, this.#outline);
+  #narrow(action: Action, indexes: readonly number[]): readonly number[] | undefined {
+    return action.in === undefined ? indexes : narrow(action.in, indexes, this.#lookups.outline);
   }
 
   /** Prefers what can be used and what suits the verb, and counts links with one name and destination as one. */
-  #best(verb: Verb, indexes: number[]): number[] {
+  #best(verb: Verb, indexes: readonly number[]): number[] {
     const cost = (unit: Unit): number => rankOf(verb, unit) + (obstacleTo(verb, unit) ? 10 : 0);
     const least = indexes.reduce((least, index) => Math.min(least, cost(this.#at(index))), Number.POSITIVE_INFINITY);
     const distinct = new Map<string | number, number>();
@@ -104,7 +134,7 @@ export class Targets {
 
   #ambiguous(action: Action, found: number[]): Error {
     const listed = found.slice(0, LISTED_CANDIDATES);
-    const contexts = listed.map((index) => this.#outline.contextOf(index));
+    const contexts = listed.map((index) => this.#lookups.outline.contextOf(index));
     const tellsApart = new Set(contexts).size > 1;
     const candidates = listed.map((index, nth) => {
       const { role, destination } = this.#at(index);
@@ -113,17 +143,17 @@ export class Targets {
     return failure("ambiguous_target", { ...wantedBy(action), candidates, count: found.length });
   }
 
-  #missing(action: Action, suited: number[]): Error {
+  #missing(action: Action, suited: Names): Error {
     const wanted = { do: action.do, ...wantedBy(action) };
-    const there = this.#narrow(action, suited);
+    const there = this.#narrow(action, suited.indexes);
     if (!there) return failure("missing_target", { ...wanted, absent: true, near: [] });
 
     // The name may be right, and the verb wrong.
-    const usable = [...this.#units.keys()].filter((index) => this.#at(index).actions.length > 0);
-    const pool = action.in === undefined ? usable : (this.#narrow(action, usable) ?? []);
-    const alike = action.name === undefined ? [] : nearestNames(action.name, pool, this.#units);
-    const few = there.length > 0 && there.length <= LISTED_NEAR ? there : action.in === undefined ? [] : pool;
-    const near = [...new Set([...alike, ...few])].slice(0, LISTED_NEAR).map((index) => this.#candidate(index));
+    const { usable } = this.#lookups;
+    const pool = new Set(this.#narrow(action, usable.indexes));
+    const alike = action.name === undefined ? [] : usable.nearest(action.name).filter((index) => pool.has(index));
+    const others = there.length > 0 && there.length <= LISTED_NEAR ? there : action.in === undefined ? [] : [...pool];
+    const near = (alike.length > 0 ? alike : others).slice(0, LISTED_NEAR).map((index) => this.#candidate(index));
     return failure("missing_target", { ...wanted, near });
   }
 
@@ -134,11 +164,6 @@ export class Targets {
 
   #at(index: number): Unit {
     return this.#units[index] as Unit;
-  }
-
-  get #outline(): Outline {
-    this.#lazyOutline ??= new Outline(this.#units);
-    return this.#lazyOutline;
   }
 }
 

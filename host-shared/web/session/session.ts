@@ -52,7 +52,7 @@ export class Session {
 
   async perform(call: WebCall, world: World): Promise<Observation> {
     this.steps++;
-    if (call.action === "web.open") return this.#openUrl(call.request, world);
+    if (call.action === "web.open") return this.#openUrl(call, world);
     if (call.action === "web.act") return this.#act(call, world);
     const { session: _, ...request } = parseObserve(call.request);
     return this.refs.during(world.numbering, () => this.#opened.observer.observe(request));
@@ -72,9 +72,10 @@ export class Session {
     this.#open?.observer.close();
   }
 
-  async #openUrl(given: Json, world: World): Promise<Observation> {
+  async #openUrl({ request: given, dappId }: WebCall, world: World): Promise<Observation> {
     const { url, goal, budget, format } = parseOpen(given);
     const planned: Planned = { action: { do: "navigate" }, url: parseWebUrl(url).href };
+    if (dappId !== undefined && givesPassword(planned)) throw failure("secret_required");
     const batch = new Batch(this.#open?.tab, world);
     await batch.run([planned], false, await world.wire.approved());
     if (batch.failure) throw batch.failure.error;
@@ -166,7 +167,8 @@ export class Session {
   }
 }
 
-function givesPassword({ action: { value, secret }, unit }: Planned): boolean {
+function givesPassword({ action: { value, secret }, unit, url }: Planned): boolean {
+  if (url !== undefined) return Boolean(new URL(url).username || new URL(url).password);
   return secret === undefined ? Boolean(value && unit && isPassword(unit)) : isHandle(secret);
 }
 
