@@ -66,17 +66,21 @@ const PROGRESS: Record<string, string> = {
   completed: "request completed",
 };
 
+function retryAdvice({ results }: BatchOutcome, progress: string, retryable: boolean): string {
+  if (retryable) return "Safe to retry.";
+  if (progress !== "not_started") return "It may have taken effect: check before retrying.";
+  return results.some(({ outcome }) => outcome === "ok") ? "Others were done." : "A retry alone will not help.";
+}
+
 /** The lines that follow an action's own message: how far it got, whether to retry, and where the session now is. */
-export function explainBatch({ batch, progress, retryable }: JsonObject): string {
-  const { at, do: verb, results, state, observation } = batch as BatchOutcome;
-  const which = results.length > 1 ? `Action ${at + 1} of ${results.length} (${verb})` : `The action (${verb})`;
-  const retry = retryable
-    ? "Safe to retry."
-    : progress === "not_started"
-      ? ""
-      : "It may have taken effect: check before retrying.";
-  const unchanged = `The page is unchanged${state ? `: state=${state}` : ""}`;
-  const summary = [`${which} failed: ${PROGRESS[String(progress)]}.`, retry, !observation && state && unchanged];
+export function explainBatch(data: { batch: BatchOutcome; progress: string; retryable: boolean }): string {
+  const { batch, progress, retryable } = data;
+  const { at, do: verb, results, state, observation } = batch;
+  const summary = [
+    `Action ${at + 1} of ${results.length} (${verb}) failed: ${PROGRESS[progress]}.`,
+    retryAdvice(batch, progress, retryable),
+    !observation && state && `The page is unchanged: state=${state}`,
+  ];
   const shown = observation && ("units" in observation ? JSON.stringify(observation) : observation.text);
   return [summary.filter(Boolean).join(" "), shown].filter(Boolean).join("\n");
 }

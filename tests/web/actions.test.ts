@@ -1,4 +1,7 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { tempDir } from "../support/temp.ts";
 import { browse, failureOf, redirect, unitNamed } from "./browse.ts";
 
 const ORDER = `<title>Order</title><form method="post" action="/order">
@@ -69,6 +72,38 @@ describe("actions", () => {
     expect(text).toContain("Second");
     expect(text).not.toContain("First");
     expect(web.site.requests).toHaveLength(1);
+  });
+
+  test("a control that needs scripts says so, and a button that sends nothing is a failure", async () => {
+    const web = await browse({
+      "/": '<div role="button">Menu</div><form method="dialog"><button>Close</button></form>',
+    });
+    await web.open("/");
+    await expect(web.act([{ do: "click", name: "Menu" }])).rejects.toMatchObject({ code: "unsupported" });
+    await expect(web.act([{ do: "click", name: "Close" }])).rejects.toThrow(/scripts|Nothing was submitted/);
+  });
+
+  test("files go up from a granted folder, and come down by link, by button and from the page itself", async () => {
+    const folder = tempDir();
+    for (const name of ["a.txt", "b.txt"]) writeFileSync(join(folder, name), `This is ${name}`);
+    const web = await browse({
+      "/": `<a href="/file">Report</a><form method="post" action="/file" enctype="multipart/form-data">
+        <label>Files <input type="file" name="f" multiple></label><button>Convert</button></form>`,
+      "/file": ({ method }, response) => response.setHeader("content-type", "application/pdf").end(`%PDF ${method}`),
+    });
+    for (const key of ["files.uploads", "files.downloads"]) await web.vault.run("config.set", { key, value: [folder] });
+    await web.open("/");
+    expect((await web.act([{ do: "download", name: "Report", file: "link.pdf" }])).text).toContain("saved 8 bytes");
+    await web.act([
+      { do: "upload", name: "Files", file: "a.txt" },
+      { do: "upload", name: "Files", file: "b.txt" },
+      { do: "download", name: "Convert", file: "button.pdf" },
+    ]);
+    const { units } = await web.act([{ do: "follow", name: "Report" }], { format: "json" });
+    await web.act([{ do: "download", ref: units.find(({ role }) => role === "page")?.ref, file: "page.pdf" }]);
+    expect(web.posts()).toEqual([expect.stringMatching(/This is a\.txt.*This is b\.txt/s)]);
+    const saved = ["link", "button", "page"].map((name) => readFileSync(join(folder, `${name}.pdf`), "utf8"));
+    expect(saved).toEqual(["%PDF GET", "%PDF POST", "%PDF GET"]);
   });
 
   test("an answer with no content leaves the page, and what was typed", async () => {

@@ -98,8 +98,8 @@ export class Batch {
     const file = action.do === "download" ? action.file : undefined;
     if (url !== undefined) return this.#send(addressed(url), file);
     if (!unit) return this.#revisit(action.do === "back");
-    if (!unit.source || unit.role === "page") return this.#downloadPage(file);
-    if (isLink(unit) || (file !== undefined && unit.role !== "button")) return this.#follow(unit, unit.source, file);
+    if (unit.role === "page") return this.#downloadPage(file);
+    if (isLink(unit) || !unit.source) return this.#follow(unit, file);
 
     const { controls } = unit.source;
     if (!this.#savepoints.has(controls)) this.#savepoints.set(controls, controls.savepoint());
@@ -110,9 +110,9 @@ export class Batch {
     return remark;
   }
 
-  async #follow(unit: Unit, source: Source, file?: string): Promise<string | undefined> {
+  async #follow({ source, destination }: Unit, file?: string): Promise<string | undefined> {
     const { url: from, referrerPolicy } = this.#page;
-    const request = isLink(unit) ? await linkRequest(source, referrerPolicy) : addressed(unit.destination ?? from);
+    const request = source ? await linkRequest(source, referrerPolicy) : addressed(destination ?? from);
     if (file === undefined && staysOnPage(request.url, from)) {
       this.jumpedTo = request.url;
       return "a place on this page";
@@ -151,8 +151,8 @@ export class Batch {
       return `HTTP ${status}, saved ${bytes} bytes as ${path}`;
     }
     const response = await this.#fetch(request, changes);
-    if (this.tab && request.from && NO_CONTENT.has(response.status))
-      return `HTTP ${response.status}, so the page stays`;
+    const { status } = response;
+    if (this.tab && request.from && NO_CONTENT.has(status)) return `HTTP ${status}, so the page stays`;
     const isSamePage = response.method === "GET" && response.url === this.tab?.page.url;
     const visits = this.tab?.visits ?? [];
     this.#enter(await arrive(response, isSamePage ? visits.slice(0, -1) : visits, this.#fetch), "navigation");

@@ -4,7 +4,7 @@ import type { Candidate } from "../../errors/actions.ts";
 import { failure } from "../../errors/failure.ts";
 import { brief } from "../forms/options.ts";
 import type { Observer } from "../observation/index.ts";
-import type { Page, Role, Unit, UnitAction } from "../page.ts";
+import type { Page, Role, Unit, UnitAction, UnitState } from "../page.ts";
 import type { Action, Verb } from "../requests.ts";
 import { Names } from "./names.ts";
 import { narrow } from "./narrow.ts";
@@ -41,10 +41,11 @@ function rankOf(verb: Verb, unit: Unit): number {
   return unit.actions.includes(verb as UnitAction) ? groups.length : -1;
 }
 
-function obstacleTo(verb: Verb, { states }: Unit): string | undefined {
-  return states.find(
-    (state) => state === "disabled" || state === "inert" || (state === "readonly" && verb !== "press"),
-  );
+/** An inert control does nothing without scripts, though it may still take text or have an address to follow. */
+function obstacleTo(verb: Verb, { states, actions }: Unit): UnitState | undefined {
+  if (states.includes("disabled")) return "disabled";
+  if (states.includes("readonly") && verb !== "press") return "readonly";
+  return states.includes("inert") && actions.length === 0 ? "inert" : undefined;
 }
 
 /** What searching a page needs, each part made on first use. */

@@ -2,7 +2,7 @@ import type { Session } from "./session.ts";
 
 export type Bounds = { sessions: number; units: number };
 
-export const SESSION_BOUNDS: Bounds = { sessions: 128, units: 400_000 };
+export const SESSION_BOUNDS: Bounds = { sessions: 128, units: 250_000 };
 
 /** The sessions that have a page. Past the bounds, those that have been idle longest lose theirs. */
 export class SessionTable {
