@@ -9,12 +9,13 @@ export function buildListing(): void {
   const isSkill = (path: string): boolean => !path.endsWith(".ts");
   cpSync(installedFile("../host-node/skills"), installedFile("skills"), { recursive: true, filter: isSkill });
   const listing = listingOf(catalog);
-  const code = createHash("sha256");
+  const { version } = JSON.parse(readFileSync(installedFile("../package.json"), "utf8"));
+  const code = createHash("sha256").update(version);
   for (const name of readdirSync(installedFile("")).filter((name) => /\.(c?js|wasm)$/.test(name))) {
     code.update(readFileSync(installedFile(name)));
   }
   const build = {
-    version: JSON.parse(readFileSync(installedFile("../package.json"), "utf8")).version,
+    version,
     id: code.digest("hex").slice(0, 16),
     catalog: createHash("sha256").update(JSON.stringify(listing)).digest("hex").slice(0, 16),
   };

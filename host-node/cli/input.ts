@@ -28,6 +28,8 @@ export function decodeText(bytes: Uint8Array, what: string): string {
   }
 }
 
+export const readStandardInput = async (): Promise<string> => decodeText(await buffer(process.stdin), "Standard input");
+
 export const atTerminal = (): boolean => Boolean(process.stdin.isTTY && process.stderr.isTTY);
 
 /** One line from the terminal. Ctrl-C and Ctrl-D give an empty one. */
@@ -48,5 +50,5 @@ export async function prompt(question: string, { hidden = false } = {}): Promise
 /** From a hidden prompt, or else all of standard input less the line break that ends it. */
 export async function readSecret(name: string): Promise<string> {
   if (process.stdin.isTTY) return prompt(`Value of ${name} (not shown): `, { hidden: true });
-  return decodeText(await buffer(process.stdin), "Standard input").replace(/\r?\n$/, "");
+  return (await readStandardInput()).replace(/\r?\n$/, "");
 }

@@ -1,10 +1,8 @@
-import { resolve } from "node:path";
-import envPaths from "env-paths";
 import type { Request } from "../../host-shared/catalog/call.ts";
 import type { Display, Reply } from "../../host-shared/catalog/envelope.ts";
 import { CounterfoilError } from "../../host-shared/errors/error.ts";
 import type { JsonObject } from "../../host-shared/protocol/json.ts";
-import { Client } from "../client/client.ts";
+import { Client, type ClientOptions } from "../client/client.ts";
 import type { Installation } from "../client/installation.ts";
 import { print, showProgress } from "./terminal.ts";
 
@@ -23,19 +21,19 @@ export class Invocation {
   readonly installation: Installation;
   readonly client: Client;
 
-  constructor(flags: GlobalFlags, installation: Installation) {
-    this.vault = resolve(
-      flags.vault ?? (process.env.COUNTERFOIL_VAULT || envPaths("counterfoil", { suffix: "" }).data),
-    );
+  constructor(vault: string, flags: GlobalFlags, installation: Installation) {
+    this.vault = vault;
     this.flags = flags;
     this.installation = installation;
-    this.client = new Client({
-      vault: this.vault,
-      installation,
-      agent: flags.agent === undefined ? undefined : { name: flags.agent, pack: "admin" },
-      deadlineMs: flags.deadline === undefined ? undefined : flags.deadline * 1000,
-      onNotice: (notice) => this.notify(notice),
-    });
+    this.client = this.clientAs(flags.agent === undefined ? undefined : { name: flags.agent, pack: "admin" });
+  }
+
+  clientAs(agent: ClientOptions["agent"]): Client {
+    const { vault, installation, flags } = this;
+    const deadlineMs = flags.deadline === undefined ? undefined : flags.deadline * 1000;
+    const onNotice = (notice: string): unknown =>
+      print(process.stderr, [{ tone: "strong", text: `notice: ${notice}` }]);
+    return new Client({ vault, installation, agent, deadlineMs, onNotice });
   }
 
   /** Calls an entry for its reply to be printed, and stays with long work until it ends. */
@@ -56,10 +54,6 @@ export class Invocation {
     const reply = await this.client.call<Data>({ entry, input });
     if (reply.ok) return reply.data;
     throw new CounterfoilError(reply.error.code, reply.error.message, reply.error);
-  }
-
-  notify(notice: string): void {
-    print(process.stderr, [{ tone: "strong", text: `notice: ${notice}` }]);
   }
 
   /** The reply of a command that ran in this process. */

@@ -1,9 +1,10 @@
 // A call to a running daemon loads this folder and the client, and nothing else.
 
+import { resolve } from "node:path";
 import { type Display, failed, type Reply } from "../../host-shared/catalog/envelope.ts";
 import { printable } from "../../host-shared/protocol/printable.ts";
 import { readInstallation } from "../client/installation.ts";
-import { Invocation } from "./invocation.ts";
+import { type GlobalFlags, Invocation } from "./invocation.ts";
 import { type Parsed, parseArguments } from "./parse.ts";
 import { print, write } from "./terminal.ts";
 
@@ -16,7 +17,7 @@ export async function main(argv: string[]): Promise<void> {
     const installation = readInstallation();
     const parsed = parseArguments(argv, installation);
     json = Boolean(parsed?.flags.json);
-    reply = parsed && (await run(parsed, new Invocation(parsed.flags, installation)));
+    reply = parsed && (await run(parsed, new Invocation(await vaultOf(parsed.flags), parsed.flags, installation)));
   } catch (error) {
     reply = failed(error);
   }
@@ -26,11 +27,17 @@ export async function main(argv: string[]): Promise<void> {
   await (json ? write(process.stdout, `${printable(JSON.stringify(envelope))}\n`) : show(reply));
 }
 
+async function vaultOf({ vault = process.env.COUNTERFOIL_VAULT }: GlobalFlags): Promise<string> {
+  return resolve(vault || (await import("env-paths")).default("counterfoil", { suffix: "" }).data);
+}
+
 async function run({ command, input, typed }: Parsed, invocation: Invocation): Promise<Reply | undefined> {
   // Its cold start counts, so it does not wait for the catalog's schemas as other local commands do.
   if (command.id === "mcp.serve") return (await import("../mcp/start.ts")).startMcp(input, invocation);
   if (command.isLocal) return (await import("./local.ts")).runLocally(command.id, input, invocation);
   if (command.whenStopped && !(await invocation.client.attach())) return { ok: true, ...command.whenStopped };
+  const piped = Object.keys(typed).find((field) => typed[field] === "-");
+  if (piped) typed[piped] = await (await import("./input.ts")).readStandardInput();
   return invocation.forward(command.id, input, typed);
 }
 

@@ -29,8 +29,11 @@ export function parseArguments(argv: string[], { commands, build }: Installation
     .configureOutput({ writeErr: (text) => (help += text), outputError() {} })
     .exitOverride();
 
-  for (const listed of commands) {
-    const command = declare(program, listed);
+  const words = wordsOf(argv);
+  // Declaring them all would cost a warm call a twentieth of its time. Help and suggestions need them all.
+  const meant = commands.filter(({ route }) => route.split(" ")[0] === words[0]);
+  for (const listed of meant.length > 0 && !/^(-h|--help)$/.test(argv[0] ?? "") ? meant : commands) {
+    const command = declare(program, { ...listed, isDefault: listed.isDefault && words.length === 1 });
     command.action(() => {
       parsed = { command: listed, flags: program.opts(), ...fieldsOf(listed, command) };
     });
@@ -41,13 +44,16 @@ export function parseArguments(argv: string[], { commands, build }: Installation
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
     if (error.exitCode === 0) return undefined;
-    const routes = commands.flatMap(({ route }) => [route, route.split(" ")[0]]);
-    const meant = routes.find((route) => ` ${argv.join(" ")} `.includes(` ${route} `)) ?? "";
+    const route = meant.find(({ route }) => argv.join(" ").includes(route))?.route ?? meant[0]?.route.split(" ")[0];
     const said = error.message.replace(/^error: (.)/, (_, first) => first.toUpperCase());
-    const hint = `For help: ${["counterfoil", meant, "--help"].filter(Boolean).join(" ")}`;
+    const hint = `For help: ${["counterfoil", route, "--help"].filter(Boolean).join(" ")}`;
     throw new CounterfoilError("usage", help ? `Name a command.\n\n${help.trimEnd()}` : `${said}\n${hint}`);
   }
 }
+
+/** The arguments that are neither a flag nor what follows one. */
+const wordsOf = (argv: string[]): string[] =>
+  argv.filter((word, at) => !word.startsWith("-") && !/^--(?!json$)[\w-]+$/.test(argv[at - 1] ?? ""));
 
 function declare(program: Command, listed: ListedCommand): Command {
   const [first = "", second] = listed.route.split(" ");

@@ -8,6 +8,7 @@ export type Address = {
   /** The canonical path of the vault that it serves. A copy of the folder holds another vault's address. */
   vault: string;
   socket: string;
+  pid: number;
   /** The operator's, and an agent's for each pack. New with each daemon. */
   credentials: Record<"operator" | Pack, string>;
 };

@@ -2,7 +2,7 @@ import type { Request } from "../../host-shared/catalog/call.ts";
 import type { Reply } from "../../host-shared/catalog/envelope.ts";
 import type { Pack } from "../../host-shared/catalog/packs.ts";
 import { CounterfoilError } from "../../host-shared/errors/error.ts";
-import { readAddress } from "./address.ts";
+import { daemonFiles, readAddress } from "./address.ts";
 import { Connection } from "./connection.ts";
 import type { Installation } from "./installation.ts";
 import { PROTOCOL } from "./protocol.ts";
@@ -60,7 +60,7 @@ export class Client {
     const { vault, agent, installation, deadlineMs = DEFAULT_DEADLINE_MS, onNotice } = this.#options;
     const address = readAddress(vault);
     if (!address) return undefined;
-    const connection = new Connection(address.socket, {
+    const connection = new Connection(address, {
       protocol: PROTOCOL,
       build: installation.build,
       vault: address.vault,
@@ -98,7 +98,7 @@ export class Client {
       if (polls % POLLS_PER_START > 0) await new Promise((resolve) => setTimeout(resolve, POLL_MS));
       else await (await import("./start.ts")).startDaemon(vault);
     }
-    const message = `A daemon holds ${vault} and does not answer. See: counterfoil doctor`;
+    const message = `A daemon holds ${vault} and has not begun to listen. See ${daemonFiles(vault).log}`;
     throw new CounterfoilError("daemon_unreachable", message, { retryable: true });
   }
 }

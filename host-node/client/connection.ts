@@ -2,17 +2,20 @@ import { connect, type Socket } from "node:net";
 import type { Request } from "../../host-shared/catalog/call.ts";
 import type { Reply } from "../../host-shared/catalog/envelope.ts";
 import { CounterfoilError } from "../../host-shared/errors/error.ts";
+import type { Address } from "./address.ts";
 import { encodeFrames, type Hello, MAX_REQUEST, readMessages, type ToClient, type Welcome } from "./protocol.ts";
 
 /** How long past a call's deadline a silent daemon is given. */
 const GRACE_MS = 10_000;
+/** Long enough for one that is stopping to finish. */
+const GREETING_MS = 30_000;
 
 /** A call with no reply either never began, or may have. */
 export type Delivery = Reply | "unsent" | "lost";
 
 /** One socket to a daemon. It keeps the process alive only while something is awaited. */
 export class Connection {
-  readonly closed: Promise<void>;
+  readonly #closed: Promise<void>;
   /** Undefined if the daemon went away first. */
   readonly welcome: Promise<Welcome | undefined>;
   readonly #socket: Socket;
@@ -21,20 +24,29 @@ export class Connection {
   #unanswered: "unsent" | "lost" = "lost";
   #calls = 0;
 
-  constructor(path: string, hello: Hello) {
+  constructor({ socket: path, pid }: Address, hello: Hello) {
     const socket = connect(path);
     this.#socket = socket;
     socket.on("error", () => {}); // `close` follows
     socket.write(encodeFrames(hello, MAX_REQUEST));
-    this.closed = new Promise((resolve) => socket.on("close", () => resolve(this.#end())));
+    this.#closed = new Promise((resolve) => socket.on("close", () => resolve(this.#end())));
     this.welcome = new Promise((resolve, reject) => {
-      this.closed.then(() => resolve(undefined));
+      const giveUp = (): void => {
+        const message = `The daemon does not answer. If that goes on, end it: kill -9 ${pid}`;
+        reject(new CounterfoilError("daemon_unreachable", message, { retryable: true }));
+        socket.destroy();
+      };
+      const patience = setTimeout(giveUp, Math.min(hello.deadlineMs + GRACE_MS, GREETING_MS));
+      this.#closed.then(() => resolve(undefined)).then(() => clearTimeout(patience));
       const receive = (message: ToClient): void => {
         if ("id" in message) this.#settle(message.id, message.reply);
         else if ("bye" in message) this.#unanswered = "unsent";
         else if ("refused" in message) reject(new CounterfoilError(message.refused.code, message.refused.message));
-        else resolve(message.welcome);
-        if ("welcome" in message) socket.unref();
+        else {
+          clearTimeout(patience);
+          socket.unref();
+          resolve(message.welcome);
+        }
       };
       readMessages(socket, () => Number.POSITIVE_INFINITY, receive);
     });
@@ -53,7 +65,9 @@ export class Connection {
     }
     const delivery = new Promise<Delivery>((resolve) => this.#waiting.set(id, resolve));
     this.#silence.refresh();
-    this.#socket.ref().write(frames, (error) => error && this.#settle(id, "unsent"));
+    // Queued calls are written together, so their error does not say which of them got through.
+    const isAlone = this.#socket.writableLength === 0;
+    this.#socket.ref().write(frames, (error) => error && isAlone && this.#settle(id, "unsent"));
     if (!signal) return delivery;
     const cancel = (): unknown => this.#socket.write(encodeFrames({ cancel: id }, MAX_REQUEST));
     signal.addEventListener("abort", cancel);
@@ -63,7 +77,7 @@ export class Connection {
   /** Resolves once the daemon has hung up. */
   outlast(): Promise<void> {
     this.#socket.ref();
-    return this.closed;
+    return this.#closed;
   }
 
   close(): void {

@@ -15,6 +15,7 @@ export type Installation = Listing & { build: Build };
 export function readInstallation(): Installation {
   const path = installedFile("catalog.json");
   const listed: Installation = JSON.parse(readFileSync(path, "utf8"));
-  listed.build.installed = statSync(path).mtimeMs;
+  // Package managers may set a file's modification time to a fixed date, but cannot set this.
+  listed.build.installed = statSync(path).ctimeMs;
   return listed;
 }

@@ -5,16 +5,20 @@ import { CounterfoilError } from "../../host-shared/errors/error.ts";
 import { daemonFiles } from "./address.ts";
 import { installedFile } from "./installation.ts";
 
-/** A small young generation costs a page a few per cent of its time, and saves the daemon a third of its memory. */
-const V8_FLAGS = ["--max-semi-space-size=4"];
+/** By default V8 lets dead pages pile up to twice the memory, and with these a page costs little more time. */
+const V8_FLAGS = ["--max-semi-space-size=4", "--heap-growing-percent=50"];
 
-/** The one line that a starting daemon writes to its standard output. `taken`: another daemon has the vault. */
-export type StartReport = { ready: true } | { taken: true } | { error: Failure };
+/** The one line that a starting daemon writes to its standard output. */
+export type StartReport = { error?: Failure };
 
-/** Resolves once the daemon is listening, or has found another in its place. Rejects with what kept it from starting. */
-export async function startDaemon(vault: string): Promise<"ready" | "taken"> {
+/**
+ * Resolves once the daemon is listening, or has found another in its place. Rejects with what kept it from starting.
+ * A `warm` one loads the web engine while it waits for the disk.
+ */
+export async function startDaemon(vault: string, { warm = false } = {}): Promise<void> {
   const log = openLog(vault);
-  const child = spawn(process.execPath, [...V8_FLAGS, installedFile("daemon.js"), realpathSync.native(vault)], {
+  const args = [installedFile("daemon.js"), realpathSync.native(vault), ...(warm ? ["warm"] : [])];
+  const child = spawn(process.execPath, [...V8_FLAGS, ...args], {
     cwd: "/",
     detached: true,
     stdio: ["ignore", "pipe", log],
@@ -37,8 +41,7 @@ export async function startDaemon(vault: string): Promise<"ready" | "taken"> {
     const tail = readFileSync(path, "utf8").slice(-800).trim();
     throw new CounterfoilError("daemon_failed", `The daemon stopped as it started. The end of ${path}:\n${tail}`);
   }
-  if ("error" in report) throw new CounterfoilError(report.error.code, report.error.message, report.error);
-  return "ready" in report ? "ready" : "taken";
+  if (report.error) throw new CounterfoilError(report.error.code, report.error.message, report.error);
 }
 
 function openLog(vault: string): number {

@@ -20,7 +20,7 @@ export function admit(hello: Hello, address: Address, build: Build): Caller | "s
   if (hello.build?.id !== build.id && hello.build?.installed > build.installed) return "superseded";
   if (hello.protocol !== PROTOCOL || hello.build?.catalog !== build.catalog) {
     const message =
-      `A newer installation of Counterfoil (${build.version}) serves this vault. ` +
+      `A newer installation of Counterfoil (${build.version}) serves this vault, as process ${process.pid}. ` +
       "Restart this program, or the MCP client that started it, from that installation.";
     throw new CounterfoilError("client_outdated", message);
   }

@@ -29,7 +29,7 @@ export async function listen(vault: string, onConnection: (socket: Socket) => vo
 
   const secret = (): string => randomBytes(24).toString("hex");
   const credentials = { operator: secret(), standard: secret(), operations: secret(), admin: secret() };
-  const address = { vault, socket, credentials };
+  const address = { vault, socket, pid: process.pid, credentials };
   const file = daemonFiles(vault).address;
   writeFileSync(`${file}.new`, JSON.stringify(address), { mode: 0o600 });
   renameSync(`${file}.new`, file);

@@ -15,18 +15,20 @@ function report(outcome: StartReport): Promise<unknown> {
   return new Promise((resolve) => process.stdout.write(`${JSON.stringify(outcome)}\n`, resolve));
 }
 
-async function serve(path: string): Promise<unknown> {
+async function serve(path: string, warm: boolean): Promise<unknown> {
   // Before anything heavy is loaded, so that all but one of many racing starts end cheaply.
-  if (!tryLock(openSync(daemonFiles(path).lock, "a", 0o600))) return report({ taken: true });
+  if (!tryLock(openSync(daemonFiles(path).lock, "a", 0o600))) return report({});
   const { Daemon } = await import("../daemon/daemon.ts");
   const idleMs = 1000 * (Number(process.env.COUNTERFOIL_IDLE_SECONDS) || DEFAULT_IDLE_SECONDS);
-  const daemon = await Daemon.start({ path, build: readInstallation().build, idleMs });
+  const starting = Daemon.start({ path, build: readInstallation().build, idleMs });
+  const warming = warm ? [import("../../host-shared/web/service.ts"), import("../transport/node-network.ts")] : [];
+  const [daemon] = await Promise.all([starting, ...warming]);
   for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => daemon.stop());
-  await report({ ready: true });
+  await report({});
   return daemon.stopped;
 }
 
-await serve(process.argv[2] as string).catch((error) => {
+await serve(process.argv[2] as string, process.argv[3] === "warm").catch((error) => {
   console.error(new Date().toISOString(), error?.code ? error.message : error);
   return report({ error: failed(error).error });
 });

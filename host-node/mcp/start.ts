@@ -1,18 +1,16 @@
 import type { Pack } from "../../host-shared/catalog/packs.ts";
 import type { Invocation } from "../cli/invocation.ts";
 import { readAddress } from "../client/address.ts";
-import { Client } from "../client/client.ts";
 import { startDaemon } from "../client/start.ts";
 
 /** Starts the daemon first, so that it opens the vault while this process loads the SDK and greets its client. */
 export async function startMcp({ pack = "standard" }: { pack?: Pack }, invocation: Invocation): Promise<undefined> {
   const { vault, installation, flags } = invocation;
   // If it cannot start, the first call tries again and tells the agent why.
-  const starting = readAddress(vault) ? undefined : startDaemon(vault).catch(() => {});
+  const starting = readAddress(vault) ? undefined : startDaemon(vault, { warm: true }).catch(() => {});
   const { serveMcp } = await import("./server.ts");
-  const deadlineMs = flags.deadline === undefined ? undefined : flags.deadline * 1000;
   serveMcp(installation, pack, async (clientName) => {
     await starting;
-    return new Client({ vault, installation, agent: { name: flags.agent ?? clientName, pack }, deadlineMs });
+    return invocation.clientAs({ name: flags.agent ?? clientName, pack });
   });
 }

@@ -155,14 +155,15 @@ describe("a request that needs approval", () => {
     }
   });
 
-  test("still leads on when a dApp's own request asked for it", async () => {
-    const { vault, call } = await serve();
+  test("leads on when a dApp asked for it, and gives its result as data whatever its intent is called", async () => {
+    const { vault, call, send } = await serve([declare("buyer.run", { text: () => "an entry's own words" })]);
     await vault.install(dappOf("buyer", 'return ctx.network.request({ url: "https://shop.example/buy" });'), {
       grant: true,
     });
     const { next } = await call(ann, "intent.run", { action: "buyer.run" });
     await vault.approve(next.arguments.id);
-    expect(await call(ann, "operation.wait", next.arguments)).toMatchObject({ data: { status: 200 } });
+    const { text } = await send(ann, { entry: "operation.wait", input: next.arguments, reader: "model" });
+    expect(JSON.parse(text).data).toEqual({ status: 200 });
   });
 });
 

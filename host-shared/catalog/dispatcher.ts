@@ -97,13 +97,14 @@ export class Dispatcher<Host> {
   }
 
   #present(called: Entry<Host>, answer: Answer, call: Call<Host>): Reply {
-    const { data, cursor, coverage, running, diagnostics, presentedBy } = answer;
+    const { data, coverage, running, diagnostics, presentedBy = "" } = answer;
+    const { show, text, budget } = this.#entries.get(presentedBy) ?? called;
+    const cursor = text ? Object(data).cursor : answer.cursor;
     const next = answer.next && this.#next(answer.next);
     const about = { receipt: briefReceipt(answer.receipt), cursor, coverage, next, running, diagnostics };
     const { reader = "program" } = call.request;
     if (reader === "program") return { ok: true, data, ...about };
 
-    const { show, text, budget } = presentedBy ? (this.#entries.get(presentedBy) ?? this.#entry("intent.run")) : called;
     if (reader === "person") {
       return { ok: true, data: null, ...about, display: show?.(data) ?? [JSON.stringify(data, null, 2)] };
     }
@@ -116,6 +117,8 @@ export class Dispatcher<Host> {
   #presentFailure(thrown: unknown, call: Call<Host>): Reply {
     const { code, receipt } = thrown instanceof CounterfoilError ? thrown : ({} as Partial<CounterfoilError>);
     const envelope = failed(thrown);
+    // Its cause is not for the caller or for the log, and whoever mends it needs that.
+    if (envelope.error.code === "internal_error") console.error(new Date().toISOString(), call.request.entry, thrown);
     // A step knows only that its signal fired, and that may have been the call's deadline.
     if (code === "cancelled" && call.stopped) envelope.error = failed(call.stopped).error;
     if (code === "approval_required") this.#leadToApproval(envelope, receipt, call);

@@ -68,7 +68,7 @@ export type Entry<
   handle?(input: z.output<Input>, context: Context<Host>): Answer<z.output<Output>> | Promise<Answer<z.output<Output>>>;
   /** For a person. Indented JSON by default. */
   show?(data: z.output<Output>): Display;
-  /** For a model, when the data holds its own cursor. Compact JSON by default. */
+  /** For a model, in place of compact JSON. Such data holds its own `cursor`, if it has one. */
   text?(data: z.output<Output>): string;
 };
 
@@ -103,6 +103,16 @@ export type Answer<Data = unknown> = Pick<Envelope, "receipt" | "cursor" | "cove
   handOver?: { owner: Exclude<Owner, "daemon">; state: Json };
 };
 
+/** What the operator's changes to the vault have in common. */
+export const administration = {
+  pack: "admin",
+  role: "operator",
+  risk: "write",
+  replay: "never",
+  trust: "core",
+  budget: 2000,
+} as const;
+
 /** Declares an entry, typing its handler from its schemas. */
 export function entry<Input extends z.ZodMiniObject, Output extends z.ZodMiniType, Host = unknown>(
   declared: Entry<Host, Input, Output>,
@@ -113,3 +123,6 @@ export function entry<Input extends z.ZodMiniObject, Output extends z.ZodMiniTyp
 export function answerFrom<Data>({ result, receipt, console }: Step<unknown>): Answer<Data> {
   return { data: result as Data, receipt, diagnostics: console.length > 0 ? { console } : undefined };
 }
+
+/** The entry that presents any action's result. A dApp may name an intent as an entry is named, but not under `web`. */
+export const presenterOf = (action: string): string => (action.startsWith("web.") ? action : "intent.run");

@@ -38,6 +38,7 @@ test("wrong usage exits with 2 and an envelope, and makes no vault", async () =>
     stdout: "",
     stderr: expect.stringContaining("Did you mean verify?"),
   });
+  expect((await cli.run("daemon", "stpo")).stderr).toContain("Did you mean stop?");
   expect(await cli.run("web", "open", "--help")).toMatchObject({
     status: 0,
     stdout: expect.stringContaining("Examples:"),
@@ -91,6 +92,8 @@ test("typed JSON reaches the kernel as it was typed", async () => {
   expect(await run("{a:1}")).toMatchObject({ status: 2, error: { code: "invalid_json" } });
   expect(JSON.stringify((await run('{"__proto__":{"x":1}}')).data)).toBe('{"__proto__":{"x":1}}');
   expect((await run("null")).data).toBeNull();
+  const long = "é".repeat(700_000);
+  expect((await cli.json("run", "echo.run", "-", { input: `\ufeff"${long}"\r\n` })).data).toBe(long);
 });
 
 test("a dApp's author gets its console and its stack, and the commands in a refusal work", async () => {

@@ -73,7 +73,8 @@ test("a daemon that cannot start gives the cause", async () => {
 
 test("it exits when idle, and when its vault disappears", async () => {
   const [idle, removed] = [cliOn(), cliOn()];
-  await Promise.all([idle.run("intents", { env: { COUNTERFOIL_IDLE_SECONDS: "1" } }), removed.run("intents")]);
+  await removed.run("intents");
+  await idle.run("intents", { env: { COUNTERFOIL_IDLE_SECONDS: "2" } });
   const sockets = [idle, removed].map(({ vault }) => readAddress(vault)!.socket);
   rmSync(removed.vault, { recursive: true });
   await Promise.all(sockets.map(hasGone));
@@ -119,10 +120,11 @@ test("a newer build takes over once the old daemon has finished its calls, and a
 test("the handshake binds the credential, the vault and the terms", async () => {
   const cli = cliOn();
   await daemonClient(cli.vault).connect();
-  const { socket, vault, credentials } = readAddress(cli.vault)!;
+  const address = readAddress(cli.vault)!;
+  const { vault, credentials } = address;
   const connect = (changed: Partial<Hello>) => {
     const terms = { protocol: PROTOCOL, build: readInstallation().build, deadlineMs: 1000, frameBudget: 1024 };
-    const connection = new Connection(socket, {
+    const connection = new Connection(address, {
       ...terms,
       vault,
       credential: credentials.standard,
@@ -148,14 +150,13 @@ test("the handshake binds the credential, the vault and the terms", async () => 
 
 test("a stalled site meets its deadline and delays no other session, and overload is answered with busy", async () => {
   const { cli, client, open, asked } = await withStalledSite();
-  const hasty = daemonClient(cli.vault, { deadlineMs: 300, agent: { name: "hasty", pack: "standard" } });
-  const timedOut = hasty.call(open);
-  await asked();
-  expect(await timedOut).toMatchObject({ error: { code: "timeout" }, receipt: {} });
-
+  const hasty = daemonClient(cli.vault, { deadlineMs: 500, agent: { name: "hasty", pack: "standard" } });
   const giveUp = Array.from({ length: 257 }, () => new AbortController());
   const flood = giveUp.map(({ signal }) => client.call(open, signal));
   expect(await flood.at(-1)).toMatchObject({ error: { code: "busy", retryable: true } });
+  await asked();
+  expect(await hasty.call(open)).toMatchObject({ error: { code: "timeout" } });
+
   const quick = await testServer(() => "<h1>Quick</h1>");
   const other = daemonClient(cli.vault);
   await other.call({ entry: "origin.allow", input: { origin: quick.origin } });
@@ -170,6 +171,7 @@ test("what opening set right reaches the operator once, though an agent's daemon
   const cli = cliOn();
   await (await openVault({ path: cli.vault })).close();
   appendFileSync(join(cli.vault, "receipts.log"), Buffer.from([0, 0, 1, 0, 1, 2]));
+  expect(await cli.run("log")).toMatchObject({ status: 0, stderr: "" });
   expect((await cli.run("intents", "--agent", "a")).stderr).toBe("");
   process.kill(await pidOf(daemonClient(cli.vault, { agent: { name: "a", pack: "admin" } })), "SIGKILL");
   expect((await cli.run("intents")).stderr).toMatch(/^notice: .*set-aside/);

@@ -1,7 +1,9 @@
 import { encode } from "gpt-tokenizer/encoding/o200k_base";
 import { describe, expect, test } from "vitest";
+import { openVault } from "../../host-node/open-vault.ts";
 import { cliOn } from "../support/cli.ts";
 import { mcpOn } from "../support/mcp.ts";
+import { testServer } from "../support/test-server.ts";
 
 describe.each([
   ["2025-11-25", {}],
@@ -24,4 +26,45 @@ describe.each([
     expect(refused.structuredContent).toBeUndefined();
     expect((await cli.json("log")).data.at(-1)).toMatchObject({ role: "agent", actor: "test-agent" });
   });
+});
+
+test("a pack decides what is listed, the daemon refuses the rest, and no pack widens anything", async () => {
+  const cli = cliOn();
+  const [standard, admin] = await Promise.all([mcpOn(cli.vault), mcpOn(cli.vault, { pack: "admin" })]);
+  const [few, all] = await Promise.all([standard, admin].map(async ({ client }) => (await client.listTools()).tools));
+  expect(all).toEqual(expect.arrayContaining(few!));
+  for (const { name } of all!.filter(({ name }) => !few!.some((tool) => tool.name === name))) {
+    expect((await standard.call(name)).text).toMatch(/^permission_required: .* counterfoil mcp --pack/);
+  }
+  for (const action of ["system.approve", "system.grant", "system.install", "secret.set", "config.set"]) {
+    expect((await admin.call("intent_run", { action })).text).toMatch(/^permission_required: /);
+  }
+  expect(JSON.parse((await admin.call("vault_verify")).text).data).toMatchObject({ ok: true });
+  await expect(admin.call("approve")).rejects.toThrow("There is no tool approve");
+});
+
+test("a cursor reads on in the tool and in the envelope, and the adapter outlives its daemon", async () => {
+  const cli = cliOn();
+  const site = await testServer(() =>
+    Array.from({ length: 200 }, (_, i) => `<p>Paragraph ${i} of the page</p>`).join(""),
+  );
+  await cli.run("allow", site.origin);
+  const mcp = await mcpOn(cli.vault, { agent: "scout" });
+  const { cursor } = await mcp.call("web_open", { url: site.origin, budget: 100 });
+  const read = await cli.json("web", "observe", "--cursor", cursor!, "--budget", "100", "--agent", "scout");
+  expect(read.data.text).toContain(`cursor=${read.cursor}`);
+
+  await cli.stop();
+  expect(await mcp.call("web_observe", { cursor: read.cursor })).toMatchObject({ isError: true });
+  expect(await mcp.call("web_open", { url: site.origin })).toMatchObject({ isError: false });
+});
+
+test("when the daemon cannot start, the tools are listed and a call gives the cause", async () => {
+  const cli = cliOn();
+  const held = await openVault({ path: cli.vault });
+  const mcp = await mcpOn(cli.vault);
+  expect((await mcp.client.listTools()).tools).not.toHaveLength(0);
+  expect(await mcp.call("intent_list")).toMatchObject({ isError: true, text: expect.stringMatching(/^vault_busy: /) });
+  await held.close();
+  expect((await mcp.call("intent_list", { prefix: "notes.add" })).text).toContain('"input"');
 });

@@ -23,13 +23,15 @@ export const daemonEntries = [
   entry({
     ...common,
     id: "daemon.ping",
-    summary: "Do nothing, and answer.",
+    summary: "Start the daemon if it is not running, and do nothing else.",
+    cli: { route: "daemon start" },
     input: nothing,
     output: z.null(),
     pack: "standard",
     role: "agent",
     risk: "read",
     handle: () => ({ data: null }),
+    show: () => ["The daemon is running."],
   }),
   entry({
     ...common,

@@ -6,6 +6,7 @@ import { failed } from "../../../host-shared/catalog/envelope.ts";
 import { described, optional, sequence } from "../../../host-shared/catalog/fields.ts";
 import { CounterfoilError } from "../../../host-shared/errors/error.ts";
 import type { History } from "../../../host-shared/ports.ts";
+import type { Bytes } from "../../../host-shared/protocol/json.ts";
 import { printable } from "../../../host-shared/protocol/printable.ts";
 import type { Invocation } from "../../cli/invocation.ts";
 import { write } from "../../cli/terminal.ts";
@@ -25,7 +26,17 @@ async function openDirectly(
   if (path === undefined && invocation.flags.agent !== undefined) return undefined;
   if (path === undefined && !existsSync(vaultLayout(invocation.vault).log)) await invocation.client.connect();
   const { openHistory } = await import("../../history/open-history.ts");
-  return openHistory(path ?? invocation.vault);
+  const history = await openHistory(path ?? invocation.vault);
+  return path === undefined ? { ...history, entries: (from) => wholeEntries(history, from) } : history;
+}
+
+/** A live vault's log may end in an append that is under way, which is no damage. */
+async function* wholeEntries(history: History, from?: number): AsyncGenerator<Bytes[]> {
+  try {
+    yield* history.entries(from);
+  } catch (error) {
+    if (!(error instanceof CounterfoilError && error.data.torn && error.data.incomplete)) throw error;
+  }
 }
 
 async function* eventsFromDaemon(filter: TimelineFilter, { client }: Invocation): AsyncGenerator<AuditEvent> {

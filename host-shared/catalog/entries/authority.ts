@@ -3,18 +3,9 @@ import type { CounterfoilError } from "../../errors/error.ts";
 import { failure } from "../../errors/failure.ts";
 import type { Step } from "../../pipeline/step.ts";
 import type { Vault } from "../../vault/vault.ts";
-import { answerFrom, type Entry, entry } from "../entry.ts";
+import { administration, answerFrom, type Entry, entry } from "../entry.ts";
 import { described, durationMs, nothing, optional } from "../fields.ts";
 import { tableOr, timeText } from "../wording.ts";
-
-const widening = {
-  pack: "admin",
-  role: "operator",
-  risk: "write",
-  replay: "never",
-  trust: "core",
-  budget: 2000,
-} as const;
 
 const allowance = z.object({
   origin: z.string(),
@@ -42,7 +33,7 @@ async function firstExpiry(error: CounterfoilError, expires: number | undefined,
 
 function grantEntry(verb: "grant" | "revoke", summary: string): Entry {
   return entry({
-    ...widening,
+    ...administration,
     id: `capability.${verb}`,
     action: `system.${verb}`,
     summary,
@@ -71,7 +62,7 @@ function grantEntry(verb: "grant" | "revoke", summary: string): Entry {
 
 export const authorityEntries = [
   entry({
-    ...widening,
+    ...administration,
     id: "origin.allow",
     action: "system.allow",
     summary: "Open an origin for reading, even a private one, and with --submit for POSTs too.",
@@ -96,13 +87,13 @@ export const authorityEntries = [
       return answerFrom(await allow(expires).catch(async (error) => allow(await firstExpiry(error, expires, vault))));
     },
     show({ origin, path = "", agent, submit, expires }) {
-      const who = agent === undefined ? "Anyone" : `Agent ${agent}`;
+      const who = agent === undefined ? "Every caller" : `Agent ${agent}`;
       const until = expires === undefined ? "" : ` until ${timeText(expires)}`;
       return [`${who} may read${submit ? " and submit to" : ""} ${origin}${path}${until}.`];
     },
   }),
   entry({
-    ...widening,
+    ...administration,
     id: "origin.disallow",
     action: "system.disallow",
     summary: "Remove an origin's allowances.",
@@ -134,7 +125,7 @@ export const authorityEntries = [
       return { data: { allowances } };
     },
     show({ allowances }) {
-      const rows = allowances.map(({ origin, path = "", submit, agent = "anyone", expires }) => {
+      const rows = allowances.map(({ origin, path = "", submit, agent = "every caller", expires }) => {
         return [origin + path, submit ? "read, submit" : "read", agent, expires ? timeText(expires) : ""];
       });
       return tableOr("No origin is allowed by name.", ["ORIGIN", "MAY", "WHO", "UNTIL"], rows);

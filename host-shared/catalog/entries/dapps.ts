@@ -2,19 +2,11 @@ import * as z from "zod/mini";
 import { CounterfoilError } from "../../errors/error.ts";
 import { PLANNER_ID } from "../../pipeline/planner.ts";
 import type { DApp, Limits } from "../../protocol/manifest.ts";
-import { answerFrom, entry } from "../entry.ts";
+import { administration, answerFrom, entry, presenterOf } from "../entry.ts";
 import type { Display } from "../envelope.ts";
 import { described, nothing } from "../fields.ts";
 import { tableOr } from "../wording.ts";
 
-const administration = {
-  pack: "admin",
-  role: "operator",
-  risk: "write",
-  replay: "never",
-  trust: "core",
-  budget: 2000,
-} as const;
 const names = z.array(z.string());
 
 export const installed = z.object({
@@ -69,7 +61,11 @@ export const dappEntries = [
   entry({
     id: "intent.run",
     summary: "Run an intent of an installed dApp.",
-    cli: { route: "run", args: ["action", "payload:JSON"], examples: [`run notes.add '{"text":"Buy stamps"}'`] },
+    cli: {
+      route: "run",
+      args: ["action", "payload:JSON"],
+      examples: [`run notes.add '{"text":"Buy stamps"}'`, "run notes.add - < note.json"],
+    },
     mcp: "intent_run",
     // The payload is only listed as an object. Checking it here would copy it, and a dApp may take any value.
     input: z.strictObject({ action: z.string(), payload: z.optional(z.unknown().check(z.meta({ type: "object" }))) }),
@@ -87,7 +83,7 @@ export const dappEntries = [
       }
       return {
         ...answerFrom(await vault.run(action, payload, options)),
-        presentedBy: action.startsWith("web.") ? action : undefined,
+        presentedBy: presenterOf(action),
       };
     },
   }),

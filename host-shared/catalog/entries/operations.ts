@@ -51,7 +51,7 @@ export const operationEntries = [
     ...common,
     id: "operation.wait",
     summary: "Wait for an approval or for long work, and get the result. An approved request is sent once.",
-    cli: { route: "operation wait", args: ["id"], examples: ["operation wait a12 --seconds 100"] },
+    cli: { route: "operation wait", args: ["id"], examples: ["operation wait a12 --seconds 60"] },
     mcp: "operation_wait",
     input: z.strictObject({ id, seconds: optional(z.int().check(z.gte(0)), `Default ${DEFAULT_WAIT_SECONDS}`) }),
     output: z.unknown(),

@@ -1,11 +1,11 @@
 // Secrets and configuration. Their services check the input, and keep the values out of the log.
 
 import * as z from "zod/mini";
-import { entry } from "../entry.ts";
+import { administration, entry } from "../entry.ts";
 import { described, nothing, optional } from "../fields.ts";
 import { count, tableOr } from "../wording.ts";
 
-const common = { pack: "admin", role: "operator", risk: "write", replay: "safe", trust: "core", budget: 2000 } as const;
+const common = { ...administration, replay: "safe" } as const;
 
 export const secretFields = {
   name: described(z.string(), "What agents call it"),

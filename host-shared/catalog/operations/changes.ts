@@ -5,7 +5,7 @@ import { answerOf } from "../../pipeline/step.ts";
 import type { Entry } from "../../protocol/entry.ts";
 import type { JsonObject } from "../../protocol/json.ts";
 import type { Vault } from "../../vault/vault.ts";
-import type { Answer } from "../entry.ts";
+import { type Answer, presenterOf } from "../entry.ts";
 import type { Operation, OperationKind } from "./operation.ts";
 
 /** Changes that were written ahead. The id `s12` names the one whose `system.dispatched` step is 12. */
@@ -49,7 +49,7 @@ export class Changes implements OperationKind {
       const { receipt } = entry;
       const answer = await answerOf(entry, (hash) => this.#vault.blob(hash));
       if ("error" in answer) throw Object.assign(errorOf(answer.error), { receipt });
-      if (status !== "unknown") return { data: answer.result, receipt, presentedBy: receipt.intent };
+      if (status !== "unknown") return { data: answer.result, receipt, presentedBy: presenterOf(receipt.intent) };
       throw Object.assign(failure("outcome_unknown", { summary, operation: Number(id.slice(1)) }), { receipt });
     }
   }

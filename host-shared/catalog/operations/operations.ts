@@ -64,8 +64,9 @@ export class Operations {
 
   /** Its outcome. If it has none in time, or it is the caller's move, says how it stands and what to call next. */
   async wait(id: string, timeoutMs: number, options: Options): Promise<Answer> {
-    const { actor, signal, deadlineMs = timeoutMs } = options;
-    const end = performance.now() + Math.min(timeoutMs, deadlineMs);
+    const { actor, signal, deadlineMs = Number.POSITIVE_INFINITY } = options;
+    // A request that is approved at the last moment must still have time to be sent.
+    const end = performance.now() + Math.min(timeoutMs, deadlineMs / 2);
     for (;;) {
       // Listens before looking, so that nothing can happen unheard in between.
       const change = this.#nextChange(end - performance.now(), signal);

@@ -1,7 +1,7 @@
 import type { Approval } from "../../pipeline/approvals.ts";
 import type { Clock } from "../../ports.ts";
 import type { Vault } from "../../vault/vault.ts";
-import { type Answer, answerFrom } from "../entry.ts";
+import { type Answer, answerFrom, presenterOf } from "../entry.ts";
 import type { Changes } from "./changes.ts";
 import type { Operation, OperationKind, Options } from "./operation.ts";
 
@@ -47,7 +47,7 @@ export class Requests implements OperationKind {
     this.#resuming.add(id);
     try {
       const step = await this.#vault.resume(id, options);
-      return { ...answerFrom(step), presentedBy: step.receipt.intent };
+      return { ...answerFrom(step), presentedBy: presenterOf(step.receipt.intent) };
     } finally {
       this.#resuming.delete(id);
     }
