@@ -78,6 +78,8 @@ export class Journey {
     let request = this.#first;
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
       const restored = await restore(request, keyring, this.#owner);
+      // Before any approval is asked for, since taking a login is what stores it.
+      await this.#takeLogin(restored.url);
       const named = await this.#clearance.clear(request, restored);
       const response = await this.#exchange(request, restored, named);
       const { url, inUrl } = restored;
@@ -102,7 +104,6 @@ export class Journey {
   async #exchange(request: WebRequest, { url, body }: Restored, named: boolean): Promise<HopResponse> {
     const { config, keyring, jar, transport } = this.#line;
     const { method, from } = request;
-    await this.#takeLogin(url);
     const login = jar.logins.get(url.origin);
     const cookies = await jar.cookiesFor({ url, method, from });
     if (cookies.length > 0 && !transport.features.includes("cookies"))
