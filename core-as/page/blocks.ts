@@ -28,6 +28,8 @@ export enum Trait {
   Changed = 2,
   Familiar = 4,
   Continued = 8,
+  Required = 16,
+  Idle = 32,
 }
 
 /** Laid out as the `block` of page.wit, so that it is read where the host put it. */

@@ -24,6 +24,8 @@ export function rank(blocks: Blocks, goal: Goal, matches: StaticArray<i32>, weig
     let score = matches[i] + (inMenu[i] ? weights.navigation : worthOfZone(block.zone, weights));
     if (block.has(Trait.Changed)) score += weights.changed;
     if (block.has(Trait.Familiar)) score += weights.familiar;
+    if (block.has(Trait.Required)) score += weights.required;
+    if (block.has(Trait.Idle)) score += weights.idle;
     if (isOverflow(block)) score += weights.overflow;
 
     // Without a goal the main content is read in order, so its blocks must score alike.

@@ -10,6 +10,8 @@ const BEST_MATCH = 1000;
 /** Blocks count as at least this many words long on average, so that a page of links does not punish its prose. */
 const USUAL_LENGTH = 24;
 const NEIGHBOURS = 3;
+/** How much of a section its heading vouches for, as a cost. */
+const SECTION_OPENING = 24 << 4;
 const STARTS: u32 = 32;
 
 /** The base-2 logarithm in sixteenths, linear between powers of two. */
@@ -118,6 +120,7 @@ export function relevance(blocks: Blocks, goal: Goal, weights: Weights): StaticA
       scores[i] += rarity * max(strength, borrowed(blocks, found, i, t, weights));
     }
   }
+  shareWithinSections(blocks, scores, weights);
   shareWithinForms(blocks, scores, weights);
 
   let best = 1;
@@ -145,15 +148,31 @@ function borrowed(blocks: Blocks, found: Occurrences, index: i32, term: i32, wei
   return share;
 }
 
+/** A heading or a named group that matches promises what comes next, so it lifts the first few blocks after it. */
+function shareWithinSections(blocks: Blocks, scores: StaticArray<i32>, weights: Weights): void {
+  let promise = 0;
+  let spent = 0;
+  for (let i = 0; i < blocks.count; i++) {
+    const block = blocks.at(i);
+    if (block.kind === Kind.Heading || (block.kind === Kind.Container && block.cost > 0)) {
+      promise = (scores[i] * weights.sectionShare) / 100;
+      spent = 0;
+    } else if (spent < SECTION_OPENING) {
+      scores[i] = max(scores[i], promise);
+      spent += block.cost;
+    }
+  }
+}
+
 /** A form is filled as a whole, so its best match lifts its other fields, by less the more of them there are. */
 function shareWithinForms(blocks: Blocks, scores: StaticArray<i32>, weights: Weights): void {
   const best = new StaticArray<i32>(blocks.count);
   const fields = new StaticArray<i32>(blocks.count);
   for (let i = 0; i < blocks.count; i++) {
     const submit = blocks.at(i).submit;
-    if (submit < 0) continue;
+    if (submit < 0 || blocks.at(i).kind !== Kind.Field) continue;
     best[submit] = max(best[submit], max(scores[i], scores[submit]));
-    if (blocks.at(i).kind === Kind.Field) fields[submit]++;
+    fields[submit]++;
   }
   for (let i = 0; i < blocks.count; i++) {
     const block = blocks.at(i);

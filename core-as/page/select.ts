@@ -14,7 +14,7 @@ enum Verdict {
 // Filling passes over a block that does not fit only while more than this fraction of the room is left. Text that is read
 // in order suffers more from the gap.
 const SLACK_WITH_GOAL = 48;
-const SLACK_IN_ORDER = 10;
+const SLACK_IN_ORDER = 16;
 
 class Selection {
   readonly verdicts: StaticArray<u8>;

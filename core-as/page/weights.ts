@@ -10,6 +10,7 @@ export class Weights {
   phraseShare: i32;
   neighbourShare: i32;
   headingShare: i32;
+  sectionShare: i32;
   formShare: i32;
   outlineShare: i32;
   main: i32;
@@ -22,6 +23,8 @@ export class Weights {
   repeated: i32;
   familiar: i32;
   overflow: i32;
+  required: i32;
+  idle: i32;
 }
 
 /** A change to these, or to any rule of ranking, is a new version. */
@@ -36,6 +39,7 @@ export function defaultWeights(): Weights {
   weights.phraseShare = 40;
   weights.neighbourShare = 50;
   weights.headingShare = 35;
+  weights.sectionShare = 85;
   weights.formShare = 50;
   weights.outlineShare = 20;
   weights.main = 80;
@@ -49,5 +53,7 @@ export function defaultWeights(): Weights {
   weights.familiar = -100;
   weights.overflow = -150;
 
+  weights.required = 30;
+  weights.idle = -100;
   return weights;
 }

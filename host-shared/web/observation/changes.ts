@@ -5,7 +5,7 @@ import type { Tokenizer } from "./contract.ts";
 import { type PageCore, packTexts } from "./core.ts";
 import type { Mark, Mention, Placement } from "./encoder.ts";
 import { shorten } from "./label.ts";
-import { type Snapshot, unitAt } from "./snapshot.ts";
+import { isEssential, type Snapshot, unitAt } from "./snapshot.ts";
 
 export type Changes = {
   /** Whether only controls were worked, with no request in between. */
@@ -48,6 +48,11 @@ export function changesBetween(core: PageCore, base: Snapshot, target: Snapshot)
     // The select's value already says which of its options is chosen.
     if (!known[index] && unitAt(units, index).role === "option") continue;
     marks.set(index, { change: known[index] || isEdit ? "updated" : "added" });
+  }
+  if (!isEdit) {
+    for (const index of indexesWhere(units, isEssential)) {
+      if (!marks.has(index)) marks.set(index, { change: known[index] ? "kept" : "added" });
+    }
   }
   const gone = new Set(changes.removed.filter((index) => base.told[index]));
   const removed = [...gone].map((index) => ({

@@ -14,7 +14,8 @@ export type View = {
   marks?: ReadonlyMap<number, Mark>;
 };
 
-export type Mark = { change: "added" | "updated"; isAbridged?: boolean };
+/** An alert or invalid control that outlasts a request is `kept`: it says that the request did not work. */
+export type Mark = { change: "added" | "updated" | "kept"; isAbridged?: boolean };
 export type RefOf = (index: number) => string;
 
 /** A unit that is spoken of but not shown. `isImplied` when its parent is spoken of too. */
@@ -29,8 +30,10 @@ export type Frame = {
   state: string;
   since?: string;
   reset?: ResetReason;
-  /** Absent from diffs and from later parts of a reading. */
-  page?: { status: number; title: string; url: string; notices: readonly string[]; estimator: string };
+  /** Absent after an edit, and from later parts of a reading. */
+  status?: number;
+  /** Absent from those and from most diffs. */
+  page?: { title: string; url: string; notices: readonly string[]; estimator: string };
   report: readonly (ActionReport & { count?: number })[];
   removed: readonly Mention[];
   placements: readonly Placement[];
@@ -43,6 +46,8 @@ export type Frame = {
 };
 
 export interface Encoder {
+  /** Whether it says which options are selected, besides their select's value. */
+  readonly echoesOptions: boolean;
   /** What one block adds to a reply. */
   sample(block: Block, view: View, refOf: RefOf): string;
   encode(frame: Frame, blocks: readonly Block[], view: View, refOf: RefOf): Observation;

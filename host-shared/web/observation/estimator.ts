@@ -16,7 +16,7 @@ export const estimator: Tokenizer = {
     return priceOf(text, decoded, decoded.rates) / 100;
   },
   // Errors in single words cancel out, so their sum grows as a square root.
-  margin: (budget) => Math.floor(Math.sqrt(budget) / 2),
+  margin: (budget) => Math.floor(Math.sqrt(budget) / 4),
 };
 
 function bytesOf(base64: string): Uint8Array {

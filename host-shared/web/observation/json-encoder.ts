@@ -7,6 +7,7 @@ import { type Block, forEachUnit, lengthOf, textsIn, type Window } from "./layou
 import { unitAt } from "./snapshot.ts";
 
 export const jsonEncoder: Encoder = {
+  echoesOptions: true,
   // Between units, `"},{"` is one token.
   sample: (block, view, refOf) => JSON.stringify(entriesOf([block], view, refOf)).slice(3, -1),
 
@@ -26,7 +27,7 @@ export const jsonEncoder: Encoder = {
       reset: frame.reset,
       since: frame.since,
       state: frame.state,
-      status: page?.status,
+      status: frame.status,
       units: pageEntry ? [pageEntry, ...units] : units,
       url: page?.url.toWellFormed(),
     }) as JsonObservation;
@@ -67,7 +68,7 @@ function entryOf(index: number, window: Window | undefined, view: View, refOf: R
   if (unit.kind) entry.kind = unit.kind;
   if (unit.level) entry.level = unit.level;
   if (name) entry.name = name.toWellFormed();
-  if (unit.parent > 0 && mark?.change !== "updated") entry.parent = refOf(unit.parent);
+  if (unit.parent > 0 && (!mark || mark.change === "added")) entry.parent = refOf(unit.parent);
   if (window && window[1] - window[0] < lengthOf(unit)) entry.part = [...window, lengthOf(unit)];
   entry.ref = refOf(index);
   entry.role = unit.role;

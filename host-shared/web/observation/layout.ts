@@ -2,6 +2,7 @@
 
 import type { Unit } from "../page.ts";
 import type { BlockKind } from "./core.ts";
+import type { View } from "./encoder.ts";
 import { isField, unitAt } from "./snapshot.ts";
 
 /** A part of a unit's name, description and value, as offsets into the three laid end to end. */
@@ -222,4 +223,13 @@ export function forEachUnit(
       if (!window || (start >= window[0] && start < window[1])) visit(link);
     }
   }
+}
+
+/** The units that these blocks tell of. */
+export function unitsIn(blocks: readonly Block[], { units, structure, marks }: View): number[] {
+  const indexes: number[] = [];
+  for (const block of blocks) {
+    forEachUnit(block, units, structure, (index) => void ((!marks || marks.has(index)) && indexes.push(index)));
+  }
+  return indexes;
 }

@@ -1,6 +1,6 @@
 import { failure } from "../../errors/failure.ts";
 import type { Page, Unit } from "../page.ts";
-import { abridge, type Changes, changesBetween, placementsOf } from "./changes.ts";
+
 import {
   type Cause,
   DEFAULT_BUDGET,
@@ -11,12 +11,13 @@ import {
   type Tokenizer,
 } from "./contract.ts";
 import type { PageCore, Weights } from "./core.ts";
-import type { Frame, View } from "./encoder.ts";
+import type { Frame, ResetReason } from "./encoder.ts";
 import { estimator } from "./estimator.ts";
 import { jsonEncoder } from "./json-encoder.ts";
-import { blockOf, layOut, Structure, scopeEnd } from "./layout.ts";
-import { costOf, fitReply, type Means, type Reading, unitsIn } from "./reply.ts";
+import { Structure, unitsIn } from "./layout.ts";
+import { fitReply, type Means, type Reading } from "./reply.ts";
 import { firstSnapshot, nextSnapshot, type Snapshot, unitAt } from "./snapshot.ts";
+import { type Start, startInFull, startSince } from "./start.ts";
 import { textEncoder } from "./text-encoder.ts";
 
 export type ObserverOptions = {
@@ -32,10 +33,6 @@ export type ObserverOptions = {
 
 /** What a session retains. The current state and the one before it are kept whatever their size. */
 const RETAINED = { states: 16, units: 100_000, cursors: 16, familiarLinks: 2_000 };
-/** A diff that touches more than this share of the page, or whose frame takes this share of the budget, is a reset. */
-const REWRITTEN_SHARE = 0.6;
-
-type Start = { reading: Reading; frame: Partial<Frame> };
 
 /**
  * One session's states, refs and observations. The same calls in the same order give the same answers. Only `show`
@@ -129,8 +126,8 @@ export class Observer {
       irrelevant: 0,
       isExceeded: false,
     };
-    const { reading, frame: start } = this.#start(request, blank, budget, means);
-    const { frame, chosen, rest } = fitReply(reading, { ...blank, ...start }, budget, means);
+    const { reading, frame: draft } = this.#start(request, blank, budget, means);
+    const { frame, chosen, rest } = fitReply(reading, draft, budget, means);
     const observation = means.encoder.encode(frame, chosen, reading.view, (index) => this.refOf(index));
 
     const known = reading.known?.slice();
@@ -175,45 +172,18 @@ export class Observer {
   #start(request: ObserveRequest, blank: Frame, budget: number, means: Means): Start {
     const { within, since, cursor } = request;
     const earlier = cursor === undefined ? undefined : this.#cursors.get(cursor);
-    if (earlier) return { reading: earlier, frame: {} };
+    if (earlier) return { reading: earlier, frame: blank };
 
-    const goal = request.goal?.trim() ?? "";
     const current = this.#current;
-    const { units, status, url, notices } = current.page;
-    const structure = this.#structure ?? new Structure(units);
-    this.#structure = structure;
+    this.#structure ??= new Structure(current.page.units);
     const from = within === undefined ? 0 : this.locate(within);
-    const to = scopeEnd(units, structure, from);
-    const view = { units, structure, isDetailed: from > 0 };
-    const page = { status, url, notices, title: unitAt(units, 0).name, estimator: means.tokenizer.name };
-    const full = (changed?: Reading["changed"]): Reading => ({
-      view,
-      goal,
-      changed,
-      blocks: layOut(units, structure, from || 1, to),
-    });
-    if (since === undefined) return { reading: full(), frame: { page } };
-
+    const scope = { current, structure: this.#structure, from, goal: request.goal?.trim() ?? "", blank, means };
+    if (since === undefined) return startInFull(scope);
     const base = this.#snapshots.find(({ state }) => state === since);
-    if (!base) return { reading: full(), frame: { page, reset: this.#whyGone(since) } };
-    const changes = changesBetween(means.core, base, current);
-    // After a submit, a goal wants the next controls as well as the news.
-    if (current.cause === "navigation" && goal && !changes.isEdit) {
-      return { reading: full(changes.marks), frame: { page, reset: "navigation" } };
-    }
-    const isNewPage = changes.marks.delete(0) || status !== base.page.status || url !== base.page.url;
-    for (const index of changes.marks.keys()) if (index < from || index >= to) changes.marks.delete(index);
-    const placements = placementsOf(changes.moved, changes.known);
-    const frame = { since, removed: changes.removed, placements, page: isNewPage ? page : undefined };
-    const isRewritten =
-      !changes.isEdit &&
-      (changes.marks.size > Math.max(8, units.length * REWRITTEN_SHARE) ||
-        costOf({ ...blank, ...frame, report: [] }, [], view, means) > budget * REWRITTEN_SHARE);
-    if (isRewritten) return { reading: full(changes.marks), frame: { page, reset: "rewritten" } };
-    return { reading: { ...diffOf(changes, base, view, request, means), goal }, frame };
+    return base ? startSince(base, scope, budget) : startInFull(scope, this.#whyGone(since));
   }
 
-  #whyGone(state: string): Frame["reset"] {
+  #whyGone(state: string): ResetReason {
     const { statePrefix } = this.#options;
     const number = state.startsWith(statePrefix) ? Number(state.slice(statePrefix.length)) : Number.NaN;
     return number >= 1 && number < this.#arrival ? "navigation" : "expired";
@@ -240,28 +210,3 @@ export class Observer {
 }
 
 const withoutFragment = (url: string): string => url.replace(/#.*/s, "");
-
-/** After an edit, the changed controls alone. After a request, each whole block that holds a change. */
-function diffOf(
-  changes: Changes,
-  base: Snapshot,
-  whole: View,
-  request: ObserveRequest,
-  means: Means,
-): Omit<Reading, "goal"> {
-  const { marks, known, moved } = changes;
-  const { structure } = whole;
-  if (!changes.isEdit) {
-    const view = { ...whole, marks };
-    const blocks = layOut(view.units, structure, 1, view.units.length);
-    return { view, known, moved, blocks: blocks.filter((block) => unitsIn([block], view).length > 0) };
-  }
-  const units = whole.units.slice();
-  for (const [index, mark] of marks) {
-    units[index] = abridge(unitAt(units, index), unitAt(base.page.units, index), means.tokenizer);
-    mark.isAbridged = units[index] !== whole.units[index];
-  }
-  const isSaid = (index: number): boolean => request.format === "json" || unitAt(units, index).role !== "option";
-  const blocks = [...marks.keys()].filter(isSaid).map((index) => blockOf(units, structure, index));
-  return { view: { ...whole, units, marks }, known, moved, blocks };
-}

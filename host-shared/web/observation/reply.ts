@@ -5,8 +5,8 @@ import { MAX_BUDGET, type Tokenizer } from "./contract.ts";
 import { type PageCore, packTexts, type RankedBlock, type Weights } from "./core.ts";
 import type { Encoder, Frame, RefOf, View } from "./encoder.ts";
 import { condense } from "./frame.ts";
-import { type Block, divide, forEachUnit, rejoin, textsIn } from "./layout.ts";
-import { unitAt } from "./snapshot.ts";
+import { type Block, divide, forEachUnit, rejoin, textsIn, unitsIn } from "./layout.ts";
+import { isEssential, unitAt } from "./snapshot.ts";
 
 /** What is still to be shown of a page, a scope or a diff. */
 export type Reading = {
@@ -40,6 +40,8 @@ const IRRELEVANT = 2;
 /** A block that costs more is divided even where it would fit, so that a goal can pick from a long value. */
 const LARGEST_BLOCK = 320;
 const SMALLEST_ROOM = 16;
+/** Below this budget an outline would cost too much of the content. */
+const SMALLEST_OUTLINED = 300;
 /** The share of the budget that the frame may take before its texts are shortened. */
 const FRAME_SHARE = 0.45;
 
@@ -79,7 +81,7 @@ export function fitReply(reading: Reading, draft: Frame, allowed: number, means:
       title: unitAt(view.units, 0).name,
       room: Math.max(0, Math.floor(room * SCALE)),
       ceiling: MAX_BUDGET * SCALE,
-      outline: frame.page !== undefined,
+      outline: frame.page !== undefined && budget >= SMALLEST_OUTLINED,
       weights: means.weights,
     };
     const verdicts = means.core.call(blocks.length, (rules) => rules.select(request));
@@ -125,13 +127,14 @@ function rankedBlocks(
 
   return blocks.map((block, at) => {
     const first = unitAt(units, block.units[0] as number);
+    const last = unitAt(units, block.units.at(-1) as number);
     const isRest = Boolean(block.window?.[0]);
     const needs = firstBlock[block.needs] ?? -1;
     let essential = false;
     let changed = false;
     for (const index of block.units) {
-      const { role, states } = unitAt(units, index);
-      essential ||= role === "alert" || (!isRest && states.includes("invalid"));
+      const unit = unitAt(units, index);
+      essential ||= isEssential(unit) && (!isRest || unit.role === "alert");
       changed ||= reading.changed?.has(index) === true;
     }
     return {
@@ -145,10 +148,9 @@ function rankedBlocks(
       traits: {
         essential,
         changed,
-        familiar:
-          block.kind === "link" &&
-          first.zone !== "main" &&
-          familiar.has(unitAt(units, block.units.at(-1) as number).name),
+        familiar: block.kind === "link" && first.zone !== "main" && familiar.has(last.name),
+        required: !isRest && first.states.includes("required"),
+        idle: first.states.includes("inert") || first.states.includes("disabled"),
         continued: isRest || first.kind === "continued" || (block.kind === "row" && first.role !== "row"),
       },
     };
@@ -190,13 +192,4 @@ function replyOf(reading: Reading, frame: Frame, blocks: Block[], verdicts: Uint
   const placements = known ? placementsOf([...moved, ...placed], known) : [];
   const cursor = rest.length > 0 ? frame.cursor : undefined;
   return { frame: { ...frame, ...left, cursor, placements }, chosen: rejoin(chosen), rest };
-}
-
-/** The units that these blocks tell of. */
-export function unitsIn(blocks: readonly Block[], { units, structure, marks }: View): number[] {
-  const indexes: number[] = [];
-  for (const block of blocks) {
-    forEachUnit(block, units, structure, (index) => void ((!marks || marks.has(index)) && indexes.push(index)));
-  }
-  return indexes;
 }

@@ -62,3 +62,6 @@ export const isField = ({ role }: Unit): boolean =>
   role === "textbox" || role === "checkbox" || role === "radio" || role === "select";
 
 export const isControl = (unit: Unit): boolean => unit.role === "link" || unit.role === "button" || isField(unit);
+
+/** What a reply never leaves out. */
+export const isEssential = ({ role, states }: Unit): boolean => role === "alert" || states.includes("invalid");

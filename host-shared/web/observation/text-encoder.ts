@@ -5,13 +5,14 @@ import { wordsUnder } from "./changes.ts";
 import type { TextObservation } from "./contract.ts";
 import type { Encoder, Frame, RefOf, View } from "./encoder.ts";
 import { escapeInline, escapeLabel, escapeLineStart, escapeText, quote } from "./label.ts";
-import { type Block, lengthOf, textsIn, type Window } from "./layout.ts";
+import { type Block, lengthOf, textsIn, unitsIn, type Window } from "./layout.ts";
 import { isControl, unitAt } from "./snapshot.ts";
 
 /** Columns that a span skips are shown as empty cells, up to this many. */
 const MOST_EMPTY_CELLS = 8;
 
 export const textEncoder: Encoder = {
+  echoesOptions: false,
   sample: (block, view, refOf) => new Printer(view, refOf).print([block]),
 
   encode(frame, blocks, view, refOf): TextObservation {
@@ -24,8 +25,8 @@ export const textEncoder: Encoder = {
 };
 
 function frameLines(frame: Frame, view: View, refOf: RefOf): string[] {
-  const { state, since, reset, page, cursor, overBudget, irrelevant } = frame;
-  const fields = { state, since, reset, status: page?.status, cursor, over_budget: overBudget, irrelevant };
+  const { state, since, reset, status, page, cursor, overBudget, irrelevant } = frame;
+  const fields = { state, since, reset, status, cursor, over_budget: overBudget, irrelevant };
   const first = Object.entries(fields).flatMap(([key, value]) => (value ? `${key}=${value}` : []));
   const lines = [first.join(" ") + (frame.isExceeded ? " budget_exceeded" : ""), ...reportLines(frame.report)];
   if (page) lines.push(`page: ${escapeInline(`${page.title} ${page.url}`.trim())}`);
@@ -54,7 +55,7 @@ function moveLines({ placements }: Frame, { units, structure, marks }: View, ref
     return isControl(unitAt(units, index)) ? `[${refOf(index)} ${escapeLabel(words)}]` : quote(words);
   };
   return placements.flatMap(({ after, units: placed }) => {
-    const moved = new Set(placed.filter((index) => !marks?.has(index)));
+    const moved = new Set(placed.filter((index) => marks?.get(index)?.change !== "added"));
     const outermost = [...moved].filter((index) => !moved.has(unitAt(units, index).parent));
     if (outermost.length === 0) return [];
     const row = structure.rows[after] as number;
@@ -62,6 +63,13 @@ function moveLines({ placements }: Frame, { units, structure, marks }: View, ref
     const isFirst = anchor === unitAt(units, outermost[0] as number).parent;
     return `moved: ${outermost.map(mention).join(" ")} ${isFirst ? "to the start" : `after ${mention(anchor)}`}`;
   });
+}
+
+/** A line of a diff is new, changed, or an alert that still stands. */
+function signOf(block: Block, view: View): string {
+  const changes = unitsIn([block], view).map((index) => view.marks?.get(index)?.change);
+  if (view.marks?.get(block.units[0] as number)?.change === "added") return "+ ";
+  return changes.every((change) => change === "kept") ? "" : "~ ";
 }
 
 /** Prints blocks as lines, each ending in a line break. Neighbours that belong on one line share it. */
@@ -92,7 +100,7 @@ class Printer {
         else {
           this.#endLine(isAdjacent);
           const line = this.#opening(index, unit, words, block.window);
-          this.#line = marks && line ? `${marks.get(index)?.change === "added" ? "+" : "~"} ${line}` : line;
+          this.#line = marks && line ? signOf(block, this.#view) + line : line;
         }
         if (unit.role === "cell") this.#column = (unit.column ?? this.#column) + 1;
         this.#last = index;
