@@ -11,6 +11,8 @@ enum Clue {
   Lead,
   Label,
   Identity,
+  Controls,
+  Role,
 }
 
 /** One page's part in the matching. */
@@ -37,7 +39,10 @@ class Side {
     if (clue === Clue.Lead) return outline.lead[unit];
     // An item's id is often just its position.
     if (outline.nature(unit) === Nature.Item) return 0;
-    return clue === Clue.Label ? outline.label[unit] : outline.identity[unit];
+    if (clue === Clue.Label) return outline.label[unit];
+    if (clue === Clue.Identity) return outline.identity[unit];
+    if (outline.nature(unit) !== Nature.Group) return 0;
+    return clue === Clue.Controls ? outline.controls[unit] : outline.role[unit];
   }
 
   index(clue: Clue): void {
@@ -81,7 +86,7 @@ class Aligner {
         for (let i = 0; i < after.children.length; i++) this.pair(before.children[i], after.children[i]);
         continue;
       }
-      for (let clue = Clue.Whole; clue <= Clue.Identity; clue++) this.pairUnique(clue);
+      for (let clue = Clue.Whole; clue <= Clue.Role; clue++) this.pairUnique(clue);
       this.pairLookAlikes();
       this.pairByPlace();
     }

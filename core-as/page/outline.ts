@@ -5,6 +5,7 @@ import { mix, Texts } from "./texts";
 export enum Nature {
   Passive,
   Active,
+  Group,
   Item,
 }
 
@@ -21,6 +22,8 @@ export class Outline {
   readonly identity: StaticArray<u64>;
   /** Everything in the subtree. */
   readonly whole: StaticArray<u64>;
+  /** The links and controls in the subtree, or 0. */
+  readonly controls: StaticArray<u64>;
   /** Role, and the subtree's first label that is nowhere else on the page: the "Alice" of her row. */
   readonly lead: StaticArray<u64>;
 
@@ -35,6 +38,7 @@ export class Outline {
     this.label = new StaticArray<u64>(count);
     this.identity = new StaticArray<u64>(count);
     this.whole = new StaticArray<u64>(count);
+    this.controls = new StaticArray<u64>(count);
     this.lead = new StaticArray<u64>(count);
     this.summarise(this.read(texts));
   }
@@ -74,6 +78,8 @@ export class Outline {
 
       const parent = load<i32>(this.nodes + unit * NODE_SIZE);
       leader[parent] = preferred(leader[unit], leader[parent], worded);
+      if (this.nature(unit) === Nature.Active) this.controls[unit] = this.whole[unit];
+      if (this.controls[unit]) this.controls[parent] = mix(this.controls[parent], this.controls[unit]);
       this.whole[parent] = mix(this.whole[parent], this.whole[unit]);
       this.nextSibling[unit] = this.firstChild[parent];
       this.firstChild[parent] = unit;

@@ -9,7 +9,7 @@ import { Weights } from "./weights";
 const MENU_LINKS = 5;
 /** The lead's bonus fades over this many paragraphs, each of at least `PARAGRAPH_COST`. */
 const LEAD_PARAGRAPHS = 4;
-const PARAGRAPH_COST = 25 << 4;
+export const PARAGRAPH_COST = 25 << 4;
 
 /** The blocks' indexes, most useful first. Ties go to the earlier block, which is also the order of new refs. */
 export function rank(blocks: Blocks, goal: Goal, matches: StaticArray<i32>, weights: Weights): StaticArray<i32> {

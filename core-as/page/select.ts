@@ -1,7 +1,7 @@
 import { Bytes } from "../kernel/bytes";
 import { Blocks, Kind, Trait, Zone } from "./blocks";
 import { Goal } from "./goal";
-import { rank } from "./rank";
+import { PARAGRAPH_COST, rank } from "./rank";
 import { relevance } from "./relevance";
 import { Weights } from "./weights";
 
@@ -10,11 +10,6 @@ enum Verdict {
   Chosen,
   Irrelevant,
 }
-
-// Filling passes over a block that does not fit only while more than this fraction of the room is left. Text that is read
-// in order suffers more from the gap.
-const SLACK_WITH_GOAL = 48;
-const SLACK_IN_ORDER = 16;
 
 class Selection {
   readonly verdicts: StaticArray<u8>;
@@ -61,13 +56,22 @@ class Selection {
     return this.blocks.at(index).cost;
   }
 
-  fill(order: StaticArray<i32>, limit: i32, slack: i32): void {
+  /** Takes every block that still fits, best first. */
+  fill(order: StaticArray<i32>, limit: i32): void {
+    for (let i = 0; i < order.length; i++) if (this.isOpen(order[i])) this.takeSomehow(order[i], limit);
+  }
+
+  /** Takes blocks in turn until one does not fit, and returns that one, or -1. */
+  readOn(order: StaticArray<i32>, limit: i32): i32 {
     for (let i = 0; i < order.length; i++) {
-      if (!this.isOpen(order[i]) || this.take(order[i], limit)) continue;
-      // The best block is worth having even where its context will not fit.
-      if (this.isEmpty && this.takeAlone(order[i], limit)) continue;
-      if (limit - this.spent <= slack) return;
+      if (this.isOpen(order[i]) && !this.takeSomehow(order[i], limit)) return order[i];
     }
+    return -1;
+  }
+
+  /** The best block is worth having even where what it needs will not fit. */
+  private takeSomehow(index: i32, limit: i32): bool {
+    return this.take(index, limit) || (this.isEmpty && this.takeAlone(index, limit));
   }
 }
 
@@ -76,6 +80,31 @@ function isSignpost(blocks: Blocks, index: i32): bool {
   const block = blocks.at(index);
   if (block.kind !== Kind.Container) return block.kind === Kind.Heading;
   return block.cost > 0 && (i32(block.zone) <= Zone.Content || index === 0 || blocks.at(index - 1).zone !== block.zone);
+}
+
+/** The paging, filters and buttons that follow a table too long to show, up to where prose resumes. */
+function takeTableControls(blocks: Blocks, selection: Selection, row: i32, room: i32): void {
+  for (let i = row; i < blocks.count; i++) {
+    const block = blocks.at(i);
+    if (block.kind === Kind.Prose && block.cost >= PARAGRAPH_COST) return;
+    const isWanted = block.isControl || block.kind === Kind.Prose;
+    if (isWanted && block.zone !== Zone.Footer && !block.has(Trait.Familiar)) selection.take(i, room);
+  }
+}
+
+/** Without a goal, text is read with no gaps, so that one reply carries on where the last stopped. */
+function readInOrder(blocks: Blocks, selection: Selection, order: StaticArray<i32>, room: i32, outlineRoom: i32): void {
+  let misfit = selection.readOn(order, room - outlineRoom);
+  if (outlineRoom > 0 && misfit >= 0) {
+    for (let i = 0; i < order.length; i++) if (isSignpost(blocks, order[i])) selection.takeAlone(order[i], room);
+    if (blocks.at(misfit).kind === Kind.Row) takeTableControls(blocks, selection, misfit, room);
+    misfit = selection.readOn(order, room);
+  }
+  for (let i = 0; i < order.length && misfit >= 0; i++) {
+    const block = blocks.at(order[i]);
+    if (block.isControl && block.zone !== blocks.at(misfit).zone && selection.isOpen(order[i]))
+      selection.take(order[i], room);
+  }
 }
 
 /** A verdict for each block. */
@@ -99,11 +128,8 @@ export function select(
   const goal = new Goal(goalText, title, weights);
   const matches = relevance(blocks, goal, weights);
   const order = rank(blocks, goal, matches, weights);
-  if (wantsOutline && goal.isEmpty) {
-    selection.fill(order, room - (room / 100) * weights.outlineShare, room);
-    for (let i = 0; i < order.length; i++) if (isSignpost(blocks, order[i])) selection.takeAlone(order[i], room);
-  }
-  selection.fill(order, room, room / (goal.isEmpty ? SLACK_IN_ORDER : SLACK_WITH_GOAL));
+  if (!goal.isEmpty) selection.fill(order, room);
+  else readInOrder(blocks, selection, order, room, wantsOutline ? (room / 100) * weights.outlineShare : 0);
   for (let i = 0; i < order.length && selection.isEmpty; i++) selection.takeAlone(order[i], i32.MAX_VALUE);
 
   for (let i = 0; i < blocks.count && !goal.isEmpty; i++) {

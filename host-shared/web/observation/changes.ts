@@ -20,7 +20,7 @@ export type Changes = {
 
 const MENTION_LENGTH = 32;
 /** The most tokens that the echo of an edit spends on each text. The agent has just written the value. */
-const ECHO_TOKENS = { name: 14, description: 8, value: 16 };
+const ECHO_TOKENS = { name: 12, description: 6, value: 14 };
 
 export function changesBetween(core: PageCore, base: Snapshot, target: Snapshot): Changes {
   const isEdit = base.ids === target.ids;

@@ -8,7 +8,7 @@ const NEEDS_CARE = /[\0-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u206
 
 /** The start of a ref, or of a field of the first line, up to where the backslash goes. */
 const IMPOSTOR = /\[(?=e\d)|(?:state|cursor)(?==)/gi;
-const KEYWORD = /^(?:(?:page|note|did|failed|skipped|removed|moved|next|error|[a-z]+_[a-z_]+) ?:)/i;
+const KEYWORD = /^(?:(?:page|note|did|failed|skipped|removed|moved|options|next|error|[a-z]+_[a-z_]+) ?:)/i;
 const MARKER = /^(?:[#*]+ |!!? |[+~] |\||…)/;
 
 /** Page text for the middle of a line. Its own line breaks are kept, and each line after one is indented. */

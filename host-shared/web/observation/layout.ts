@@ -23,7 +23,7 @@ export type Block = {
 /** A row of more characters than this is offered in several blocks. */
 const ROW_LENGTH = 400;
 /** A select with more options than this is shown without them, and they are offered in groups of this many. */
-const OPTIONS_AT_ONCE = 12;
+export const OPTIONS_AT_ONCE = 12;
 
 export const lengthOf = (unit: Unit): number =>
   unit.name.length + (unit.description?.length ?? 0) + (unit.value?.length ?? 0);

@@ -46,8 +46,8 @@ export function nextSnapshot(core: PageCore, last: Snapshot, state: string, page
 function outlineOf({ units }: Page): { nodes: { parent: number; nature: Nature }[]; texts: Uint8Array } {
   const texts: string[] = [];
   const nodes = units.map((unit) => {
-    const identity = unit.role === "link" ? unit.destination : unit.identity;
-    texts.push(unit.role, unit.name, identity ?? "");
+    const { role, kind, name, destination, identity = destination } = unit;
+    texts.push(role === "region" ? (kind ?? role) : role, name, (role === "link" ? destination : identity) ?? "");
     return { parent: unit.parent, nature: natureOf(unit) };
   });
   return { nodes, texts: packTexts(texts) };
@@ -55,6 +55,7 @@ function outlineOf({ units }: Page): { nodes: { parent: number; nature: Nature }
 
 function natureOf(unit: Unit): Nature {
   if (unit.role === "row" || unit.role === "listitem") return "item";
+  if (unit.role === "form" || unit.role === "region") return "group";
   return isControl(unit) || unit.role === "option" ? "active" : "passive";
 }
 

@@ -5,7 +5,7 @@ import { wordsUnder } from "./changes.ts";
 import type { TextObservation } from "./contract.ts";
 import type { Encoder, Frame, RefOf, View } from "./encoder.ts";
 import { escapeInline, escapeLabel, escapeLineStart, escapeText, quote } from "./label.ts";
-import { type Block, lengthOf, textsIn, unitsIn, type Window } from "./layout.ts";
+import { type Block, lengthOf, OPTIONS_AT_ONCE, textsIn, unitsIn, type Window } from "./layout.ts";
 import { isControl, unitAt } from "./snapshot.ts";
 
 /** Columns that a span skips are shown as empty cells, up to this many. */
@@ -125,7 +125,7 @@ class Printer {
   #joint(index: number, unit: Unit): string | undefined {
     const { units, structure } = this.#view;
     const last = unitAt(units, this.#last);
-    if (unit.role === "option") return last.role === "option" ? " | " : " ";
+    if (unit.role === "option") return last.role === "option" ? " | " : " options: ";
     if (unit.kind === "continued") return last.name.charCodeAt(last.name.length - 1) >= 0x2e80 ? "" : " ";
     const row = structure.rows[index] as number;
     if (row >= 0 && row === structure.rows[this.#last]) {
@@ -148,7 +148,7 @@ class Printer {
       case "cell":
         return `…| ${words}`;
       case "option":
-        return `…${words}`;
+        return `options: …${words}`;
       case "heading":
         return `${"#".repeat(Math.min(unit.level ?? 2, 6))} ${words}`;
       case "alert":
@@ -208,8 +208,8 @@ class Printer {
     if (value !== undefined) text += `=${quote(value)}`;
     if (description) text += ` (${escapeInline(description)})`;
     if (window?.[0]) return text;
-    if (unit.role === "select" && !this.#view.marks)
-      text += ` ${this.#view.structure.endOf(index) - index - 1} options:`;
+    const options = unit.role === "select" ? this.#view.structure.endOf(index) - index - 1 : 0;
+    if (options > OPTIONS_AT_ONCE) text += ` (${options} options)`;
     return this.#view.isDetailed && unit.destination ? `${text} ${escapeInline(unit.destination)}` : text;
   }
 

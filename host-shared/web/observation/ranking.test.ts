@@ -1,0 +1,77 @@
+import { expect, test } from "vitest";
+import { observerOf } from "../../../tests/support/observer.ts";
+import { read } from "../../../tests/support/read-page.ts";
+
+const times = (count: number, html: (at: number) => string) =>
+  Array.from({ length: count }, (_, at) => html(at)).join("");
+const filler = times(
+  80,
+  (at) => `<p>Paragraph ${at} goes on at some length regarding nothing whatever, like each of its neighbours.</p>`,
+);
+const seen = (html: string, goal?: string, budget = 150) => observerOf(read(html)).text({ goal, budget });
+
+test.each([
+  ["shipping costs", "It was shipped without delay."],
+  ["ETE a ZURICH", "Un été à Zürich."],
+  ["strasse", "Die Straße ist gesperrt."],
+  ["Versicherung", "Die Krankenversicherung zahlt."],
+  ["доставка", "Условия ДОСТАВКИ товара."],
+  ["οδος", "Η ΟΔΌΣ είναι κλειστή."],
+  ["tieng viet", "Học Tiếng Việt."],
+  ["東京の天気は？", "明日の東京は晴れの天気です。"],
+  ["배송비", "배송비는 무료입니다."],
+  ["ราคาสินค้า", "ดูราคาของเราได้ที่นี่"],
+  ["المكتبة", "ذهبت إلى مَكْتَبَة قريبة."],
+  ["What is the price?", "The fee is modest."],
+])("the goal %s finds %s", (goal, text) => {
+  const html = `${filler}<p>${text}</p>${filler}`;
+  expect(seen(html)).not.toContain(text);
+  expect(seen(html, goal)).toContain(text);
+});
+
+test("an intent finds a control that words it otherwise", () => {
+  expect(seen(`${filler}<footer><a href=/x>Log in</a></footer>`, "sign in")).toContain("Log in]");
+});
+
+test("a cell brings its row and headers, a field its submit button, and a paragraph its heading", () => {
+  const rows = times(200, (at) => `<tr><td>user${at}<td>${at * 7}`);
+  const html = `${filler}<table><tr><th>Name<th>Score${rows}</table><h2>Animals</h2>${filler}<p>A zebra.</p>
+    <form><input aria-label=Postcode>${filler}<button>Proceed</button></form>`;
+  expect(seen(html, "user150")).toMatch(/\| Name \| Score\n(.*\n)*\| user150 \| 1050/);
+  expect(seen(html, "zebra")).toMatch(/## Animals.*A zebra/s);
+  expect(seen(html, "postcode")).toMatch(/Postcode.*Proceed/s);
+});
+
+test("a long list of options is summarised, and the ones that match are shown", () => {
+  const html = `<select aria-label=Country>${times(250, (at) => `<option>${at === 200 ? "Portugal" : `Land ${at}`}`)}</select>${filler}`;
+  expect(seen(html)).toMatch(/\(250 options\)\nParagraph 0/);
+  expect(seen(html, "portugal", 200)).toMatch(/Country.*"Portugal"/s);
+});
+
+test("without a goal the main content comes first, with an outline of the rest", () => {
+  const menu = times(100, (at) => `<a href=/${at}>Menu ${at}</a> `);
+  const text = seen(`<nav>${menu}</nav><main>${filler}<h2>Later on</h2>${filler}</main>`, undefined, 400);
+  expect(text).toMatch(/:navigation\].*Paragraph 0 .*Paragraph 1 .*## Later on/s);
+  expect(text).not.toContain("Menu 9");
+});
+
+test("without a goal a long table leaves room for its paging", () => {
+  const html = `<table><tr><th>Name<th>Score${times(300, (at) => `<tr><td>user${at}<td>1`)}</table><a href=/2>Next page</a>`;
+  expect(seen(html, undefined, 400)).toContain("Next page");
+});
+
+test("navigation that the session has seen gives way to what it has not", () => {
+  const links = (word: string) => times(20, (at) => `<a href=/${word}${at}>${word} ${at}</a> `);
+  const next = read(`<nav>${links("Old")}${links("New")}</nav>`, { url: "https://example.test/next" });
+  expect(observerOf(next).text({ budget: 150 })).not.toContain("New");
+  const observer = observerOf(read(`<nav>${links("Old")}</nav>`));
+  observer.text();
+  observer.show(next, "navigation");
+  expect(observer.text({ budget: 150 })).not.toContain("Old");
+});
+
+test("weights can be replaced", () => {
+  const page = read(`<main>${filler}</main><nav><a href=/a>Alpha</a> <a href=/b>Beta</a></nav>`);
+  expect(observerOf(page).text({ budget: 150 })).not.toContain("Alpha");
+  expect(observerOf(page, { weights: { navigation: 500 } }).text({ budget: 150 })).toContain("Alpha");
+});
