@@ -20,7 +20,9 @@ class Request {
   titleLength: i32;
   room: i32;
   ceiling: i32;
-  outline: u32;
+  outline: bool;
+  advance: bool;
+  padding: u16;
 }
 
 function liftIntegers(pointer: usize, length: i32): StaticArray<i32> {
@@ -86,7 +88,8 @@ export function page$select(pointer: usize): usize {
     lift(request.title, request.titleLength),
     request.room,
     request.ceiling,
-    u8(request.outline) !== 0,
+    request.outline,
+    request.advance,
     changetype<Weights>(pointer + offsetof<Request>()),
   );
   return lower(new Bytes(null, changetype<usize>(verdicts), verdicts.length));

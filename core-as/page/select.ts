@@ -115,6 +115,7 @@ export function select(
   room: i32,
   ceiling: i32,
   wantsOutline: bool,
+  mustAdvance: bool,
   weights: Weights,
 ): StaticArray<u8> {
   const selection = new Selection(blocks);
@@ -130,7 +131,8 @@ export function select(
   const order = rank(blocks, goal, matches, weights);
   if (!goal.isEmpty) selection.fill(order, room);
   else readInOrder(blocks, selection, order, room, wantsOutline ? (room / 100) * weights.outlineShare : 0);
-  for (let i = 0; i < order.length && selection.isEmpty; i++) selection.takeAlone(order[i], i32.MAX_VALUE);
+  for (let i = 0; i < order.length && mustAdvance && selection.isEmpty; i++)
+    selection.takeAlone(order[i], i32.MAX_VALUE);
 
   for (let i = 0; i < blocks.count && !goal.isEmpty; i++) {
     if (selection.isOpen(i) && matches[i] === 0) selection.verdicts[i] = u8(Verdict.Irrelevant);

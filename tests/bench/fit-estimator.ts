@@ -14,7 +14,7 @@ import { median } from "./report.ts";
 
 const FILTER_ENTRIES = 36_000;
 /** Tokens in other scripts are taken as if they were this many times as common, since each script has so few. */
-const OTHER_SCRIPT_BOOST = 4;
+const OTHER_SCRIPT_BOOST = 5;
 const VOCABULARY = 199_998;
 const SAMPLE_LENGTH = 900;
 /** Rates are fitted so that real tokens come to this share of the estimate. More counts this many times worse than less. */
@@ -59,8 +59,19 @@ function runsOf(costs: Uint8Array): Uint8Array {
   return Uint8Array.from(runs);
 }
 
+/** Text in which every three characters are found in the original. It stands in for verse, names and rare words. */
+function babble(original: string, random: () => number): string {
+  let text = original.slice(0, 2);
+  while (text.length < original.length) {
+    const at = `${original}${original}`.indexOf(text.slice(-2), Math.floor(random() * original.length));
+    text += original[(at + 2) % original.length];
+  }
+  return text;
+}
+
 /** Texts by group, each with how much it matters. */
 function* corpus(folders: string[]): Generator<[group: string, text: string, weight: number]> {
+  const random = seeded(1);
   for (const name of savedPageNames()) {
     const observer = observerOf(savedPage(name));
     yield ["pages", observer.text({ budget: MAX_BUDGET }).slice(0, 20_000), 3];
@@ -72,10 +83,12 @@ function* corpus(folders: string[]): Generator<[group: string, text: string, wei
     )) {
       const entries = readFileSync(join(folder, file), "utf8").matchAll(/^msgstr(?:\[0\])? ((?:".*"\n)+)/gm);
       const messages = [...entries].slice(1).map((entry) => entry[1]!.replace(/^"|"\n"?|%\(\w+\)\w|\\./g, ""));
-      yield [file.split("/").at(-3)!, messages.filter((message) => message.length > 8).join(" "), 1];
+      const language = file.split("/").at(-3)!;
+      const text = messages.filter((message) => message.length > 8).join(" ");
+      yield [language, text, 1];
+      if (/[^\0-\u036f]{5}/.test(text)) yield [`babbled ${language}`, babble(text, random), 1];
     }
   }
-  const random = seeded(1);
   for (const [name, alphabet] of Object.entries(ALPHABETS)) {
     for (const wordLength of [3, 6, 12, 1000]) yield [`random ${name}`, oddText(alphabet, 2700, wordLength, random), 2];
   }
@@ -111,7 +124,7 @@ function fitRates(samples: Sample[]): Float64Array {
     }
     for (let kind = 0; kind < pieces.EXACT; kind++) {
       velocity[kind] = velocity[kind]! * 0.95 - slope[kind]! / exposure[kind]! / OVERRUN_PENALTY;
-      rates[kind] = Math.min(2.5, Math.max(0.2, rates[kind]! + velocity[kind]!));
+      rates[kind] = Math.min(2.5, Math.max(pieces.opensWord(kind) ? 1 : 0.3, rates[kind]! + velocity[kind]!));
     }
   }
   return rates;

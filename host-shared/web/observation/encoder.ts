@@ -46,6 +46,8 @@ export type Frame = {
 };
 
 export interface Encoder {
+  /** A block of up to this many tokens is divided only if it could not be shown whole. */
+  readonly grain: number;
   /** Whether it says which options are selected, besides their select's value. */
   readonly echoesOptions: boolean;
   /** What one block adds to a reply. */

@@ -15,8 +15,8 @@ export const estimator: Tokenizer = {
     };
     return priceOf(text, decoded, decoded.rates) / 100;
   },
-  // Errors in single words cancel out, so their sum grows as a square root.
-  margin: (budget) => Math.floor(Math.sqrt(budget) / 4),
+  // Errors in single words cancel out, so their sum grows as a square root. A bias in some language does not.
+  margin: (budget) => Math.floor(Math.sqrt(budget) / 6 + budget / 100),
 };
 
 function bytesOf(base64: string): Uint8Array {

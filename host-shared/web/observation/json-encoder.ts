@@ -7,6 +7,7 @@ import { type Block, forEachUnit, lengthOf, textsIn, type Window } from "./layou
 import { unitAt } from "./snapshot.ts";
 
 export const jsonEncoder: Encoder = {
+  grain: 320,
   echoesOptions: true,
   // Between units, `"},{"` is one token.
   sample: (block, view, refOf) => JSON.stringify(entriesOf([block], view, refOf)).slice(3, -1),

@@ -16,7 +16,7 @@ import { estimator } from "./estimator.ts";
 import { jsonEncoder } from "./json-encoder.ts";
 import { Structure, unitsIn } from "./layout.ts";
 import { fitReply, type Means, type Reading } from "./reply.ts";
-import { firstSnapshot, nextSnapshot, type Snapshot, unitAt } from "./snapshot.ts";
+import { detached, firstSnapshot, nextSnapshot, type Snapshot, unitAt } from "./snapshot.ts";
 import { type Start, startInFull, startSince } from "./start.ts";
 import { textEncoder } from "./text-encoder.ts";
 
@@ -32,7 +32,7 @@ export type ObserverOptions = {
 };
 
 /** What a session retains. The current state and the one before it are kept whatever their size. */
-const RETAINED = { states: 16, units: 100_000, cursors: 16, familiarLinks: 2_000 };
+const RETAINED = { states: 16, loads: 3, units: 50_000, cursors: 16, familiarLinks: 2_000 };
 
 /**
  * One session's states, refs and observations. The same calls in the same order give the same answers. Only `show`
@@ -66,7 +66,8 @@ export class Observer {
     const last = this.#snapshots.at(-1);
     const state = `${this.#options.statePrefix}${this.#stateCount + 1}`;
     if (last && (cause !== "navigation" || withoutFragment(last.page.url) === withoutFragment(page.url))) {
-      this.#snapshots.push(nextSnapshot(this.#options.core, last, state, page, cause));
+      const earlier = cause === "edit" ? this.#snapshots : detached(this.#snapshots);
+      this.#snapshots = [...earlier, nextSnapshot(this.#options.core, earlier.at(-1) as Snapshot, state, page, cause)];
       this.#forgetOldStates();
     } else {
       if (last) this.#rememberLinks(last);
@@ -136,7 +137,7 @@ export class Observer {
       if (known) known[index] = 1;
     }
     if (frame.page) told[0] = page.units[0];
-    if (frame.cursor) this.#keepCursor(cursor, { ...reading, blocks: rest, known, moved: [] });
+    if (frame.cursor) this.#keepCursor(cursor, { ...reading, isResumed: true, blocks: rest, known, moved: [] });
     return observation;
   }
 
@@ -191,8 +192,11 @@ export class Observer {
 
   #forgetOldStates(): void {
     const snapshots = this.#snapshots;
-    const held = (): number => snapshots.reduce((sum, { page }) => sum + page.units.length, 0);
-    while (snapshots.length > 2 && (snapshots.length > RETAINED.states || held() > RETAINED.units)) snapshots.shift();
+    const isTooMuch = (): boolean =>
+      snapshots.length > RETAINED.states ||
+      new Set(snapshots.map(({ ids }) => ids)).size > RETAINED.loads ||
+      snapshots.reduce((sum, { ids }) => sum + ids.length, 0) > RETAINED.units;
+    while (snapshots.length > 2 && isTooMuch()) snapshots.shift();
   }
 
   #rememberLinks({ told }: Snapshot): void {

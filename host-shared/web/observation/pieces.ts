@@ -24,6 +24,9 @@ const CONTEXTS = 4;
 export const PIECE_KINDS = FAMILIES * LENGTHS * CONTEXTS + 1;
 export const EXACT = PIECE_KINDS - 1;
 
+/** Whether a kind of piece starts a word, and so is at least one token whatever follows. */
+export const opensWord = (kind: number): boolean => kind % CONTEXTS === 0;
+
 export function extend(hash: number, code: number): number {
   const mixed = Math.imul(hash ^ code, 0x9e3779b1);
   return Math.imul(mixed ^ (mixed >>> 15), 0x85ebca6b);

@@ -71,7 +71,7 @@ test("navigation that the session has seen gives way to what it has not", () => 
 });
 
 test("weights can be replaced", () => {
-  const page = read(`<main>${filler}</main><nav><a href=/a>Alpha</a> <a href=/b>Beta</a></nav>`);
+  const page = read(`<main>${filler}</main><nav><p>Alpha</p><a href=/b>Beta</a></nav>`);
   expect(observerOf(page).text({ budget: 150 })).not.toContain("Alpha");
   expect(observerOf(page, { weights: { navigation: 500 } }).text({ budget: 150 })).toContain("Alpha");
 });

@@ -101,7 +101,7 @@ test("a cursor can be repeated, and is stale once the state has moved on", () =>
 });
 
 test("alerts and invalid controls are kept, and the reply says when they alone overrun", () => {
-  const html = `${"<p>Filler text.".repeat(200)}${"<p role=alert>The card was declined by the bank.".repeat(12)}<input aria-label=Zip aria-invalid=true>`;
+  const html = `${"<p>Filler text.".repeat(200)}${"<p role=alert>The card was declined by the bank.".repeat(12)}<p><input aria-label=Zip aria-invalid=true>`;
   for (const [budget, isExceeded] of [
     [60, true],
     [300, false],
@@ -165,4 +165,11 @@ test("a trap in the component costs only the call that met it", async () => {
   };
   expect(() => core.call(2, (rules) => rules.align(broken, broken))).toThrow(WebAssembly.RuntimeError);
   expect(observer.text()).toContain("Still here");
+});
+
+test("a budget with room for little but the frame is kept, and reading on still ends", () => {
+  const page = read("<p>Some words to fill the page, and a few more after those.".repeat(5));
+  expect(countTokens(observerOf(page).text({ budget: 30 }))).toBeLessThanOrEqual(30);
+  const texts = readOn(observerOf(page), { budget: 1 }).map(({ text }) => text);
+  expect(texts.join("").match(/fill/g)).toHaveLength(5);
 });

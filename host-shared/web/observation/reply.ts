@@ -13,6 +13,8 @@ export type Reading = {
   view: View;
   blocks: readonly Block[];
   goal: string;
+  /** Set once a cursor holds it. */
+  isResumed?: boolean;
   /** Units that are new or different since the state before. */
   changed?: ReadonlyMap<number, unknown>;
   /** In a diff: the units that the agent knows, and those of them that it has yet to hear have moved. */
@@ -37,8 +39,8 @@ export type Reply = { frame: Frame; chosen: Block[]; rest: Block[] };
 const SCALE = 16;
 const CHOSEN = 1;
 const IRRELEVANT = 2;
-/** A block that costs more is divided even where it would fit, so that a goal can pick from a long value. */
-const LARGEST_BLOCK = 320;
+/** A block that takes more of the room is divided, so that a goal can pick from it and little room is left over. */
+const LARGEST_SHARE = 1 / 8;
 const SMALLEST_ROOM = 16;
 /** Below this budget an outline would cost too much of the content. */
 const SMALLEST_OUTLINED = 300;
@@ -63,7 +65,8 @@ export function fitReply(reading: Reading, draft: Frame, allowed: number, means:
   const frame = condense(draft, (shorter) => frameCost(shorter) <= budget * FRAME_SHARE);
   let room = budget - frameCost(frame);
 
-  const { blocks, costs } = priced(reading, Math.max(SMALLEST_ROOM, Math.min(room, LARGEST_BLOCK)), means);
+  const largest = Math.min(room, Math.max(room * LARGEST_SHARE, means.encoder.grain));
+  const { blocks, costs } = priced(reading, Math.max(SMALLEST_ROOM, largest), means);
   const candidates = rankedBlocks(reading, blocks, costs, means.familiar);
   const total = costs.reduce((sum, cost) => sum + cost, 0);
   // A reply that holds everything needs no cursor and no counts.
@@ -82,6 +85,7 @@ export function fitReply(reading: Reading, draft: Frame, allowed: number, means:
       room: Math.max(0, Math.floor(room * SCALE)),
       ceiling: MAX_BUDGET * SCALE,
       outline: frame.page !== undefined && budget >= SMALLEST_OUTLINED,
+      advance: reading.isResumed === true,
       weights: means.weights,
     };
     const verdicts = means.core.call(blocks.length, (rules) => rules.select(request));

@@ -6,7 +6,7 @@ import { type Nature, type PageCore, packTexts } from "./core.ts";
 export type Snapshot = {
   readonly state: string;
   readonly cause: Cause;
-  readonly page: Page;
+  readonly page: Pick<Page, "url" | "status" | "units" | "notices">;
   /** A unit keeps its id for as long as it is recognised. States that differ only by edits share this array. */
   readonly ids: Uint32Array;
   /** The number in each unit's ref, or 0 until one is needed. Shared like `ids`. */
@@ -36,14 +36,31 @@ export function nextSnapshot(core: PageCore, last: Snapshot, state: string, page
   origins.forEach((origin, index) => {
     next.ids[index] = last.ids[origin] ?? nextId++;
     next.refs[index] = last.refs[origin] ?? 0;
-    const told = last.told[origin];
-    // Without its node, which would keep the old document alive.
-    if (told) next.told[index] = { ...told, source: undefined };
+    next.told[index] = last.told[origin];
   });
   return { ...next, nextId };
 }
 
-function outlineOf({ units }: Page): { nodes: { parent: number; nature: Nature }[]; texts: Uint8Array } {
+/** Snapshots without their nodes, which would keep a whole document alive once another has replaced it. */
+export function detached(snapshots: readonly Snapshot[]): Snapshot[] {
+  const detach = (unit: Unit): Unit => (unit.source ? { ...unit, source: undefined } : unit);
+  let originals: readonly Unit[] = [];
+  let copies: readonly Unit[] = [];
+  return snapshots.map(({ page: { url, status, units, notices }, told, ...rest }) => {
+    // States that shared a unit share its copy.
+    const copyOf = (unit: Unit, index: number): Unit =>
+      unit === originals[index] ? unitAt(copies, index) : detach(unit);
+    copies = units.map(copyOf);
+    originals = units;
+    return {
+      ...rest,
+      page: { url, status, notices, units: copies },
+      told: told.map((unit, index) => unit && copyOf(unit, index)),
+    };
+  });
+}
+
+function outlineOf({ units }: Snapshot["page"]): { nodes: { parent: number; nature: Nature }[]; texts: Uint8Array } {
   const texts: string[] = [];
   const nodes = units.map((unit) => {
     const { role, kind, name, destination, identity = destination } = unit;

@@ -12,6 +12,7 @@ import { isControl, unitAt } from "./snapshot.ts";
 const MOST_EMPTY_CELLS = 8;
 
 export const textEncoder: Encoder = {
+  grain: 110,
   echoesOptions: false,
   sample: (block, view, refOf) => new Printer(view, refOf).print([block]),
 
