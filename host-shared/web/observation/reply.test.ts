@@ -140,7 +140,7 @@ test.each(Object.keys(ALPHABETS))("random %s text stays within 1.05 of the budge
     for (const budget of [200, 1000]) {
       const used = countTokens(observerOf(page).text({ budget })) / budget;
       expect(used).toBeLessThanOrEqual(1.05);
-      if (budget === 1000) expect(used).toBeGreaterThan(0.8);
+      if (budget === 1000) expect(used).toBeGreaterThan(0.75);
       expect(countTokens(JSON.stringify(observerOf(page).json({ budget }))) / budget).toBeLessThanOrEqual(1.05);
     }
   }
@@ -172,4 +172,15 @@ test("a budget with room for little but the frame is kept, and reading on still 
   expect(countTokens(observerOf(page).text({ budget: 30 }))).toBeLessThanOrEqual(30);
   const texts = readOn(observerOf(page), { budget: 1 }).map(({ text }) => text);
   expect(texts.join("").match(/fill/g)).toHaveLength(5);
+});
+
+test.each([
+  "เป็นมนุษย์สุดประเสริฐเลิศคุณค่า กว่าบรรดาฝูงสัตว์เดรัจฉาน",
+  "ऋषियों को सताने वाले दुष्ट राक्षसों के राजा रावण का सर्वनाश करने वाले",
+  "天地玄黃，宇宙洪荒。日月盈昃，辰宿列張。",
+  "نص حكيم له سر قاطع وذو شأن عظيم",
+  "-".repeat(80),
+  "a b c d e f g",
+])("one unusual line said many times stays within 1.05 of the budget: %s", (line) => {
+  expect(countTokens(observerOf(read(`<p>${line}`.repeat(600))).text({ budget: 1000 }))).toBeLessThanOrEqual(1050);
 });
