@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { observerOf } from "../../../tests/support/observer.ts";
 import { read } from "../../../tests/support/read-page.ts";
+import { estimator } from "./estimator.ts";
 
 const times = (count: number, html: (at: number) => string) =>
   Array.from({ length: count }, (_, at) => html(at)).join("");
@@ -74,4 +75,12 @@ test("weights can be replaced", () => {
   const page = read(`<main>${filler}</main><nav><p>Alpha</p><a href=/b>Beta</a></nav>`);
   expect(observerOf(page).text({ budget: 150 })).not.toContain("Alpha");
   expect(observerOf(page, { weights: { navigation: 500 } }).text({ budget: 150 })).toContain("Alpha");
+});
+
+test("a goal is heeded at every budget close to the whole page's cost", () => {
+  const page = read(`${times(300, (at) => `<p>Line ${at} of several`)}<p>A zebra stands here`);
+  const whole = Math.round(estimator.count(observerOf(page).text({ budget: 100_000 })));
+  for (let budget = whole - 10; budget < whole + 70; budget++) {
+    expect(observerOf(page).text({ goal: "zebra", budget })).toContain("zebra");
+  }
 });

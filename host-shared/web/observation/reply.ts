@@ -68,7 +68,7 @@ export function fitReply(reading: Reading, draft: Frame, allowed: number, means:
   const largest = Math.min(room, Math.max(room * LARGEST_SHARE, means.encoder.grain));
   const { blocks, costs } = priced(reading, Math.max(SMALLEST_ROOM, largest), means);
   const candidates = rankedBlocks(reading, blocks, costs, means.familiar);
-  const total = costs.reduce((sum, cost) => sum + cost, 0);
+  const total = candidates.reduce((sum, { cost }) => sum + cost, 0) / SCALE;
   // A reply that holds everything needs no cursor and no counts.
   const whole = { ...frame, cursor: undefined };
   if (total > room && total <= budget - costOf(whole, [], view, means)) room = Math.ceil(total) + 1;
