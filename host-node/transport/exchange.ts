@@ -3,6 +3,7 @@ import type { Dispatcher } from "undici";
 import { CounterfoilError } from "../../host-shared/errors/error.ts";
 import { failure } from "../../host-shared/errors/failure.ts";
 import type { Bytes } from "../../host-shared/protocol/json.ts";
+import { Recent } from "../../host-shared/secrets/recent.ts";
 import type { Hop, HopResponse } from "../../host-shared/web/wire/transport.ts";
 import { networkError } from "./connector.ts";
 import { ACCEPT_ENCODING, decompress } from "./decompress.ts";
@@ -12,12 +13,20 @@ export const MAX_HEADER_BYTES = 64 * 1024;
 /** Repeats of these are not lists, so the first stands. */
 const SINGLE = ["location", "content-length", "refresh"];
 
+/**
+ * A server that writes an answer in pieces without TCP_NODELAY, as Python's do, waits about 40 ms for our delayed ACK,
+ * but only on a reused connection. A nearby origin that shows that gap gets a new connection for each request.
+ */
+const stalling = new Recent<true>(256);
+const isDelayedAck = (ms: number): boolean => ms > 35 && ms < 80;
+
 /** Sends one request. Resolves at the response's headers. */
 export function exchange(dispatcher: Dispatcher, hop: Hop): Promise<HopResponse> {
   const { url, method, signal } = hop;
   return new Promise((resolve, reject) => {
     let controller: Dispatcher.DispatchController | undefined;
     let failed: Error | undefined;
+    let firstByteAt = 0;
     const body = new Readable({ highWaterMark: 1024 * 1024, read: () => controller?.resume() });
     const fail = (error: Error): void => {
       failed ??= error;
@@ -37,12 +46,15 @@ export function exchange(dispatcher: Dispatcher, hop: Hop): Promise<HopResponse>
     const headers = { ...hop.headers, "accept-encoding": ACCEPT_ENCODING };
     const path = url.href.slice(url.origin.length).replace(/#.*/s, "");
     dispatcher.dispatch(
-      { origin: url.origin, path, method, headers, body: hop.body, idempotent: false },
+      { origin: url.origin, path, method, headers, body: hop.body, idempotent: false, reset: stalling.get(url.origin) },
       {
         onRequestStart(started) {
           controller = started;
           if (failed) started.abort(failed);
           else hop.onSend();
+        },
+        onResponseStarted() {
+          firstByteAt = performance.now();
         },
         onResponseStart(_, status, { "set-cookie": setCookies = [], ...received }) {
           if (status < 200) return;
@@ -70,6 +82,8 @@ export function exchange(dispatcher: Dispatcher, hop: Hop): Promise<HopResponse>
         },
         onResponseEnd() {
           controller = undefined;
+          const isNearby = hop.named && url.protocol === "http:";
+          if (isNearby && isDelayedAck(performance.now() - firstByteAt)) stalling.set(url.origin, true);
           body.push(null);
         },
         onResponseError: (_, error) => fail(explained(error, url)),

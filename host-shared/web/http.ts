@@ -33,8 +33,6 @@ export type FormEntry = {
   value: string | FormFile;
   /** The page's own value for a control whose text was edited. Only the placeholders in it are restored. */
   was?: string;
-  /** The value is what `Wire.secret` gave for this control. The same text written by anyone else is only text. */
-  isSecret?: true;
 };
 
 export type FormFile = { filename: string; type: string; bytes: Bytes };
