@@ -2,8 +2,8 @@ import type { JsonObject } from "../protocol/json.ts";
 import { quote } from "../web/observation/label.ts";
 import type { Explanations } from "./error.ts";
 
-/** A unit that an action might have meant. `context` is the text that tells it from the others. */
-export type Candidate = { ref: string; role: string; name: string; context?: string };
+/** A unit that an action might have meant. What it lies `in`, or else where it leads `to`, tells it from the others. */
+export type Candidate = { ref: string; role: string; name: string; in?: string; to?: string };
 
 /** How an action named its target. */
 export type Wanted = { name?: string; in?: string };
@@ -24,10 +24,11 @@ export type BatchOutcome = {
 const wanted = (target: Wanted): string =>
   [target.name && `named ${quote(target.name)}`, target.in && `in ${quote(target.in)}`].filter(Boolean).join(" ");
 
-const list = (candidates: Candidate[]): string =>
-  candidates
-    .map(({ ref, role, name, context }) => `${ref} ${role} ${quote(name)}${context ? ` in ${quote(context)}` : ""}`)
-    .join("; ");
+function described({ ref, role, name, in: context, to }: Candidate): string {
+  return `${ref} ${role} ${quote(name)}${context ? ` in ${quote(context)}` : ""}${to ? ` to ${quote(to)}` : ""}`;
+}
+
+const list = (candidates: Candidate[]): string => candidates.map(described).join("; ");
 
 export const actionErrors = {
   /** `absent` says that the page does not hold the text of `in` at all. */
@@ -45,7 +46,7 @@ export const actionErrors = {
   /** Either a `state` prevents it, or the target `takes` other actions. */
   not_actionable: (data: { do: string; target: Candidate; state?: string; takes: string[] }) => {
     const takes = data.takes.length > 0 ? `takes ${data.takes.join(" or ")}` : "takes no action";
-    return `Cannot ${data.do} ${list([data.target])}: it ${data.state ? `is ${data.state}` : takes}.`;
+    return `Cannot ${data.do} ${described(data.target)}: it ${data.state ? `is ${data.state}` : takes}.`;
   },
   replace_mismatch: ({ count }: { count: number }) =>
     count === 0

@@ -109,9 +109,10 @@ export class Outline {
     const holders = new Set<number>();
     for (let at = text.indexOf(phrase); at >= 0; at = text.indexOf(phrase, at + 1)) {
       const [first, last] = [unitAt(at + 1), unitAt(at + phrase.trimEnd().length - 1)];
-      const container = this.containerOf(first);
+      let container = this.containerOf(first);
+      while (last >= this.endOf(container)) container = this.containerOf(this.at(container).parent);
       if (first === last) holders.add(first);
-      else if (isRecord(this.at(container)) && last < this.endOf(container)) holders.add(container);
+      else if (isRecord(this.at(container))) holders.add(container);
     }
     return [...holders];
   }
@@ -124,7 +125,10 @@ export class Outline {
       if (!isRecord(unit) && this.headingOf(index) > at) break;
       if (text && text !== this.at(index).name) return text;
     }
-    return this.units[this.headingOf(index)]?.name ?? "";
+    // The last heading may be inside something that has since ended, such as a sidebar.
+    let heading = this.headingOf(index);
+    while (heading > 0 && this.endOf(this.containerOf(heading)) <= index) heading = this.headingOf(heading - 1);
+    return this.units[heading]?.name ?? "";
   }
 
   #textOf(record: number): string {

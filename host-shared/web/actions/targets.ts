@@ -139,7 +139,9 @@ export class Targets {
     const tellsApart = new Set(contexts).size > 1;
     const candidates = listed.map((index, nth) => {
       const { role, destination } = this.#at(index);
-      return this.#candidate(index, !tellsApart && role === "link" ? destination : contexts[nth]);
+      const byAddress = !tellsApart && role === "link" && destination;
+      const clue = byAddress ? { to: brief(destination) } : { in: brief(contexts[nth] ?? "") || undefined };
+      return { ...this.#candidate(index), ...clue };
     });
     return failure("ambiguous_target", { ...wantedBy(action), candidates, count: found.length });
   }
@@ -158,9 +160,9 @@ export class Targets {
     return failure("missing_target", { ...wanted, near });
   }
 
-  #candidate(index: number, context?: string): Candidate {
+  #candidate(index: number): Candidate {
     const { role, name } = this.#at(index);
-    return { ref: this.#refs.refOf(index), role, name: brief(name), context: context ? brief(context) : undefined };
+    return { ref: this.#refs.refOf(index), role, name: brief(name) };
   }
 
   #at(index: number): Unit {
