@@ -30,6 +30,16 @@ describe("actions", () => {
     expect(reply.text).toContain("Ordered.");
   });
 
+  test("a form that is rejected in the same words twice says so both times", async () => {
+    const web = await browse({
+      "/": ({ method }) =>
+        `${method === "POST" ? '<p class="error">Wrong.</p>' : ""}<form method="post"><button>Try</button></form>`,
+    });
+    await web.open("/");
+    for (const _ of [1, 2])
+      expect((await web.act([{ do: "submit", name: "Try" }])).text).toMatch(/status=200.*Wrong\./s);
+  });
+
   test("edits last from one call to the next, until the form is reset", async () => {
     const web = await browse({ "/": ORDER });
     await web.open("/");

@@ -6,6 +6,7 @@ import { Names, wordsOf } from "./names.ts";
 
 const RECORDS = new Set<Role>(["row", "listitem"]);
 const CONTAINERS = new Set<Role>([...RECORDS, "form", "table", "list", "region", "page"]);
+const FIELDS = new Set<Role>(["textbox", "select", "checkbox", "radio"]);
 
 /** One of many like it, such as a table's row. What a neighbouring record holds is never meant. */
 export const isRecord = (unit: Unit): boolean => RECORDS.has(unit.role);
@@ -24,17 +25,20 @@ export function firstFrom(sorted: ArrayLike<number>, value: number): number {
 /** What a reader sees of a unit. A link's words are in its parent's, and an unlabelled box is named after its row. */
 function saidBy({ role, name, value = "", span }: Unit): string {
   if (role === "textbox" || role === "select") return value;
-  return span || role === "page" || role === "option" || role === "checkbox" || role === "radio" ? "" : name;
+  return span || role === "page" || role === "option" || FIELDS.has(role) ? "" : name;
 }
+
+/** A field's label is kept apart from the running text, since it often repeats its row. */
+const labelOf = ({ role, name }: Unit): string => (FIELDS.has(role) ? name : "");
 
 /** All of a page's words in one string, which is quick to search, with the offset at which each unit's start. */
 type Prose = { text: string; starts: Int32Array };
 
-function proseOf(units: readonly Unit[]): Prose {
+function proseOf(units: readonly Unit[], textOf: (unit: Unit) => string): Prose {
   let text = " ";
   const starts = Int32Array.from(units, (unit) => {
     const start = text.length;
-    const words = wordsOf(saidBy(unit));
+    const words = wordsOf(textOf(unit));
     if (words) text += `${words} `;
     return start;
   });
@@ -48,7 +52,7 @@ export class Outline {
   /** For each unit, the last heading at or before it, or -1. */
   readonly #headings: Int32Array;
   #names?: Names;
-  #prose?: Prose;
+  #prose?: Prose[];
 
   constructor(units: readonly Unit[]) {
     this.units = units;
@@ -98,13 +102,13 @@ export class Outline {
     yield* this.#names.bearing(text);
     const { name, isPrefix } = nameFromLabel(text);
     const words = wordsOf(name);
-    if (words) yield this.#saying(isPrefix ? ` ${words}` : ` ${words} `);
+    if (!words) return;
+    this.#prose ??= [proseOf(this.units, saidBy), proseOf(this.units, labelOf)];
+    yield this.#prose.flatMap((prose) => this.#saying(prose, isPrefix ? ` ${words}` : ` ${words} `));
   }
 
   /** Words may run on from one unit to the next only inside a record, which then holds them. */
-  #saying(phrase: string): number[] {
-    this.#prose ??= proseOf(this.units);
-    const { text, starts } = this.#prose;
+  #saying({ text, starts }: Prose, phrase: string): number[] {
     const unitAt = (offset: number): number => firstFrom(starts, offset + 1) - 1;
     const holders = new Set<number>();
     for (let at = text.indexOf(phrase); at >= 0; at = text.indexOf(phrase, at + 1)) {

@@ -96,9 +96,11 @@ describe("in a form, a section or a card", () => {
   test("a fieldset, a named form, or any text of a form", () => {
     const find = finder(`<form><fieldset><legend>Billing</legend><label>City <input id="billing"></label></fieldset>
       <fieldset><legend>Shipping</legend><label>City <input id="shipping"></label></fieldset><button id="order">Go</button></form>
-      <form aria-label="Newsletter"><div class="line">Once a month</div><div class="line"><button id="news">Go</button></div></form>`);
+      <form aria-label="Newsletter"><div class="line">Once a month</div><div class="line"><button id="news">Go</button></div>
+      <label>Enter your mail here <input id="mail"></label></form>`);
     expect(find({ do: "fill", name: "City", in: "Shipping" })).toBe("shipping");
     expect(find({ do: "fill", in: "Billing" })).toBe("billing");
+    expect(find({ do: "fill", in: "your mail" })).toBe("mail");
     expect(find({ do: "submit", name: "Go", in: "Billing" })).toBe("order");
     expect(find({ do: "submit", name: "Go", in: "Newsletter" })).toBe("news");
     expect(find({ do: "submit", name: "Go", in: "once a month" })).toBe("news");
