@@ -49,13 +49,10 @@ test.skipIf(!hasShared)("httpbin: redirects, cookies, compression, auth, error s
 
   await agent.open("/forms/post");
   const posted = await agent.act([
-    { do: "fill", name: "Customer name", value: "Zoë" },
-    { do: "check", name: "Medium" },
-    { do: "check", name: "Onion" },
-    { do: "fill", name: "Preferred delivery time", value: "12:15" },
-    { do: "submit", name: "Submit order" },
+    { do: "fill", name: "Last name", value: "Byron & King" },
+    { do: "submit", name: "Submit" },
   ]);
-  expect(posted).toMatch(/12:15.*medium.*onion/s);
+  expect(posted).toMatch(/lastname.*Byron & King/);
 
   await app.stop();
   await agent.audit(PASSWORD, btoa(`ada:${PASSWORD}`));

@@ -2,8 +2,9 @@
 
 import type { Json, JsonObject } from "../../protocol/json.ts";
 import { isObject } from "../../secrets/concealing-service.ts";
-import { isHandle } from "../../secrets/keyring.ts";
+import { isHandle } from "../../secrets/placeholder.ts";
 import { type Action, type ActRequest, VERBS } from "../requests.ts";
+import { percentDecoded } from "../wire/percent-decoded.ts";
 import { isEnter, isPassword, type Planned } from "./plan.ts";
 
 /** Stands for text that nothing will use, so nothing has to remember it. */
@@ -31,16 +32,8 @@ export async function concealUrl(typed: string, hold: Hold): Promise<string> {
   // With no scheme before it, `user:password@host` cannot be told from `mailto:user@host`.
   const rest = url.slice(found.length);
   if (!scheme?.trim() || !URL.canParse(`http://${rest}`)) return NO_URL;
-  const handle = await hold(unescaped(credentials.includes(":") ? credentials : `${credentials}:`));
+  const handle = await hold(percentDecoded(credentials.includes(":") ? credentials : `${credentials}:`));
   return `${scheme}${encodeURIComponent(handle)}@${rest}`;
-}
-
-function unescaped(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
 }
 
 /** A valid batch, with its `plan` if it has one. Text is kept only where it is bound for a field that is no password's. */

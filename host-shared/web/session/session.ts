@@ -6,7 +6,7 @@ import { errorOf, failure } from "../../errors/failure.ts";
 import type { Json } from "../../protocol/json.ts";
 import { parseWebUrl } from "../../protocol/web-url.ts";
 import { isObject } from "../../secrets/concealing-service.ts";
-import { isHandle } from "../../secrets/keyring.ts";
+import { isHandle } from "../../secrets/placeholder.ts";
 import { Batch, type Failure, type Note, type Surroundings } from "../actions/batch.ts";
 import { isPassword, type Planned, planAfterLoad, planBatch } from "../actions/plan.ts";
 import type { Refs } from "../actions/targets.ts";
