@@ -10,7 +10,7 @@ import { parseAct, parseObserve, parseOpen } from "./requests.ts";
 import { callerOf } from "./session/caller.ts";
 import { type Numbering, StoredCounters } from "./session/numbering.ts";
 import { type Engine, Session } from "./session/session.ts";
-import { type Bounds, SESSION_BOUNDS, SessionTable } from "./session/table.ts";
+import { SESSION_BOUNDS, SessionTable } from "./session/table.ts";
 import { ENGINE_VERSION, type Trace } from "./session/trace.ts";
 import { callerKey, type Network } from "./wire/network.ts";
 
@@ -20,13 +20,12 @@ export type WebServiceOptions = {
   network: Network;
   /** Counts tokens exactly, in place of the estimator. Observations made with it cannot be derived again. */
   tokenizer?: Tokenizer;
-  bounds?: Bounds;
 };
 
 export async function createWebService(options: WebServiceOptions): Promise<Service> {
-  const { platform, store, network, tokenizer, bounds = SESSION_BOUNDS } = options;
+  const { platform, store, network, tokenizer } = options;
   const [core, counters] = await Promise.all([loadPageCore(platform), StoredCounters.load(store)]);
-  return new WebService({ core, tokenizer }, network, counters, new SessionTable(bounds));
+  return new WebService({ core, tokenizer }, network, counters, new SessionTable(SESSION_BOUNDS));
 }
 
 class WebService implements Service {

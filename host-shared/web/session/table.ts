@@ -1,6 +1,6 @@
 import type { Session } from "./session.ts";
 
-export type Bounds = { sessions: number; units: number };
+type Bounds = { sessions: number; units: number };
 
 export const SESSION_BOUNDS: Bounds = { sessions: 128, units: 250_000 };
 
