@@ -48,7 +48,7 @@ export function createRederiver(platform: Platform, readBlob: ReadBlob): Rederiv
     if (!continues && trace.step > 0) return unchecked("session");
 
     core ??= await loadPageCore(platform);
-    const session = continues && known ? known : new Session({ core });
+    const session = continues && known ? known : new Session({ core, weights: trace.weights });
     let verdict: Verdict | undefined;
     try {
       verdict = compare(sealed, await derive(session, call, trace, readBlob));

@@ -5,7 +5,7 @@ import type { EffectScope, Service, ServiceCall } from "../pipeline/service.ts";
 import type { Platform, PrivateStore } from "../ports.ts";
 import type { Json } from "../protocol/json.ts";
 import { concealBatch, concealMalformed, concealUrl, type Hold } from "./actions/conceal.ts";
-import { loadPageCore, type Tokenizer } from "./observation/index.ts";
+import { loadPageCore, type Tokenizer, type Weights } from "./observation/index.ts";
 import { parseAct, parseObserve, parseOpen } from "./requests.ts";
 import { callerOf } from "./session/caller.ts";
 import { type Numbering, StoredCounters } from "./session/numbering.ts";
@@ -20,12 +20,14 @@ export type WebServiceOptions = {
   network: Network;
   /** Counts tokens exactly, in place of the estimator. Observations made with it cannot be derived again. */
   tokenizer?: Tokenizer;
+  /** Replaces some of the ranking weights. They are sealed with each answer. */
+  weights?: Partial<Weights>;
 };
 
 export async function createWebService(options: WebServiceOptions): Promise<Service> {
-  const { platform, store, network, tokenizer } = options;
+  const { platform, store, network, tokenizer, weights } = options;
   const [core, counters] = await Promise.all([loadPageCore(platform), StoredCounters.load(store)]);
-  return new WebService({ core, tokenizer }, network, counters, new SessionTable(SESSION_BOUNDS));
+  return new WebService({ core, tokenizer, weights }, network, counters, new SessionTable(SESSION_BOUNDS));
 }
 
 class WebService implements Service {
@@ -83,16 +85,9 @@ class WebService implements Service {
     else session.close();
 
     const [record] = await Promise.all([wire.seal(), this.#counters.secure()]);
-    const tokenizer = this.#engine.tokenizer?.name;
-    const trace: Trace = {
-      engine: ENGINE_VERSION,
-      seed,
-      life: session.life,
-      step,
-      ...numbers,
-      tokenizer,
-      wire: record,
-    };
+    const { tokenizer, weights } = this.#engine;
+    const engine = { engine: ENGINE_VERSION, tokenizer: tokenizer?.name, weights };
+    const trace: Trace = { ...engine, seed, life: session.life, step, ...numbers, wire: record };
     scope.trace(trace);
     if (ending.status === "rejected") throw ending.reason;
     return ending.value;

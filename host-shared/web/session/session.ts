@@ -23,7 +23,7 @@ const BYTES_PER_UNIT = 500;
 /** Set aside from the budget for the lines that say how a batch failed, besides the error's own words. */
 const FAILURE_TOKENS = 40;
 
-export type Engine = Pick<ObserverOptions, "core" | "tokenizer">;
+export type Engine = Pick<ObserverOptions, "core" | "tokenizer" | "weights">;
 export type WebCall = { action: string; request: Json; dappId?: string };
 export type World = Surroundings & { numbering: Numbering };
 

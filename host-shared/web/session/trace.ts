@@ -1,3 +1,4 @@
+import type { Weights } from "../observation/index.ts";
 import type { WireRecord } from "../wire/record.ts";
 
 /**
@@ -20,5 +21,7 @@ export type Trace = {
   foreign: number[];
   /** Set when tokens were counted by an embedder's tokenizer, which a verifier does not have. */
   tokenizer?: string;
+  /** The ranking weights that an embedder replaced. */
+  weights?: Partial<Weights>;
   wire: WireRecord;
 };
