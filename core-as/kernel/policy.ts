@@ -10,9 +10,12 @@ export class Permits {
   /** A GET needs no approval. */
   read: bool = false;
   submit: bool = false;
+  /** The caller is a dApp that may reach its own origins alone, so no approval can open another. */
+  confined: bool = false;
 
   toJson(): Json {
     return object()
+      .set("confined", Json.boolean(this.confined))
       .set("named", Json.boolean(this.named))
       .set("read", Json.boolean(this.read))
       .set("submit", Json.boolean(this.submit))
@@ -29,6 +32,7 @@ export function permitsFor(view: Transaction, actor: Json, target: Json, time: i
   const allowances = (confinement.exists ? confinement : view.record("origin", origin)).items();
 
   const permits = new Permits();
+  permits.confined = confinement.exists;
   for (let i = 0; i < allowances.length; i++) {
     if (!covers(allowances[i], actor, target, time)) continue;
     permits.named = true;

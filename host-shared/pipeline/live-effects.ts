@@ -7,6 +7,7 @@ import { type Bytes, decodeJson, type Hash, type Json } from "../protocol/json.t
 import type { ChangeDetail, RecordedChange } from "./approvals.ts";
 import type { Blobs } from "./blobs.ts";
 import type { EffectRequest, Effects } from "./executor.ts";
+import { cancellation } from "./queues.ts";
 import type { Change, EffectScope } from "./service.ts";
 import type { ServiceHost } from "./service-host.ts";
 
@@ -144,7 +145,7 @@ export class LiveEffects implements Effects {
     const { ms, signal: caller } = this.#deadline;
     const controller = new AbortController();
     const expire = (): void => controller.abort(failure("timeout", { what: this.#intent.action, ms }));
-    const cancel = (): void => controller.abort(failure("cancelled"));
+    const cancel = (): void => controller.abort(cancellation(caller));
     const left = ms - (performance.now() - this.#started);
     if (caller?.aborted) cancel();
     if (left <= 0) expire();

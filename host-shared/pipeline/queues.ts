@@ -1,3 +1,4 @@
+import { CounterfoilError } from "../errors/error.ts";
 import { failure } from "../errors/failure.ts";
 import type { Awaitable } from "../ports.ts";
 
@@ -8,7 +9,7 @@ export class Queues {
 
   /** A signal that fires during the wait takes the task out of the queue, with `cancelled`. */
   async inTurn<Value>(name: string | undefined, task: () => Awaitable<Value>, signal?: AbortSignal): Promise<Value> {
-    if (signal?.aborted) throw failure("cancelled");
+    if (signal?.aborted) throw cancellation(signal);
     if (name === undefined) return task();
     const queue = this.#busy.get(name);
     if (queue) await turnIn(queue.waiting, signal);
@@ -26,6 +27,11 @@ export class Queues {
   }
 }
 
+/** Why a caller's signal fired: its own reason if that has a code, such as a daemon's `timeout`. */
+export function cancellation(signal?: AbortSignal): CounterfoilError {
+  return signal?.reason instanceof CounterfoilError ? signal.reason : failure("cancelled");
+}
+
 function turnIn(waiting: Set<() => void>, signal?: AbortSignal): Promise<void> {
   return new Promise((resolve, reject) => {
     const start = (): void => {
@@ -35,7 +41,7 @@ function turnIn(waiting: Set<() => void>, signal?: AbortSignal): Promise<void> {
     };
     const leave = (): void => {
       waiting.delete(start);
-      reject(failure("cancelled"));
+      reject(cancellation(signal));
     };
     waiting.add(start);
     signal?.addEventListener("abort", leave, { once: true });

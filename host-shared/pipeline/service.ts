@@ -54,6 +54,8 @@ export type Permits = {
   read: boolean;
   /** A standing grant covers POSTs. */
   submit: boolean;
+  /** The caller is a dApp that may reach its own origins alone, so no approval can open another. */
+  confined: boolean;
 };
 
 export type Change = {

@@ -7,11 +7,14 @@ const SECTIONS: Record<string, () => Promise<unknown>> = {
   steps: async () => (await import("./steps.ts")).benchSteps(),
   verification: async () => (await import("./verification.ts")).benchVerification(),
   web: async () => (await import("./web.ts")).benchWeb(),
+  reading: async () => (await import("./reading.ts")).benchReading(),
+  daemon: async () => (await import("./daemon.ts")).benchDaemon(),
+  soak: async () => (await import("./daemon.ts")).benchDaemon(600),
   scale: async () => (await import("./scale.ts")).benchScale(),
 };
 
 /** These take minutes, and run only by name or with `all`. */
-const LONG = ["scale"];
+const LONG = ["scale", "soak"];
 
 const named = process.argv.slice(2);
 const only = named.length === 1 ? SECTIONS[named[0]!] : undefined;

@@ -65,7 +65,7 @@ export class Clearance {
     if (protocol !== "http:" && protocol !== "https:")
       throw failure("destination_denied", { origin: protocol.slice(0, 40), reason: "scheme" });
     const permits = scope.permits(url);
-    if (!permits.read && caller.dappId !== undefined)
+    if (!permits.read && permits.confined)
       throw failure("destination_denied", { origin, reason: "confined", dappId: caller.dappId });
     if (permits.named) return permits;
     if (fixedAddresses(hostOf(url))?.some((address) => !isPublic(address)))
