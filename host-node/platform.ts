@@ -29,6 +29,8 @@ export const nodePlatform: Platform = {
     return module;
   },
 
+  nextTurn: () => new Promise((resolve) => setImmediate(resolve)),
+
   sha256: (bytes) => hash("sha256", bytes),
 
   // With a callback this runs in the thread pool, which is how a verifier uses the other cores.

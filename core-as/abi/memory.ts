@@ -7,7 +7,7 @@ import { Bytes } from "../kernel/bytes";
 export const returnArea: usize = memory.data(64, 8);
 
 // A collection costs as much as the objects that are kept, so it waits for garbage, which follows the bytes passed.
-const COLLECT_AFTER_BYTES: usize = 32 << 10;
+const COLLECT_AFTER_BYTES: usize = 8 << 10;
 const BYTES_PER_CALL = 512;
 let passedBytes: usize = 0;
 

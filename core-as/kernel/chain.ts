@@ -39,6 +39,8 @@ export class Chain {
   private timestamp: i64 = 0;
   private receiptHash: Json = NULL;
   private commitment: Json = NULL;
+  /** Computed from the trees and the commitment, and kept until the commitment moves, as it does in each step. */
+  private computedRoot: Json = ABSENT;
 
   /** Applies an outcome, and returns the entry. `receipt` arrives holding what the run decided. */
   extend(receipt: ObjectBuilder, input: Json, outcome: Json, now: i64): Json {
@@ -55,7 +57,7 @@ export class Chain {
     assert(applied);
 
     // The next root covers this receipt, so the commitment must leave that root out.
-    this.commitment = receipt.build().hash();
+    this.commitTo(receipt.build());
     this.receiptHash = receipt.set("nextStateRoot", this.root()).build().hash();
     receipt.set("receiptHash", this.receiptHash).set("signature", UNSIGNED);
     return object().set("input", input).set("outcome", outcome).set("receipt", receipt.build()).build();
@@ -119,11 +121,17 @@ export class Chain {
     this.length = receipt.get("sequence").asInteger() + 1;
     this.timestamp = receipt.get("timestamp").asInteger();
     this.receiptHash = receiptHash;
-    if (withState) this.commitment = signed.without("nextStateRoot").hash();
+    if (withState) this.commitTo(signed.without("nextStateRoot"));
     return ABSENT;
   }
 
   private root(): Json {
-    return this.state.root(this.publicKey, this.commitment);
+    if (!this.computedRoot.exists) this.computedRoot = this.state.root(this.publicKey, this.commitment);
+    return this.computedRoot;
+  }
+
+  private commitTo(receipt: Json): void {
+    this.commitment = receipt.hash();
+    this.computedRoot = ABSENT;
   }
 }

@@ -45,6 +45,14 @@ export type KeyRange = { prefix?: string; after?: string; limit?: number };
 export const DAPPS_SPACE = "@dapps";
 export const SYSTEM_SPACE = "@system";
 
+const scratch = new Uint8Array(16 << 10);
+const encoder = new TextEncoder();
+
+/** UTF-8 that lasts until the next call. The bindings copy it at once, and a new buffer costs as much as a small call. */
+function lend(text: string): Bytes {
+  return 3 * text.length > scratch.length ? utf8(text) : scratch.subarray(0, encoder.encodeInto(text, scratch).written);
+}
+
 /** wit/kernel.wit with values for bytes. It decides nothing. A fault is thrown as a `CounterfoilError`. */
 export class Kernel {
   readonly #canonical: Component["canonical"];
@@ -61,7 +69,7 @@ export class Kernel {
 
   /** The canonical form of JSON text. Unlike `JSON.parse`, it notices duplicate keys and rounded numbers. */
   canonicalText(text: string): Bytes {
-    return unwrap(() => this.#canonical.canonicalize(utf8(text))) as Bytes;
+    return unwrap(() => this.#canonical.canonicalize(lend(text))) as Bytes;
   }
 
   /** The canonical form of a value that the host built. */
@@ -75,7 +83,7 @@ export class Kernel {
   }
 
   admit(intent: Intent): Admission {
-    return decodeJson(unwrap(() => this.#kernel.admit(encodeJson(intent))));
+    return decodeJson(unwrap(() => this.#kernel.admit(lend(JSON.stringify(intent)))));
   }
 
   call(run: number, request: Bytes): { tag: "answer" | "effect"; val: Uint8Array } {
@@ -84,7 +92,7 @@ export class Kernel {
 
   /** Returns the entry, with a signature of zeros. */
   commit(run: number, ending: RunEnding, now: number): Bytes {
-    return this.#kernel.commit(run, encodeJson({ ...ending, now })) as Bytes;
+    return this.#kernel.commit(run, lend(JSON.stringify({ ...ending, now }))) as Bytes;
   }
 
   discard(run: number): void {
@@ -101,7 +109,7 @@ export class Kernel {
 
   /** What the run would have recorded, if that is not this entry. */
   rehearse(run: number, ending: RunEnding, entry: Bytes): Json | undefined {
-    const recorded = this.#kernel.rehearse(run, encodeJson(ending), entry);
+    const recorded = this.#kernel.rehearse(run, lend(JSON.stringify(ending)), entry);
     return recorded && decodeJson(recorded);
   }
 

@@ -4,9 +4,11 @@ import type { Entry } from "../protocol/entry.ts";
 import { fromHex, toHex } from "../protocol/hex.ts";
 import { type Bytes, utf8 } from "../protocol/json.ts";
 
-type Waiting = { bytes: Bytes; entry: Entry; signed: Promise<unknown>; resolve(): void; reject(error: unknown): void };
+type Waiting = { bytes: Bytes; entry: Entry; resolve(): void; reject(error: unknown): void };
 
 const SIGNATURE_DIGITS = 128;
+/** Waking a signer's threads costs nearly as much as a signature, so under load they are asked for this many at once. */
+const SIGNED_TOGETHER = 16;
 
 export function safeMode(cause: unknown): CounterfoilError {
   const reason = (cause instanceof Error ? cause.message : String(cause)).replace(/\.$/, "");
@@ -14,16 +16,19 @@ export function safeMode(cause: unknown): CounterfoilError {
   return new CounterfoilError("safe_mode", `The vault is in safe mode: ${reason}. ${remedy}`, { cause });
 }
 
-/** Signs entries and makes them durable, in order. Those that commit during one append share the next. */
+/** Signs entries and makes them durable, in order. Those that are signed during one append share the next. */
 export class LogWriter {
   /** Set once anything fails to become durable. The state is then ahead of the log, so nothing more may be added. */
   failure?: CounterfoilError;
   readonly #store: OpenStore;
   readonly #signer: Signer;
   readonly #onDurable: (entry: Entry) => void;
-  #waiting: Waiting[] = [];
+  /** An entry passes from `unsigned`, through a batch of `signing`, to `signed`. */
+  #unsigned: Waiting[] = [];
+  #signing: Promise<void> = Promise.resolve();
+  #signed: Waiting[] = [];
   #unwritten = 0;
-  #flushing = false;
+  #writing = false;
   #newest: Promise<void> = Promise.resolve();
 
   constructor(store: OpenStore, signer: Signer, onDurable: (entry: Entry) => void) {
@@ -34,12 +39,8 @@ export class LogWriter {
 
   /** Fills in the signature, in `entry` and in its `bytes`. Resolves once it is durable. */
   append(bytes: Bytes, entry: Entry): Promise<void> {
-    this.#newest = new Promise((resolve, reject) => {
-      this.#unwritten++;
-      const signed = this.#sign(bytes, entry).catch((error) => this.fail(error));
-      this.#waiting.push({ bytes, entry, signed, resolve, reject });
-      if (!this.#flushing) void this.#flush();
-    });
+    this.#newest = new Promise((resolve, reject) => this.#unsigned.push({ bytes, entry, resolve, reject }));
+    if (++this.#unwritten === 1 || this.#unsigned.length === SIGNED_TOGETHER) this.#signBatch();
     return this.#newest;
   }
 
@@ -53,7 +54,19 @@ export class LogWriter {
     return this.failure;
   }
 
-  async #sign(bytes: Bytes, { receipt }: Entry): Promise<void> {
+  #signBatch(): void {
+    const batch = this.#unsigned;
+    if (batch.length === 0) return;
+    this.#unsigned = [];
+    const signatures = Promise.all(batch.map((waiting) => this.#sign(waiting))).catch((error) => this.fail(error));
+    this.#signing = this.#signing.then(async () => {
+      await signatures;
+      this.#signed.push(...batch);
+      if (!this.#writing) void this.#writeSigned();
+    });
+  }
+
+  async #sign({ bytes, entry: { receipt } }: Waiting): Promise<void> {
     receipt.signature = toHex(await this.#signer.sign(fromHex(receipt.receiptHash), this.#unwritten));
     if (receipt.signature.length !== SIGNATURE_DIGITS) throw new Error("the signer did not return 64 bytes");
     // Members are sorted, so only these follow the signature.
@@ -61,13 +74,14 @@ export class LogWriter {
     bytes.set(utf8(receipt.signature), bytes.length - after - SIGNATURE_DIGITS);
   }
 
-  async #flush(): Promise<void> {
-    this.#flushing = true;
-    while (this.#waiting.length > 0) {
-      const group = this.#waiting;
-      this.#waiting = [];
-      for (const { signed } of group) await signed;
+  async #writeSigned(): Promise<void> {
+    this.#writing = true;
+    while (this.#signed.length > 0) {
+      const group = this.#signed;
+      this.#signed = [];
       const failure = this.failure ?? (await this.#write(group));
+      // Whatever committed meanwhile is waiting on this, and not on a full batch.
+      this.#signBatch();
       this.#unwritten -= group.length;
       for (const { entry, resolve, reject } of group) {
         if (failure) reject(failure);
@@ -77,7 +91,7 @@ export class LogWriter {
         }
       }
     }
-    this.#flushing = false;
+    this.#writing = false;
   }
 
   async #write(group: Waiting[]): Promise<CounterfoilError | undefined> {

@@ -11,6 +11,7 @@ import { Blobs, type ReadBlob } from "./blobs.ts";
 import { Executor } from "./executor.ts";
 import { type Draft, Journal } from "./journal.ts";
 import { LiveEffects, type World } from "./live-effects.ts";
+import { Pacer } from "./pacer.ts";
 import { Queues } from "./queues.ts";
 import { type Recovered, readEntry } from "./recover.ts";
 import type { Service, Services } from "./service.ts";
@@ -56,6 +57,7 @@ export class Pipeline implements World {
   readonly #ports: Ports;
   readonly #executor: Executor;
   readonly #reporter: Reporter;
+  readonly #pacer: Pacer;
 
   constructor(recovered: Recovered, ports: Ports) {
     const { store, signer, platform, clock } = ports;
@@ -69,6 +71,7 @@ export class Pipeline implements World {
     this.#ports = ports;
     this.#executor = new Executor(this.kernel, platform, signer.publicKey, this.readBlob);
     this.#reporter = new Reporter(this.kernel);
+    this.#pacer = new Pacer(platform);
   }
 
   /** Runs one intent. Resolves once its entry is durable. */
@@ -129,7 +132,7 @@ export class Pipeline implements World {
       // An install that commits during the wait can give the action to another dApp, and so to another queue.
       const step = (): Promise<Turn> | undefined =>
         queue === this.#queueOf(request, service) ? this.#step(request, service) : undefined;
-      const turn = await this.queues.inTurn(queue, step, request.signal);
+      const turn = await this.queues.inTurn(queue, () => this.#pacer.pace(step), request.signal);
       if (turn) return turn;
     }
   }
