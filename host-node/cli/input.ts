@@ -18,17 +18,11 @@ export function readInput(path: string): Bytes {
   }
 }
 
-/** Text as editors and shells save it: UTF-8 with or without a BOM, or UTF-16 with one. */
-export function decodeText(bytes: Uint8Array, what: string): string {
-  const encoding = { "255,254": "utf-16le", "254,255": "utf-16be" }[bytes.subarray(0, 2).join()] ?? "utf-8";
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
-    throw failure("invalid_input", { path: what, problem: "is not UTF-8 text" });
-  }
+/** A file's text, or else all of standard input. */
+export async function readText(path?: string): Promise<string> {
+  const { decodeText } = await import("../saved-text.ts");
+  return decodeText(path === undefined ? await buffer(process.stdin) : readInput(path), path ?? "Standard input");
 }
-
-export const readStandardInput = async (): Promise<string> => decodeText(await buffer(process.stdin), "Standard input");
 
 export const atTerminal = (): boolean => Boolean(process.stdin.isTTY && process.stderr.isTTY);
 
@@ -50,5 +44,5 @@ export async function prompt(question: string, { hidden = false } = {}): Promise
 /** From a hidden prompt, or else all of standard input less the line break that ends it. */
 export async function readSecret(name: string): Promise<string> {
   if (process.stdin.isTTY) return prompt(`Value of ${name} (not shown): `, { hidden: true });
-  return (await readStandardInput()).replace(/\r?\n$/, "");
+  return (await readText()).replace(/\r?\n$/, "");
 }

@@ -38,15 +38,24 @@ export class Invocation {
 
   /** Calls an entry for its reply to be printed, and stays with long work until it ends. */
   async forward(entry: string, input: object, typed?: Request["typed"]): Promise<Reply> {
-    const { json, idempotencyKey } = this.flags;
-    const reader = json ? "program" : "person";
-    let reply = await this.client.call({ entry, input: input as JsonObject, typed, idempotencyKey, reader });
+    let reply = await this.#call(entry, input, { typed, idempotencyKey: this.flags.idempotencyKey });
     while (reply.running) {
       const { id, progress } = reply.running;
       showProgress(`Working on ${id}`, progress);
-      reply = await this.client.call({ entry: "operation.wait", input: { id, seconds: 1 }, reader });
+      reply = await this.#call("operation.wait", { id, seconds: 1 });
     }
     return reply;
+  }
+
+  /** Waits for as long as was asked, and no longer. One call to the daemon gives up at half its deadline. */
+  async waitFor(id: string, seconds: number): Promise<Reply> {
+    const end = performance.now() + seconds * 1000;
+    for (let left = seconds; ; ) {
+      const reply = await this.#call("operation.wait", { id, seconds: left });
+      left = Math.round((end - performance.now()) / 1000);
+      const isUndecided = reply.next?.tool === "operation_wait" && reply.next.arguments.id === id;
+      if (!isUndecided || left <= 0) return reply;
+    }
   }
 
   /** Calls an entry for its data. */
@@ -59,5 +68,10 @@ export class Invocation {
   /** The reply of a command that ran in this process. */
   done(data: unknown, display: Display): Reply {
     return { ok: true, data, display };
+  }
+
+  #call(entry: string, input: object, more?: Pick<Request, "typed" | "idempotencyKey">): Promise<Reply> {
+    const reader = this.flags.json ? "program" : "person";
+    return this.client.call({ entry, input: input as JsonObject, reader, ...more });
   }
 }

@@ -36,8 +36,10 @@ async function run({ command, input, typed }: Parsed, invocation: Invocation): P
   if (command.id === "mcp.serve") return (await import("../mcp/start.ts")).startMcp(input, invocation);
   if (command.isLocal) return (await import("./local.ts")).runLocally(command.id, input, invocation);
   if (command.whenStopped && !(await invocation.client.attach())) return { ok: true, ...command.whenStopped };
+  const { id, seconds } = input;
+  if (command.id === "operation.wait" && typeof seconds === "number") return invocation.waitFor(String(id), seconds);
   const piped = Object.keys(typed).find((field) => typed[field] === "-");
-  if (piped) typed[piped] = await (await import("./input.ts")).readStandardInput();
+  if (piped) typed[piped] = await (await import("./input.ts")).readText();
   return invocation.forward(command.id, input, typed);
 }
 

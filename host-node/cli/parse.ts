@@ -47,7 +47,8 @@ export function parseArguments(argv: string[], { commands, build }: Installation
     const route = meant.find(({ route }) => argv.join(" ").includes(route))?.route ?? meant[0]?.route.split(" ")[0];
     const said = error.message.replace(/^error: (.)/, (_, first) => first.toUpperCase());
     const hint = `For help: ${["counterfoil", route, "--help"].filter(Boolean).join(" ")}`;
-    throw new CounterfoilError("usage", help ? `Name a command.\n\n${help.trimEnd()}` : `${said}\n${hint}`);
+    const opening = words[0] === "help" ? `There is no command ${words[1]}` : "Name a command";
+    throw new CounterfoilError("usage", help ? `${opening}.\n\n${help.trimEnd()}` : `${said}\n${hint}`);
   }
 }
 

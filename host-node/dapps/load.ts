@@ -7,6 +7,7 @@ import { CounterfoilError } from "../../host-shared/errors/error.ts";
 import { decodeJson, fromUtf8, utf8 } from "../../host-shared/protocol/json.ts";
 import type { DApp, Manifest } from "../../host-shared/protocol/manifest.ts";
 import { nodePlatform } from "../platform.ts";
+import { decodeText } from "../saved-text.ts";
 
 /** Errs towards bundling, which does no harm to a file that only mentions these words. */
 const MAY_IMPORT = /\bimport\b|\bfrom\s*["']/;
@@ -39,13 +40,9 @@ export async function loadDApp(dir: string): Promise<DApp> {
 /** The same text, and so the same code hash, however an editor saved it. */
 async function readText(path: string): Promise<string> {
   try {
-    const bytes = await readFile(path);
-    const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)] ?? "utf-8";
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n");
+    return decodeText(await readFile(path), "it").replace(/\r\n?/g, "\n");
   } catch (cause) {
-    throw new CounterfoilError("invalid_dapp", `${path} cannot be read as UTF-8 text: ${(cause as Error).message}`, {
-      cause,
-    });
+    throw new CounterfoilError("invalid_dapp", `${path} cannot be read: ${(cause as Error).message}`, { cause });
   }
 }
 

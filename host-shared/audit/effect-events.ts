@@ -87,6 +87,7 @@ export async function effectEvents(effect: Effect, history: History): Promise<Ha
 
 function sayGlimpse({ title, url, isDiff, alerts }: Glimpse, withAddress: boolean): string {
   const part = isDiff ? "what changed on the page" : "more of the page";
-  const page = url === undefined ? part : `${quote(title ?? "")}${withAddress ? ` at ${word(url)}` : ""}`;
+  const name = title ? quote(title) : "a page with no title";
+  const page = url === undefined ? part : `${name}${withAddress ? ` at ${word(url)}` : ""}`;
   return alerts.length > 0 ? `${page}, which said ${some(alerts, (alert) => quote(alert, 120), 3)}` : page;
 }

@@ -1,7 +1,7 @@
 // A timeline as text, JSON or CSV, in chunks that can be written as they come.
 
 import type { AuditEvent } from "./event.ts";
-import { localTime, localZone } from "./period.ts";
+import { localDay, localTime } from "./period.ts";
 
 export type TimelineFormat = "text" | "json" | "csv";
 
@@ -20,10 +20,10 @@ const cell = (value: string | number | boolean): string =>
 
 /** Each day has a heading, and a step's later events leave out what its first has said. */
 function textLine(event: AuditEvent, previous?: AuditEvent): string {
-  const [day, clock] = localTime(Date.parse(event.time)).split(" ");
-  const isNewDay = !previous || !localTime(Date.parse(previous.time)).startsWith(`${day} `);
-  const weekday = (): string => new Date(event.time).toLocaleDateString("en", { weekday: "long" });
-  const heading = isNewDay ? `${previous ? "\n" : ""}${weekday()} ${day} (${localZone()})\n` : "";
+  const time = Date.parse(event.time);
+  const [day, clock] = [localDay(time), localTime(time).split(" ")[1]];
+  const isNewDay = !previous || (previous.time !== event.time && localDay(Date.parse(previous.time)) !== day);
+  const heading = isNewDay ? `${previous ? "\n" : ""}${day}\n` : "";
   const lead = `${String(event.step).padStart(6)}  ${clock}  ${event.actor.padEnd(9)}`;
   const shown = event.step === previous?.step ? " ".repeat(lead.length) : lead;
   return `${heading}${shown}  ${event.kind.padEnd(9)}  ${event.text}\n`;

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
-import { parsePeriod } from "./period.ts";
+import { localDay, parsePeriod } from "./period.ts";
 
 beforeAll(() => void vi.stubEnv("TZ", "America/New_York"));
 afterAll(() => void vi.unstubAllEnvs());
@@ -30,3 +30,10 @@ test.each(["", "soon", "2027-02-30", "2027-13", "2027-01-05T24:00", "12:60", "05
   "%j is refused, with examples",
   (text) => expect(() => parsePeriod(text, "since", NOW)).toThrow(/^since must be a time such as/),
 );
+
+test("a day's heading tells the two passes of a repeated hour apart", () => {
+  expect(["05:30", "06:30"].map((time) => localDay(Date.parse(`2027-11-07T${time}Z`)))).toEqual([
+    "Sunday 2027-11-07 (UTC-04:00)",
+    "Sunday 2027-11-07 (UTC-05:00)",
+  ]);
+});

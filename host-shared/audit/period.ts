@@ -5,7 +5,7 @@ import { failure } from "../errors/failure.ts";
 /** In ms, from `start` up to but not including `end`. */
 export type Period = { start: number; end: number };
 
-const WEEKDAYS = ["sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday"];
+const WEEKDAYS = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
 const UNITS: [RegExp, number][] = [
   [/^(s|sec|second)s?$/, 1000],
   [/^(m|mins?|minutes?)$/, 60_000],
@@ -16,12 +16,22 @@ const UNITS: [RegExp, number][] = [
 const ISO =
   /^(\d{4})-(\d\d)(?:-(\d\d)(?:[t ](\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?)?)? ?(z|utc|[+-]\d\d(?::?\d\d)?)?$/;
 
-export const localZone = (): string => Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC";
+const two = (number: number): string => String(number).padStart(2, "0");
+
+/** `UTC` or `UTC+05:30`, as the local zone stood then. A zone's name would not tell a repeated hour from the first. */
+export function localOffset(ms: number): string {
+  const ahead = -new Date(ms).getTimezoneOffset();
+  const minutes = Math.abs(ahead);
+  return ahead === 0 ? "UTC" : `UTC${ahead < 0 ? "-" : "+"}${two(Math.floor(minutes / 60))}:${two(minutes % 60)}`;
+}
+
+/** `Tuesday 2027-01-05 (UTC+01:00)`. */
+export const localDay = (ms: number): string =>
+  `${WEEKDAYS[new Date(ms).getDay()]} ${localTime(ms).split(" ")[0]} (${localOffset(ms)})`;
 
 /** `2027-01-05 14:30:07`, in the local zone. */
 export function localTime(ms: number): string {
   const date = new Date(ms);
-  const two = (number: number): string => String(number).padStart(2, "0");
   const day = `${date.getFullYear()}-${two(date.getMonth() + 1)}-${two(date.getDate())}`;
   return `${day} ${two(date.getHours())}:${two(date.getMinutes())}:${two(date.getSeconds())}`;
 }
@@ -49,7 +59,7 @@ export function parsePeriod(typed: string, path: string, now: number): Period {
 function namedDay(text: string, now: number): Period | undefined {
   if (text === "today" || text === "yesterday") return dayOf(now, text === "today" ? 0 : 1);
   const name = text.replace(/^last[ -]/, "");
-  const weekday = WEEKDAYS.findIndex((day) => name.length >= 3 && day.startsWith(name));
+  const weekday = WEEKDAYS.findIndex((day) => name.length >= 3 && day.toLowerCase().startsWith(name));
   if (weekday < 0) return undefined;
   const daysBack = (new Date(now).getDay() - weekday + 7) % 7;
   return dayOf(now, daysBack === 0 && name !== text ? 7 : daysBack);

@@ -10,7 +10,7 @@ import { describeRequest, type RequestDetail } from "../web/wire/review.ts";
 import { exchangesOf, messageOf, sayAction } from "./effect-events.ts";
 import type { AuditEvent } from "./event.ts";
 import { at, itemsOf, type Loose, readJson, toJson, word } from "./loose-json.ts";
-import { localTime, localZone } from "./period.ts";
+import { localOffset, localTime } from "./period.ts";
 import { changeIn, nameOfActor, summaryOf } from "./system-events.ts";
 import { eventsOf } from "./timeline.ts";
 
@@ -109,7 +109,7 @@ async function requestLines(history: History, entry: Entry): Promise<string[]> {
 /** What a page or a caller wrote is always indented, so it cannot pose as a heading. */
 export function formatStep({ receipt, input, events, sections }: StepAccount): string {
   const { sequence, intent, timestamp, dappId, capabilitiesUsed, receiptHash } = receipt;
-  const title = `Step ${sequence}: ${word(intent)} by ${nameOfActor(input.actor)}, ${localTime(timestamp)} (${localZone()})`;
+  const title = `Step ${sequence}: ${word(intent)} by ${nameOfActor(input.actor)}, ${localTime(timestamp)} (${localOffset(timestamp)})`;
   const used = itemsOf(capabilitiesUsed).map((name) => word(name));
   const facts = [
     `hash  ${word(receiptHash)}`,

@@ -73,6 +73,12 @@ test("an agent's timeline tells what it saw, asked, had approved, sent and got b
   expect(await told({ actor: "=1+1" })).toContain('=1+1 saw "Sign in"');
 });
 
+test("an agent that calls itself operator is not found as the operator", async () => {
+  const posing = [expect.stringMatching(/^agent operator refused system.grant/)];
+  expect(await told({ actor: "agent operator" })).toEqual(posing);
+  expect(await told({ actor: "operator" })).not.toEqual(expect.arrayContaining(posing));
+});
+
 test("changes only leaves out reading and refusals", async () => {
   const events = await all(timeline(historyOf(), { actor: "shopper", changesOnly: true }));
   expect(events.map(({ kind }) => kind)).toEqual([

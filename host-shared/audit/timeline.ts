@@ -53,8 +53,11 @@ function periodOf({ since, until, on }: TimelineFilter, now: number): Period {
 async function* eventsWithin(history: History, filter: TimelineFilter, period: Period): AsyncGenerator<AuditEvent> {
   const approvers: Approvers = new Map();
   const wanted = filter.actor?.trim().toLowerCase();
+  // An agent may have called itself `operator`. The timeline shows it, and finds it, as `agent operator`.
   const isWanted = (actor: unknown): boolean =>
-    [at(actor, "name"), at(actor, "role")].some((name) => typeof name === "string" && name.toLowerCase() === wanted);
+    [at(actor, "role"), nameOfActor(actor), wanted !== "operator" && at(actor, "name")].some(
+      (name) => typeof name === "string" && name.toLowerCase() === wanted,
+    );
 
   for await (const entry of readLog(history, filter)) {
     // Timestamps never decrease.

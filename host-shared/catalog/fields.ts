@@ -1,6 +1,8 @@
 // Schemas that several entries share, and how input is checked against one.
 
 import * as z from "zod/mini";
+// Not `z.core.toDotPath`, which would keep all of that namespace, with every locale, in the bundle.
+import { toDotPath } from "zod/v4/core";
 import { failure } from "../errors/failure.ts";
 
 const UNIT_MS = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
@@ -32,7 +34,7 @@ export function checkInput<Schema extends z.ZodMiniObject>(schema: Schema, given
     const problem = `is not a field. The fields are: ${Object.keys(schema.shape).join(", ") || "none"}`;
     throw failure("invalid_input", { path: JSON.stringify(issue.keys[0]?.slice(0, 40)), problem });
   }
-  const path = z.core.toDotPath(issue.path) || "The input";
+  const path = toDotPath(issue.path) || "The input";
   const isMissing = issue.path.length === 1 && Object(given)[path] === undefined;
   throw failure("invalid_input", { path, problem: isMissing ? "is required" : problemOf(issue) });
 }

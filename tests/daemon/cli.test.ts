@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { entries } from "../../host-node/catalog/index.ts";
 import type { DApp } from "../../host-shared/protocol/manifest.ts";
@@ -38,6 +39,7 @@ test("wrong usage exits with 2 and an envelope, and makes no vault", async () =>
     stdout: "",
     stderr: expect.stringContaining("Did you mean verify?"),
   });
+  expect((await cli.run("help", "nope")).stderr).toContain("There is no command nope.");
   expect((await cli.run("daemon", "stpo")).stderr).toContain("Did you mean stop?");
   expect(await cli.run("web", "open", "--help")).toMatchObject({
     status: 0,
@@ -73,13 +75,20 @@ test("an agent is refused everything that is the operator's, and nothing changes
       { error: { code: "permission_required" } },
     ]);
   }
-  for (const args of [["approve", "a1"], ["repair"], ["daemon", "stop"], ["import", "x"]]) {
+  const aroundTheDaemon = [
+    ["log", cli.vault],
+    ["show", "0", join(cli.vault, "receipts.log")],
+  ];
+  for (const args of [["approve", "a1"], ["repair"], ["daemon", "stop"], ["import", "x"], ...aroundTheDaemon]) {
     expect(await cli.json(...args, "--agent", "a")).toMatchObject({
       status: 1,
       error: { code: "permission_required" },
     });
   }
   expect((await cli.json("log", "--actor", "a", "--changes-only")).data).toEqual([]);
+  const handed = join(tempDir(), "handed.cfx");
+  await cli.run("export", handed);
+  expect(await cli.json("show", "0", handed, "--agent", "a")).toMatchObject({ status: 0 });
 });
 
 test("typed JSON reaches the kernel as it was typed", async () => {
@@ -250,4 +259,23 @@ test("a secret comes from standard input, and a setting's path is the caller's",
   const cwd = realpathSync(tempDir());
   expect((await cli.json("config", "set", "files.downloads", ".", { cwd })).data.value).toEqual([cwd]);
   expect((await cli.run("config")).stdout).toContain(cwd);
+});
+
+test("a wait for a decision outlasts the deadline of one call", async () => {
+  const cli = cliOn();
+  const site = await testServer(({ method }) =>
+    method === "POST" ? "Saved" : "<form method=post><button>Save</button>",
+  );
+  const operator = daemonClient(cli.vault);
+  const agent = daemonClient(cli.vault, { agent: { name: "a", pack: "standard" } });
+  await operator.call({ entry: "origin.allow", input: { origin: site.origin } });
+  await agent.call({ entry: "web.open", input: { url: site.origin } });
+  const id = (await agent.call({ entry: "web.click", input: { target: "Save" } })).next!.arguments.id as string;
+
+  const waiting = cli.json("operation", "wait", id, "--seconds", "60", "--deadline", "2", "--agent", "a");
+  await sleep(2000);
+  await operator.call({ entry: "approval.decide", input: { id, decision: "approve", by: "me" } });
+  expect(await waiting).toMatchObject({ status: 0, data: { text: expect.stringContaining("Saved") } });
+  expect(site.requests.map(({ method }) => method)).toEqual(["GET", "POST"]);
+  expect((await cli.run("log")).stdout).toContain("saw        a page with no title");
 });

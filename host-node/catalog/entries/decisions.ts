@@ -4,6 +4,7 @@ import { decided, type Review, showReview } from "../../../host-shared/catalog/e
 import { described, optional } from "../../../host-shared/catalog/fields.ts";
 import { CounterfoilError } from "../../../host-shared/errors/error.ts";
 import { failure } from "../../../host-shared/errors/failure.ts";
+import { shellWord } from "../../../host-shared/errors/kernel.ts";
 import { atTerminal, prompt } from "../../cli/input.ts";
 import { print } from "../../cli/terminal.ts";
 import { type Command, command } from "../command.ts";
@@ -33,7 +34,7 @@ function decisionCommand(decision: "approve" | "reject", summary: string, exampl
     trust: "untrusted",
     async run({ id, reason }, invocation) {
       if (!atTerminal()) {
-        const message = `A person decides at a terminal, not through a pipe or a script. There, run: counterfoil ${decision} ID`;
+        const message = `A person decides at a terminal, not through a pipe or a script. There, run: counterfoil ${decision} ${shellWord(id)}`;
         throw new CounterfoilError("terminal_required", message);
       }
       if (decision === "approve") {

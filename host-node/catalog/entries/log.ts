@@ -18,7 +18,7 @@ const CHUNK = 16_384;
 const common = { role: "agent", risk: "read", replay: "safe", trust: "untrusted" } as const;
 const file = optional(z.string(), "An export, a proof or a log (default: the vault)");
 
-/** A file, and the operator's own vault, are read in this process. An agent's view is for the daemon to decide. */
+/** An export, and anything that the operator names, are read in this process. An agent's view is for the daemon to decide. */
 async function openDirectly(
   path: string | undefined,
   invocation: Invocation,
@@ -27,7 +27,13 @@ async function openDirectly(
   if (path === undefined && !existsSync(vaultLayout(invocation.vault).log)) await invocation.client.connect();
   const { openHistory } = await import("../../history/open-history.ts");
   const history = await openHistory(path ?? invocation.vault);
-  return path === undefined ? { ...history, entries: (from) => wholeEntries(history, from) } : history;
+  if (path === undefined) return { ...history, entries: (from) => wholeEntries(history, from) };
+  if (invocation.flags.agent === undefined || "contents" in history) return history;
+  history.close();
+  throw new CounterfoilError(
+    "permission_required",
+    "An agent reads an export, or its own steps. For those, name no file.",
+  );
 }
 
 /** A live vault's log may end in an append that is under way, which is no damage. */

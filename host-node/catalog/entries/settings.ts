@@ -11,7 +11,7 @@ import {
 } from "../../../host-shared/catalog/entries/settings.ts";
 import { described, optional } from "../../../host-shared/catalog/fields.ts";
 import { isPathSetting } from "../../../host-shared/config/settings.ts";
-import { decodeText, readInput, readSecret } from "../../cli/input.ts";
+import { readSecret, readText } from "../../cli/input.ts";
 import { command } from "../command.ts";
 
 const common = { role: "operator", risk: "write", replay: "safe", trust: "core" } as const;
@@ -61,8 +61,8 @@ export const settingCommands = [
       session: optional(z.string(), "Which session (default: default)"),
     }),
     output: importedCookies,
-    run: ({ file, toAgent: agent, session }, invocation) =>
-      invocation.forward("secret.importCookies", { state: decodeText(readInput(file), file), agent, session }),
+    run: async ({ file, toAgent: agent, session }, invocation) =>
+      invocation.forward("secret.importCookies", { state: await readText(file), agent, session }),
   }),
   command({
     ...common,
