@@ -3,6 +3,7 @@
 import { execFileSync } from "node:child_process";
 import { mkdir, rm } from "node:fs/promises";
 import { build } from "esbuild";
+import { writeEngineVersion } from "./host-shared/web/build/engine-version.ts";
 
 // Stages load lazily, since each imports a compiler of its own.
 const stages: Record<string, () => Promise<unknown>> = {
@@ -44,6 +45,7 @@ async function types(): Promise<void> {
 
 const named = process.argv.slice(2);
 await mkdir("dist", { recursive: true });
+await writeEngineVersion();
 for (const name of named.length > 0 ? named : Object.keys(stages)) {
   const stage = stages[name];
   if (!stage) throw new Error(`There is no stage ${name}. The stages are ${Object.keys(stages).join(", ")}.`);

@@ -7,12 +7,13 @@ import type { Answer, Effect, Entry } from "../protocol/entry.ts";
 import { decodeJson } from "../protocol/json.ts";
 import { differenceAt } from "../verify/difference.ts";
 import type { Difference } from "../verify/report.ts";
+import { ENGINE_VERSION } from "./generated/engine-version.ts";
 import { loadPageCore, type PageCore } from "./observation/index.ts";
 import { callerOf } from "./session/caller.ts";
 import type { Numbering } from "./session/numbering.ts";
 import { Session } from "./session/session.ts";
 import { SESSION_BOUNDS, SessionTable } from "./session/table.ts";
-import { ENGINE_VERSION, type Trace } from "./session/trace.ts";
+import type { Trace } from "./session/trace.ts";
 import { callerKey } from "./wire/network.ts";
 import { PlaybackWire } from "./wire/playback.ts";
 

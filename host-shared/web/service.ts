@@ -5,13 +5,14 @@ import type { EffectScope, Service, ServiceCall } from "../pipeline/service.ts";
 import type { Platform, PrivateStore } from "../ports.ts";
 import type { Json } from "../protocol/json.ts";
 import { concealBatch, concealMalformed, concealUrl, type Hold } from "./actions/conceal.ts";
+import { ENGINE_VERSION } from "./generated/engine-version.ts";
 import { loadPageCore, type Tokenizer, type Weights } from "./observation/index.ts";
 import { parseAct, parseObserve, parseOpen } from "./requests.ts";
 import { callerOf } from "./session/caller.ts";
 import { type Numbering, StoredCounters } from "./session/numbering.ts";
 import { type Engine, Session } from "./session/session.ts";
 import { SESSION_BOUNDS, SessionTable } from "./session/table.ts";
-import { ENGINE_VERSION, type Trace } from "./session/trace.ts";
+import type { Trace } from "./session/trace.ts";
 import { callerKey, type Network } from "./wire/network.ts";
 
 export type WebServiceOptions = {

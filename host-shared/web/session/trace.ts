@@ -1,14 +1,9 @@
 import type { Weights } from "../observation/index.ts";
 import type { WireRecord } from "../wire/record.ts";
 
-/**
- * Raise this in any release that can answer the same calls and responses differently. Steps by another version are
- * counted as unchecked, where they would otherwise fail.
- */
-export const ENGINE_VERSION = 1;
-
 /** All that varied in one web effect, sealed beside its answer. It is stored, so it may only gain optional members. */
 export type Trace = {
+  /** A hash of the engine's code. Steps by another engine are counted as unchecked, where they might otherwise fail. */
   engine: number;
   seed: string;
   /** The session's life, unless it had no page when the effect ended. */
