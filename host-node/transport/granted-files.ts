@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { constants } from "node:fs";
-import { link, lstat, open, realpath, rm, writeFile } from "node:fs/promises";
+import { link, lstat, open, readdir, realpath, rm, writeFile } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import type { Config } from "../../host-shared/config/config.ts";
 import { CounterfoilError } from "../../host-shared/errors/error.ts";
@@ -8,8 +8,12 @@ import { failure } from "../../host-shared/errors/failure.ts";
 import type { Bytes } from "../../host-shared/protocol/json.ts";
 import type { FormFile } from "../../host-shared/web/http.ts";
 import type { Files } from "../../host-shared/web/wire/transport.ts";
+import { tryLock } from "../store/lock.ts";
 
 const MAX_UPLOAD_BYTES = 50_000_000;
+
+/** A download under way. Its writer holds a lock on it, which ends with that process. */
+const PARTIAL = /^\.counterfoil-[\da-f-]{36}$/;
 
 type Grant = "files.uploads" | "files.downloads";
 
@@ -40,7 +44,13 @@ export class GrantedFiles implements Files {
     const real = await this.#confine(path, folder && resolve(folder, path), "files.downloads");
     if (await exists(real)) throw failure("file_error", { path, problem: "EEXIST" });
     if (!(await exists(dirname(real)))) throw failure("file_error", { path, problem: "ENOENT" });
+    await clearAbandoned(dirname(real));
     return { path: real, write: (chunks) => writeNewFile(real, chunks).catch(failedAt(path)) };
+  }
+
+  /** Clears what killed downloads left in the granted folders. One in a subfolder waits for the next download there. */
+  async tidy(): Promise<void> {
+    await Promise.all(this.#config.get("files.downloads").map(clearAbandoned));
   }
 
   /** Refuses before it looks for the file, so that an error tells nothing of what is outside the folders. */
@@ -94,6 +104,7 @@ async function writeNewFile(path: string, chunks: AsyncIterable<Bytes>): Promise
   const partial = join(dirname(path), `.counterfoil-${randomUUID()}`);
   const file = await open(partial, "wx");
   try {
+    tryLock(file.fd);
     await writeFile(file, chunks);
     await file.sync();
     await link(partial, path);
@@ -101,6 +112,21 @@ async function writeNewFile(path: string, chunks: AsyncIterable<Bytes>): Promise
   } finally {
     await file.close();
     await rm(partial, { force: true });
+  }
+}
+
+/** Other vaults may be writing to the same folder. What cannot be listed or removed is no reason to fail. */
+async function clearAbandoned(folder: string): Promise<void> {
+  const names = await readdir(folder).catch(() => []);
+  await Promise.allSettled(names.filter((name) => PARTIAL.test(name)).map((name) => removeIfFree(join(folder, name))));
+}
+
+async function removeIfFree(partial: string): Promise<void> {
+  const file = await open(partial, constants.O_WRONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+  try {
+    if (tryLock(file.fd)) await rm(partial);
+  } finally {
+    await file.close();
   }
 }
 

@@ -13,10 +13,12 @@ export function nodeNetwork(
   kept: Pick<NetworkPorts, "config" | "keyring" | "jars">,
   { folder, network }: ServiceOptions,
 ): Network {
+  const files = new GrantedFiles(kept.config, folder);
+  void files.tidy();
   return createNetwork({
     ...kept,
     readBlob: blobReader(store, nodePlatform),
     transport: new NodeTransport(kept.config, network),
-    files: new GrantedFiles(kept.config, folder),
+    files,
   });
 }

@@ -1,10 +1,12 @@
-import { mkdirSync, readdirSync, readFileSync, realpathSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, realpathSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { GrantedFiles } from "../../host-node/transport/granted-files.ts";
 import { Config } from "../../host-shared/config/config.ts";
+import { cliOn } from "../support/cli.ts";
 import { memoryStore } from "../support/memory-store.ts";
 import { tempDir } from "../support/temp.ts";
+import { testServer } from "../support/test-server.ts";
 import { refusal, rig } from "./rig.ts";
 
 const FORM =
@@ -76,6 +78,27 @@ describe("a download", () => {
     expect(readdirSync(folder).sort()).toEqual(["11000000", "raced"]);
     expect(readFileSync(join(folder, "raced"), "utf8")).toBe("mine");
     await test.expectVerified();
+  });
+
+  it("that was killed leaves nothing once the vault is next on the web", async () => {
+    const [cli, folder] = [cliOn(), tempDir()];
+    const { origin } = await testServer(({ url }, response) => (url === "/" ? "<p>Files" : void response.write("abc")));
+    await cli.run("allow", origin);
+    await cli.run("config", "set", "files.downloads", folder);
+    await cli.run("web", "open", origin);
+    const { pid } = (await cli.json("daemon", "status")).data;
+    const actions = JSON.stringify([{ do: "download", url: `${origin}/endless`, file: "file" }]);
+    const download = cli.run("web", "act", "--state", "latest", "--actions", actions);
+    const sizes = () => readdirSync(folder).map((name) => statSync(join(folder, name)).size);
+    await expect.poll(sizes, { timeout: 30_000 }).toEqual([3]);
+    const config = await Config.open((await memoryStore().open()).private);
+    await config.set("files.downloads", [folder]);
+    await new GrantedFiles(config).tidy();
+    expect(readdirSync(folder), "another vault leaves it alone while it is written").toHaveLength(1);
+    process.kill(pid, "SIGKILL");
+    await download;
+    await expect.poll(() => cli.run("web", "open", origin).then(({ status }) => status), { timeout: 30_000 }).toBe(0);
+    await expect.poll(() => readdirSync(folder), { timeout: 30_000 }).toEqual([]);
   });
 });
 
