@@ -42,8 +42,6 @@ type Stored = {
   awaited: [string, Fill | Echo][];
 };
 
-export { isHandle };
-
 export const basicCredentials = (userAndPassword: string): string => toBase64(utf8(userAndPassword));
 
 export const headerOf = ({ kind, header = "authorization" }: Secret): string | undefined =>

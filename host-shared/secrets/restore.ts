@@ -70,15 +70,16 @@ class Restorer {
     );
   }
 
-  entry({ name, value, was }: FormEntry, page: string | undefined): FormEntry {
-    const restored =
-      typeof value === "string" ? (this.#filled(value, name) ?? this.served(value, page, was)) : this.#file(value);
-    return { name: this.served(name, page), value: restored };
+  entry({ name, value, was, isSecret }: FormEntry, page: string | undefined): FormEntry {
+    const ownName = this.served(name, page);
+    if (typeof value !== "string") return { name: ownName, value: this.#file(value) };
+    return { name: ownName, value: isSecret ? this.#filled(value, name) : this.served(value, page, was) };
   }
 
-  #filled(placeholder: string, field: string): string | undefined {
+  /** Fails sooner than send a placeholder as someone's password. */
+  #filled(placeholder: string, field: string): string {
     const fill = this.#keyring.meaningOf(placeholder);
-    if (!fill || "text" in fill || fill.field !== field || fill.owner !== this.#owner) return undefined;
+    if (!fill || "text" in fill || fill.field !== field || fill.owner !== this.#owner) throw failure("secret_expired");
     const text = this.#keyring.textOf(fill);
     this.used.set(placeholder, { text, origin: fill.origin });
     return text;

@@ -33,6 +33,8 @@ export type FormEntry = {
   value: string | FormFile;
   /** The page's own value for a control whose text was edited. Only the placeholders in it are restored. */
   was?: string;
+  /** Set when the value is the placeholder that `Wire.secret` gave for this very control. A copy of it is only text. */
+  isSecret?: true;
 };
 
 export type FormFile = { filename: string; type: string; bytes: Bytes };

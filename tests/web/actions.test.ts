@@ -259,3 +259,31 @@ describe("history", () => {
     await expect(web.open("/ping")).rejects.toMatchObject({ code: "limit_exceeded" });
   });
 });
+
+test("a batch that is refused whole says that nothing was started", async () => {
+  const web = await browse({ "/": '<a href="/next">Next</a>' });
+  await web.open("/");
+  const next = { do: "follow", name: "Next" } as const;
+  for (const [code, actions, fields] of [
+    ["stale_state", [next], { state: "zz9" }],
+    ["invalid_input", [next, next], {}],
+    ["limit_exceeded", Array(65).fill(next), {}],
+  ] as const) {
+    expect(await failureOf(web.act([...actions], fields))).toMatchObject({ code, data: { progress: "not_started" } });
+  }
+  expect(web.site.requests).toHaveLength(1);
+});
+
+test("an inert control takes only the actions that work without scripts", async () => {
+  const web = await browse({
+    "/": "<script></script><label>Query <input></label><label>Agree <input type=checkbox></label><a href=# onclick=go()>Go</a>",
+  });
+  await web.open("/");
+  await web.act([
+    { do: "fill", name: "Query", value: "a" },
+    { do: "click", name: "Agree" },
+  ]);
+  const { ref } = (await web.observe({ format: "json" })).units.find(({ role }) => role === "textbox")!;
+  expect((await failureOf(web.act([{ do: "follow", ref }]))).message).toContain("it takes fill");
+  expect((await failureOf(web.act([{ do: "press", name: "Go", key: "Enter" }]))).code).toBe("unsupported");
+});

@@ -1,8 +1,12 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect } from "vitest";
 import { openVault, type Vault, verify } from "../../host-node/entries/index.ts";
 import type { Action } from "../../host-shared/web/requests.ts";
 import { cliOn } from "../support/cli.ts";
 import { mcpOn } from "../support/mcp.ts";
+import { filesOfVault, placesHolding } from "../support/secret-search.ts";
+import { tempDir } from "../support/temp.ts";
 
 type Fields = Record<string, unknown>;
 
@@ -33,7 +37,7 @@ export async function agentAt(origin: string, prepare?: (vault: Vault) => Promis
     open: (path: string, fields?: Fields) => succeed("web_open", { url: origin + path, ...fields }),
     act: (actions: Action[], fields?: Fields) => succeed("web_act", { state, actions, ...fields }),
 
-    /** Checks that the vault verifies at all three levels, and that neither it nor any reply holds those texts. */
+    /** Checks that the vault verifies at all three levels, and that no file of it, export or reply holds those texts. */
     async audit(...secrets: string[]) {
       await cli.stop();
       const { ok, failure, levels } = await verify(cli.vault);
@@ -41,16 +45,12 @@ export async function agentAt(origin: string, prepare?: (vault: Vault) => Promis
       expect(levels.replay.unchecked).toEqual({});
       expect(levels.rederivation).toEqual({ passed: replies.length, failed: 0, unchecked: {} });
 
+      const exported = join(tempDir(), "audit.cfx");
       const reopened = await openVault({ path: cli.vault });
-      const seen = [...replies];
-      for await (const entry of reopened.log()) {
-        seen.push(JSON.stringify(entry));
-        for (const hash of entry.input.effects.flatMap(({ answer, blobs }) => [answer, ...blobs])) {
-          seen.push(Buffer.from(await reopened.blob(hash)).toString());
-        }
-      }
+      await reopened.export(exported);
       await reopened.close();
-      for (const secret of secrets) expect(seen.filter((text) => text.includes(secret)).length, secret).toBe(0);
+      const places = [...replies, ...filesOfVault(cli.vault), readFileSync(exported)];
+      for (const secret of secrets) expect(placesHolding(secret, places).length, secret).toBe(0);
     },
   };
 }

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { testServer } from "../support/test-server.ts";
 import { browse, failureOf, type Reply, redirect } from "./browse.ts";
 
 const PAGES = {
@@ -44,6 +45,18 @@ describe("ctx.web", () => {
       code: "secret_required",
     });
     expect(web.site.requests).toHaveLength(1);
+  });
+
+  test("keeps a confined dApp to its origins, through a redirect too", async () => {
+    const other = await testServer(() => "<p>Elsewhere");
+    const web = await browse({ ...PAGES, "/away": redirect(other.origin) });
+    await web.vault.allow(other.origin);
+    await web.vault.install({ manifest, source }, { grant: true, origins: [web.site.origin] });
+    const go = (url: string) => web.vault.run<Reply>("robot.go", { url, batches: [] });
+    expect((await go(`${web.site.origin}/last`)).result.text).toContain("The end");
+    for (const url of [other.origin, `${web.site.origin}/away`])
+      await expect(go(url)).rejects.toMatchObject({ code: "destination_denied", data: { reason: "confined" } });
+    expect(other.requests).toEqual([]);
   });
 
   test("goes on from an approved submission after a restart, repeating nothing", async () => {

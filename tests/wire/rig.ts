@@ -4,6 +4,7 @@ import type { NetworkOptions } from "../../host-node/transport/options.ts";
 import type { CounterfoilError } from "../../host-shared/errors/error.ts";
 import { fencedNetwork } from "../support/fenced-network.ts";
 import { memoryStore } from "../support/memory-store.ts";
+import { placesHolding } from "../support/secret-search.ts";
 import { testServer } from "../support/test-server.ts";
 
 type Reply = { status: number; url: string; headers: Record<string, string>; body: string; encoding?: string };
@@ -49,11 +50,7 @@ export async function rig(extra: NetworkOptions = {}) {
     act: (...actions: object[]) => self.web("web.act", { state: "latest", actions }),
     /** Searches every reply, error, entry and blob. */
     expectNoTraceOf(secret: string) {
-      const html = secret.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll('"', "&quot;");
-      const form = String(new URLSearchParams({ _: secret })).slice(2);
-      const spellings = [secret, encodeURIComponent(secret), form, html, JSON.stringify(secret).slice(1, -1)];
-      const places = [...told, ...store.log, ...store.blobs.values()].map((place) => Buffer.from(place));
-      expect(places.filter((place) => spellings.some((text) => place.includes(text))).map(String)).toEqual([]);
+      expect(placesHolding(secret, [...told, ...store.log, ...store.blobs.values()])).toEqual([]);
     },
     async expectVerified() {
       const report = await self.vault.verify();

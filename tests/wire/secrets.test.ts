@@ -1,6 +1,11 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { openVault } from "../../host-node/open-vault.ts";
 import { describeRequest, type RequestDetail } from "../../host-shared/web/wire/review.ts";
-import type { SeenRequest } from "../support/test-server.ts";
+import { filesOfVault, placesHolding } from "../support/secret-search.ts";
+import { tempDir } from "../support/temp.ts";
+import { type SeenRequest, testServer } from "../support/test-server.ts";
 import { refusal, rig } from "./rig.ts";
 
 const SECRET = `p&ss "wörd"/<9>+%`;
@@ -11,9 +16,12 @@ const placeholderIn = (text: string) => /__secret_\w+?_[0-9a-f]{12}__/.exec(text
 
 const LOGIN = `<form method=post action=/in><label>Note <input name=note></label>
   <label>Password <input type="password" name=password></label><button>Log in</button></form>`;
-const login = ({ method, body }: SeenRequest) =>
+const COMMENT = "<form method=post><label>Comment <input name=password></label><button>Post</button></form>";
+const login = ({ method, url, body }: SeenRequest) =>
   method === "GET"
-    ? LOGIN
+    ? url === "/comment"
+      ? COMMENT
+      : LOGIN
     : `<p>You sent ${escaped(new URLSearchParams(String(body)).get("password")!)} as ${body}</p>`;
 const submit = { do: "submit", name: "Log in" };
 
@@ -35,6 +43,16 @@ describe.each([
     expect(posted(requests)).toEqual({ note: "", password: SECRET });
     test.expectNoTraceOf(SECRET);
     await test.expectVerified();
+  });
+
+  it("is not sent from a field of the same name that its placeholder is copied to", async () => {
+    const { test, fill, origin, requests } = await atLogin("submit");
+    await test.act(fill, submit);
+    const sealed = Buffer.concat([...test.store.blobs.values()]).toString();
+    const placeholder = /"name":"password","value":"(__secret_\w+)"/.exec(sealed)![1];
+    await test.open(`${origin}/comment`);
+    await test.act({ do: "fill", name: "Comment", value: placeholder }, { do: "submit", name: "Post" });
+    expect(posted(requests)).toEqual({ password: placeholder });
   });
 
   it("is masked for the operator, and sent once after a restart", async () => {
@@ -131,6 +149,25 @@ describe("placeholders", () => {
 });
 
 describe("secrets", () => {
+  it("are in no file of the vault and no export, in any spelling", async () => {
+    const { origin, requests } = await testServer(login);
+    const [path, exported] = [tempDir(), join(tempDir(), "audit.cfx")];
+    const vault = await openVault({ path });
+    await vault.allow(origin, { submit: true });
+    await vault.run("secret.set", { name: "crm", origin, value: SECRET });
+    for (const source of [{ secret: "crm" }, { value: `typed ${SECRET.toUpperCase()}` }]) {
+      await vault.run("web.open", { url: origin });
+      await vault.run("web.act", { state: "latest", actions: [{ do: "fill", name: "Password", ...source }, submit] });
+    }
+    await vault.export(exported);
+    await vault.close();
+    expect(placesHolding(SECRET, [requests[1]!.body])).toHaveLength(1);
+    for (const places of [filesOfVault(path), [readFileSync(exported)]]) {
+      expect(placesHolding("<p>You sent", places), "the pages are searched").not.toEqual([]);
+      for (const secret of [SECRET, SECRET.toUpperCase()]) expect(placesHolding(secret, places)).toEqual([]);
+    }
+  });
+
   it("fill no field of another origin, and do not follow a redirect to one", async () => {
     const test = await rig();
     const other = await test.site(login);

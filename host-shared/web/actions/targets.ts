@@ -45,7 +45,8 @@ function rankOf(verb: Verb, unit: Unit): number {
 function obstacleTo(verb: Verb, { states, actions }: Unit): UnitState | undefined {
   if (states.includes("disabled")) return "disabled";
   if (states.includes("readonly") && verb !== "press") return "readonly";
-  return states.includes("inert") && actions.length === 0 ? "inert" : undefined;
+  const works = verb === "click" ? actions.length > 0 : actions.includes(verb as UnitAction);
+  return states.includes("inert") && !works ? "inert" : undefined;
 }
 
 /** What searching a page needs, each part made on first use. */
@@ -97,7 +98,8 @@ export class Targets {
     const index = action.ref === undefined ? this.#search(action) : this.#refs.locate(action.ref);
     const unit = this.#at(index);
     const applies = rankOf(action.do, unit) >= 0;
-    const state = obstacleTo(action.do, unit);
+    // With the wrong verb, it helps more to hear the right ones.
+    const state = applies || unit.actions.length === 0 ? obstacleTo(action.do, unit) : undefined;
     if (applies && !state) return unit;
     if (state === "inert") {
       const remedy = "Look for a link or a form that does the same.";

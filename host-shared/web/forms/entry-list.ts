@@ -28,10 +28,13 @@ export function entryList(controls: Controls, form: Element, submitter: Element 
 
     const isCharset = type === "hidden" && keyword(field, "name") === "_charset_";
     const values = isCharset ? [charset] : valuesOf(controls, field, type);
-    const isEdited = controls.authorOf(field) !== "page" && (type === "textarea" || TEXT_TYPES.has(type));
-    const entries = values.map(
-      (value): FormEntry => ({ name, value, ...(isEdited && { was: defaultValueOf(field) }) }),
-    );
+    const author = controls.authorOf(field);
+    const isEdited = author !== "page" && (type === "textarea" || TEXT_TYPES.has(type));
+    const provenance: Pick<FormEntry, "was" | "isSecret"> = {
+      ...(isEdited && { was: defaultValueOf(field) }),
+      ...(author === "secret" && { isSecret: true }),
+    };
+    const entries = values.map((value): FormEntry => ({ name, value, ...provenance }));
     const dirname = attribute(field, "dirname");
     if (dirname === undefined || !DIRNAME_TYPES.has(type) || field.tag === "button") return entries;
     const direction = { name: dirname, value: directionOf(field, controls.valueOf(field)) };

@@ -85,12 +85,15 @@ export class Session {
   async #act({ request: given, dappId }: WebCall, world: World): Promise<Observation> {
     const byDApp = dappId !== undefined;
     // A dApp's calls are serial and its sessions are its own, so the page cannot have changed under it.
-    const request = parseAct(byDApp && isObject(given) ? { state: LATEST_STATE, ...given } : given);
+    const request = beforeStart(() => parseAct(byDApp && isObject(given) ? { state: LATEST_STATE, ...given } : given));
     const approved = await world.wire.approved();
-    const plan = approved
-      ? resumedPlan(request, approved)
-      : this.refs.during(world.numbering, () => this.#plan(request, true));
-    if (byDApp && plan.some(givesPassword)) throw failure("secret_required");
+    const plan = beforeStart(() => {
+      const planned = approved
+        ? resumedPlan(request, approved)
+        : this.refs.during(world.numbering, () => this.#plan(request, true));
+      if (byDApp && planned.some(givesPassword)) throw failure("secret_required");
+      return planned;
+    });
 
     const since = this.#open?.observer.state;
     const batch = new Batch(this.#open?.tab, world);
@@ -164,6 +167,16 @@ export class Session {
   get #opened(): { tab: Tab; observer: Observer } {
     if (!this.#open) throw failure("no_page");
     return this.#open;
+  }
+}
+
+/** Runs a check of a whole batch. Its refusal says that nothing was started. */
+function beforeStart<Result>(check: () => Result): Result {
+  try {
+    return check();
+  } catch (error) {
+    if (!(error instanceof CounterfoilError)) throw error;
+    throw errorOf({ code: error.code, data: { ...error.fault.data, progress: "not_started" } });
   }
 }
 

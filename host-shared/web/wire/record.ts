@@ -35,8 +35,9 @@ const hashOf = (bytes: Bytes): Hash => toHex(sha256(bytes));
 /** Names a request, and the file that it is saved to. A multipart boundary is left out, since each attempt has its own. */
 export function digestOf({ method, url, headers, body, form }: WebRequest, path?: string): Hash {
   const named = Object.entries(headers).filter(([name]) => !(form && name === "content-type"));
-  const entries = form?.entries.map(({ name, value, was }) => {
-    return [name, typeof value === "string" ? value : [value.filename, value.type, hashOf(value.bytes)], was];
+  const entries = form?.entries.map(({ name, value, was, isSecret }) => {
+    const content = typeof value === "string" ? value : [value.filename, value.type, hashOf(value.bytes)];
+    return [name, content, isSecret ?? was];
   });
   const content = form ? [form.enctype, form.encoding, entries] : body && hashOf(body);
   return hashOf(encodeJson([method, url, named.sort(([a], [b]) => (a < b ? -1 : 1)), content, path]));
