@@ -9,8 +9,9 @@ import { type Parsed, parseArguments } from "./parse.ts";
 import { print, write } from "./terminal.ts";
 
 export async function main(argv: string[]): Promise<void> {
-  // A reader such as `head` has had enough.
-  process.stdout.on("error", (error) => process.exit(error.code === "EPIPE" ? 0 : 1));
+  // A reader such as `head` has had enough, which turns no failure into a success and no success into a failure.
+  process.stdout.on("error", (error) => process.exit(error.code === "EPIPE" ? process.exitCode : 1));
+  process.stderr.on("error", () => {});
   let json = argv.includes("--json");
   let reply: Reply | undefined;
   try {

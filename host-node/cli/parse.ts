@@ -23,7 +23,7 @@ export function parseArguments(argv: string[], { commands, build }: Installation
     .option("--json", "Print one JSON envelope")
     .option("--agent <name>", "Call as this agent, and not as the operator", notEmpty)
     .option("--idempotency-key <key>", "A repeat with this key returns the first outcome")
-    .option("--deadline <seconds>", "Stop work that takes longer (default: 120)", wholeNumber)
+    .option("--deadline <seconds>", "Stop a call that takes longer (default: 120). Operations go on", wholeNumber)
     .addHelpText("after", examples(FIRST_STEPS))
     .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() })
     .configureOutput({ writeErr: (text) => (help += text), outputError() {} })

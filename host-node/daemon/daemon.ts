@@ -114,7 +114,7 @@ export class Daemon implements DaemonHost {
   /** A client that meets a stopping daemon hears nothing until `bye`, and then starts the next. */
   #greet(peer: Peer, hello: Hello): void {
     try {
-      const caller = admit(hello, this.#listener.address, this.build);
+      const caller = admit(Object(hello), this.#listener.address, this.build);
       if (caller === "superseded") this.stop();
       if (caller === "superseded" || this.#isStopping) return;
       peer.terms = { ...hello, ...caller };

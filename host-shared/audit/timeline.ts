@@ -38,7 +38,7 @@ export function timeline(history: History, filter: TimelineFilter = {}, now = Da
   return eventsWithin(history, filter, periodOf(filter, now));
 }
 
-function periodOf({ since, until, on }: TimelineFilter, now: number): Period {
+export function periodOf({ since, until, on }: TimelineFilter, now: number): Period {
   let start = since === undefined ? 0 : parsePeriod(since, "since", now).start;
   let end = until === undefined ? Number.POSITIVE_INFINITY : parsePeriod(until, "until", now).end;
   if (start > end) throw failure("invalid_input", { path: "until", problem: "must not be before since" });

@@ -1,10 +1,12 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { entries } from "../../host-node/catalog/index.ts";
 import type { DApp } from "../../host-shared/protocol/manifest.ts";
-import { cliOn, daemonClient, runCli } from "../support/cli.ts";
+import { CLI, cliOn, daemonClient, runCli } from "../support/cli.ts";
 import { dappOf } from "../support/stub-service.ts";
 import { tally } from "../support/tally.ts";
 import { tempDir } from "../support/temp.ts";
@@ -278,4 +280,24 @@ test("a wait for a decision outlasts the deadline of one call", async () => {
   expect(await waiting).toMatchObject({ status: 0, data: { text: expect.stringContaining("Saved") } });
   expect(site.requests.map(({ method }) => method)).toEqual(["GET", "POST"]);
   expect((await cli.run("log")).stdout).toContain("saw        a page with no title");
+});
+
+test("a reader that has gone does not change the exit status", async () => {
+  const statusOf = async (...args: string[]) => {
+    const child = spawn(process.execPath, [CLI, "--vault", tempDir(), ...args]);
+    for (const pipe of [child.stdout, child.stderr]) pipe.destroy();
+    return (await once(child, "close"))[0];
+  };
+  expect(await Promise.all([statusOf("skills"), statusOf("verify", "--json"), statusOf("nope")])).toEqual([0, 1, 2]);
+});
+
+test("an agent's times are in its own zone, whatever the daemon's is", async () => {
+  const cli = cliOn();
+  await cli.run("run", "notes.add", '{"text":"a"}', "--agent", "a", { env: { TZ: "UTC" } });
+  const [{ time }] = (await cli.json("log", "--agent", "a")).data;
+  const inTokyo = new Date(Date.parse(time) + 9 * 3_600_000).toISOString().slice(0, 16);
+  const found = await cli.json("log", "--agent", "a", "--since", inTokyo, "--until", inTokyo, {
+    env: { TZ: "Asia/Tokyo" },
+  });
+  expect(found.data).toMatchObject([{ time }]);
 });

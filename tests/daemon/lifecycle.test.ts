@@ -136,6 +136,7 @@ test("the handshake binds the credential, the vault and the terms", async () => 
   };
   const refusal = (changed: Partial<Hello>) => connect(changed).welcome.catch(({ code }) => code);
   expect(await refusal({ credential: "0".repeat(48) })).toBe("permission_required");
+  expect(await refusal({ toJSON: () => null } as object)).toBe("permission_required");
   expect(await refusal({ vault: "/another" })).toBe("wrong_vault");
   expect(await refusal({ protocol: 0 })).toBe("client_outdated");
   for (const changed of [{ name: "" }, { name: "a\nb" }, { deadlineMs: 0 }, { frameBudget: 1 }]) {

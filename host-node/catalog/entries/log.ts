@@ -46,11 +46,15 @@ async function* wholeEntries(history: History, from?: number): AsyncGenerator<By
 }
 
 async function* eventsFromDaemon(filter: TimelineFilter, { client }: Invocation): AsyncGenerator<AuditEvent> {
+  // Times mean what they do in the caller's zone, which need not be the daemon's.
+  const { start, end } = (await import("../../../host-shared/audit/index.ts")).periodOf(filter, Date.now());
+  if (start >= end) return;
+  const [since, until] = [start, end - 1].map((ms) => (Number.isFinite(ms) ? new Date(ms).toISOString() : undefined));
   let cursor: string | undefined;
   do {
     const reply = await client.call<{ events: AuditEvent[] }>({
       entry: "step.list",
-      input: { ...filter, limit: PAGE, cursor },
+      input: { ...filter, since, until, on: undefined, limit: PAGE, cursor },
     });
     if (!reply.ok) throw new CounterfoilError(reply.error.code, reply.error.message);
     yield* reply.data.events;
