@@ -4,7 +4,7 @@ import { openVaultOn } from "../host-shared/vault/open.ts";
 import type { Vault } from "../host-shared/vault/vault.ts";
 import { createFile } from "./history/create-file.ts";
 import { nodeEntropy, nodePlatform } from "./platform.ts";
-import { nodeServices } from "./services.ts";
+import { nodeServices, type WebOptions } from "./services.ts";
 import { storedSigner } from "./signer.ts";
 import { fileStore } from "./store/file-store.ts";
 import type { NetworkOptions } from "./transport/options.ts";
@@ -21,6 +21,8 @@ export type VaultOptions = {
   entropy?: Entropy;
   /** How requests reach the web, for a host with its own resolver, dialer or pages. */
   network?: NetworkOptions;
+  /** How observations are measured and ranked: an exact tokenizer, and replacements for some of the weights. */
+  web?: WebOptions;
 };
 
 /**
@@ -38,6 +40,6 @@ export async function openVault(options: VaultOptions): Promise<Vault> {
     entropy,
     createFile,
     signer: async (opened) => signer ?? storedSigner(opened),
-    services: (opened) => nodeServices(opened, { folder: path, network: options.network }),
+    services: (opened) => nodeServices(opened, { folder: path, network: options.network, web: options.web }),
   });
 }

@@ -1,12 +1,16 @@
 import type { Services } from "../host-shared/pipeline/service.ts";
 import type { OpenStore } from "../host-shared/ports.ts";
+import type { WebServiceOptions } from "../host-shared/web/service.ts";
 import { nodePlatform } from "./platform.ts";
 import type { NetworkOptions } from "./transport/options.ts";
+
+export type WebOptions = Pick<WebServiceOptions, "tokenizer" | "weights">;
 
 export type ServiceOptions = {
   /** The vault's own folder, if it has one. */
   folder?: string;
   network?: NetworkOptions;
+  web?: WebOptions;
 };
 
 /** The services of a vault in Node. Each loads on first use, so a vault that only runs dApps pays for none. */
@@ -22,7 +26,12 @@ export function nodeServices(store: OpenStore, options: ServiceOptions = {}): Se
   return {
     ...serving(["web.open", "web.observe", "web.act"], async () => {
       const { createWebService } = await import("../host-shared/web/service.ts");
-      return createWebService({ platform: nodePlatform, store: store.private, network: await network() });
+      return createWebService({
+        ...options.web,
+        platform: nodePlatform,
+        store: store.private,
+        network: await network(),
+      });
     }),
     ...serving(["network.request"], async () => {
       const { createRequestService } = await import("../host-shared/web/wire/request-service.ts");

@@ -7,6 +7,7 @@ export type { Actor } from "../../host-shared/protocol/entry.ts";
 export type { Json } from "../../host-shared/protocol/json.ts";
 export type { DApp, Manifest } from "../../host-shared/protocol/manifest.ts";
 export type { AllowOptions, InstallOptions, RunOptions, Vault } from "../../host-shared/vault/vault.ts";
+export type { Tokenizer, Weights } from "../../host-shared/web/observation/index.ts";
 export { loadDApp } from "../dapps/load.ts";
 export { importVault } from "../history/import.ts";
 export { openVault, type VaultOptions } from "../open-vault.ts";
