@@ -25,7 +25,7 @@ export type Role =
   | "image";
 
 export type UnitState =
-  "disabled" | "checked" | "selected" | "expanded" | "required" | "invalid" | "readonly" | "inert";
+  "disabled" | "checked" | "selected" | "expanded" | "required" | "invalid" | "readonly" | "filled" | "inert";
 
 export type UnitAction =
   "follow" | "download" | "fill" | "replace" | "press" | "check" | "uncheck" | "select" | "upload" | "submit";

@@ -48,12 +48,13 @@ export class Alerts {
     const alike = new Map<string, Element[]>();
     for (const element of survey.document.elements) {
       const length = survey.textIn(element);
-      if (element.attrs.length === 0 || length < 2 || survey.holds(element, Holds.field)) continue;
+      if (element.attrs.length === 0 || length < 2) continue;
       const role = explicitRole(element);
       if (role === "alert" || role === "status") {
         if (length <= 2 * MAX_MESSAGE) this.tones.set(element, toneOf(hintsOf(element)) ?? "notice");
         continue;
       }
+      if (survey.holds(element, Holds.field)) continue;
       const tone = length <= MAX_MESSAGE && CARRIERS.has(element.tag) && this.guessTone(element);
       if (!tone) continue;
       this.tones.set(element, tone);
@@ -132,7 +133,8 @@ export class Alerts {
     const { survey } = this;
     const hints = hintsOf(message);
     if (!ancestor(message, "form") || /nonfield|errornote|summary|explanation/.test(hints)) return;
-    let wrapper = message.parent as Element;
+    if (survey.fieldsIn(message) > 1) return;
+    let wrapper = message;
     while (survey.fieldsIn(wrapper) === 0 && wrapper.tag !== "form") wrapper = wrapper.parent as Element;
     const isAlone = survey.fieldsIn(wrapper) === 1;
     // Django lists a field's errors above it, and nearly everyone else below.

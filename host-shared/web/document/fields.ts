@@ -32,6 +32,7 @@ const ACTIONS = new Map<string, readonly UnitAction[]>([
 const TYPING: readonly UnitAction[] = ["fill", "replace", "press"];
 /** Types that the role says in full. */
 const PLAIN_TYPES = new Set(["text", "checkbox", "radio", "select", "submit", "image", "button"]);
+const CHANGING_STATES = new Set<UnitState>(["checked", "selected", "filled"]);
 
 type Wording = { name: string; description: string | undefined };
 
@@ -178,7 +179,7 @@ type State = Pick<Unit, "states" | "value" | "description">;
 /** What a control's unit says now, given what it said when the page was first read. */
 export function currentState(first: State & Pick<Unit, "role">, { element, controls }: Source): State {
   const { role, description } = first;
-  const states: UnitState[] = first.states.filter((state) => state !== "checked" && state !== "selected");
+  const states: UnitState[] = first.states.filter((state) => !CHANGING_STATES.has(state));
   if (role === "option")
     return { states: controls.isSelected(element) ? [...states, "selected"] : states, description };
   const isChoice = role === "checkbox" || role === "radio";
@@ -188,6 +189,8 @@ export function currentState(first: State & Pick<Unit, "role">, { element, contr
   const type = controls.typeOf(element);
   let value: string | undefined;
   if (role === "select") value = chosenLabels(element, controls).map(tidy).join(", ");
-  else if ((role === "textbox" && type !== "password") || type === "file") value = controls.valueOf(element);
+  else if (type === "password") {
+    if (controls.valueOf(element) !== "") states.push("filled");
+  } else if (role === "textbox" || type === "file") value = controls.valueOf(element);
   return { states, value: value?.toWellFormed() || undefined, description: complaint ?? description };
 }

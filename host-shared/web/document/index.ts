@@ -13,7 +13,7 @@ import { Reader } from "./reader.ts";
 import { livePage } from "./reread.ts";
 import { finish } from "./shapes.ts";
 import { Survey } from "./survey.ts";
-import { clip, tidy } from "./text.ts";
+import { clip, SHORT_NAME, tidy } from "./text.ts";
 
 const NEEDS_SCRIPTS = "This page seems to need scripts, which are not run. Controls marked inert do nothing here.";
 
@@ -42,14 +42,24 @@ function readHtml(response: WebResponse, type: string): Page {
 
   const document = parseResponse(response, type, allowance);
   const page = new Draft("page", titleOf(document), "content");
-  page.children = readDocument(document, "content", 0);
+  const refreshes = [headers.refresh ?? "", ...metaContents(document, "http-equiv", "refresh")];
+  const refresh = refreshOf(refreshes, url, document.baseUrl);
+  page.children = refreshLink(refresh, url).concat(readDocument(document, "content", 0));
   page.source = { element: document.root, document, controls: allControls[0] as Controls };
   const units = unitsOf(finish(page));
   const notices = seemsToNeedScripts(document, units) ? [NEEDS_SCRIPTS] : [];
-  const refreshes = [headers.refresh ?? "", ...metaContents(document, "http-equiv", "refresh")];
   const policies = [...(headers["referrer-policy"] ?? "").split(","), ...metaContents(document, "name", "referrer")];
-  const refresh = refreshOf(refreshes, url, document.baseUrl);
   return livePage({ url, status, units, notices, refresh, referrerPolicy: referrerPolicyOf(policies) }, allControls);
+}
+
+/** Only a prompt refresh is followed, so the agent is offered where any would lead. */
+function refreshLink(refresh: Page["refresh"], url: string): Draft[] {
+  if (!refresh || refresh.url === url || !/^https?:/.test(refresh.url)) return [];
+  const link = new Draft("link", clip(refresh.url, SHORT_NAME), "main");
+  link.kind = "refresh";
+  link.destination = refresh.url;
+  link.actions = ["follow"];
+  return [link];
 }
 
 function parseResponse(response: WebResponse, type: string, allowance: Allowance): Document {

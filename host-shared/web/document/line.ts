@@ -8,6 +8,8 @@ const SEPARATORS = /^[\s|¦·•‣◦»«›‹>/\\,;:()[\]\-–—]*$/;
 /** A run of text with the links in it, gathered until its block ends. */
 export class Line {
   private text = "";
+  /** Looking at the end of `text` would copy all of it, each time. */
+  private lastAdded = "";
   private endsInSpace = true;
   private hasWords = false;
   /** Links with their spans, and whatever else came up in mid-sentence. */
@@ -23,6 +25,10 @@ export class Line {
     return this.hasWords;
   }
 
+  get endsInDigit(): boolean {
+    return !this.endsInSpace && /\d/.test(this.lastAdded.slice(-1));
+  }
+
   addText(raw: string): void {
     if (raw === "") return;
     if (this.preformatted) this.text += raw;
@@ -32,6 +38,7 @@ export class Line {
       this.text += text;
       this.endsInSpace = text.charCodeAt(text.length - 1) === 0x20;
     }
+    this.lastAdded = raw;
     this.hasWords ||= !SEPARATORS.test(raw);
   }
 
@@ -45,6 +52,7 @@ export class Line {
   addLink(link: Draft): void {
     link.span = [this.text.length, this.text.length + link.name.length];
     this.text += link.name;
+    this.lastAdded = link.name;
     this.endsInSpace = false;
     this.inlines.push(link);
   }

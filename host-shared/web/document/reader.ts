@@ -12,6 +12,7 @@ import { cardOf, headingOf, listItemOf } from "./shapes.ts";
 import { Holds, type Survey } from "./survey.ts";
 import { dataRows, type Row, readRows } from "./tables.ts";
 import { MAX_TEXT, tidy } from "./text.ts";
+import { marksAround } from "./typography.ts";
 import { Zones } from "./zones.ts";
 
 /** Widgets that only a script can work, by the role of their unit. */
@@ -105,7 +106,17 @@ export class Reader {
     else if (tag === "label") this.readLabel(element);
     else if (tag === "br" && this.flow.line.preformatted) this.flow.line.addText("\n");
     else if (role !== "" || isBlock(element)) this.readZoned(element, role);
-    else this.readChildren(element);
+    else this.readInline(element);
+  }
+
+  /** Headings and labels go unmarked, as their words must match an accessible name. */
+  private readInline(element: Element): void {
+    const { line, isSpoken, isInHeading } = this.flow;
+    const isMarkable = !isSpoken && !isInHeading && !line.preformatted && this.survey.textIn(element) > 0;
+    const marks = isMarkable ? marksAround(element, line) : undefined;
+    if (marks) line.addText(marks[0]);
+    this.readChildren(element);
+    if (marks) line.addText(marks[1]);
   }
 
   private readZoned(element: Element, role: string): void {

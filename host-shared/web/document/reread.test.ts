@@ -21,6 +21,7 @@ test("only the changed units are new, and the first page stays as it was", () =>
   const next = page.reread();
   expect(sketch(next).filter((_, at) => next.units[at + 1] !== page.units[at + 1])).toEqual([
     "  textbox A = typed",
+    "  textbox:password P [filled]",
     "  radio R1",
     "  radio R2 [checked]",
     "  select S = Two",

@@ -23,8 +23,11 @@ const isHeader = (cell: Element): boolean => cell.tag === "th" || explicitRole(c
 /** A table's visible rows, or undefined if it only lays things out and should be read as prose. */
 export function dataRows(table: Element, role: string, survey: Survey): Row[] | undefined {
   if (isPresentational(role)) return undefined;
-  const rows: Row[] = [];
-  if (!collectRows(table, rows, survey) || rows.length === 0) return undefined;
+  const written: Row[] = [];
+  if (!collectRows(table, written, survey) || written.length === 0) return undefined;
+  // HTML 4 had the footer written before the body.
+  const isFooter = ({ element }: Row): boolean => element.parent?.tag === "tfoot";
+  const rows = written.filter((row) => !isFooter(row)).concat(written.filter(isFooter));
   if (role !== "") return rows;
   const hasColumnHeaders = rows.slice(0, 3).some((row) => row.cells.length > 1 && isHeaderRow(row, survey));
   if (hasColumnHeaders && rows.length > 1) return rows;
