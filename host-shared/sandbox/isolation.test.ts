@@ -198,7 +198,7 @@ test("the version names this binary, these limits and this cost of a run", async
         "memory": 268435456,
       },
       "SANDBOX_VERSION": "qjs1",
-      "binary": "dae05224a91932b827ba9c03a7a4f07a8dccfa87c4d84920bed7e4f0158f3a9a",
+      "binary": "48630453c80d68a2baf3b85baa04f0a127707b7014189a623868c783ab227e7f",
       "fuel": 79980648n,
     }
   `);

@@ -10,6 +10,7 @@ const FEATURES = BulkMemory | BulkMemoryOpt | MutableGlobals | NontrappingFPToIn
 
 /** Writes dist/sandbox.wasm: QuickJS, metered, with its prelude already run. */
 export async function buildSandbox(): Promise<void> {
+  settleBinaryen();
   const published = await readFile(createRequire(import.meta.url).resolve("quickjs-wasi/quickjs.wasm"));
   const booted = await boot(published);
 
@@ -25,6 +26,17 @@ export async function buildSandbox(): Promise<void> {
   module.runPasses(["remove-unused-module-elements", "memory-packing"]);
   if (!module.validate()) throw new Error("The metered QuickJS is not a valid module.");
   await writeFile("dist/sandbox.wasm", module.emitBinary());
+}
+
+/** Its settings are global and the component's build changes them, but this binary must come out the same every time. */
+function settleBinaryen(): void {
+  binaryen.setOptimizeLevel(4);
+  binaryen.setShrinkLevel(0);
+  binaryen.setGenerateStackIR(true);
+  binaryen.setOptimizeStackIR(true);
+  binaryen.setClosedWorld(false);
+  binaryen.setLowMemoryUnused(false);
+  binaryen.setFastMath(false);
 }
 
 function flatText(binary: Uint8Array): string {
