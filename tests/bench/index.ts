@@ -7,6 +7,7 @@ const SECTIONS: Record<string, () => Promise<unknown>> = {
   steps: async () => (await import("./steps.ts")).benchSteps(),
   verification: async () => (await import("./verification.ts")).benchVerification(),
   web: async () => (await import("./web.ts")).benchWeb(),
+  django: async () => (await import("./django.ts")).benchDjango(),
   reading: async () => (await import("./reading.ts")).benchReading(),
   daemon: async () => (await import("./daemon.ts")).benchDaemon(),
   soak: async () => (await import("./daemon.ts")).benchDaemon(600),
