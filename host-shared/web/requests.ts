@@ -1,6 +1,7 @@
 // What `web.open`, `web.observe` and `web.act` take. These schemas are also the MCP tools', so every word costs tokens.
 
 import * as z from "zod/mini";
+import { toDotPath } from "zod/v4/core";
 import { failure } from "../errors/failure.ts";
 import { DEFAULT_BUDGET, MAX_BUDGET } from "./observation/contract.ts";
 
@@ -112,10 +113,10 @@ const invalid = (path: string, problem: string): Error => failure("invalid_input
 
 /** Never repeats a value, which could be a password. */
 function explain(issue: Issue, schema: z.ZodMiniType): Error {
-  const path = z.core.toDotPath(issue.path) || "The request";
+  const path = toDotPath(issue.path) || "The request";
   if (issue.code === "unrecognized_keys") {
     const { shape } = (issue.path.length > 0 ? actionFields : schema) as z.ZodMiniObject;
-    const field = z.core.toDotPath([...issue.path, String(issue.keys[0]).slice(0, 40).toWellFormed()]);
+    const field = toDotPath([...issue.path, String(issue.keys[0]).slice(0, 40).toWellFormed()]);
     return invalid(field, `is not a field. The fields are ${Object.keys(shape).join(", ")}`);
   }
   if (path === "budget") return invalid(path, `must be a whole number of tokens from 1 to ${MAX_BUDGET}`);
