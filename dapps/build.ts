@@ -11,7 +11,7 @@ const GENERATED = "host-shared/dapps/generated";
 export async function buildDApps(): Promise<void> {
   const builtIns = await Promise.all(
     FOLDERS.map(async (folder) => {
-      const { manifest, source } = await loadDApp(`dapps/${folder}`);
+      const { manifest, source } = await loadDApp(`dapps/${folder}`, { root: "dapps" });
       const grant = manifest.capabilities.filter((capability) => !NOT_GRANTED.includes(capability));
       return { manifest, source: source.split(SOURCE_MAP_MARK)[0], grant };
     }),

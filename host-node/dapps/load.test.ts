@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { memoryVault } from "../../tests/support/memory-vault.ts";
@@ -71,4 +71,47 @@ test.each<[Record<string, string | Buffer>, string, RegExp]>([
 
 test("a folder that is not there is refused", async () => {
   await expect(loadDApp(join(tempDir(), "none"))).rejects.toThrow(/cannot be read as a folder \(ENOENT\)/);
+});
+
+test.each([
+  ['"../own.json"', /outside the dApp's folder/],
+  ['"../own.js"', /outside the dApp's folder/],
+  ['"../node_modules/../own.json"', /outside the dApp's folder/],
+  ['"./link/own.json"', /outside the dApp's folder/],
+  ['"linked/own.json"', /outside the dApp's folder/],
+  ['"../vault/private/key" with { type: "text" }', /outside the dApp's folder/],
+  ['"./vault/private/key" with { type: "text" }', /is not JavaScript/],
+  ['"./latin1.js"', /latin1\.js cannot be read.*UTF-8/],
+])("a dApp cannot import %s", async (what, words) => {
+  const above = folder({
+    "own.json": '"secret"',
+    "own.js": 'export default "secret"',
+    "vault/private/key": "secret",
+    "app/vault/private/key": "secret",
+    "app/node_modules/.keep": "",
+    "app/latin1.js": Buffer.from('export default "café"', "latin1"),
+    "app/manifest.json": MANIFEST,
+    "app/index.js": `import value from ${what};\nexport const run = () => value;`,
+  });
+  for (const link of ["link", "node_modules/linked"]) symlinkSync(above, join(above, "app", link));
+  await expect(loadDApp(join(above, "app"))).rejects.toMatchObject({
+    code: "invalid_dapp",
+    message: expect.stringMatching(words),
+  });
+});
+
+test("a dApp imports its own files however they were saved, and packages installed above it", async () => {
+  const above = folder({
+    "node_modules/greeting/index.js": 'export default "olá";',
+    "app/manifest.json": MANIFEST,
+    "app/name.ts": Buffer.from('\ufeffexport const name: string = "café";\r\n', "utf16le"),
+    "app/data.json": "\ufeff[1]",
+    "app/index.js": `import greeting from "greeting";
+      import { name } from "./name.ts";
+      import data from "./data.json" with { type: "json" };
+      export const run = () => [greeting, name, data];`,
+  });
+  const vault = await memoryVault();
+  await vault.install(await loadDApp(join(above, "app")), { grant: true });
+  expect((await vault.run("tally.add")).result).toEqual(["olá", "café", [1]]);
 });

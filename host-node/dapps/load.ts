@@ -1,4 +1,4 @@
-import { readdir, readFile } from "node:fs/promises";
+import { readdir } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import type { BuildFailure } from "esbuild";
 import { Kernel } from "../../host-shared/core/kernel.ts";
@@ -7,17 +7,19 @@ import { CounterfoilError } from "../../host-shared/errors/error.ts";
 import { decodeJson, fromUtf8, utf8 } from "../../host-shared/protocol/json.ts";
 import type { DApp, Manifest } from "../../host-shared/protocol/manifest.ts";
 import { nodePlatform } from "../platform.ts";
-import { decodeText } from "../saved-text.ts";
+import { confineImports } from "./confine.ts";
+import { readText } from "./read-text.ts";
 
 /** Errs towards bundling, which does no harm to a file that only mentions these words. */
-const MAY_IMPORT = /\bimport\b|\bfrom\s*["']/;
+const MAY_IMPORT = /\bimport\b|\bfrom\s*["'/]/;
 const LAYOUT = "A dApp is a folder with manifest.json, and index.js or index.ts.";
 
 /**
  * Reads a dApp's folder. TypeScript and imports are bundled into one module, which names no path outside the folder's.
+ * Imports reach installed packages and the files under `root`, which is the folder unless dApps share code above it.
  * @example await vault.install(await loadDApp("./tally"), { grant: true });
  */
-export async function loadDApp(dir: string): Promise<DApp> {
+export async function loadDApp(dir: string, { root = dir }: { root?: string } = {}): Promise<DApp> {
   const files = await readdir(dir).catch((cause) => {
     throw new CounterfoilError("invalid_dapp", `${dir} cannot be read as a folder (${cause.code}). ${LAYOUT}`, {
       cause,
@@ -34,16 +36,8 @@ export async function loadDApp(dir: string): Promise<DApp> {
   const entry = find("index.js", "index.ts");
   const text = await readText(join(dir, entry));
   const isTypeScript = entry.toLowerCase() === "index.ts";
-  return { manifest, source: isTypeScript || MAY_IMPORT.test(text) ? await bundle(dir, text, isTypeScript) : text };
-}
-
-/** The same text, and so the same code hash, however an editor saved it. */
-async function readText(path: string): Promise<string> {
-  try {
-    return decodeText(await readFile(path), "it").replace(/\r\n?/g, "\n");
-  } catch (cause) {
-    throw new CounterfoilError("invalid_dapp", `${path} cannot be read: ${(cause as Error).message}`, { cause });
-  }
+  const source = isTypeScript || MAY_IMPORT.test(text) ? await bundle(dir, root, text, isTypeScript) : text;
+  return { manifest, source };
 }
 
 /** The kernel's parser refuses what `JSON.parse` lets by, such as a key given twice. */
@@ -63,7 +57,7 @@ async function readManifest(path: string): Promise<Manifest> {
   }
 }
 
-async function bundle(dir: string, contents: string, isTypeScript: boolean): Promise<string> {
+async function bundle(dir: string, root: string, contents: string, isTypeScript: boolean): Promise<string> {
   const { build } = await import("esbuild");
   const loader = isTypeScript ? "ts" : "js";
   try {
@@ -73,6 +67,7 @@ async function bundle(dir: string, contents: string, isTypeScript: boolean): Pro
       // Neither where a link leads nor a tsconfig.json further up may change the code hash.
       preserveSymlinks: true,
       tsconfigRaw: {},
+      plugins: [confineImports(root)],
       bundle: true,
       format: "esm",
       platform: "neutral",
