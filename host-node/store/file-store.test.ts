@@ -2,6 +2,7 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { encodeFrames } from "../../host-shared/protocol/frames.ts";
+import { vaultWithService } from "../../tests/support/stub-service.ts";
 import { tally } from "../../tests/support/tally.ts";
 import { tempDir } from "../../tests/support/temp.ts";
 import { openVault } from "../open-vault.ts";
@@ -141,6 +142,10 @@ describe("safe mode", () => {
         message: expect.stringContaining("counterfoil repair"),
       });
       expect((await vault.log().next()).value.receipt.intent).toBe("system.genesis");
+      expect(await vault.export(new WritableStream())).toMatchObject({
+        to: damaged - 1,
+        warning: expect.stringContaining(`step ${damaged} is damaged`),
+      });
       await vault.close();
       expect(fs.readFileSync(logOf(path)).equals(log)).toBe(true);
     }
@@ -207,4 +212,71 @@ test("storing a blob again mends half a file that a crash left", async () => {
   await expect(vault.blob(sourceHash)).rejects.toMatchObject({ code: "blob_damaged" });
   await vault.install(tally);
   expect(Buffer.from(await vault.blob(sourceHash)).toString()).toBe(tally.source);
+});
+
+test.each<[string, (log: string) => void]>([
+  ["deleted", (log) => fs.rmSync(log)],
+  ["cut", (log) => fs.truncateSync(log, 100)],
+  [
+    "replaced by a copy",
+    (log) => {
+      fs.copyFileSync(log, `${log}.copy`);
+      fs.renameSync(`${log}.copy`, log);
+    },
+  ],
+])("no step is acknowledged once the log has been %s under its writer", async (_, interfere) => {
+  const { path } = await filled(1);
+  const vault = await open(path);
+  interfere(logOf(path));
+  await expect(vault.add()).rejects.toMatchObject({
+    code: "safe_mode",
+    message: expect.stringContaining("while the vault was open"),
+  });
+});
+
+test("a log that lost whole steps while it was closed is reported", async () => {
+  const { path, log, offsets } = await filled(3);
+  fs.truncateSync(logOf(path), offsets.at(-2));
+  expect((await open(path)).notices).toEqual([
+    expect.stringContaining(`${log.length - offsets.at(-2)!} bytes shorter`),
+  ]);
+});
+
+test("a closed vault's log never reads the file that took over its descriptor", async () => {
+  const closed = await open(tempDir());
+  await closed.close();
+  await open(tempDir());
+  await expect(closed.log().next()).rejects.toMatchObject({ code: "vault_closed" });
+});
+
+test("repair mends the built-ins' code", async () => {
+  const { path } = await filled(0);
+  fs.rmSync(join(path, "blobs"), { recursive: true });
+  await repairVault(path);
+  expect((await (await open(path)).run("notes.list")).result).toEqual({ notes: [] });
+});
+
+test("an approval whose use repair sets aside cannot be used again", async () => {
+  const path = tempDir();
+  const url = new URL("https://shop.test");
+  let sent = 0;
+  const openShop = () =>
+    vaultWithService(
+      async (_, scope) => {
+        await scope.dispatch({ digest: "0".repeat(64), url, summary: "POST", detail: {} });
+        return ++sent;
+      },
+      { store: fileStore(path) },
+    );
+  const vault = await openShop();
+  const id = await vault.run("network.request", {}, { actor: "scout" }).catch((error) => error.data.id);
+  await vault.approve(id);
+  const dispatchedAt = fs.statSync(logOf(path)).size;
+  await vault.resume(id);
+  await vault.close();
+  fs.writeFileSync(logOf(path), fs.readFileSync(logOf(path)).fill(0, dispatchedAt + 20, dispatchedAt + 21));
+
+  expect((await repairVault(path)).notices).toContainEqual(expect.stringContaining(`Took back approval ${id}`));
+  await expect((await openShop()).resume(id)).rejects.toMatchObject({ code: "approval_closed" });
+  expect(sent).toBe(1);
 });

@@ -1,8 +1,8 @@
 import { closeSync, constants, fstatSync, ftruncateSync, openSync, rmSync, writeFileSync, writeSync } from "node:fs";
 import { join } from "node:path";
-import type { CounterfoilError } from "../../host-shared/errors/error.ts";
+import { CounterfoilError } from "../../host-shared/errors/error.ts";
 import { failure } from "../../host-shared/errors/failure.ts";
-import { encodeFrames, FRAME_HEADER } from "../../host-shared/protocol/frames.ts";
+import { type ByteSource, encodeFrames, FRAME_HEADER } from "../../host-shared/protocol/frames.ts";
 import type { Bytes } from "../../host-shared/protocol/json.ts";
 import { fileSource, makeFolder, OWNER_ONLY, readIfPresent, syncData, syncPath } from "./files.ts";
 import type { VaultLayout } from "./layout.ts";
@@ -22,6 +22,7 @@ export class LogFile {
   readonly #index: LogIndex;
   /** Just past the last whole, durable entry. */
   #end: Position = { sequence: 0, offset: 0 };
+  #closed = false;
 
   private constructor(layout: VaultLayout, fd: number, index: LogIndex) {
     this.#layout = layout;
@@ -50,7 +51,8 @@ export class LogFile {
 
   async *entries(from = 0): AsyncGenerator<Bytes[]> {
     // In a damaged log, a reader must come upon the damage and not upon what looks like the end.
-    const log = fileSource(this.#fd, this.damage ? undefined : this.#end.offset);
+    const size = this.damage ? fstatSync(this.#openFd).size : this.#end.offset;
+    const log: ByteSource = { size, read: (offset, length) => fileSource(this.#openFd, size).read(offset, length) };
     try {
       yield* readLog(log, await this.#index.seek(log, from), from);
     } catch (error) {
@@ -60,6 +62,7 @@ export class LogFile {
   }
 
   async append(entries: Bytes[]): Promise<void> {
+    this.damage ??= this.#interference();
     if (this.damage) throw this.damage;
     const frames = encodeFrames(entries);
     try {
@@ -108,7 +111,22 @@ export class LogFile {
     } catch {
       // Both are caches, and a full disk must not keep the lock.
     }
+    this.#closed = true;
     closeSync(this.#fd);
+  }
+
+  /** Once it is closed, the descriptor's number may be another file's. */
+  get #openFd(): number {
+    if (this.#closed) throw new CounterfoilError("vault_closed", "The vault has been closed.");
+    return this.#fd;
+  }
+
+  /** The lock does not stop an editor or a restore. A step added to the file that they leave behind would be lost. */
+  #interference(): CounterfoilError | undefined {
+    const { nlink, size } = fstatSync(this.#fd);
+    if (nlink > 0 && size === this.#end.offset) return undefined;
+    const what = nlink > 0 ? "changed" : "deleted or replaced";
+    return new CounterfoilError("log_changed", `${this.#layout.log} was ${what} while the vault was open.`);
   }
 
   /** Checks the frames after the last indexed one. If the log changed while it was closed, no cache is trusted. */
@@ -121,6 +139,8 @@ export class LogFile {
     rmSync(this.#stampFile, { force: true });
 
     const log = fileSource(this.#fd);
+    const lost = Number.parseInt(closedAs?.toString() ?? "", 10) - log.size;
+    if (lost > 0) this.notices.push(`The log is ${lost} bytes shorter than when it was closed, so steps are missing.`);
     this.#end = { ...(await this.#index.seek(log, Number.MAX_SAFE_INTEGER)) };
     if (this.#end.sequence === 0) this.#index.forget();
     try {

@@ -23,6 +23,8 @@ export type Exported = {
   bytes: number;
   /** Whether it carries one, which takes the vault's key. */
   checkpoint: boolean;
+  /** In safe mode, why later steps may be left out. */
+  warning?: string;
 };
 
 /** Which steps of a log that long an export holds. */

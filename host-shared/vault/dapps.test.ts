@@ -116,3 +116,24 @@ test("a planner that fails gives no widgets, and the step succeeds", async () =>
   }
   expect(await replayAll(vault)).toEqual([]);
 });
+
+test.each([["scout"], [{ agent: "scout" }], [{ name: "scout" }], [{ role: "agent" as const, name: "scout" }]])(
+  "the actor %j is an agent",
+  async (actor) => {
+    const { entry } = await (await open()).run("notes.list", {}, { actor });
+    expect(entry.input.actor).toEqual({ role: "agent", name: "scout" });
+  },
+);
+
+test.each([null, {}, { id: "scout" }])("the actor %j is refused, and never taken for the operator", async (actor) => {
+  await expect((await open()).run("notes.list", {}, { actor: actor as never })).rejects.toMatchObject({
+    code: "invalid_input",
+    message: expect.stringContaining('such as "scout"'),
+  });
+});
+
+test("a cancelled install installs nothing", async () => {
+  const vault = await open();
+  await expect(vault.install(tally, { signal: AbortSignal.abort() })).rejects.toMatchObject({ code: "cancelled" });
+  expect(vault.dapps().map(({ manifest }) => manifest.id)).not.toContain("tally");
+});

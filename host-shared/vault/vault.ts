@@ -1,6 +1,7 @@
 import { DAPPS_SPACE, SYSTEM_SPACE } from "../core/kernel.ts";
 import { checkDApp } from "../dapps/index.ts";
 import { CounterfoilError } from "../errors/error.ts";
+import { failure } from "../errors/failure.ts";
 import { type Checkpoint, signCheckpoint } from "../history/checkpoint.ts";
 import { readLog, type StepRange } from "../history/entries.ts";
 import type { Exported } from "../history/export-writer.ts";
@@ -20,8 +21,8 @@ import { resume } from "./resume.ts";
 export const OPERATOR: Actor = { role: "operator" };
 
 export type RunOptions = {
-  /** The operator, unless this names an agent. */
-  actor?: Actor | string;
+  /** The operator, unless this names an agent. Any string is an agent's name, so that no name can gain a role. */
+  actor?: Actor | string | { agent: string } | { name: string };
   /** A repeat with the same key returns the first outcome and runs nothing. */
   idempotencyKey?: string;
   signal?: AbortSignal;
@@ -103,12 +104,7 @@ export class Vault {
         limits: options.limits,
         origins,
       });
-      return this.#pipeline.run({
-        action: "system.install",
-        payload,
-        actor: actorOf(options),
-        idempotencyKey: options.idempotencyKey,
-      });
+      return this.#pipeline.run(requestOf("system.install", payload, options));
     });
   }
 
@@ -157,7 +153,7 @@ export class Vault {
   }
 
   /** Takes up the run that an approval was asked for. It happens once, and later calls return its outcome. */
-  resume(id: string, options: RunOptions = {}): Promise<Step> {
+  async resume(id: string, options: RunOptions = {}): Promise<Step> {
     const caller = { actor: actorOf(options), signal: options.signal, deadlineMs: options.deadlineMs };
     return this.#whileOpen(() => resume(this.#pipeline, this.#ports.store, id, caller));
   }
@@ -216,7 +212,11 @@ export class Vault {
    * @example await vault.export("audit.cfx", { from: 100, to: 250 });
    */
   export(destination: Destination, options?: ExportOptions): Promise<Exported> {
-    return this.#untilClosed(async () => (await this.#exporter()).export(destination, options));
+    return this.#untilClosed(async () => {
+      const exported = await (await this.#exporter()).export(destination, options);
+      const warning = this.#pipeline.journal.failure?.message;
+      return warning ? { ...exported, warning: `It ends at or before the last sound step. ${warning}` } : exported;
+    });
   }
 
   /** Writes a proof of one step, which verifies alone and shows only the state that the step touched. */
@@ -228,7 +228,7 @@ export class Vault {
    * Removes the blobs of steps before a sequence or a time, as a step. Code stays, and so does what is still needed.
    * @example await vault.prune({ before: new Date("2027-01-01") });
    */
-  prune({ before, ...options }: RunOptions & { before: number | Date }): Promise<Pruned> {
+  async prune({ before, ...options }: RunOptions & { before: number | Date }): Promise<Pruned> {
     const request = requestOf("system.prune", {}, options);
     return this.#whileOpen(() => prune(this.#pipeline, this.#ports.store, before, request, [...this.#running]));
   }
@@ -282,7 +282,11 @@ export class Vault {
 }
 
 function actorOf({ actor = OPERATOR }: RunOptions): Actor {
-  return typeof actor === "string" ? { role: "agent", name: actor } : actor;
+  if (typeof actor === "string") return { role: "agent", name: actor };
+  const { role, agent, name = agent } = (actor ?? {}) as Partial<Actor> & { agent?: string };
+  if (role) return actor as Actor;
+  if (name !== undefined) return { role: "agent", name };
+  throw failure("invalid_input", { path: "actor", problem: 'must be an agent\'s name, such as "scout", or left out' });
 }
 
 function requestOf(action: string, payload: unknown, options: RunOptions): Request {
