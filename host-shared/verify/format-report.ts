@@ -2,7 +2,11 @@ import type { Json } from "../protocol/json.ts";
 import { printable } from "../protocol/printable.ts";
 import type { Counts, Failure, Level, Report } from "./report.ts";
 
-const LEVEL_NAMES: Record<Level, string> = { integrity: "Integrity", replay: "Replay", rederivation: "Re-derivation" };
+export const LEVEL_NAMES: Record<Level, string> = {
+  integrity: "Integrity",
+  replay: "Replay",
+  rederivation: "Re-derivation",
+};
 
 const SOURCES: Record<Report["source"], string> = {
   vault: "in the vault",
@@ -13,7 +17,7 @@ const SOURCES: Record<Report["source"], string> = {
   unknown: "",
 };
 
-const REASONS: Record<string, string> = {
+export const REASONS: Record<string, string> = {
   pruned: "blobs pruned",
   missing: "blobs missing",
   no_blobs: "a bare log has no blobs",
