@@ -80,6 +80,7 @@ export const kernelErrors = {
     `${field} is ${quoted(found)}, but should be ${quoted(expected)}.`,
   entry_malformed: ({ what }: { what: string }) => `The entry ${what}.`,
   witness_missing: () => "The step touches state that the witness leaves out.",
-  blob_missing: ({ hash }: { hash: string }) => `The blob ${hash} is not there. It may have been pruned.`,
+  blob_missing: ({ hash }: { hash: string }) =>
+    `The blob ${hash} is not there. It may have been pruned. If it is a dApp's code, install that again, or for a built-in: counterfoil repair`,
   blob_damaged: ({ hash }: { hash: string }) => `The blob ${hash} does not match its name.`,
 } satisfies Explanations;
