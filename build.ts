@@ -10,6 +10,7 @@ const stages: Record<string, () => Promise<unknown>> = {
   component: async () => (await import("./core-as/build.ts")).buildComponent(),
   sandbox: async () => (await import("./host-shared/sandbox/build/index.ts")).buildSandbox(),
   dapps: async () => (await import("./dapps/build.ts")).buildDApps(),
+  web: async () => (await import("./host-web/build.ts")).buildWeb(),
   bundle,
   types,
 };
