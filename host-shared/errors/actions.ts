@@ -67,6 +67,8 @@ const PROGRESS: Record<string, string> = {
   completed: "request completed",
 };
 
+export const BATCH_REFUSED = `No action was done: ${PROGRESS.not_started}.`;
+
 function retryAdvice({ results }: BatchOutcome, progress: string, retryable: boolean): string {
   if (retryable) return "Safe to retry.";
   if (progress !== "not_started") return "It may have taken effect: check before retrying.";

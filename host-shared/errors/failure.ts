@@ -1,6 +1,6 @@
 import type { Fault } from "../protocol/entry.ts";
 import type { JsonObject } from "../protocol/json.ts";
-import { actionErrors, explainBatch } from "./actions.ts";
+import { actionErrors, BATCH_REFUSED, explainBatch } from "./actions.ts";
 import { commonErrors } from "./common.ts";
 import { CounterfoilError, type Explanations } from "./error.ts";
 import { formErrors } from "./forms.ts";
@@ -44,6 +44,7 @@ function explain(code: string, data: JsonObject): string {
   if (!Object.hasOwn(explanations, code)) return plain;
   try {
     const words = (explanations as Explanations)[code]?.(data as never) ?? plain;
+    if (data.wholeBatch) return `${words}\n${BATCH_REFUSED}`;
     return data.batch ? `${words}\n${explainBatch(data as never)}` : words;
   } catch {
     // A dApp or an export can pair any code with any data.

@@ -269,7 +269,9 @@ test("a batch that is refused whole says that nothing was started", async () => 
     ["invalid_input", [next, next], {}],
     ["limit_exceeded", Array(65).fill(next), {}],
   ] as const) {
-    expect(await failureOf(web.act([...actions], fields))).toMatchObject({ code, data: { progress: "not_started" } });
+    const error = await failureOf(web.act([...actions], fields));
+    expect(error).toMatchObject({ code, data: { progress: "not_started" } });
+    expect(error.message).toContain("No action was done: request not started.");
   }
   expect(web.site.requests).toHaveLength(1);
 });

@@ -176,7 +176,7 @@ function beforeStart<Result>(check: () => Result): Result {
     return check();
   } catch (error) {
     if (!(error instanceof CounterfoilError)) throw error;
-    throw errorOf({ code: error.code, data: { ...error.fault.data, progress: "not_started" } });
+    throw errorOf({ code: error.code, data: { ...error.fault.data, progress: "not_started", wholeBatch: true } });
   }
 }
 
