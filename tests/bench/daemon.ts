@@ -86,7 +86,10 @@ async function serve(page?: () => string) {
   };
 }
 
-/** Sessions that open, read and fill pages that are never the same twice. For the last two fifths, one more is stalled. */
+/**
+ * Sessions that open, read and fill pages that are never the same twice. Every other second one more is stalled,
+ * so that a busy spell on the machine falls on both sides alike.
+ */
 async function soak(vault: string, operator: Client, seconds: number): Promise<void> {
   let served = 0;
   const rows = () => Array.from({ length: 60 }, (_, i) => `<tr><td><a href="/${i}">Item ${served++}</a><td>In stock`);
@@ -97,6 +100,7 @@ async function soak(vault: string, operator: Client, seconds: number): Promise<v
   const start = performance.now();
   const elapsed = () => (performance.now() - start) / (seconds * 1000);
   const times: [number[], number[]] = [[], []];
+  let isStalled = false;
   async function session(index: number): Promise<void> {
     const client = clientOf(vault, { agent: { name: `agent ${index}`, pack: "standard" } });
     const calls = [
@@ -107,16 +111,19 @@ async function soak(vault: string, operator: Client, seconds: number): Promise<v
     await sleep((PAUSE_MS * 3 * index) / SESSIONS);
     for (let n = 0; elapsed() < 1; n++) {
       const [entry, input] = calls[n % calls.length]!;
+      const side = times[isStalled ? 1 : 0];
       const time = await timed(() => dataOf(client, entry, input));
-      if (elapsed() > 0.2) times[elapsed() < 0.6 ? 0 : 1].push(time);
+      if (elapsed() > 0.2) side.push(time);
       await sleep(PAUSE_MS);
     }
     client.close();
   }
   async function stall(): Promise<void> {
-    await sleep(seconds * 600);
-    const end = AbortSignal.timeout(seconds * 400);
-    while (!end.aborted) await operator.call({ entry: "web.open", input: { url: stalled.origin } }, end);
+    for (; elapsed() < 1; await sleep(1000)) {
+      isStalled = true;
+      await operator.call({ entry: "web.open", input: { url: stalled.origin } }, AbortSignal.timeout(1000));
+      isStalled = false;
+    }
   }
   async function watchMemory(): Promise<number[]> {
     const { pid } = await dataOf(operator, "daemon.status");
@@ -143,7 +150,7 @@ async function soak(vault: string, operator: Client, seconds: number): Promise<v
   );
   compare(
     { name: "The median call while a site is stalled", value: median(times[1]), unit: "ms" },
-    { name: "the median before", value: median(times[0]), unit: "ms", atMost: 1.25 },
+    { name: "the median otherwise", value: median(times[0]), unit: "ms", atMost: 1.25 },
   );
 }
 
