@@ -242,6 +242,10 @@ test("doctor finds damage, export still works, and repair mends it with a daemon
     ok: false,
     data: expect.arrayContaining([expect.objectContaining({ step: 0 })]),
   });
+  expect(await cli.run("export", join(tempDir(), "saved.cfx"))).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining("It ends at or before the last sound step."),
+  });
   expect((await cli.json("repair")).data.setAside.bytes).toBeGreaterThan(0);
   expect(await cli.json("allow", "c.example")).toMatchObject({ status: 0 });
   expect(await cli.json("doctor")).toMatchObject({ status: 0 });

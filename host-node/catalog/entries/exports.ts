@@ -17,14 +17,17 @@ const exported = z.object({
   missingBlobs: z.int(),
   bytes: z.int(),
   checkpoint: z.boolean(),
+  warning: z.optional(z.string()),
 });
 
-function showExported({ file, kind, from, to, blobs, missingBlobs, bytes }: z.output<typeof exported>): Display {
+function showExported(data: z.output<typeof exported>): Display {
+  const { file, kind, from, to, blobs, missingBlobs, bytes, warning } = data;
   const what = kind === "proof" ? `a proof of step ${from}` : `steps ${from} to ${to}`;
   const written = `Wrote ${what} to ${file} (${count(blobs, "blob")}, ${Math.ceil(bytes / 1000).toLocaleString("en")} kB).`;
-  return missingBlobs > 0
-    ? [written, `Left out, as no longer in the vault: ${count(missingBlobs, "blob")}.`]
-    : [written];
+  const lines: Display = [written];
+  if (missingBlobs > 0) lines.push(`Left out, as no longer in the vault: ${count(missingBlobs, "blob")}.`);
+  if (warning) lines.push({ tone: "bad", text: warning });
+  return lines;
 }
 
 export const exportEntries = [
