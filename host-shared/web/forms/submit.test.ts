@@ -59,7 +59,7 @@ test("a secret is neither cut nor judged, whether it was filled in or the page e
   controls.fillSecret(field("Pin"), placeholder);
   const { request, changes } = await send();
   expect(request.form!.entries).toEqual([
-    { name: "p", value: placeholder, was: "" },
+    { name: "p", value: placeholder, was: "", isSecret: true },
     { name: "m", value: placeholder },
     { name: "t", value: placeholder },
   ]);
