@@ -8,6 +8,7 @@ const FOR_BROWSERS: BuildOptions = { bundle: true, minify: true, format: "esm", 
 /** Everything that runs in a browser. It needs the component, the sandbox and the dApps to be built. */
 export async function buildWeb(): Promise<void> {
   await inlineWasm();
+  await (await import("./verifier/build.ts")).buildVerifier();
 }
 
 /** One script or stylesheet, with all that it imports, lazily or not. */

@@ -1,5 +1,5 @@
 import type { AuditEvent } from "../../host-shared/audit/event.ts";
-import { standsOut } from "./event-tag.ts";
+import { rankOf } from "./event-tag.ts";
 
 /** The events of the steps from one sequence to another, with both ends included. */
 export type LoadEvents = (from: number, to: number) => Promise<AuditEvent[]>;
@@ -32,7 +32,7 @@ export class EventPages {
     // The rows of a page that fails say so themselves.
     for (const event of await this.#load(Math.max(start, first), to).catch(() => [])) {
       const held = chief.get(event.step);
-      if (!held || (standsOut(event.kind) && !standsOut(held.kind))) chief.set(event.step, event);
+      if (!held || rankOf(event.kind) > rankOf(held.kind)) chief.set(event.step, event);
     }
     this.#pages.delete(start);
     this.#pages.set(start, { to, chief });

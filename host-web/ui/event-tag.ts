@@ -10,7 +10,7 @@ const TONES: Partial<Record<EventKind, string>> = {
   approved: "good",
 };
 
-/** Whether a reader who skims should be shown this kind of event before the others of its step. */
-export const standsOut = (kind: EventKind): boolean => kind in TONES;
+/** A row has room for one of its step's events, and shows the first of the highest rank. */
+export const rankOf = (kind: EventKind): number => (kind in TONES ? 2 : kind === "got back" ? 0 : 1);
 
 export const eventTag = (kind: EventKind): HTMLElement => h("span", { class: `tag ${TONES[kind] ?? ""}` }, kind);

@@ -1,0 +1,39 @@
+// Makes dist/verifier.html, which holds its style, its script, its worker and the worker's WebAssembly.
+
+import { hash } from "node:crypto";
+import { writeFile } from "node:fs/promises";
+import { bundleForBrowser } from "../build.ts";
+
+const allowed = (source: string): string => `'sha256-${hash("sha256", source, "base64")}'`;
+
+export async function buildVerifier(): Promise<void> {
+  const style = await bundleForBrowser("host-web/verifier/page.css");
+  // A page opened from disk cannot start a module worker.
+  const worker = await bundleForBrowser("host-web/verifier/worker.ts", { format: "iife" });
+  const define = { WORKER_SOURCE: JSON.stringify(worker) };
+  const page = await bundleForBrowser("host-web/verifier/page.ts", { format: "iife", define });
+  // After `<!--`, an HTML parser can miss the script's end tag.
+  const script = page.replaceAll("<!--", "\\x3c!--");
+  const policy = [
+    "default-src 'none'",
+    `script-src ${allowed(script)} 'wasm-unsafe-eval'`,
+    `style-src ${allowed(style)}`,
+    "worker-src blob:",
+    "base-uri 'none'",
+    "form-action 'none'",
+  ];
+  await writeFile(
+    "dist/verifier.html",
+    `<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${policy.join("; ")}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Counterfoil verifier</title>
+<style>${style}</style>
+<body>
+<noscript>The verifier needs JavaScript. It uses no network.</noscript>
+<script>${script}</script>
+`,
+  );
+}

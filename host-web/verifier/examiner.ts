@@ -1,0 +1,66 @@
+// The work on one file, all of which happens in the worker.
+
+import type { AuditEvent } from "../../host-shared/audit/event.ts";
+import { describeStep, type StepAccount } from "../../host-shared/audit/step-account.ts";
+import { eventsOf } from "../../host-shared/audit/timeline.ts";
+import { Kernel } from "../../host-shared/core/kernel.ts";
+import { batchesOf, parseEntry } from "../../host-shared/history/entries.ts";
+import { ExportReader } from "../../host-shared/history/export-reader.ts";
+import { blobSource, type HistorySource, openHistoryFile } from "../../host-shared/history/history-file.ts";
+import type { Platform } from "../../host-shared/ports.ts";
+import type { Layout } from "../../host-shared/protocol/widgets.ts";
+import type { Report } from "../../host-shared/verify/report.ts";
+import { type VerifyOptions, verifyHistory } from "../../host-shared/verify/verify.ts";
+
+/** `held` counts the steps that the file offers, which after a failure is more than were verified. */
+export type Findings = { report: Report; held: number };
+
+/** Only a step that has widgets has a layout. */
+export type OpenStep = StepAccount & { layout?: Layout };
+
+export class Examiner {
+  readonly #platform: Platform;
+  readonly #history: Promise<HistorySource>;
+  #kernel?: Promise<Kernel>;
+
+  constructor(platform: Platform, file: Blob) {
+    this.#platform = platform;
+    this.#history = openHistoryFile(blobSource(file));
+    // The report tells of a file that does not open.
+    this.#history.catch(() => {});
+  }
+
+  async verify(options: VerifyOptions): Promise<Findings> {
+    const report = await verifyHistory(this.#platform, () => this.#history, options);
+    if (report.source === "unknown") return { report, held: 0 };
+    const history = await this.#history;
+    if (history instanceof ExportReader) return { report, held: history.contents.to - history.from + 1 };
+    const endsInBadStep = report.failure?.level === "integrity" && report.failure.step === report.steps;
+    return { report, held: report.steps + Number(endsInBadStep) };
+  }
+
+  /** A step that cannot be read has no events, and does not hide its neighbours'. */
+  async events(from: number, to: number): Promise<AuditEvent[]> {
+    const history = await this.#history;
+    const entries = [];
+    try {
+      for await (const batch of batchesOf(history, from, to)) entries.push(...batch);
+    } catch {
+      // The steps before a damaged frame are still shown.
+    }
+    const told = await Promise.allSettled(entries.map(async (bytes) => eventsOf(parseEntry(bytes), history)));
+    // Numbered by place, since a forged entry can claim any sequence.
+    return told.flatMap((events, index) =>
+      events.status === "fulfilled" ? events.value.map((event) => ({ ...event, step: from + index })) : [],
+    );
+  }
+
+  async step(step: number): Promise<OpenStep> {
+    const account = await describeStep(await this.#history, step);
+    const { widgets } = account.outcome;
+    if (widgets.length === 0) return account;
+    this.#kernel ??= Kernel.create(this.#platform);
+    // Forged widgets that the kernel refuses must not hide the rest of their step.
+    return { ...account, layout: await this.#kernel.then((kernel) => kernel.layout(widgets)).catch(() => undefined) };
+  }
+}

@@ -1,0 +1,89 @@
+// The timeline, and the step that is open beside it.
+
+import { printable } from "../../host-shared/protocol/printable.ts";
+import { type Child, fill, h } from "../ui/dom.ts";
+import { stepView } from "../ui/step-view.ts";
+import { Timeline } from "../ui/timeline.ts";
+import { render } from "../widgets/render.ts";
+import type { Connection } from "./connection.ts";
+import type { Findings, OpenStep } from "./examiner.ts";
+import { failureView } from "./verdict.ts";
+
+export class Ledger {
+  readonly element: HTMLElement;
+  readonly #connection: Connection;
+  readonly #findings: Findings;
+  readonly #timeline: Timeline;
+  readonly #pane = h("section", { class: "pane", tabindex: 0, "aria-label": "Open step" });
+  #wanted?: number;
+
+  constructor(connection: Connection, findings: Findings) {
+    this.#connection = connection;
+    this.#findings = findings;
+    this.#timeline = new Timeline({
+      load: (from, to) => connection.events(from, to),
+      onSelect: (step) => this.#open(step),
+      flag: (step) => this.#flag(step),
+    });
+    const step = h("input", { type: "number", required: true });
+    const onsubmit = (event: Event): void => {
+      event.preventDefault();
+      this.#timeline.select(step.valueAsNumber);
+    };
+    this.element = h(
+      "section",
+      { class: "sheet steps", "aria-labelledby": "timeline" },
+      h(
+        "header",
+        {},
+        h("h2", { id: "timeline" }, "Timeline"),
+        h("form", { onsubmit }, h("label", {}, "Go to step", step)),
+      ),
+      h("div", { class: "ledger" }, this.#timeline.element, this.#pane),
+    );
+  }
+
+  /** Call once it is in the page. It opens the bad step, or else the first. */
+  start(): void {
+    const { report, held } = this.#findings;
+    this.#timeline.setSteps(report.from, held);
+    this.#timeline.select(report.failure?.step ?? report.from);
+  }
+
+  reveal(step: number): void {
+    this.#timeline.select(step);
+    this.#timeline.element.focus();
+    this.element.scrollIntoView();
+  }
+
+  #flag(step: number): { text: string; tone: "bad" | "warn" } | undefined {
+    const { failure, from, steps } = this.#findings.report;
+    if (step === failure?.step) return { text: "Failed", tone: "bad" };
+    return step >= from + steps ? { text: "Not verified", tone: "warn" } : undefined;
+  }
+
+  async #open(step: number): Promise<void> {
+    this.#wanted = step;
+    const { failure } = this.#findings.report;
+    const warning =
+      failure?.step === step
+        ? h("div", { class: "callout bad" }, failureView(failure))
+        : this.#flag(step) && h("p", { class: "callout warn" }, "Not verified: this is only what the file says.");
+    const view = await this.#connection
+      .step(step)
+      .then((account) => stepView(account, widgetsOf(account)))
+      .catch(({ message }: Error) => h("p", {}, `Step ${step} cannot be read. ${printable(message)}`));
+    if (step !== this.#wanted) return;
+    fill(this.#pane, warning, view);
+    this.#pane.scrollTop = 0;
+  }
+}
+
+function widgetsOf({ outcome, layout }: OpenStep): Child {
+  if (!layout || !("result" in outcome)) return undefined;
+  const screen = h("div", { class: "widgets" });
+  render(screen, { ...outcome, layout }, { headingLevel: 5 });
+  // There is no vault here for a form to reach.
+  for (const control of screen.querySelectorAll("form :enabled")) control.setAttribute("disabled", "");
+  return [h("h4", {}, "Shown"), screen];
+}

@@ -1,0 +1,86 @@
+// The verifier page: a file goes in, and its verdict and timeline come out.
+
+import { printable } from "../../host-shared/protocol/printable.ts";
+import type { PinOptions } from "../../host-shared/verify/pins.ts";
+import { type Child, fill, h } from "../ui/dom.ts";
+import { Connection } from "./connection.ts";
+import type { Findings } from "./examiner.ts";
+import { Ledger } from "./ledger.ts";
+import { pinForm } from "./pin-form.ts";
+import { refusal, welcome, working } from "./screens.ts";
+import { verdictView } from "./verdict.ts";
+
+const picker: HTMLInputElement = h("input", { type: "file", hidden: true, onchange: () => take(picker.files) });
+const choose = (): void => picker.click();
+const another = h("button", { hidden: true, onclick: choose }, "Another file");
+const main = h("main", {}, welcome(choose));
+let connection: Connection | undefined;
+
+/** Moving the focus is what tells a screen reader of the new screen. */
+function show(...screen: Child[]): void {
+  fill(main, screen);
+  another.hidden = !main.querySelector(".verdict");
+  document.getElementById("outcome")?.focus();
+}
+
+function take(files?: FileList | null): void {
+  const file = files?.[0];
+  if (file) void examine(file, {});
+  // Or choosing the same file again would not count as a change.
+  picker.value = "";
+}
+
+function cancel(): void {
+  connection?.close();
+  connection = undefined;
+  show(welcome(choose));
+}
+
+async function examine(file: File, pins: PinOptions): Promise<void> {
+  connection?.close();
+  const own = new Connection();
+  connection = own;
+  const name = printable(file.name);
+  const progress = working(name, cancel);
+  show(progress.element);
+  const found = await own.verify(file, pins, progress.show).catch((error: Error) => error);
+  if (own !== connection) return;
+  if (found instanceof Error || found.report.source === "unknown") {
+    const problem = found instanceof Error ? found : found.report.failure;
+    return show(refusal(name, printable(problem?.message ?? ""), choose));
+  }
+  showFindings(
+    own,
+    found,
+    name,
+    pinForm(pins, (given) => examine(file, given)),
+  );
+}
+
+function showFindings(own: Connection, findings: Findings, name: string, pins: Child): void {
+  const { report, held } = findings;
+  const ledger = new Ledger(own, findings);
+  const bad = report.failure?.step;
+  const isHeld = bad !== undefined && bad >= report.from && bad < report.from + held;
+  const showStep = isHeld && h("button", { onclick: () => ledger.reveal(bad) }, `Show step ${bad}`);
+  show(verdictView(findings, name, pins, showStep), held > 0 && ledger.element);
+  ledger.start();
+}
+
+function onDrag(event: DragEvent): void {
+  // Dragged text is left to the fields.
+  if (!event.dataTransfer?.types.includes("Files")) return;
+  event.preventDefault();
+  document.body.classList.toggle("dragging", event.type === "dragover");
+  if (event.type === "drop") take(event.dataTransfer.files);
+}
+
+for (const type of ["dragover", "dragleave", "drop"] as const) document.addEventListener(type, onDrag);
+const masthead = h(
+  "header",
+  { class: "masthead" },
+  h("h1", {}, "Counterfoil ", h("span", {}, "verifier")),
+  another,
+  picker,
+);
+document.body.append(h("div", { class: "page" }, masthead, main));
