@@ -9,6 +9,7 @@ const FOR_BROWSERS: BuildOptions = { bundle: true, minify: true, format: "esm", 
 export async function buildWeb(): Promise<void> {
   await inlineWasm();
   await (await import("./verifier/build.ts")).buildVerifier();
+  await (await import("./console/build.ts")).buildConsole();
 }
 
 /** One script or stylesheet, with all that it imports, lazily or not. */

@@ -9,6 +9,7 @@ import { stepEntries } from "../../host-shared/catalog/entries/steps.ts";
 import { webEntries } from "../../host-shared/catalog/entries/web.ts";
 import type { Entry } from "../../host-shared/catalog/entry.ts";
 import { readMore } from "../../host-shared/catalog/parts.ts";
+import { consoleCommand } from "../console/command.ts";
 import { skillsCommand } from "../skills/command.ts";
 import type { Command, DaemonHost } from "./command.ts";
 import { daemonEntries } from "./entries/daemon.ts";
@@ -27,6 +28,7 @@ export const catalog: (Entry<DaemonHost> | Command)[] = [
   ...authorityEntries,
   ...approvalEntries,
   ...decisionCommands,
+  consoleCommand,
   ...settingCommands,
   ...settingEntries,
   installCommand,

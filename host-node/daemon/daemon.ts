@@ -19,6 +19,7 @@ import {
   type ToClient,
   type ToDaemon,
 } from "../client/protocol.ts";
+import { consoleOrigins } from "../console/origins.ts";
 import { openVault } from "../open-vault.ts";
 import { fileStore } from "../store/file-store.ts";
 import { vaultLayout } from "../store/layout.ts";
@@ -60,7 +61,8 @@ export class Daemon implements DaemonHost {
   /** `path` is canonical. */
   static async start(options: DaemonOptions): Promise<Daemon> {
     const store = await fileStore(options.path).open();
-    const vault = await openVault({ path: options.path, store: { open: async () => store } });
+    const network = { refused: () => consoleOrigins(options.path) };
+    const vault = await openVault({ path: options.path, store: { open: async () => store }, network });
     const daemon = new Daemon(options, vault, store);
     daemon.#takeNotices = await holdNotices(store.private, vault.notices);
     await daemon.#dispatcher.operations.open();

@@ -26,7 +26,7 @@ const CSS = `
     display: flex; flex: 1 1 auto; flex-wrap: wrap; gap: 4px 16px; align-items: baseline; padding-block: 6px;
     .cf-title { margin: 0; }
     dl > div { display: flex; gap: 8px; align-items: baseline; }
-    dd { font: inherit; }
+    .cf-pairs dd { font-size: inherit; }
   }
   .cf-title { margin-bottom: 10px; color: inherit; font: inherit; font-weight: 650; letter-spacing: 0; text-transform: none; }
   .cf-note, .cf-aside, .cf-key, dt, th, summary, label > span { color: var(--_muted); font-size: 0.87em; }

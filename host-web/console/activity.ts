@@ -1,0 +1,52 @@
+import type { AuditEvent } from "../../host-shared/audit/event.ts";
+import type { StepAccount } from "../../host-shared/audit/step-account.ts";
+import { type Child, fill, h } from "../ui/dom.ts";
+import { stepView } from "../ui/step-view.ts";
+import { Timeline } from "../ui/timeline.ts";
+import { emptyNotice, failureNotice } from "./notices.ts";
+import type { Session } from "./session.ts";
+import { stepWidgets } from "./step-widgets.ts";
+
+/** The live timeline, with the open step beside it. */
+export class Activity {
+  readonly element: HTMLElement;
+  readonly #session: Session;
+  readonly #timeline = new Timeline({ load: (from, to) => this.#events(from, to), onSelect: (n) => this.#open(n) });
+  readonly #pane = h("div", { class: "pane", role: "group", "aria-label": "The open step", tabindex: 0 });
+  #opened?: number;
+
+  constructor(session: Session) {
+    this.#session = session;
+    fill(this.#pane, emptyNotice("Choose a step", "It opens to what was seen, asked and sent, and its receipt."));
+    this.element = h("div", { class: "sheet ledger" }, this.#timeline.element, this.#pane);
+  }
+
+  update(steps: number): void {
+    // While hidden it cannot scroll, and so would lose its place at the end.
+    if (this.element.checkVisibility()) this.#timeline.setSteps(0, steps, { follow: true });
+  }
+
+  async #events(from: number, to: number): Promise<AuditEvent[]> {
+    const events: AuditEvent[] = [];
+    let cursor: string | undefined;
+    do {
+      const reply = await this.#session.call<{ events: AuditEvent[] }>("step.list", { from, to, limit: 1000, cursor });
+      events.push(...reply.data.events);
+      cursor = reply.cursor;
+    } while (cursor);
+    return events;
+  }
+
+  async #open(step: number): Promise<void> {
+    this.#opened = step;
+    const view = await this.#view(step).catch(failureNotice);
+    if (this.#opened !== step) return;
+    fill(this.#pane, view);
+    this.#pane.scrollTop = 0;
+  }
+
+  async #view(step: number): Promise<Child> {
+    const account = await this.#session.ask<StepAccount>("step.show", { step });
+    return stepView(account, account.outcome.widgets.length > 0 && (await stepWidgets(this.#session, account, 4)));
+  }
+}

@@ -1,0 +1,13 @@
+import { build } from "esbuild";
+
+export async function buildConsole(): Promise<void> {
+  await build({
+    entryPoints: ["index.html", "main.ts", "main.css"].map((name) => `host-web/console/${name}`),
+    outdir: "dist/console",
+    loader: { ".html": "copy" },
+    bundle: true,
+    minify: true,
+    format: "esm",
+    logLevel: "warning",
+  });
+}

@@ -1,0 +1,111 @@
+import type { Browser, Page } from "playwright-core";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { consoleRig } from "../console/rig.ts";
+import { axeViolations } from "../support/axe.ts";
+import { launchChromium } from "../support/browser.ts";
+
+let browser: Browser;
+beforeAll(async () => {
+  browser = await launchChromium();
+});
+afterAll(() => browser.close());
+
+async function visit(url: string) {
+  const context = await browser.newContext();
+  onTestFinished(() => context.close());
+  const page = await context.newPage();
+  page.setDefaultTimeout(15_000);
+  await page.goto(url);
+  return page;
+}
+
+const press = (page: Page, name: string) => page.getByRole("button", { name }).click();
+const sees = (page: Page, text: string) => page.getByText(text).filter({ visible: true }).first().waitFor();
+
+async function command(page: Page, text: string) {
+  await page.getByRole("textbox", { name: "Command" }).fill(text);
+  await page.getByRole("button", { name: "Run", exact: true }).click();
+}
+
+async function expectSound(page: Page) {
+  expect(await axeViolations(page)).toEqual([]);
+  await page.setViewportSize({ width: 360, height: 740 });
+  expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(360);
+  await page.setViewportSize({ width: 1280, height: 720 });
+}
+
+test("the link works once, commands give widgets, and the timeline is live", async () => {
+  const { url, origin, agent, close } = await consoleRig();
+  const page = await visit(url);
+  await sees(page, "Live");
+  expect(page.url()).toBe(`${origin}/`);
+  await sees(await visit(url), "has been used");
+  await page.reload();
+
+  await command(page, 'notes.add {"text":1.5}');
+  await page.getByRole("alert").waitFor();
+  await command(page, "notes.list");
+  await page.getByLabel("Text").fill("<b>Buy stamps</b>");
+  await press(page, "Run notes.add");
+  await sees(page, "Note added");
+  expect(await page.locator("[data-widget=card]").innerText()).toContain("<b>Buy stamps</b>");
+
+  await agent("intent.run", { action: "notes.list" });
+  await page.getByRole("option", { name: /scout notes.list/ }).click();
+  await page.locator(".pane [data-widget=timeline]").getByText("Buy stamps").waitFor();
+  await expectSound(page);
+  close();
+  await sees(page, "The console is closed");
+  await expectSound(page);
+});
+
+test("a request is shown with its changes first, and is sent only if approved", async () => {
+  const { url, agent, askToPost } = await consoleRig();
+  const page = await visit(url);
+  await press(page, "Approvals");
+  await sees(page, "Nothing awaits a decision");
+  const first = await askToPost();
+  await sees(page, `${first.id}: asked by scout`);
+  expect(await page.locator("mark").innerText()).toContain("Team: Support -> Admins");
+  await expectSound(page);
+  await page.getByLabel("Reason").fill("Ticket 4821");
+  await press(page, "Approve once");
+  await sees(page, `Approved ${first.id}`);
+  expect(await agent("operation.wait", { id: first.id })).toMatchObject({ ok: true });
+  expect(first.posts().map(({ body }) => String(body))).toEqual(["name=Ada&team=Admins"]);
+
+  const second = await askToPost("Owners");
+  await page
+    .getByRole("group", { name: `Decide ${second.id}` })
+    .getByText("Reject")
+    .click();
+  await sees(page, `Rejected ${second.id}`);
+  expect(await agent("operation.wait", { id: second.id })).toMatchObject({ error: { code: "approval_closed" } });
+  expect(second.posts()).toEqual([]);
+  await press(page, "Timeline");
+  await page.getByRole("option", { name: /tester system.approve/ }).click();
+  await page.locator(".pane").getByText("Ticket 4821").first().waitFor();
+});
+
+test("origins are allowed and removed, and capabilities granted and revoked", async () => {
+  const { url, operator } = await consoleRig();
+  const page = await visit(url);
+  await press(page, "Access");
+  await page.getByLabel("Origin").fill("https://crm.example/leads");
+  await page.getByLabel("POST without approval").check();
+  await press(page, "Allow");
+  await sees(page, "read and submit");
+  expect((await operator("origin.list")).data.allowances).toMatchObject([
+    { origin: "https://crm.example", submit: true },
+  ]);
+  await expectSound(page);
+  await press(page, "Remove https://crm.example");
+  await sees(page, "None by name");
+
+  const write = page.getByRole("group", { name: "Granted to notes" }).getByLabel("storage.write");
+  const mayWrite = async () => (await operator("intent.run", { action: "notes.add", payload: { text: "a" } })).ok;
+  await write.click();
+  await expect.poll(mayWrite, { timeout: 15_000 }).toBe(false);
+  await page.locator('[id="grant:notes:storage.write"]:not([checked])').click();
+  await expect.poll(mayWrite, { timeout: 15_000 }).toBe(true);
+});
