@@ -12,8 +12,8 @@ import { ALPHABETS, oddText, seeded } from "../support/odd-text.ts";
 import { savedPage, savedPageNames, tokensIn } from "./reading.ts";
 import { median } from "./report.ts";
 
-const FILTER_ENTRIES = 36_000;
-/** Tokens in other scripts are taken as if they were this many times as common, since each script has so few. */
+const FILTER_ENTRIES = 64_000;
+/** Tokens with accents or in other scripts are taken as if they were this many times as common, since each script has so few. */
 const OTHER_SCRIPT_BOOST = 5;
 const VOCABULARY = 199_998;
 const SAMPLE_LENGTH = 900;
@@ -23,6 +23,8 @@ const OVERRUN_PENALTY = 20;
 
 type Sample = { group: string; weight: number; tokens: number; tally: [kind: number, count: number][] };
 
+const boostOf = (code: number): number => (code < 0xc0 ? 1 : OTHER_SCRIPT_BOOST * (code >= 0x3040 ? 2 : 1));
+
 function filterOfCommonTokens(characterCosts: Uint8Array): Int32Array {
   const filter = new Int32Array(pieces.FILTER_WORDS);
   const entered = new Set<number>();
@@ -31,7 +33,7 @@ function filterOfCommonTokens(characterCosts: Uint8Array): Int32Array {
     const codes = [...decodeToken(token)].map((character) => character.codePointAt(0)!);
     return {
       codes,
-      rank: token / (codes.at(-1)! >= 0x370 ? OTHER_SCRIPT_BOOST * (codes.at(-1)! >= 0x3040 ? 2 : 1) : 1),
+      rank: token / boostOf(Math.max(0, ...codes)),
     };
   });
   for (const { codes } of tokens.sort((a, b) => a.rank - b.rank)) {

@@ -6,7 +6,7 @@ let decoded: (Tables & { rates: Uint8Array }) | undefined;
 
 /** Estimates o200k_base tokens without its vocabulary. tests/bench/fit-estimator.ts makes the tables. */
 export const estimator: Tokenizer = {
-  name: "pieces-1",
+  name: "pieces-2",
   count(text) {
     decoded ??= {
       filter: new Int32Array(bytesOf(tables.filter).buffer),
@@ -16,7 +16,7 @@ export const estimator: Tokenizer = {
     return priceOf(text, decoded, decoded.rates) / 100;
   },
   // Errors in single words cancel out, so their sum grows as a square root. A bias in some language does not.
-  margin: (budget) => Math.floor(Math.sqrt(budget) / 6 + budget / 100),
+  margin: (budget) => Math.floor(Math.sqrt(budget) / 6 + budget / 40),
 };
 
 function bytesOf(base64: string): Uint8Array {

@@ -3,7 +3,7 @@
 
 /** Characters from here on cost a token for each of their four bytes. */
 export const TABLED_CHARACTERS = 0x20000;
-export const FILTER_WORDS = 6_144;
+export const FILTER_WORDS = 12_288;
 export const HASH_SEED = 0x1505;
 
 export type Tables = {
@@ -20,8 +20,8 @@ const FAMILIES = 3 + SCRIPT_STARTS.length;
 const LENGTHS = 6;
 /** By the length of the piece before it in the same word: none, 1, up to 3, or more. */
 const CONTEXTS = 4;
-/** Kinds of piece. The last is a token that is known exactly: of digits, or of part of a rare character. */
-export const PIECE_KINDS = FAMILIES * LENGTHS * CONTEXTS + 1;
+/** Kinds of piece, twice over: ending a word or not. The last is a token that is known exactly: of digits, or of part of a rare character. */
+export const PIECE_KINDS = 2 * FAMILIES * LENGTHS * CONTEXTS + 1;
 export const EXACT = PIECE_KINDS - 1;
 
 /** Whether a kind of piece starts a word, and so is at least one token whatever follows. */
@@ -43,6 +43,7 @@ function familyOf(code: number): number {
 }
 
 const isDigit = (code: number): boolean => code >= 0x30 && code <= 0x39;
+const isLetter = (code: number): boolean => code >= 0xc0 || ((code | 0x20) >= 0x61 && (code | 0x20) <= 0x7a);
 
 /** The sum of the rates of a text's pieces. `tally`, if given, counts the pieces of each kind. */
 export function priceOf(
@@ -77,7 +78,8 @@ export function priceOf(
       if (alone > 1) count = alone;
       else {
         const before = first === 0x20 ? 0 : context;
-        kind = (family * LENGTHS + Math.min(length, LENGTHS) - 1) * CONTEXTS + before;
+        const shape = 2 * (family * LENGTHS + Math.min(length, LENGTHS) - 1) + (isLetter(text.charCodeAt(at)) ? 1 : 0);
+        kind = shape * CONTEXTS + before;
       }
       context = family === 0 || alone > 1 ? 0 : Math.min((length >> 1) + 1, CONTEXTS - 1);
     }
