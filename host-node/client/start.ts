@@ -5,8 +5,15 @@ import { CounterfoilError } from "../../host-shared/errors/error.ts";
 import { daemonFiles } from "./address.ts";
 import { installedFile } from "./installation.ts";
 
-/** By default V8 lets dead pages pile up to twice the memory, and with these a page costs little more time. */
-const V8_FLAGS = ["--max-semi-space-size=4", "--heap-growing-percent=50"];
+const V8_FLAGS = [
+  // Room for a page to die young, from the first one on.
+  "--min-semi-space-size=16",
+  "--max-semi-space-size=16",
+  // By default V8 lets dead pages pile up to twice the memory.
+  "--heap-growing-percent=50",
+  // Sized to the cores. On a small machine, the default four compiler threads crowd out the one that reads pages.
+  "--v8-pool-size=0",
+];
 
 /** The one line that a starting daemon writes to its standard output. */
 export type StartReport = { error?: Failure };
