@@ -2,7 +2,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { loadDApp } from "../host-node/dapps/load.ts";
 import { SOURCE_MAP_MARK } from "../host-shared/sandbox/stack.ts";
 
-const FOLDERS = ["planner", "notes", "contacts", "wallet"];
+const FOLDERS = ["planner", "notes", "contacts", "wallet", "ai"];
 /** Making and destroying money is for the operator to allow. */
 const NOT_GRANTED = ["wallet.mint", "wallet.burn"];
 const GENERATED = "host-shared/dapps/generated";
@@ -11,7 +11,7 @@ const GENERATED = "host-shared/dapps/generated";
 export async function buildDApps(): Promise<void> {
   const builtIns = await Promise.all(
     FOLDERS.map(async (folder) => {
-      const { manifest, source } = await loadDApp(`dapps/${folder}`, { root: "dapps" });
+      const { manifest, source } = await loadDApp(`dapps/${folder}`, { root: "." });
       const grant = manifest.capabilities.filter((capability) => !NOT_GRANTED.includes(capability));
       return { manifest, source: source.split(SOURCE_MAP_MARK)[0], grant };
     }),

@@ -41,6 +41,15 @@ export function nodeServices(store: OpenStore, options: ServiceOptions = {}): Se
       const { createSecretService } = await import("../host-shared/secrets/service.ts");
       return createSecretService(await keyring(), await jars());
     }),
+    ...serving(["model.complete"], async () => {
+      const { createModelService } = await import("../host-shared/model/service.ts");
+      const settings = await config();
+      return createModelService(() => ({
+        url: settings.get("model.url"),
+        name: settings.get("model.name"),
+        key: settings.get("model.key"),
+      }));
+    }),
     ...serving(["config.get", "config.set", "config.unset"], async () => {
       const { createConfigService } = await import("../host-shared/config/service.ts");
       const { checkPaths } = await import("./transport/check-paths.ts");

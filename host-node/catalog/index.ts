@@ -19,6 +19,7 @@ import { doctorCommand } from "./entries/doctor.ts";
 import { exportEntries } from "./entries/exports.ts";
 import { installCommand } from "./entries/install.ts";
 import { logCommands } from "./entries/log.ts";
+import { sayEntries } from "./entries/say.ts";
 import { settingCommands } from "./entries/settings.ts";
 import { verifyEntries } from "./entries/verify.ts";
 
@@ -33,6 +34,7 @@ export const catalog: (Entry<DaemonHost> | Command)[] = [
   ...settingEntries,
   installCommand,
   ...dappEntries,
+  ...sayEntries,
   ...logCommands,
   ...stepEntries,
   ...exportEntries,

@@ -76,6 +76,25 @@ export const SETTINGS = {
     parse: between(1, Number.MAX_SAFE_INTEGER),
   }),
   "files.uploads": folders("Folders from which agents may upload"),
+  "model.key": setting<string | undefined>({
+    about: "The API key of the model's endpoint",
+    expected: "8 or more ASCII characters, without spaces",
+    fallback: undefined,
+    parse: matching(/^[!-~]{8,4096}$/),
+    mask: () => "***",
+  }),
+  "model.name": setting<string | undefined>({
+    about: "The model that reads text which no rule understands",
+    expected: "a model's name",
+    fallback: undefined,
+    parse: matching(/^[!-~]{1,200}$/),
+  }),
+  "model.url": setting<string | undefined>({
+    about: "The base address of an OpenAI-compatible endpoint",
+    expected: "an address such as http://127.0.0.1:11434/v1, with no password or query",
+    fallback: undefined,
+    parse: matching(/^https?:\/\/[^\s@?#]+$/i),
+  }),
   "network.ca": setting<string | undefined>({
     about: "A PEM file of authorities to trust besides the usual ones",
     expected: "a PEM file's absolute path",

@@ -6,6 +6,7 @@ import { CounterfoilError, type Explanations } from "./error.ts";
 import { formErrors } from "./forms.ts";
 import { historyErrors } from "./history.ts";
 import { kernelErrors } from "./kernel.ts";
+import { modelErrors } from "./model.ts";
 import { observationErrors } from "./observation.ts";
 import { sandboxErrors } from "./sandbox.ts";
 import { storeErrors } from "./store.ts";
@@ -21,6 +22,7 @@ const explanations = {
   ...observationErrors,
   ...actionErrors,
   ...formErrors,
+  ...modelErrors,
 } satisfies Explanations;
 
 export type ErrorCode = keyof typeof explanations;

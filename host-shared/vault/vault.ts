@@ -14,6 +14,7 @@ import type { Actor, Entry, Receipt } from "../protocol/entry.ts";
 import { type Bytes, decodeJson, type Hash, type Json } from "../protocol/json.ts";
 import type { DApp, InstalledDApp, Limits } from "../protocol/manifest.ts";
 import { parseWebUrl } from "../protocol/web-url.ts";
+import type { Said } from "../say/say.ts";
 import type { Report } from "../verify/report.ts";
 import { type VerifyOptions, verifyHistory } from "../verify/verify.ts";
 import { resume } from "./resume.ts";
@@ -83,6 +84,14 @@ export class Vault {
    */
   run<Result = Json>(action: string, payload: unknown = {}, options: RunOptions = {}): Promise<Step<Result>> {
     return this.#whileOpen(() => this.#pipeline.run(requestOf(action, payload, options))) as Promise<Step<Result>>;
+  }
+
+  /**
+   * Runs the intent that a text asks for. A guess that would write is returned, for the caller to confirm.
+   * @example const said = await vault.say("send 5 to Alice");
+   */
+  async say(text: string, options?: RunOptions): Promise<Said> {
+    return (await import("../say/say.ts")).say(this, text, options);
   }
 
   /**
