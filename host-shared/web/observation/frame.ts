@@ -4,6 +4,7 @@ import { shorten } from "./label.ts";
 
 /** The lengths that a title, a URL and an action's detail are cut to, in turn, until the frame fits. */
 const LENGTHS = [600, 240, 120, 72, 48, 24, 12];
+const SHORTEST_DETAIL = 32;
 
 /** The frame with as much of its long texts as `fits` allows. The shortest form is returned even if it does not fit. */
 export function condense(frame: Frame, fits: (frame: Frame) => boolean): Frame {
@@ -20,10 +21,13 @@ export function condense(frame: Frame, fits: (frame: Frame) => boolean): Frame {
   return { ...shorter, report: byOutcome(frame.report) };
 }
 
-/** A failure's detail says what to do next, so it is the last to go. */
+/** A failure's detail says what to do next. Another's may be all that is heard of a page that was passed over. */
 function withDetail({ detail, ...action }: ActionReport, length: number): ActionReport {
-  if (!detail || (action.outcome !== "failed" && length < 72)) return action;
-  return { ...action, detail: shorten(detail, action.outcome === "failed" ? length * 2 : length) };
+  if (!detail) return action;
+  return {
+    ...action,
+    detail: shorten(detail, action.outcome === "failed" ? length * 2 : Math.max(length, SHORTEST_DETAIL)),
+  };
 }
 
 /** Folds each run of actions that went alike. */

@@ -184,3 +184,14 @@ test.each([
 ])("one unusual line said many times stays within 1.05 of the budget: %s", (line) => {
   expect(countTokens(observerOf(read(`<p>${line}`.repeat(600))).text({ budget: 1000 }))).toBeLessThanOrEqual(1050);
 });
+
+test("a small budget keeps the start of what an action heard on its way", () => {
+  const detail = "HTTP 200: You entered an incorrect user name or password. Check both, and then try again.";
+  const report = [
+    { do: "fill", outcome: "ok" },
+    { do: "submit", outcome: "ok", detail },
+    { do: "navigate", outcome: "ok" },
+  ] as const;
+  const text = observerOf(read("<title>Home</title><p>Welcome")).text({ budget: 100, report });
+  expect(text).toContain("submit (HTTP 200: You entered an incorre");
+});
