@@ -39,9 +39,10 @@ async function bundle(): Promise<void> {
 
 async function types(): Promise<void> {
   const flags = ["--noEmit", "false", "--noCheck", "--declaration", "--emitDeclarationOnly"];
-  const tsc = ["node_modules/typescript/bin/tsc", "-p", "host-node", "--rootDir", ".", "--outDir", "dist/types"];
+  const tsc = ["node_modules/typescript/bin/tsc", "--rootDir", ".", "--outDir", "dist/types"];
   await rm("dist/types", { recursive: true, force: true });
-  execFileSync(process.execPath, [...tsc, ...flags], { stdio: "inherit" });
+  for (const host of ["host-node", "host-web"])
+    execFileSync(process.execPath, [...tsc, "-p", host, ...flags], { stdio: "inherit" });
 }
 
 const named = process.argv.slice(2);

@@ -1,5 +1,6 @@
 import { failure } from "../host-shared/errors/failure.ts";
 import type { Clock, Entropy, Signer, Store } from "../host-shared/ports.ts";
+import { embedderServices, type ServiceFunction } from "../host-shared/services/embedder.ts";
 import { openVaultOn } from "../host-shared/vault/open.ts";
 import type { Vault } from "../host-shared/vault/vault.ts";
 import { createFile } from "./history/create-file.ts";
@@ -21,6 +22,8 @@ export type VaultOptions = {
   entropy?: Entropy;
   /** How requests reach the web, for a host with its own resolver, dialer or pages. */
   network?: NetworkOptions;
+  /** Functions that dApps reach with `ctx.call`, by name. */
+  services?: Record<string, ServiceFunction>;
   /** How observations are measured and ranked: an exact tokenizer, and replacements for some of the weights. */
   web?: WebOptions;
 };
@@ -40,6 +43,9 @@ export async function openVault(options: VaultOptions): Promise<Vault> {
     entropy,
     createFile,
     signer: async (opened) => signer ?? storedSigner(opened),
-    services: (opened) => nodeServices(opened, { folder: path, network: options.network, web: options.web }),
+    services: (opened) => ({
+      ...embedderServices(options.services),
+      ...nodeServices(opened, { folder: path, network: options.network, web: options.web }),
+    }),
   });
 }

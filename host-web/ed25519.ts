@@ -2,11 +2,6 @@ import { concatBytes } from "@noble/hashes/utils.js";
 import { fromHex, toHex } from "../host-shared/protocol/hex.ts";
 import type { Bytes } from "../host-shared/protocol/json.ts";
 
-/** For `catch`: turns WebCrypto's lack of Ed25519 into undefined. */
-export function ifUnsupported(error: Error): undefined {
-  if (error.name !== "NotSupportedError") throw error;
-}
-
 let lastKey: { hex: string; imported: Promise<CryptoKey | undefined> } | undefined;
 
 export async function verifyEd25519(publicKey: string, message: Bytes, signature: Bytes): Promise<boolean> {

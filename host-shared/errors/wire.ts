@@ -27,6 +27,7 @@ const NETWORK_PROBLEMS: Record<string, string> = {
   tls: "could not set up TLS. Check whether it expects http://",
   proxy: "could not be reached through the proxy. Check: counterfoil config get network.proxy",
   closed: "closed the connection before its answer was complete",
+  fetch: "could not be reached, or does not let this page read its answer. Check its CORS headers and the page's CSP",
   malformed: "did not answer with valid HTTP",
   encoding: "sent a compressed body that is damaged",
   redirect: "redirected to something that is not an address",
@@ -35,7 +36,7 @@ const NETWORK_PROBLEMS: Record<string, string> = {
 type NetworkProblem = { origin: string; problem: string; detail?: string; progress?: string; retryable?: boolean };
 
 function explainNetworkProblem({ origin, problem, detail, progress, retryable }: NetworkProblem): string {
-  const uncertain = progress === "sent" && problem === "closed" && !retryable;
+  const uncertain = progress === "sent" && ["closed", "fetch"].includes(problem) && !retryable;
   const warning = uncertain ? " The request may have taken effect, so check before sending it again." : "";
   return `${origin}${detail ? ` (${detail})` : ""} ${NETWORK_PROBLEMS[problem]}.${warning}`;
 }

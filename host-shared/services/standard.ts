@@ -1,0 +1,53 @@
+import type { CheckSetting } from "../config/service.ts";
+import type { Services } from "../pipeline/service.ts";
+import type { OpenStore, Platform } from "../ports.ts";
+import type { WebServiceOptions } from "../web/service.ts";
+import type { NetworkPorts } from "../web/wire/live-wire.ts";
+import type { Network } from "../web/wire/network.ts";
+
+export type WebOptions = Pick<WebServiceOptions, "tokenizer" | "weights">;
+
+/** What differs between hosts. */
+export type ServicePorts = {
+  platform: Platform;
+  network(kept: Pick<NetworkPorts, "config" | "keyring" | "jars">): Promise<Network>;
+  checkSetting: CheckSetting;
+  web?: WebOptions;
+};
+
+/** The services of every vault. Each loads on first use, so a vault that only runs dApps pays for none. */
+export function standardServices(store: OpenStore, host: ServicePorts): Services {
+  const config = once(async () => (await import("../config/config.ts")).Config.open(store.private));
+  const keyring = once(async () => (await import("../secrets/keyring.ts")).Keyring.open(store.private));
+  const jars = once(async () => new (await import("../web/wire/jar.ts")).CookieJars(store.private));
+  const network = once(async () =>
+    host.network({ config: await config(), keyring: await keyring(), jars: await jars() }),
+  );
+
+  return {
+    ...serving(["web.open", "web.observe", "web.act"], async () => {
+      const { createWebService } = await import("../web/service.ts");
+      return createWebService({ ...host.web, platform: host.platform, store: store.private, network: await network() });
+    }),
+    ...serving(["network.request"], async () => {
+      const { createRequestService } = await import("../web/wire/request-service.ts");
+      return createRequestService(await network());
+    }),
+    ...serving(["secret.set", "secret.remove", "secret.list", "secret.importCookies"], async () => {
+      const { createSecretService } = await import("../secrets/service.ts");
+      return createSecretService(await keyring(), await jars());
+    }),
+    ...serving(["config.get", "config.set", "config.unset"], async () => {
+      const { createConfigService } = await import("../config/service.ts");
+      return createConfigService(await config(), host.checkSetting);
+    }),
+  };
+}
+
+const serving = (actions: string[], load: Services[string]): Services =>
+  Object.fromEntries(actions.map((action) => [action, load]));
+
+function once<Value>(load: () => Promise<Value>): () => Promise<Value> {
+  let loaded: Promise<Value> | undefined;
+  return () => (loaded ??= load());
+}

@@ -1,0 +1,66 @@
+import { failure } from "../host-shared/errors/failure.ts";
+import type { ExportOptions } from "../host-shared/history/exporter.ts";
+import type { Clock, Entropy, Signer, Store } from "../host-shared/ports.ts";
+import { embedderServices, type ServiceFunction } from "../host-shared/services/embedder.ts";
+import { standardServices, type WebOptions } from "../host-shared/services/standard.ts";
+import { openVaultOn } from "../host-shared/vault/open.ts";
+import type { Vault } from "../host-shared/vault/vault.ts";
+import { webEntropy, webPlatform } from "./platform.ts";
+import { storedSigner } from "./signer.ts";
+import { indexedDbStore } from "./store/indexeddb-store.ts";
+import { checkSetting } from "./transport/check-setting.ts";
+
+export type VaultOptions = {
+  /** Tells this vault from the origin's others. */
+  name?: string;
+  /** Somewhere else to keep it, in place of IndexedDB. */
+  store?: Store;
+  /** Holds the key in place of the vault. */
+  signer?: Signer;
+  /** With one signer, clock and entropy, the same intents give the same log on every host. */
+  clock?: Clock;
+  entropy?: Entropy;
+  /** Functions that dApps reach with `ctx.call`, by name. */
+  services?: Record<string, ServiceFunction>;
+  /** How observations are measured and ranked: an exact tokenizer, and replacements for some of the weights. */
+  web?: WebOptions;
+};
+
+/**
+ * Opens a vault in a page or a worker, creating it on first use. The caller is the operator.
+ * @example const vault = await openVault({ name: "notes" });
+ */
+export async function openVault(options: VaultOptions): Promise<Vault> {
+  const { name, signer, clock = Date.now, entropy = webEntropy } = options;
+  const store = options.store ?? (name ? indexedDbStore(name) : undefined);
+  if (!store) throw failure("invalid_input", { path: "openVault", problem: "needs a name or a store" });
+  if (!isSecureContext)
+    throw failure("unsupported", { feature: "A vault in an insecure page", remedy: "Use https or localhost." });
+  return openVaultOn({
+    store,
+    platform: webPlatform,
+    clock,
+    entropy,
+    signer: async (opened) => signer ?? storedSigner(opened),
+    services: (opened) => ({
+      ...embedderServices(options.services),
+      ...standardServices(opened, {
+        platform: webPlatform,
+        network: async (kept) => (await import("./transport/fetch-network.ts")).fetchNetwork(opened, kept),
+        checkSetting,
+        web: options.web,
+      }),
+    }),
+  });
+}
+
+/**
+ * `vault.export`, as a Blob to download, upload or verify.
+ * @example link.href = URL.createObjectURL(await exportBlob(vault));
+ */
+export async function exportBlob(vault: Vault, options?: ExportOptions): Promise<Blob> {
+  // The browser can move Blobs to disk, so a long history need not fit in memory.
+  const parts: Blob[] = [];
+  await vault.export(new WritableStream({ write: (chunk) => void parts.push(new Blob([chunk])) }), options);
+  return new Blob(parts, { type: "application/octet-stream" });
+}

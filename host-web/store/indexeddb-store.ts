@@ -1,0 +1,103 @@
+import type { IDBPObjectStore, StoreNames } from "idb";
+import { CounterfoilError } from "../../host-shared/errors/error.ts";
+import type { OpenStore } from "../../host-shared/ports.ts";
+import type { Bytes } from "../../host-shared/protocol/json.ts";
+import { type Database, openDatabase, type Schema } from "./database.ts";
+import { holdLock } from "./lock.ts";
+
+const BATCHES_PER_READ = 128;
+
+/** Keeps a key that no script can read, which the private store's text cannot. */
+export type KeyHolder = { loadKey(): Promise<CryptoKeyPair | undefined>; saveKey(key: CryptoKeyPair): Promise<void> };
+
+/** A vault in the IndexedDB database `counterfoil/NAME`. */
+export function indexedDbStore(name: string): { open(): Promise<OpenStore & KeyHolder> } {
+  const fullName = `counterfoil/${name}`;
+  return {
+    async open() {
+      const lock = await holdLock(fullName);
+      try {
+        return await storeOn(await openDatabase(fullName), lock.release);
+      } catch (error) {
+        await lock.release();
+        const message = `The vault ${name} cannot be opened: ${(error as Error).message}`;
+        throw new CounterfoilError("vault_unavailable", message, { cause: error });
+      }
+    },
+  };
+}
+
+/** IndexedDB would store the whole buffer behind a view. */
+const alone = (bytes: Bytes): Bytes => (bytes.length === bytes.buffer.byteLength ? bytes : bytes.slice());
+
+async function storeOn(database: Database, release: () => Promise<void>): Promise<OpenStore & KeyHolder> {
+  let length = (await database.transaction("log").store.openKeyCursor(null, "prev"))?.key ?? 0;
+  let appended = Promise.resolve();
+
+  /** Resolves once the change is on disk. */
+  async function write<Name extends StoreNames<Schema>>(
+    name: Name,
+    change: (table: IDBPObjectStore<Schema, [Name], Name, "readwrite">) => Promise<unknown>,
+  ): Promise<void> {
+    const transaction = database.transaction(name, "readwrite", { durability: "strict" });
+    const changed = change(transaction.store);
+    // Otherwise the commit waits for this thread, which is busy with the next steps, to hear of each request's success.
+    transaction.commit();
+    await Promise.all([changed, transaction.done]);
+  }
+
+  return {
+    get length() {
+      return length;
+    },
+    notices: [],
+    private: {
+      get: (name) => database.get("private", name),
+      set: (name, value) =>
+        write("private", (table) => (value === undefined ? table.delete(name) : table.put(value, name))),
+    },
+
+    async *entries(from = 0) {
+      for (let next = from; next < length; ) {
+        const batches = await database.getAll("log", IDBKeyRange.lowerBound(next, true), BATCHES_PER_READ);
+        const last = batches.at(-1);
+        if (!last) return;
+        yield batches.flatMap(({ end, entries }) => entries.slice(Math.max(0, next - (end - entries.length))));
+        next = last.end;
+      }
+    },
+
+    // Chained, so that every append after a failed one fails too.
+    append(entries) {
+      appended = appended.then(async () => {
+        if (entries.length === 0) return;
+        const end = length + entries.length;
+        await write("log", (table) => table.add({ end, entries: entries.map(alone) }));
+        length = end;
+      });
+      return appended;
+    },
+
+    blob: (hash) => database.get("blobs", hash),
+    putBlob: (hash, bytes) => write("blobs", (table) => table.put(alone(bytes), hash)),
+    async removeBlobs(hashes) {
+      let outcomes: unknown[] = [];
+      await write("blobs", async (table) => {
+        outcomes = await Promise.all(hashes.flatMap((hash) => [table.getKey(hash), table.delete(hash)]));
+      });
+      // Only `getKey` answers with anything, and only for a blob that was there.
+      return outcomes.filter(Boolean).length;
+    },
+
+    loadSnapshot: () => database.get("cache", "snapshot"),
+    saveSnapshot: ({ sequence, trees }) =>
+      write("cache", (table) => table.put({ sequence, trees: alone(trees) }, "snapshot")),
+    loadKey: () => database.get("keys", "signing"),
+    saveKey: (key) => write("keys", (table) => table.add(key, "signing")),
+
+    close() {
+      database.close();
+      return release();
+    },
+  };
+}

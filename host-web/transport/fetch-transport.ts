@@ -1,0 +1,70 @@
+import type { Config } from "../../host-shared/config/config.ts";
+import { failure } from "../../host-shared/errors/failure.ts";
+import type { Bytes } from "../../host-shared/protocol/json.ts";
+import { fixedAddresses, hostOf, isThisMachine, portOf } from "../../host-shared/web/wire/addresses.ts";
+import type { Destination, Hop, HopResponse, Transport } from "../../host-shared/web/wire/transport.ts";
+
+/** A browser hides addresses, cookies and redirects. Told so, the wire refuses by name whatever depends on them. */
+export class FetchTransport implements Transport {
+  readonly features = [];
+  readonly #config: Config;
+
+  constructor(config: Config) {
+    this.#config = config;
+  }
+
+  async check({ url }: Destination): Promise<void> {
+    if (this.#config.get("network.refused").some((origin) => placeOf(new URL(origin)) === placeOf(url)))
+      throw failure("destination_denied", { origin: url.origin, reason: "refused" });
+  }
+
+  async send(hop: Hop): Promise<HopResponse> {
+    await this.check(hop);
+    const { "user-agent": _theBrowsersOwn, ...headers } = hop.headers;
+    const discarded = new AbortController();
+    hop.signal.throwIfAborted();
+    hop.onSend();
+    const response = await fetch(hop.url, {
+      method: hop.method,
+      headers,
+      body: hop.body,
+      signal: AbortSignal.any([hop.signal, discarded.signal]),
+      // A redirect that the browser followed would pass by the origin policy and the write-ahead.
+      redirect: "manual",
+      // An agent must not act with the logins of whoever has the page open.
+      credentials: "omit",
+      referrerPolicy: "no-referrer",
+      cache: "no-store",
+    }).catch(failing(hop, "fetch"));
+    return {
+      status: response.status,
+      headers: Object.fromEntries(response.headers),
+      setCookies: [],
+      body: chunksOf(response, hop),
+      discard: () => discarded.abort(),
+    };
+  }
+
+  async close(): Promise<void> {}
+}
+
+/** The same for all of this machine's names. */
+function placeOf(url: URL): string {
+  return `${fixedAddresses(hostOf(url))?.some(isThisMachine) ? "localhost" : hostOf(url)} ${portOf(url)}`;
+}
+
+const failing =
+  ({ url, signal }: Hop, problem: string) =>
+  (): never => {
+    signal.throwIfAborted();
+    throw failure("network_error", { origin: url.origin, problem });
+  };
+
+async function* chunksOf({ body }: Response, hop: Hop): AsyncGenerator<Bytes> {
+  const reader = body?.getReader();
+  while (reader) {
+    const { value } = await reader.read().catch(failing(hop, "closed"));
+    if (!value) return;
+    yield value;
+  }
+}

@@ -1,0 +1,6 @@
+import { test } from "vitest";
+import { fileStore } from "../host-node/store/file-store.ts";
+import { STORE_CONTRACT } from "./store-contract.ts";
+import { tempDir } from "./support/temp.ts";
+
+test.each(Object.entries(STORE_CONTRACT))("the file store %s", (_, check) => check(fileStore(tempDir())));
