@@ -9,6 +9,7 @@ const SECTIONS: Record<string, () => Promise<unknown>> = {
   web: async () => (await import("./web.ts")).benchWeb(),
   django: async () => (await import("./django.ts")).benchDjango(),
   reading: async () => (await import("./reading.ts")).benchReading(),
+  browser: async () => (await import("./browser.ts")).benchBrowser(),
   daemon: async () => (await import("./daemon.ts")).benchDaemon(),
   soak: async () => (await import("./daemon.ts")).benchDaemon(600),
   scale: async () => (await import("./scale.ts")).benchScale(),
