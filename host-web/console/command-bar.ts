@@ -11,6 +11,7 @@ type Meaning =
 
 /** An action's name, and then JSON or nothing. */
 const INTENT = /^([a-z][\w-]*(?:\.[\w-]+)+)\s*([{[].*)?$/s;
+const STARTERS = ["note {text}", "list notes", "list contacts", "show all balances"];
 
 /** Takes plain words or an intent, and shows what came of it. */
 export class CommandBar {
@@ -34,6 +35,7 @@ export class CommandBar {
       event.preventDefault();
       this.#enter(this.#input.value.trim());
     };
+    fill(this.#answer, this.#suggestions(STARTERS));
     const form = h("form", { class: "command", onsubmit }, this.#input, this.#run);
     this.element = h("section", { class: "stack", "aria-label": "Command bar" }, form, this.#problem, this.#answer);
   }
@@ -72,13 +74,24 @@ export class CommandBar {
     if (meaning.status !== "unclear") {
       return meaning.status === "sure" ? this.#runIntent(meaning.intent) : this.#confirmation(meaning.intent);
     }
-    const suggest = (words: string) => (): void => {
-      this.#input.value = words;
-      this.#input.focus();
-    };
-    const chips = meaning.suggestions.map((words) => chip(printable(words), suggest(words)));
-    const choices = chips.length > 0 && h("p", { class: "choices" }, "Try:", chips);
+    const choices = meaning.suggestions.length > 0 && this.#suggestions(meaning.suggestions);
     return h("div", { class: "callout accent" }, h("p", {}, printable(meaning.reason), " Nothing was run."), choices);
+  }
+
+  /** A suggestion goes into the bar with its first `{slot}` selected, and runs nothing. */
+  #suggestions(phrases: string[]): HTMLElement {
+    const offer = (phrase: string): void => {
+      const slot = /\{\w+\}/.exec(phrase);
+      this.#input.value = phrase;
+      this.#input.focus();
+      if (slot) this.#input.setSelectionRange(slot.index, slot.index + slot[0].length);
+    };
+    return h(
+      "p",
+      { class: "choices" },
+      "Try",
+      ...phrases.map((phrase) => chip(printable(phrase), () => offer(phrase))),
+    );
   }
 
   #confirmation(intent: FormIntent): HTMLElement {

@@ -40,8 +40,10 @@ export class Session {
   static async open(): Promise<Session> {
     const token = location.hash.slice(1);
     history.replaceState(null, "", "/");
-    if (token && !sessionStorage.getItem(STORED)) {
-      sessionStorage.setItem(STORED, JSON.stringify((await post<Terms>("/session", { token })).data));
+    try {
+      if (token) sessionStorage.setItem(STORED, JSON.stringify((await post<Terms>("/session", { token })).data));
+    } catch (error) {
+      if (!sessionStorage.getItem(STORED)) throw error;
     }
     return new Session(JSON.parse(sessionStorage.getItem(STORED) ?? "{}"));
   }

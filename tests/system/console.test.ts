@@ -59,6 +59,40 @@ test("the link works once, commands give widgets, and the timeline is live", asy
   await expectSound(page);
 });
 
+test("plain words run when sure, ask first when a guess would write, and get suggestions when unclear", async () => {
+  const { url, operator } = await consoleRig();
+  const run = (action: string, payload = {}) => operator("intent.run", { action, payload });
+  await operator("capability.grant", { dapp: "wallet" });
+  await run("wallet.mint", { amount: 100 });
+  await run("contacts.add", { name: "Alice Ng", account: "alice" });
+  const page = await visit(url);
+  await command(page, "Send 5 to Alice");
+  await page.getByRole("heading", { name: "Sent" }).waitFor();
+
+  await command(page, "please transfer 7 to Alice");
+  await sees(page, "This is a guess");
+  await expectSound(page);
+  await press(page, "Cancel");
+  await command(page, "please transfer 9 to Alice");
+  await press(page, "Yes, run it");
+  await page.getByRole("heading", { name: "Sent" }).waitFor();
+  expect((await run("wallet.balance")).data.balance).toBe(86);
+
+  await command(page, "balanse");
+  await sees(page, "Nothing was run");
+  await page.getByRole("button", { name: "balance", exact: true }).click();
+  await page.keyboard.press("Enter");
+  await page.locator("[data-widget=card]").getByText("86").waitFor();
+
+  // The timeline keeps to its end while another screen is shown.
+  await press(page, "Access");
+  for (let count = 0; count < 30; count++) await run("notes.list");
+  const { receipt } = await run("contacts.list");
+  await sees(page, `${receipt.sequence + 1} steps`);
+  await press(page, "Timeline");
+  await page.getByRole("option", { name: /contacts.list/ }).waitFor();
+});
+
 test("a request is shown with its changes first, and is sent only if approved", async () => {
   const { url, agent, askToPost } = await consoleRig();
   const page = await visit(url);
