@@ -35,7 +35,7 @@ const CSS = `
   .cf-pairs dd, .cf-figure { font-size: 1.2em; font-weight: 500; }
   .cf-aside { display: flex; flex-wrap: wrap; gap: 0 16px; }
   .cf-aside > div { display: flex; gap: 5px; }
-  .cf-aside dt { flex: none; max-width: 50%; font-size: inherit; }
+  .cf-aside dt { flex: none; max-width: 10em; font-size: inherit; }
   .cf-aside dd { color: var(--_ink); }
 
   .cf-scroll { overflow-x: auto; }
@@ -45,6 +45,7 @@ const CSS = `
   th { font-weight: 500; white-space: nowrap; }
   td, ul > li + li { border-top: 1px solid var(--_rule); }
   .cf-number { text-align: end; }
+  .cf-number bdi { white-space: nowrap; }
 
   ul, ol { padding: 0; list-style: none; }
   ul > li { padding: 6px 0; }
