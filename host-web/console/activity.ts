@@ -13,6 +13,7 @@ export class Activity {
   readonly #session: Session;
   readonly #timeline = new Timeline({ load: (from, to) => this.#events(from, to), onSelect: (n) => this.#open(n) });
   readonly #pane = h("div", { class: "pane", role: "group", "aria-label": "The open step", tabindex: 0 });
+  #steps = 0;
   #opened?: number;
 
   constructor(session: Session) {
@@ -21,7 +22,8 @@ export class Activity {
     this.element = h("div", { class: "sheet ledger" }, this.#timeline.element, this.#pane);
   }
 
-  update(steps: number): void {
+  update(steps: number = this.#steps): void {
+    this.#steps = steps;
     // While hidden it cannot scroll, and so would lose its place at the end.
     if (this.element.checkVisibility()) this.#timeline.setSteps(0, steps, { follow: true });
   }

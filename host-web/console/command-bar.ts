@@ -1,13 +1,11 @@
 import type { StepAccount } from "../../host-shared/audit/step-account.ts";
 import { printable } from "../../host-shared/protocol/printable.ts";
+import type { Meaning } from "../../host-shared/say/say.ts";
 import { type Child, fill, h } from "../ui/dom.ts";
 import type { FormIntent } from "../widgets/render.ts";
 import { failureNotice } from "./notices.ts";
 import type { Session } from "./session.ts";
 import { stepWidgets } from "./step-widgets.ts";
-
-type Meaning =
-  { status: "sure" | "confirm"; intent: FormIntent } | { status: "unclear"; reason: string; suggestions: string[] };
 
 /** An action's name, and then JSON or nothing. */
 const INTENT = /^([a-z][\w-]*(?:\.[\w-]+)+)\s*([{[].*)?$/s;

@@ -40,7 +40,7 @@ async function start(): Promise<void> {
       tab.ariaCurrent = name === chosen ? "page" : null;
       panel.hidden = name !== chosen;
     }
-    activity.update(seen.steps);
+    activity.update();
   }
 
   async function refresh(): Promise<void> {
