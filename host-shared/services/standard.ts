@@ -37,6 +37,15 @@ export function standardServices(store: OpenStore, host: ServicePorts): Services
       const { createSecretService } = await import("../secrets/service.ts");
       return createSecretService(await keyring(), await jars());
     }),
+    ...serving(["model.complete"], async () => {
+      const { createModelService } = await import("../model/service.ts");
+      const settings = await config();
+      return createModelService(() => ({
+        url: settings.get("model.url"),
+        name: settings.get("model.name"),
+        key: settings.get("model.key"),
+      }));
+    }),
     ...serving(["config.get", "config.set", "config.unset"], async () => {
       const { createConfigService } = await import("../config/service.ts");
       return createConfigService(await config(), host.checkSetting);

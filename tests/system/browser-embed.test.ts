@@ -160,3 +160,17 @@ test("the web engine keeps to the policy, and names what a browser cannot do", a
   expect(sent.map(({ url, headers }) => headers.cookie ?? url)).toEqual(["/shop", "/moved", "/buy"]);
   expect(await verify(exported)).toMatchObject({ ok: true });
 });
+
+test("text that the rules cannot read goes to the operator's model", async () => {
+  const { page, origin, requests } = await visit({
+    "/v1/chat/completions": (response) => void response.end('{"choices":[{"message":{"content":"{}"}}]}'),
+  });
+  await page.evaluate(async (origin) => {
+    const vault = await kit.openVault({ name: "model" });
+    await vault.run("config.set", { key: "model.url", value: `${origin}/v1` });
+    await vault.run("config.set", { key: "model.name", value: "small" });
+    await vault.say("the stamps, before Friday").catch(() => {});
+  }, origin);
+  const asked = requests.filter(({ method }) => method === "POST");
+  expect(asked.map(({ body }) => JSON.parse(String(body)).model)).toEqual(["small"]);
+});
