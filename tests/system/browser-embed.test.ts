@@ -169,7 +169,7 @@ test("text that the rules cannot read goes to the operator's model", async () =>
     const vault = await kit.openVault({ name: "model" });
     await vault.run("config.set", { key: "model.url", value: `${origin}/v1` });
     await vault.run("config.set", { key: "model.name", value: "small" });
-    await vault.say("the stamps, before Friday").catch(() => {});
+    await vault.say("stamps before Friday");
   }, origin);
   const asked = requests.filter(({ method }) => method === "POST");
   expect(asked.map(({ body }) => JSON.parse(String(body)).model)).toEqual(["small"]);
