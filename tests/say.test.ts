@@ -2,6 +2,9 @@ import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { openVault } from "../host-node/open-vault.ts";
+import { createModelService } from "../host-shared/model/service.ts";
+import type { EffectScope } from "../host-shared/pipeline/service.ts";
+import { cliOn } from "./support/cli.ts";
 import { tempDir } from "./support/temp.ts";
 import { testServer } from "./support/test-server.ts";
 
@@ -26,6 +29,9 @@ test("runs what is sure, offers guesses, and asks about the rest", async () => {
     ["What's my balance?", "done", {}],
     ["please transfer 7 to Alice", "confirm", { amount: 7, to: "a1" }],
     ["add contact Cy with phone 555", "confirm", {}],
+    ["add contact Cy instead of Di", "confirm", {}],
+    ["note {text}", "confirm", {}],
+    ["send 5 to Alice,", "confirm", { amount: 5, to: "a1" }],
   ] as const) {
     expect(await vault.say(text), text).toMatchObject({ status, intent: { payload } });
   }
@@ -34,6 +40,8 @@ test("runs what is sure, offers guesses, and asks about the rest", async () => {
     ...amounts,
     "don't send 5 to Alice",
     "send 5 to Alice and 3 to Bob",
+    "note buy milk\nsend 5 to Alice",
+    "note buy milk! Send 5 to Alice",
     "send 5 to Bob",
     "send 5 to Zed",
     "",
@@ -63,6 +71,14 @@ test("checks a model's answers, keeps its key out of the history, and verifies w
     expect((await vault.say("Alice is owed a fiver")).status, answer).toBe(status);
   }
   expect(server.requests[0]?.headers.authorization).toBe(`Bearer ${key}`);
+  const asked = server.requests.length;
+  const actor = { role: "agent", name: "scout" } as const;
+  expect((await vault.say("Alice is owed a fiver", { actor })).status).toBe("unclear");
+  await vault.run("ai.parse_intent", { text: "Write me a poem", intents: {} }, { actor });
+  await expect(vault.run("model.complete", { system: "", prompt: "" }, { actor })).rejects.toMatchObject({
+    code: "permission_required",
+  });
+  expect(server.requests).toHaveLength(asked);
   await server.stop();
   expect(await vault.say("Alice is owed a fiver")).toMatchObject({ reason: expect.stringContaining("not be reached") });
   expect((await vault.verify()).ok).toBe(true);
@@ -70,4 +86,27 @@ test("checks a model's answers, keeps its key out of the history, and verifies w
     if (!file.isFile() || file.parentPath.startsWith(join(path, "private"))) continue;
     expect(await readFile(join(file.parentPath, file.name), "latin1")).not.toContain(key);
   }
+});
+
+test("gives up on a model that stalls or says too much", async () => {
+  const { origin } = await testServer(({ url }, response) => {
+    response.write(url.startsWith("/long") ? "x".repeat(256 * 1024 + 1) : "{");
+  });
+  const ask = (url: string, timeoutMs?: number) =>
+    createModelService(() => ({ url, timeoutMs })).perform(
+      { action: "model.complete", request: { system: "", prompt: "" }, actor: { role: "operator" } },
+      { signal: new AbortController().signal } as EffectScope,
+    );
+  await expect(ask(`${origin}/long`)).rejects.toMatchObject({ code: "limit_exceeded" });
+  await expect(ask(`${origin}/stalled`, 50)).rejects.toMatchObject({ code: "timeout" });
+});
+
+test("the CLI says it with an agent's authority, and runs no guess unasked", async () => {
+  const cli = cliOn();
+  const asScout = (...args: string[]) => cli.json("--agent", "scout", "say", ...args);
+  expect(await asScout("please note buy milk")).toMatchObject({ error: { code: "cancelled" } });
+  const { receipt, data } = await asScout("please note buy tea", "--yes");
+  expect(data).toMatchObject({ text: "buy tea" });
+  expect((await cli.json("show", String(receipt.sequence))).data.input.actor).toEqual({ role: "agent", name: "scout" });
+  expect((await asScout("list notes")).data.notes).toHaveLength(1);
 });

@@ -32,7 +32,7 @@ const INSTRUCTIONS =
   'Choose the one intent that the user asks for. Answer only with JSON, {"action": NAME, "payload": {...}}, ' +
   'whose payload fits its input schema, or with {"action": null}. Copy names and numbers exactly. The intents: ';
 
-export async function run({ payload: { text, intents } }: Intent<Payloads>, { model }: Context): Promise<Parsed> {
+export async function run({ payload: { text, intents } }: Intent<Payloads>, ctx: Context): Promise<Parsed> {
   const match = matchPhrases(plainly(text), intents);
   if (match?.confidence !== EXACT) {
     if (isNegated(text)) return { reason: "That says what not to do, so nothing was done." };
@@ -43,10 +43,11 @@ export async function run({ payload: { text, intents } }: Intent<Payloads>, { mo
   if (partsOf(plainly(text)).some((word) => /^[-+.]?\d[\d.,]*[km]?$/i.test(word) && wholeNumber(word) === undefined)) {
     return { reason: "Write numbers whole and in full, such as 5000 or 5,000." };
   }
-  if (!text) return UNCLEAR;
+  // Every vault grants this dApp the model, so agents could otherwise spend the operator's calls through it.
+  if (!text || ctx.identity.actor.role !== "operator") return UNCLEAR;
 
   try {
-    const answer = await model.complete?.({ system: INSTRUCTIONS + JSON.stringify(intents), prompt: text });
+    const answer = await ctx.model.complete?.({ system: INSTRUCTIONS + JSON.stringify(intents), prompt: text });
     return readAnswer((answer as { text: string }).text, intents);
   } catch (error) {
     const { code, message } = error as { code?: string; message: string };

@@ -18,7 +18,12 @@ const DOUBTFUL = 60;
 const PROSE_LENGTH = 1000;
 const NEGATION = /^(?:not|no|never|dont|cannot|cancel|undo|stop|without|except|unless|\w+n['’]t)$/;
 const JOINER = /^(?:and|then|also|plus|or|but|&|\+)$/;
-const QUALIFIER = /^(?:with|for|to|from|if|when|at|on|every|after|before|please|now|today|tomorrow|twice)$/;
+const QUALIFIER = new Set(
+  partsOf(
+    "with for to from if when at on in as by every after before until instead maybe please thanks " +
+      "now later today tonight tomorrow again twice",
+  ),
+);
 
 export function wordsOf(text: string): Word[] {
   return Array.from(text.matchAll(/\S+/g), ({ 0: word, index }) => {
@@ -32,11 +37,14 @@ export function slotOf(part: string): Slot | undefined {
   return field ? { field, contactDetail } : undefined;
 }
 
-export const partsOf = (phrase: string): string[] => phrase.match(/\S+/g) ?? [];
+export function partsOf(phrase: string): string[] {
+  return phrase.match(/\S+/g) ?? [];
+}
+
 export const isNegated = (text: string): boolean =>
   wordsOf(text).some(({ plain }) => NEGATION.test(plain.replace(/[,.!]$/, "")));
 export const isCompound = (text: string): boolean =>
-  /[;\n]|[,.] /.test(text) || wordsOf(text).some(({ plain }) => JOINER.test(plain));
+  /[;\n]|[,.!?] /.test(text) || wordsOf(text).some(({ plain }) => JOINER.test(plain));
 
 /** Only what has one reading: `1000` and `1,000`, but not `1.000`, `5.5` or `5k`. */
 export function wholeNumber(word: string): number | undefined {
@@ -51,8 +59,10 @@ export function matchPhrases(text: string, intents: Intents): Match | undefined 
     examples.map((phrase) => ({ action, parts: partsOf(phrase), fields: (input?.properties ?? {}) as JsonObject })),
   );
   const verbs = new Set(phrases.map(({ parts }) => parts[0]?.toLowerCase()));
-  const hasSecondRequest = words.some(({ plain }, i) => {
-    return (JOINER.test(plain) || /[;,.]$/.test(plain)) && verbs.has(words[i + 1]?.plain ?? "");
+  const hasSecondRequest = words.some(({ plain, end }, i) => {
+    const next = words[i + 1];
+    if (!next || !verbs.has(next.plain)) return false;
+    return JOINER.test(plain) || /[;,.!?]$/.test(plain) || text.slice(end, next.start).includes("\n");
   });
 
   let best: Match | undefined;
@@ -105,13 +115,14 @@ function fill(
     while (at < furthest && words[at]?.plain !== next) at++;
     const value = text.slice(first.start, words[at - 1]?.end);
     const isProse = maxLength >= PROSE_LENGTH && next === undefined && index > 0;
-    if (!isProse && !isPlainValue(value)) isSure = false;
+    // A suggestion that was sent back unfilled still has its `{slot}`.
+    if (value === `{${slot.field}}` || (!isProse && !isPlainValue(value))) isSure = false;
     values.push([slot.field, value]);
   }
   return at === words.length ? { payload: Object.fromEntries(values), isSure } : undefined;
 }
 
 function isPlainValue(value: string): boolean {
-  const isQualified = wordsOf(value).some(({ plain }) => QUALIFIER.test(plain));
-  return !isQualified && !isNegated(value) && !isCompound(value) && !/[.?!]$/.test(value);
+  const isQualified = wordsOf(value).some(({ plain }) => QUALIFIER.has(plain));
+  return !isQualified && !isNegated(value) && !isCompound(value) && !/[.,?!]$/.test(value);
 }

@@ -16,6 +16,7 @@ export const sayEntries = [
     summary: "Work out the intent that a text asks for, without running it.",
     input: z.strictObject({ text }),
     output: z.unknown(),
+    role: "agent",
     trust: "untrusted",
     async handle({ text }, { vault, options }) {
       const { interpret } = await import("../../../host-shared/say/say.ts");
@@ -28,7 +29,7 @@ export const sayEntries = [
     cli: { route: "say", args: ["text"], examples: ['say "send 5 to Alice"'] },
     input: z.strictObject({ text, yes: optional(z.boolean(), "Run a guess that would write, without asking") }),
     output: z.unknown(),
-    role: "operator",
+    role: "agent",
     risk: "write",
     replay: "never",
     trust: "untrusted",
