@@ -15,7 +15,7 @@ async function vaultWithContacts() {
   await vault.grant("wallet");
   await vault.run("wallet.mint", { amount: 5000 });
   await vault.run("contacts.add", { name: "Alice Ng", account: "a1" });
-  for (const name of ["Bob Ash", "Bob Elm"]) await vault.run("contacts.add", { name });
+  for (const name of ["Bob Ash", "Bob Elm", "Mary-Ann Lee"]) await vault.run("contacts.add", { name });
   return { vault, path };
 }
 
@@ -30,6 +30,9 @@ test("runs what is sure, offers guesses, and asks about the rest", async () => {
     ["please transfer 7 to Alice", "confirm", { amount: 7, to: "a1" }],
     ["add contact Cy with phone 555", "confirm", {}],
     ["add contact Cy instead of Di", "confirm", {}],
+    ["send 5 to Ann", "confirm", { amount: 5, to: "Mary-Ann Lee" }],
+    ["pay Alice - 5", "confirm", { amount: 5, to: "a1" }],
+    ["balance of Ann", "done", { account: "Mary-Ann Lee" }],
     ["note {text}", "confirm", {}],
     ["send 5 to Alice,", "confirm", { amount: 5, to: "a1" }],
   ] as const) {

@@ -46,10 +46,10 @@ export async function interpret(vault: Vault, given: string, options?: RunOption
   }
 
   const { examples = [], requires = [] } = intents[parsed.action] ?? {};
-  const intent = await withContacts(vault, parsed, examples, preparing);
-  if ("status" in intent) return intent;
-  if (!isSure && !requires.every((capability) => READING.includes(capability))) return { status: "confirm", intent };
-  return { status: "sure", intent };
+  const meaning = await withContacts(vault, parsed, examples, preparing);
+  if (meaning.status === "unclear") return meaning;
+  const onlyReads = requires.every((capability) => READING.includes(capability));
+  return { status: onlyReads || (isSure && meaning.status === "sure") ? "sure" : "confirm", intent: meaning.intent };
 }
 
 /** Here `requires` is all that an intent could do. A manifest's own list does not bound that: it is only checked first. */
@@ -71,21 +71,30 @@ async function withContacts(
   { action, payload }: Proposal,
   examples: string[],
   options: RunOptions,
-): Promise<Proposal | Unclear> {
+): Promise<Meaning> {
   const slots = examples.flatMap(partsOf).map(slotOf);
   const details = new Map(slots.flatMap((slot) => (slot?.contactDetail ? [[slot.field, slot.contactDetail]] : [])));
   const resolved = { ...payload };
+  let isSure = true;
   for (const [field, detail] of details) {
     const name = payload[field];
     if (typeof name !== "string") continue;
     try {
-      const value = (await vault.run<JsonObject>("contacts.resolve", { name }, options)).result[detail];
+      const contact = (await vault.run<JsonObject>("contacts.resolve", { name }, options)).result;
+      const value = contact[detail];
       if (typeof value !== "string") return { status: "unclear", reason: `${name} has no ${detail}.`, suggestions: [] };
       resolved[field] = value;
+      isSure &&= isWholeWordsOf(name, String(contact.name));
     } catch (error) {
       if (!(error instanceof CounterfoilError && error.code.startsWith("contacts."))) throw error;
       return { status: "unclear", reason: error.message, suggestions: [] };
     }
   }
-  return { action, payload: resolved };
+  return { status: isSure ? "sure" : "confirm", intent: { action, payload: resolved } };
+}
+
+/** "Ann" finds Mary-Ann, but may mean somebody who is not a contact. */
+function isWholeWordsOf(typed: string, name: string): boolean {
+  const words = partsOf(name.toLowerCase());
+  return partsOf(typed.toLowerCase()).every((word) => words.includes(word));
 }
