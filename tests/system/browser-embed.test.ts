@@ -174,3 +174,14 @@ test("text that the rules cannot read goes to the operator's model", async () =>
   const asked = requests.filter(({ method }) => method === "POST");
   expect(asked.map(({ body }) => JSON.parse(String(body)).model)).toEqual(["small"]);
 });
+
+test("a phrase runs, with its contact resolved, and a guess waits", async () => {
+  const { page } = await visit();
+  const said = await page.evaluate(async () => {
+    const vault = await kit.openVault({ name: "say" });
+    await vault.grant("wallet");
+    for (const text of ["mint 9", "add contact Alice", "Send 5 to Alice"]) await vault.say(text);
+    return [await vault.say("please transfer 1 to Alice"), await vault.say("balance")];
+  });
+  expect(said).toMatchObject([{ status: "confirm" }, { step: { result: { balance: 4 } } }]);
+});
