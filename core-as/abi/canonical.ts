@@ -1,5 +1,5 @@
 import { Checked, canonicalize } from "../kernel/canonical";
-import { sha256Hex } from "../kernel/sha256";
+import { Json } from "../kernel/json";
 import { lift, lower, lowerCase } from "./memory";
 
 /** A `result<json, fault>`. */
@@ -12,5 +12,5 @@ export function canonical$canonicalize(text: usize, length: i32): usize {
 }
 
 export function canonical$sha256(bytes: usize, length: i32): usize {
-  return lower(sha256Hex(lift(bytes, length)));
+  return lower(Json.view(lift(bytes, length)).hash().content());
 }

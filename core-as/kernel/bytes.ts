@@ -59,7 +59,7 @@ function codeAt(ascii: string, index: i32): u8 {
 
 /** A buffer that grows. */
 export class Writer {
-  private buffer: ArrayBuffer;
+  buffer: ArrayBuffer;
   private capacity: i32;
   length: i32 = 0;
 

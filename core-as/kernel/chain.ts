@@ -9,6 +9,8 @@ import { State } from "./state";
 const RECEIPT_VERSION = Json.integer(2);
 const RECEIPT_MEMBERS = 16;
 const UNSIGNED = Json.text("0".repeat(128));
+const UNHASHED = ["receiptHash", "signature"];
+const UNCOMMITTED = ["nextStateRoot", "receiptHash", "signature"];
 export const GENESIS = "system.genesis";
 
 export function isHex(value: Json, digits: i32): bool {
@@ -41,15 +43,19 @@ export class Chain {
   private commitment: Json = NULL;
   /** Computed from the trees and the commitment, and kept until the commitment moves, as it does in each step. */
   private computedRoot: Json = ABSENT;
+  /** A verifier rehearses an entry and then follows it, and need not parse it twice. */
+  private lastRead: Json = ABSENT;
 
   /** Applies an outcome, and returns the entry. `receipt` arrives holding what the run decided. */
   extend(receipt: ObjectBuilder, input: Json, outcome: Json, now: i64): Json {
     if (this.length === 0) this.publicKey = input.get("payload").get("publicKey");
     this.timestamp = max(this.timestamp, now);
     receipt
+      .set("inputHash", input.hash())
       .set("previousReceiptHash", this.receiptHash)
       .set("previousStateRoot", this.root())
       .set("publicKey", this.publicKey)
+      .set("resultHash", outcome.hash())
       .set("sequence", Json.integer(this.length++))
       .set("timestamp", Json.integer(this.timestamp))
       .set("version", RECEIPT_VERSION);
@@ -63,11 +69,17 @@ export class Chain {
     return object().set("input", input).set("outcome", outcome).set("receipt", receipt.build()).build();
   }
 
+  /** An entry's canonical form, or `ABSENT`. */
+  read(text: Bytes): Json {
+    if (!this.lastRead.equals(text)) this.lastRead = canonicalize(text, ENTRY_DEPTH).value;
+    return this.lastRead;
+  }
+
   /** Checks an entry as the next link and moves past it. `withState` also applies its writes and checks its roots. */
   follow(text: Bytes, withState: bool): Json {
-    const checked = canonicalize(text, ENTRY_DEPTH);
-    if (!checked.ok || !checked.value.equals(text)) return malformed("is not canonical JSON");
-    const entry = checked.value;
+    const entry = this.read(text);
+    this.lastRead = ABSENT;
+    if (!entry.exists || !entry.equals(text)) return malformed("is not canonical JSON");
     const receipt = entry.get("receipt");
     if (entry.size !== 3 || !entry.get("input").isObject || !entry.get("outcome").isObject) {
       return malformed("is not {input, outcome, receipt}");
@@ -113,15 +125,14 @@ export class Chain {
       isHex(receipt.get("publicKey"), 64) &&
       isHex(receipt.get("signature"), 128);
     if (!wellFormed) return malformed("has no well-formed version 2 receipt");
-    const signed = receipt.without("signature").without("receiptHash");
-    const receiptHash = signed.hash();
+    const receiptHash = receipt.without(UNHASHED).hash();
     const problem = expect(receipt, "receiptHash", receiptHash);
     if (problem.exists) return problem;
 
     this.length = receipt.get("sequence").asInteger() + 1;
     this.timestamp = receipt.get("timestamp").asInteger();
     this.receiptHash = receiptHash;
-    if (withState) this.commitTo(signed.without("nextStateRoot"));
+    if (withState) this.commitTo(receipt.without(UNCOMMITTED));
     return ABSENT;
   }
 

@@ -20,7 +20,7 @@ export class Conclusion {
   constructor(
     public input: Json,
     public outcome: Json,
-    /** The receipt's members that do not depend on the chain. */
+    /** The receipt's members that the run decided. */
     public receipt: ObjectBuilder,
   ) {}
 }
@@ -60,9 +60,7 @@ export function conclude(run: Run, ending: Json, sequence: i64): Conclusion {
     .set("capabilitiesUsed", setOf(run.used))
     .set("codeHash", run.dapp.get("codeHash").or(NULL))
     .set("dappId", run.dappId.or(NULL))
-    .set("inputHash", input.hash())
-    .set("intent", run.action)
-    .set("resultHash", outcome.hash());
+    .set("intent", run.action);
   return new Conclusion(input, outcome, receipt);
 }
 

@@ -59,14 +59,14 @@ export class Kernel {
   /** `ABSENT` if ending the run would record this very entry. */
   rehearse(handle: u32, ending: Bytes, text: Bytes): Json {
     const conclusion = this.end(handle, parse(ending));
-    const recorded = parse(text).get("receipt");
-    // The hashes among these cover every byte of the input and the outcome.
+    const recorded = this.chain.read(text);
     const receipt = conclusion.receipt.build();
-    for (let i = 0; i < receipt.size; i++) {
-      if (recorded.get(receipt.keyAt(i).asString()).equals(receipt.valueAt(i))) continue;
-      return object().set("input", conclusion.input).set("outcome", conclusion.outcome).set("receipt", receipt).build();
+    let same = recorded.get("input").equals(conclusion.input) && recorded.get("outcome").equals(conclusion.outcome);
+    for (let i = 0; same && i < receipt.size; i++) {
+      same = recorded.get("receipt").get(receipt.keyAt(i).asString()).equals(receipt.valueAt(i));
     }
-    return ABSENT;
+    if (same) return ABSENT;
+    return object().set("input", conclusion.input).set("outcome", conclusion.outcome).set("receipt", receipt).build();
   }
 
   discard(handle: u32): void {

@@ -17,15 +17,17 @@ import {
   skipPlain,
   writeEscaped,
 } from "./json-text";
-import { sha256Hex } from "./sha256";
+import { HASH_SIZE, sha256Of } from "./sha256";
 
 /** Canonical JSON text. Asking for what is not there gives `ABSENT` or an empty value, never a trap. */
 export class Json extends Bytes {
-  /** An array's items, or an object's keys and values in turn. Found on first use. */
+  /** Found on first use. */
   private children: Array<Json> | null = null;
+  /** For a member's value: the length of its key, which lies before it with a colon between. */
+  private keyLength: i32 = 0;
 
   static written(writer: Writer): Json {
-    return Json.view(writer.bytes());
+    return new Json(writer.buffer, writer.start, writer.length);
   }
 
   /** Takes bytes that are known to be canonical. */
@@ -53,6 +55,11 @@ export class Json extends Bytes {
   static text(content: string): Json {
     const encoded = String.UTF8.encode(content);
     return Json.string(new Bytes(encoded, changetype<usize>(encoded), encoded.byteLength));
+  }
+
+  /** The hash at an address, as a string of hex. */
+  static digest(address: usize): Json {
+    return Json.written(new Writer(2 * HASH_SIZE + 2).byte(QUOTE).hex(address, HASH_SIZE).byte(QUOTE));
   }
 
   static integer(value: i64): Json {
@@ -141,48 +148,63 @@ export class Json extends Bytes {
 
   /** The number of an object's members. */
   get size(): i32 {
-    return this.isObject ? this.split().length >> 1 : 0;
+    return this.isObject ? this.split().length : 0;
   }
 
   keyAt(index: i32): Json {
-    return this.split()[index << 1];
+    const value = this.split()[index];
+    return new Json(this.owner, value.keyStart, value.keyLength);
   }
 
   valueAt(index: i32): Json {
-    return this.split()[(index << 1) + 1];
+    return this.split()[index];
   }
 
   get(key: string): Json {
     if (!this.isObject) return ABSENT;
     const children = this.split();
-    for (let i = 0; i < children.length; i += 2) if (unchecked(children[i]).says(key)) return children[i + 1];
+    for (let i = 0; i < children.length; i++) if (unchecked(children[i]).hasKey(key)) return unchecked(children[i]);
     return ABSENT;
   }
 
-  /** This object without one member. */
-  without(key: string): Json {
-    const value = this.get(key);
-    if (!value.exists) return this;
-    let from = i32(value.start - this.start) - key.length - 3;
-    let to = i32(value.start - this.start) + value.length;
-    if (this.at(to) === COMMA) to++;
-    else if (from > 1) from--;
-    return Json.written(new Writer(this.length).raw(this.start, from).raw(this.start + to, this.length - to));
+  /** This object without those members. */
+  without(keys: Array<string>): Json {
+    const out = new Writer(this.length).byte(OPEN_OBJECT);
+    for (let i = 0; i < this.size; i++) {
+      const value = this.valueAt(i);
+      let kept = true;
+      for (let k = 0; kept && k < keys.length; k++) kept = !value.hasKey(keys[k]);
+      if (kept) (out.length > 1 ? out.byte(COMMA) : out).raw(value.keyStart, value.keyLength + 1 + value.length);
+    }
+    return Json.written(out.byte(CLOSE_OBJECT));
   }
 
   /** Its SHA-256, as a string of hex. */
   hash(): Json {
-    return Json.string(sha256Hex(this));
+    return Json.digest(sha256Of(this));
   }
 
+  @inline
+  private get keyStart(): usize {
+    return this.start - this.keyLength - 1;
+  }
+
+  @inline
+  private hasKey(key: string): bool {
+    return this.keyLength === key.length + 2 && this.holdsAt(-this.keyLength, key);
+  }
+
+  /** An array's items, or an object's values. */
   private split(): Array<Json> {
     if (this.children !== null) return this.children!;
-    const children: Json[] = [];
+    const children = new Array<Json>(0);
     const close = this.start + this.length - 1;
     for (let at = this.start + 1; at < close; ) {
-      const end = endOfValue(at, close);
-      children.push(new Json(this.owner, at, i32(end - at)));
-      at = end + 1;
+      const start = this.isObject ? endOfValue(at, close) + 1 : at;
+      const child = new Json(this.owner, start, i32(endOfValue(start, close) - start));
+      if (this.isObject) child.keyLength = i32(start - at) - 1;
+      children.push(child);
+      at = start + child.length + 1;
     }
     this.children = children;
     return children;
@@ -203,22 +225,36 @@ function endOfValue(at: usize, limit: usize): usize {
   return limit;
 }
 
+class Member {
+  next: Member | null = null;
+
+  constructor(
+    public key: string,
+    public value: Json,
+  ) {}
+}
+
 /** Builds an object from members given in any order. Keys are plain ASCII, and absent values are left out. */
 export class ObjectBuilder {
-  private keys: Array<string> = [];
-  private values: Array<Json> = [];
+  private first: Member | null = null;
+  private newest: Member | null = null;
   private size: i32 = 2;
 
   set(key: string, value: Json): ObjectBuilder {
     if (!value.exists) return this;
-    let place = this.keys.push(key) - 1;
-    this.values.push(value);
-    for (; place > 0 && this.keys[place - 1] > key; place--) {
-      this.keys[place] = this.keys[place - 1];
-      this.values[place] = this.values[place - 1];
+    // Callers mostly give members in order, so the search begins at the newest where it can.
+    let before = this.newest !== null && this.newest!.key < key ? this.newest : null;
+    let after = before !== null ? before.next : this.first;
+    while (after !== null && after.key < key) {
+      before = after;
+      after = after.next;
     }
-    this.keys[place] = key;
-    this.values[place] = value;
+
+    const member = new Member(key, value);
+    member.next = after;
+    if (before !== null) before.next = member;
+    else this.first = member;
+    this.newest = member;
     this.size += key.length + value.length + 4;
     return this;
   }
@@ -234,9 +270,11 @@ export class ObjectBuilder {
 
   build(): Json {
     const out = new Writer(this.size).byte(OPEN_OBJECT);
-    for (let i = 0; i < this.keys.length; i++) {
-      if (i > 0) out.byte(COMMA);
-      out.byte(QUOTE).ascii(this.keys[i]).byte(QUOTE).byte(COLON).append(this.values[i]);
+    let member = this.first;
+    while (member !== null) {
+      if (member !== this.first) out.byte(COMMA);
+      out.byte(QUOTE).ascii(member.key).byte(QUOTE).byte(COLON).append(member.value);
+      member = member.next;
     }
     return Json.written(out.byte(CLOSE_OBJECT));
   }

@@ -1,6 +1,6 @@
 // FIPS 180-4.
 
-import { Bytes, Writer } from "./bytes";
+import { Bytes } from "./bytes";
 
 export const HASH_SIZE = 32;
 
@@ -40,9 +40,10 @@ export function sha256(start: usize, length: i32, out: usize): void {
   for (let i = 0; i < HASH_SIZE; i += 4) store<u32>(out + i, bswap<u32>(load<u32>(state + i)));
 }
 
-export function sha256Hex(bytes: Bytes): Bytes {
+/** The address of the digest, which lasts until the next call. */
+export function sha256Of(bytes: Bytes): usize {
   sha256(bytes.start, bytes.length, digest);
-  return new Writer(2 * HASH_SIZE).hex(digest, HASH_SIZE).bytes();
+  return digest;
 }
 
 /** The two halves of a round, as methods so that they can be inlined. */

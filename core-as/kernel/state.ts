@@ -1,6 +1,5 @@
 import { Bytes, Writer } from "./bytes";
 import { ABSENT, Json, object } from "./json";
-import { HASH_SIZE } from "./sha256";
 import { MAX_TREE_KEY, Tree } from "./tree";
 import { TreeReader, writeTree } from "./tree-codec";
 
@@ -56,9 +55,9 @@ export class State {
   root(publicKey: Json, commitment: Json): Json {
     return object()
       .set("identityPublicKey", publicKey)
-      .set("installedDApps", hashOf(this.dapps))
+      .set("installedDApps", Json.digest(this.dapps.hash()))
       .set("receiptChainCommitment", commitment)
-      .set("storage", hashOf(this.storage))
+      .set("storage", Json.digest(this.storage.hash()))
       .set("version", STATE_ROOT_VERSION)
       .build()
       .hash();
@@ -89,8 +88,4 @@ export class State {
     this.dapps.clear();
     this.storage.clear();
   }
-}
-
-function hashOf(tree: Tree): Json {
-  return Json.string(new Writer(2 * HASH_SIZE).hex(tree.hash(), HASH_SIZE).bytes());
 }

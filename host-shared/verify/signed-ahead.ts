@@ -4,30 +4,36 @@ import type { Entry } from "../protocol/entry.ts";
 import type { Bytes } from "../protocol/json.ts";
 import { hasGoodSignature } from "./export-checks.ts";
 
-const GROUP_SIZE = 256;
+const BYTES_AHEAD = 256 << 10;
 
 /** `entry` is absent if the bytes are not one. */
 export type SignedStep = { bytes: Bytes; entry?: Entry; signed: boolean };
 
 /**
- * Entries in groups, with their signatures checked. The host checks the next group's on other threads while the caller
- * works on this one. An error in reading comes after the entries before it.
+ * Entries with their signatures checked, which the host does on other threads while the caller works on earlier ones.
+ * One check starts for each entry taken, since a burst of them would crowd the caller off its core. An error in reading
+ * comes after the entries before it.
  */
-export async function* signedAhead(platform: Platform, batches: AsyncIterable<Bytes[]>): AsyncGenerator<SignedStep[]> {
-  let waiting: Promise<SignedStep[]> | undefined;
+export async function* signedAhead(platform: Platform, batches: AsyncIterable<Bytes[]>): AsyncGenerator<SignedStep> {
+  const checking: Promise<SignedStep>[] = [];
+  let ahead = 0;
   try {
     for await (const batch of batches) {
-      for (let at = 0; at < batch.length; at += GROUP_SIZE) {
-        const ready = waiting;
-        waiting = Promise.all(batch.slice(at, at + GROUP_SIZE).map((bytes) => checkSignature(platform, bytes)));
-        if (ready) yield await ready;
+      for (const bytes of batch) {
+        checking.push(checkSignature(platform, bytes));
+        ahead += bytes.length;
+        while (ahead > BYTES_AHEAD) {
+          const step = await (checking.shift() as Promise<SignedStep>);
+          ahead -= step.bytes.length;
+          yield step;
+        }
       }
     }
   } catch (error) {
-    if (waiting) yield await waiting;
+    yield* checking;
     throw error;
   }
-  if (waiting) yield await waiting;
+  yield* checking;
 }
 
 async function checkSignature(platform: Platform, bytes: Bytes): Promise<SignedStep> {

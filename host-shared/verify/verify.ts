@@ -16,6 +16,7 @@ import { signedAhead } from "./signed-ahead.ts";
 import { StepChecks } from "./step-checks.ts";
 
 const LONGEST_TURN_MS = 200;
+const STEPS_PER_PROGRESS = 256;
 const TORN_TAIL = "A writer is in the middle of it, or was stopped there, or the log was cut.";
 
 export type Progress = { steps: number /** From 0 to 1. */; fraction: number };
@@ -106,16 +107,15 @@ class Verification {
 
   async #checkSteps(): Promise<void> {
     const checks = new StepChecks(this.#platform, this.#kernel, this.#source, this.#report);
-    for await (const group of signedAhead(this.#platform, this.#source.entries())) {
-      for (const { bytes, entry, signed } of group) {
-        if (!entry || !signed) this.#reject(bytes);
-        await checks.check(entry, bytes);
-        this.#pass(entry.receipt);
-        this.#bytesDone += FRAME_HEADER + bytes.length;
-        if (performance.now() > this.#nextPause) await this.#pause();
-      }
-      this.#tellProgress();
+    for await (const { bytes, entry, signed } of signedAhead(this.#platform, this.#source.entries())) {
+      if (!entry || !signed) this.#reject(bytes);
+      await checks.check(entry, bytes);
+      this.#pass(entry.receipt);
+      this.#bytesDone += FRAME_HEADER + bytes.length;
+      if (performance.now() > this.#nextPause) await this.#pause();
+      else if (this.#report.steps % STEPS_PER_PROGRESS === 0) this.#tellProgress();
     }
+    this.#tellProgress();
   }
 
   /** Throws the most telling reason why an entry is malformed or unsigned. */
