@@ -280,3 +280,23 @@ test("an approval whose use repair sets aside cannot be used again", async () =>
   await expect((await openShop()).resume(id)).rejects.toMatchObject({ code: "approval_closed" });
   expect(sent).toBe(1);
 });
+
+test("repair does not hand back what the steps that it sets aside had taken away", async () => {
+  const path = tempDir();
+  const vault = await open(path);
+  await vault.allow("http://127.0.0.1:8000", { submit: true });
+  const damagedAt = fs.statSync(logOf(path)).size;
+  await vault.run("notes.add", { text: "damaged" });
+  await vault.revoke("notes", ["storage.write"]);
+  await vault.disallow("http://127.0.0.1:8000");
+  await vault.run("system.revoke", { dappId: "contacts" }, { actor: "scout" }).catch(() => {});
+  await vault.close();
+  fs.writeFileSync(logOf(path), fs.readFileSync(logOf(path)).fill(0, damagedAt + 20, damagedAt + 21));
+
+  const { notices } = await repairVault(path);
+  expect(notices.filter((notice) => notice.startsWith("Took step"))).toHaveLength(2);
+  const repaired = await open(path);
+  expect(repaired.allowances()).toEqual([]);
+  await expect(repaired.run("notes.add", { text: "a" })).rejects.toMatchObject({ code: "permission_required" });
+  await repaired.run("contacts.list");
+});

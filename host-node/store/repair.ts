@@ -7,7 +7,6 @@ import type { Entry } from "../../host-shared/protocol/entry.ts";
 import { FRAME_HEADER } from "../../host-shared/protocol/frames.ts";
 import { type Bytes, decodeJson, utf8 } from "../../host-shared/protocol/json.ts";
 import { isSigned } from "../../host-shared/protocol/signature.ts";
-import type { Vault } from "../../host-shared/vault/vault.ts";
 import { openVault, type VaultOptions } from "../open-vault.ts";
 import { nodePlatform } from "../platform.ts";
 import { BlobFolder } from "./blob-folder.ts";
@@ -15,9 +14,7 @@ import { openLog } from "./file-store.ts";
 import { vaultLayout } from "./layout.ts";
 import type { LogFile } from "./log-file.ts";
 import type { Position } from "./log-index.ts";
-
-const FORGOTTEN =
-  "The vault has forgotten the steps that were set aside. Revoke and disallow again whatever they did, and check what they sent before retrying it.";
+import { keepRestrictions } from "./set-aside.ts";
 
 export type Repair = {
   /** The number of sound steps that the vault goes on from. */
@@ -55,7 +52,7 @@ export async function repairVault(path: string, options: Omit<VaultOptions, "pat
     if (repair.setAside && vault.mode === "open") {
       const { path: file, bytes } = repair.setAside;
       await vault.run("system.note", { kind: "repair", kept: repair.kept, setAside: basename(file), bytes });
-      repair.notices.push(FORGOTTEN, ...(await takeBackApprovals(vault)));
+      repair.notices.push(...(await keepRestrictions(vault, file)));
     }
   } finally {
     await vault.close();
@@ -66,13 +63,6 @@ export async function repairVault(path: string, options: Omit<VaultOptions, "pat
 /** Their code ships with the package, so a lost or damaged copy can be mended. */
 async function restoreBuiltIns(blobs: BlobFolder): Promise<void> {
   for (const { source } of builtIns) await blobs.put(await nodePlatform.sha256(utf8(source)), utf8(source));
-}
-
-/** A step that was set aside may have used one, and its request must not go twice. */
-async function takeBackApprovals(vault: Vault): Promise<string[]> {
-  const approved = vault.approvals().filter(({ status }) => status === "approved");
-  for (const { id } of approved) await vault.reject(id, { reason: "A step that repair set aside may have used it." });
-  return approved.map(({ id, change }) => `Took back approval ${id}, which may have been used: ${change.summary}`);
 }
 
 async function soundPrefix(log: LogFile): Promise<Position & { problem?: string }> {
