@@ -1,7 +1,7 @@
 import { Bytes, Writer } from "./bytes";
 import { ABSENT, Json, object } from "./json";
 import { MAX_TREE_KEY, Tree } from "./tree";
-import { TreeReader, writeTree } from "./tree-codec";
+import { roomFor, TreeReader, writeTree } from "./tree-codec";
 
 const STATE_ROOT_VERSION = Json.integer(3);
 
@@ -70,7 +70,7 @@ export class State {
 
   /** A snapshot, or with `touchedOnly` a witness of the state as it was at `watch`. */
   encode(touchedOnly: bool): Bytes {
-    const out = new Writer(4096);
+    const out = new Writer(touchedOnly ? 4096 : roomFor(this.dapps.root) + roomFor(this.storage.root));
     writeTree(out, touchedOnly ? this.dapps.watchedRoot : this.dapps.root, touchedOnly);
     writeTree(out, touchedOnly ? this.storage.watchedRoot : this.storage.root, touchedOnly);
     return out.bytes();

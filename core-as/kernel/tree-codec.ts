@@ -16,21 +16,33 @@ export function writeTree(out: Writer, node: TreeNode | null, touchedOnly: bool)
     writeTree(out, node.child(false), touchedOnly);
     writeTree(out, node.child(true), touchedOnly);
   } else if (node.kind === Kind.ClosedLeaf || (touchedOnly && !node.opened)) {
-    node.hashValue(writeSized(out.byte(Kind.ClosedLeaf), node.key).claim(HASH_SIZE));
+    node.hashValue(writeSized(out.byte(Kind.ClosedLeaf), node.keyStart, node.keyLength).claim(HASH_SIZE));
   } else {
-    writeSized(writeSized(out.byte(Kind.Leaf), node.key), node.value);
+    writeSized(out.byte(Kind.Leaf), node.keyStart, node.keyLength);
+    writeSized(out, node.keyStart + node.keyLength, node.valueLength);
   }
 }
 
-function writeSized(out: Writer, bytes: Bytes): Writer {
-  store<u32>(out.claim(4), bswap<u32>(bytes.length));
-  return out.append(bytes);
+/** The bytes that a whole tree takes. A buffer that grew to that size would leave several times as much behind. */
+export function roomFor(node: TreeNode | null): i32 {
+  if (node === null) return 1;
+  if (node.isBranch) return 3 + roomFor(node.child(false)) + roomFor(node.child(true));
+  return 9 + node.keyLength + node.valueLength;
+}
+
+/** By address, since nothing is collected during a call, and a view of each leaf would outweigh the snapshot. */
+function writeSized(out: Writer, start: usize, length: i32): Writer {
+  store<u32>(out.claim(4), bswap<u32>(length));
+  return out.raw(start, length);
 }
 
 /** Reads untrusted bytes. Only the root's hash says whether they are the right tree. */
 export class TreeReader {
   private offset: i32 = 0;
   private malformed: bool = false;
+  /** Two views that every leaf reuses. */
+  private key: Bytes = new Bytes(null, 0, 0);
+  private value: Bytes = new Bytes(null, 0, 0);
 
   constructor(private bytes: Bytes) {}
 
@@ -50,11 +62,11 @@ export class TreeReader {
     const kind = this.number(1);
     if (kind === Kind.Branch) return this.branch(parentBit);
     if (kind === Kind.Stub) {
-      const hash = this.take(HASH_SIZE);
+      const hash = this.take(this.value, HASH_SIZE);
       return this.malformed ? null : TreeNode.stub(hash.start);
     }
-    const key = this.take(this.number(4));
-    const value = this.take(kind === Kind.Leaf ? this.number(4) : HASH_SIZE);
+    const key = this.take(this.key, this.number(4));
+    const value = this.take(this.value, kind === Kind.Leaf ? this.number(4) : HASH_SIZE);
     if ((kind !== Kind.Leaf && kind !== Kind.ClosedLeaf) || key.length > MAX_TREE_KEY) this.malformed = true;
     return this.malformed ? null : TreeNode.leaf(key, value, kind);
   }
@@ -78,10 +90,12 @@ export class TreeReader {
     return value;
   }
 
-  private take(length: i32): Bytes {
+  private take(view: Bytes, length: i32): Bytes {
     if (!this.has(length)) return NO_BYTES;
+    view.start = this.bytes.start + this.offset;
+    view.length = length;
     this.offset += length;
-    return this.bytes.slice(this.offset - length, this.offset);
+    return view;
   }
 
   private has(length: i32): bool {

@@ -96,6 +96,14 @@ export class TreeNode {
     return new Bytes(null, this.keyStart + this.position, i32(this.first));
   }
 
+  get keyLength(): i32 {
+    return this.position;
+  }
+
+  get valueLength(): i32 {
+    return i32(this.first);
+  }
+
   /** Writes the SHA-256 of a leaf's value to `out`. */
   hashValue(out: usize): void {
     const start = this.keyStart + this.position;
@@ -142,7 +150,7 @@ export class TreeNode {
   }
 
   @inline
-  private get keyStart(): usize {
+  get keyStart(): usize {
     return this.hashStart + HASH_SIZE;
   }
 }
