@@ -1,4 +1,5 @@
 import { failure } from "../errors/failure.ts";
+import { isObject } from "../history/entries.ts";
 import type { History } from "../ports.ts";
 import type { JsonObject } from "../protocol/json.ts";
 import type { Vault } from "../vault/vault.ts";
@@ -58,6 +59,18 @@ export class Call<Host> implements Context<Host> {
     this.#timer = setTimeout(() => this.#controller?.abort(failure("timeout", { what, ms })), ms + DEADLINE_SLACK_MS);
     this.#options = { actor: this.actor, idempotencyKey, deadlineMs: ms, signal: this.#controller.signal };
     return this.#options;
+  }
+
+  /** The request's fields, with those that were typed read in. */
+  input(): JsonObject {
+    const { typed = {}, input = {} } = this.request;
+    if (!isObject(input) || !isObject(typed))
+      throw failure("invalid_input", { path: "input", problem: "must be an object" });
+    for (const [path, text] of Object.entries(typed)) {
+      if (typeof text !== "string") throw failure("invalid_input", { path, problem: "must be JSON text" });
+      input[path] = this.vault.parseJson(text);
+    }
+    return input;
   }
 
   /** Why it was stopped, if it was. */

@@ -86,8 +86,7 @@ export class Dispatcher<Host> {
   }
 
   #run(entry: Entry<Host>, call: Call<Host>): Awaitable<Answer> {
-    const { typed, input = {} } = call.request;
-    for (const field in typed) input[field] = call.vault.parseJson(typed[field] as string);
+    const input = call.input();
     if (!entry.handle) return call.vault.run(entry.action ?? entry.id, input, call.options).then(answerFrom);
     const checked = checkInput(entry.input, input);
     if (!entry.long) return entry.handle(checked, call);

@@ -2,9 +2,10 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { CounterfoilError, formatReport, openHistory, readLog, verify } from "../../host-node/entries/verify.ts";
 import { encodeFrames } from "../../host-shared/protocol/frames.ts";
+import { logOf, rehash, repack, resign, sign, unpack } from "../history/forge.ts";
+import { collect, openSample, sha256, shelf, takeEveryKindOfStep } from "../history/sample.ts";
 import { memoryStore } from "../support/memory-store.ts";
-import { logOf, rehash, repack, resign, sign, unpack } from "./forge.ts";
-import { collect, openSample, sha256, shelf, takeEveryKindOfStep } from "./sample.ts";
+import { anywhere, fuzz, oddValue, plant } from "./fuzz.ts";
 
 const vault = await openSample(memoryStore());
 await vault.install(shelf, { grant: true });
@@ -31,49 +32,13 @@ async function passes(file: Uint8Array): Promise<boolean> {
   return report.ok;
 }
 
-const oddValue = fc.oneof(
-  fc.constantFrom(
-    undefined,
-    null,
-    true,
-    -1,
-    2 ** 53 - 1,
-    "",
-    "../../private/key",
-    "0".repeat(64),
-    [],
-    {},
-    [[]],
-    [null],
-  ),
-  fc.dictionary(fc.constantFrom("__proto__", "toString", "length", "a"), fc.integer()),
-);
-
-/** Puts a value, or nothing, in the place that a number picks from all those in a JSON tree. */
-function plant(root: any, pick: number, value: unknown): void {
-  const places: [any, string][] = [];
-  const walk = (node: any) => {
-    if (typeof node !== "object" || node === null) return;
-    for (const key of Object.keys(node)) {
-      places.push([node, key]);
-      walk(node[key]);
-    }
-  };
-  walk(root);
-  const [parent, key] = places[pick % places.length]!;
-  if (value === undefined && !Array.isArray(parent)) delete parent[key];
-  else parent[key] = value ?? null;
-}
-
-const anywhere = fc.noBias(fc.nat());
-
 test.each(files)("%s with any bit flipped fails", async (_, file, numRuns) => {
   const flipped = async (at: number, bit: number) => {
     const twin = Buffer.from(file);
     twin[at % file.length]! ^= 1 << bit;
     return !(await passes(twin));
   };
-  await fc.assert(fc.asyncProperty(anywhere, fc.nat(7), flipped), { numRuns });
+  await fuzz(fc.asyncProperty(anywhere, fc.nat(7), flipped), numRuns);
   // Random picks seldom land on the magic, the index or the trailer.
   const { index } = unpack(file).contents.sizes;
   const indexEnd = file.length - 4 - file.readUInt32BE(file.length - 4);
@@ -89,7 +54,7 @@ test.each(files)("%s that is cut, or has bytes put in or taken out, fails", asyn
       expect(await passes(Buffer.concat(parts))).toBe(false);
     }
   });
-  await fc.assert(property, { numRuns });
+  await fuzz(property, numRuns);
 });
 
 test("any table of contents gets a report", async () => {
@@ -103,7 +68,7 @@ test("any table of contents gets a report", async () => {
     if (ok) expect(exportedAt).toBeUndefined();
     await passes(twin);
   });
-  await fc.assert(property, { numRuns: 150 });
+  await fuzz(property, 150);
   for (const prune of [null, 5, {}, { input: {} }, unpack(proof).entries[0].receipt]) {
     expect(await passes(repack(proof, ({ contents }) => Object.assign(contents, { prune })))).toBe(false);
   }
@@ -121,7 +86,7 @@ test("a signed entry of any shape gets a report", async () => {
     });
     await passes(twin);
   });
-  await fc.assert(property, { numRuns: 100 });
+  await fuzz(property, 100);
 });
 
 test("any state that a key's holder writes gets a report", async () => {
@@ -142,7 +107,7 @@ test("any state that a key's holder writes gets a report", async () => {
     });
     await passes(twin);
   });
-  await fc.assert(property, { numRuns: 30 });
+  await fuzz(property, 30);
 });
 
 test("bytes that are no history never pass", async () => {
