@@ -7,6 +7,8 @@ import { isActorName } from "./names";
 
 const MAX_PAYLOAD = 4 << 20;
 const MAX_IDEMPOTENCY_KEY = 256;
+// The last instant that a Date holds. It leaves room to add an expiry within the safe integers.
+const MAX_TIME: i64 = 8_640_000_000_000_000;
 
 /** Checks the form of what a host passes to `admit`, and makes it canonical. */
 export function normalise(text: Bytes): Checked {
@@ -23,7 +25,8 @@ function checkForm(intent: Json): Json {
   if (!isActor(intent.get("actor"))) {
     return invalidInput("actor", "must be the operator, or an agent with a name of 1 to 64 bytes");
   }
-  if (intent.get("time").asInteger(-1) < 0) return invalidInput("time", "must be whole milliseconds since 1970");
+  const time = intent.get("time").asInteger(-1);
+  if (time < 0 || time > MAX_TIME) return invalidInput("time", "must be whole milliseconds since 1970");
   if (!isHex(intent.get("seed"), 32)) return invalidInput("seed", "must be 32 hex digits");
   const key = intent.get("idempotencyKey");
   if (key.exists && (key.content().length === 0 || key.content().length > MAX_IDEMPOTENCY_KEY)) {
