@@ -13,7 +13,7 @@ export function syncData(fd: number): Promise<void> {
 }
 
 /** Makes a file, or the names in a folder, durable. */
-export function syncPath(path: string): Promise<void> {
+export async function syncPath(path: string): Promise<void> {
   const fd = openSync(path, "r");
   return new Promise<void>((resolve, reject) => fsync(fd, (error) => (error ? reject(error) : resolve()))).finally(() =>
     closeSync(fd),
