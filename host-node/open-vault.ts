@@ -1,11 +1,12 @@
 import { failure } from "../host-shared/errors/failure.ts";
 import type { Clock, Entropy, Signer, Store } from "../host-shared/ports.ts";
 import { embedderServices, type ServiceFunction } from "../host-shared/services/embedder.ts";
+import type { WebOptions } from "../host-shared/services/standard.ts";
 import { openVaultOn } from "../host-shared/vault/open.ts";
 import type { Vault } from "../host-shared/vault/vault.ts";
 import { createFile } from "./history/create-file.ts";
 import { nodeEntropy, nodePlatform } from "./platform.ts";
-import { nodeServices, type WebOptions } from "./services.ts";
+import { nodeServices } from "./services.ts";
 import { storedSigner } from "./signer.ts";
 import { fileStore } from "./store/file-store.ts";
 import type { NetworkOptions } from "./transport/options.ts";
