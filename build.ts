@@ -1,24 +1,27 @@
 // Builds the package. Name stages to run only those: `npm run build -- bundle`.
 
-import { execFileSync } from "node:child_process";
-import { mkdir, rm } from "node:fs/promises";
-import { build } from "esbuild";
+import { mkdir, rm, writeFile } from "node:fs/promises";
+import { build, type Metafile } from "esbuild";
+import { buildDeclarations } from "./host-shared/build/declarations.ts";
+import { licencesOf } from "./host-shared/build/licences.ts";
 import { writeEngineVersion } from "./host-shared/web/build/engine-version.ts";
 
+const bundled: Metafile[] = [];
+
 // Stages load lazily, since each imports a compiler of its own.
-const stages: Record<string, () => Promise<unknown>> = {
+const stages: Record<string, () => unknown> = {
   component: async () => (await import("./core-as/build.ts")).buildComponent(),
   sandbox: async () => (await import("./host-shared/sandbox/build/index.ts")).buildSandbox(),
   dapps: async () => (await import("./dapps/build.ts")).buildDApps(),
-  web: async () => (await import("./host-web/build.ts")).buildWeb(),
+  web: async () => bundled.push(...(await (await import("./host-web/build.ts")).buildWeb())),
   bundle,
-  types,
+  types: buildDeclarations,
 };
 
 /** Dependencies are bundled, which more than halves start-up. What a command does not use stays in unloaded chunks. */
 async function bundle(): Promise<void> {
   await rm("dist/chunks", { recursive: true, force: true });
-  await build({
+  const { metafile } = await build({
     entryPoints: ["host-node/entries/*.ts"],
     outdir: "dist",
     chunkNames: "chunks/[name]-[hash]",
@@ -33,23 +36,20 @@ async function bundle(): Promise<void> {
       js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
     },
     logLevel: "warning",
+    metafile: true,
   });
+  bundled.push(metafile);
   await (await import("./host-node/catalog/build.ts")).buildListing();
 }
 
-async function types(): Promise<void> {
-  const flags = ["--noEmit", "false", "--noCheck", "--declaration", "--emitDeclarationOnly"];
-  const tsc = ["node_modules/typescript/bin/tsc", "--rootDir", ".", "--outDir", "dist/types"];
-  await rm("dist/types", { recursive: true, force: true });
-  for (const host of ["host-node", "host-web"])
-    execFileSync(process.execPath, [...tsc, "-p", host, ...flags], { stdio: "inherit" });
-}
-
 const named = process.argv.slice(2);
+const isWhole = named.length === 0;
+if (isWhole) await rm("dist", { recursive: true, force: true });
 await mkdir("dist", { recursive: true });
 await writeEngineVersion();
-for (const name of named.length > 0 ? named : Object.keys(stages)) {
+for (const name of isWhole ? Object.keys(stages) : named) {
   const stage = stages[name];
   if (!stage) throw new Error(`There is no stage ${name}. The stages are ${Object.keys(stages).join(", ")}.`);
   await stage();
 }
+if (isWhole) await writeFile("dist/THIRD-PARTY-LICENSES.txt", licencesOf(bundled));

@@ -3,6 +3,13 @@
 import type { Fault } from "./protocol/entry.ts";
 import type { Bytes, Hash } from "./protocol/json.ts";
 
+// Node's types lack it, and a project that embeds a vault may have no others.
+declare global {
+  namespace WebAssembly {
+    interface Module {}
+  }
+}
+
 export type Awaitable<Value> = Value | Promise<Value>;
 
 /** What running and verifying both need. */

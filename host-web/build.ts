@@ -1,34 +1,47 @@
 import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { gzipSync } from "node:zlib";
-import { type BuildOptions, build } from "esbuild";
+import { type BuildOptions, build, type Metafile } from "esbuild";
 
 const WASM_FILES = { core: "dist/core.core.wasm", sandbox: "dist/sandbox.wasm" };
 const FOR_BROWSERS: BuildOptions = { bundle: true, minify: true, format: "esm", target: "es2023", logLevel: "warning" };
 
 /** Everything that runs in a browser. It needs the component, the sandbox and the dApps to be built. */
-export async function buildWeb(): Promise<void> {
+export async function buildWeb(): Promise<Metafile[]> {
   await inlineWasm();
-  await (await import("./verifier/build.ts")).buildVerifier();
-  await (await import("./console/build.ts")).buildConsole();
-  await bundleLibrary();
+  return [
+    ...(await (await import("./verifier/build.ts")).buildVerifier()),
+    await (await import("./console/build.ts")).buildConsole(),
+    await bundleLibrary(),
+  ];
 }
 
 /** One script or stylesheet, with all that it imports, lazily or not. */
-export async function bundleForBrowser(entry: string, options: BuildOptions = {}): Promise<string> {
-  const { outputFiles } = await build({ ...FOR_BROWSERS, entryPoints: [entry], ...options, write: false });
-  return outputFiles.map(({ text }) => text).join("");
+export async function bundleForBrowser(
+  entry: string,
+  options: BuildOptions = {},
+): Promise<{ text: string; metafile: Metafile }> {
+  const { outputFiles, metafile } = await build({
+    ...FOR_BROWSERS,
+    entryPoints: [entry],
+    ...options,
+    write: false,
+    metafile: true,
+  });
+  return { text: outputFiles.map(({ text }) => text).join(""), metafile };
 }
 
 /** Plain modules that import only each other, so a bundler needs no configuration and a script tag needs no bundler. */
-async function bundleLibrary(): Promise<void> {
+async function bundleLibrary(): Promise<Metafile> {
   await rm("dist/web", { recursive: true, force: true });
-  await build({
+  const { metafile } = await build({
     ...FOR_BROWSERS,
     entryPoints: ["host-web/entries/*.ts"],
     outdir: "dist/web",
     chunkNames: "chunks/[name]-[hash]",
     splitting: true,
+    metafile: true,
   });
+  return metafile;
 }
 
 async function inlineWasm(): Promise<void> {

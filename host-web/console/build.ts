@@ -1,7 +1,7 @@
-import { build } from "esbuild";
+import { build, type Metafile } from "esbuild";
 
-export async function buildConsole(): Promise<void> {
-  await build({
+export async function buildConsole(): Promise<Metafile> {
+  const { metafile } = await build({
     entryPoints: ["index.html", "main.ts", "main.css"].map((name) => `host-web/console/${name}`),
     outdir: "dist/console",
     loader: { ".html": "copy" },
@@ -9,5 +9,7 @@ export async function buildConsole(): Promise<void> {
     minify: true,
     format: "esm",
     logLevel: "warning",
+    metafile: true,
   });
+  return metafile;
 }

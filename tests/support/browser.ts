@@ -18,7 +18,7 @@ const POLICY = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; worker
 
 /** Serves an empty page under that policy, with the built library at /web/ and embedding-page.ts loaded. */
 export async function embeddingSite(): Promise<(path: string, response: ServerResponse) => void> {
-  const kit = await bundleForBrowser("tests/support/embedding-page.ts", {
+  const { text: kit } = await bundleForBrowser("tests/support/embedding-page.ts", {
     alias: { "counterfoil/web": "/web/index.js" },
     external: ["/web/*"],
   });
