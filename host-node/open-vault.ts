@@ -1,7 +1,9 @@
 import { failure } from "../host-shared/errors/failure.ts";
 import type { Clock, Entropy, Signer, Store } from "../host-shared/ports.ts";
-import { embedderServices, type ServiceFunction } from "../host-shared/services/embedder.ts";
+import { embedderServices } from "../host-shared/services/embedder.ts";
+import type { HostServices } from "../host-shared/services/host-service.ts";
 import type { WebOptions } from "../host-shared/services/standard.ts";
+import { checkedSigner } from "../host-shared/vault/checked-signer.ts";
 import { openVaultOn } from "../host-shared/vault/open.ts";
 import type { Vault } from "../host-shared/vault/vault.ts";
 import { createFile } from "./history/create-file.ts";
@@ -9,6 +11,7 @@ import { nodeEntropy, nodePlatform } from "./platform.ts";
 import { nodeServices } from "./services.ts";
 import { storedSigner } from "./signer.ts";
 import { fileStore } from "./store/file-store.ts";
+import { openTelemetry } from "./tracer.ts";
 import type { NetworkOptions } from "./transport/options.ts";
 
 export type VaultOptions = {
@@ -24,7 +27,7 @@ export type VaultOptions = {
   /** How requests reach the web, for a host with its own resolver, dialer or pages. */
   network?: NetworkOptions;
   /** Functions that dApps reach with `ctx.call`, by name. */
-  services?: Record<string, ServiceFunction>;
+  services?: HostServices;
   /** How observations are measured and ranked: an exact tokenizer, and replacements for some of the weights. */
   web?: WebOptions;
 };
@@ -34,18 +37,21 @@ export type VaultOptions = {
  * @example const vault = await openVault({ path: "./vault" });
  */
 export async function openVault(options: VaultOptions): Promise<Vault> {
-  const { path, signer, clock = Date.now, entropy = nodeEntropy } = options;
+  const { path, clock = Date.now, entropy = nodeEntropy } = options;
   const store = options.store ?? (path ? fileStore(path) : undefined);
   if (!store) throw failure("invalid_input", { path: "openVault", problem: "needs a path or a store" });
+  const signer = options.signer && checkedSigner(options.signer, nodePlatform);
+  const services = embedderServices(nodePlatform, options.services);
   return openVaultOn({
     store,
     platform: nodePlatform,
     clock,
     entropy,
     createFile,
+    tracer: openTelemetry,
     signer: async (opened) => signer ?? storedSigner(opened),
     services: (opened) => ({
-      ...embedderServices(options.services),
+      ...services,
       ...nodeServices(opened, { folder: path, network: options.network, web: options.web }),
     }),
   });

@@ -1,8 +1,10 @@
 import { failure } from "../host-shared/errors/failure.ts";
 import type { ExportOptions } from "../host-shared/history/exporter.ts";
 import type { Clock, Entropy, Signer, Store } from "../host-shared/ports.ts";
-import { embedderServices, type ServiceFunction } from "../host-shared/services/embedder.ts";
+import { embedderServices } from "../host-shared/services/embedder.ts";
+import type { HostServices } from "../host-shared/services/host-service.ts";
 import { standardServices, type WebOptions } from "../host-shared/services/standard.ts";
+import { checkedSigner } from "../host-shared/vault/checked-signer.ts";
 import { openVaultOn } from "../host-shared/vault/open.ts";
 import type { Vault } from "../host-shared/vault/vault.ts";
 import { webEntropy, webPlatform } from "./platform.ts";
@@ -21,7 +23,7 @@ export type VaultOptions = {
   clock?: Clock;
   entropy?: Entropy;
   /** Functions that dApps reach with `ctx.call`, by name. */
-  services?: Record<string, ServiceFunction>;
+  services?: HostServices;
   /** How observations are measured and ranked: an exact tokenizer, and replacements for some of the weights. */
   web?: WebOptions;
 };
@@ -31,11 +33,13 @@ export type VaultOptions = {
  * @example const vault = await openVault({ name: "notes" });
  */
 export async function openVault(options: VaultOptions): Promise<Vault> {
-  const { name, signer, clock = Date.now, entropy = webEntropy } = options;
+  const { name, clock = Date.now, entropy = webEntropy } = options;
   const store = options.store ?? (name ? indexedDbStore(name) : undefined);
   if (!store) throw failure("invalid_input", { path: "openVault", problem: "needs a name or a store" });
   if (!isSecureContext)
     throw failure("unsupported", { feature: "A vault in an insecure page", remedy: "Use https or localhost." });
+  const signer = options.signer && checkedSigner(options.signer, webPlatform);
+  const services = embedderServices(webPlatform, options.services);
   return openVaultOn({
     store,
     platform: webPlatform,
@@ -43,7 +47,7 @@ export async function openVault(options: VaultOptions): Promise<Vault> {
     entropy,
     signer: async (opened) => signer ?? storedSigner(opened),
     services: (opened) => ({
-      ...embedderServices(options.services),
+      ...services,
       ...standardServices(opened, {
         platform: webPlatform,
         network: async (kept) => (await import("./transport/fetch-network.ts")).fetchNetwork(opened, kept),

@@ -22,6 +22,12 @@ export class CounterfoilError extends Error {
     this.retryable = retryable;
   }
 
+  /** @internal Not enumerable, like the standard `cause`, so that an error sent on as JSON leaves it behind. */
+  causedBy(cause: unknown): this {
+    return Object.defineProperty(this, "cause", { value: cause, writable: true, configurable: true });
+  }
+
+  /** @internal */
   get fault(): Fault {
     return { code: this.code, data: this.data };
   }

@@ -2,6 +2,7 @@ import type { Fault } from "../protocol/entry.ts";
 import type { JsonObject } from "../protocol/json.ts";
 import { actionErrors, BATCH_REFUSED, explainBatch } from "./actions.ts";
 import { commonErrors } from "./common.ts";
+import { embeddingErrors } from "./embedding.ts";
 import { CounterfoilError, type Explanations } from "./error.ts";
 import { formErrors } from "./forms.ts";
 import { historyErrors } from "./history.ts";
@@ -23,6 +24,7 @@ const explanations = {
   ...actionErrors,
   ...formErrors,
   ...modelErrors,
+  ...embeddingErrors,
 } satisfies Explanations;
 
 export type ErrorCode = keyof typeof explanations;

@@ -3,9 +3,10 @@ import { CounterfoilError } from "../errors/error.ts";
 import type { Awaitable, Platform } from "../ports.ts";
 import type { Answer, Effect } from "../protocol/entry.ts";
 import { type Bytes, decodeJson, encodeJson, type Json } from "../protocol/json.ts";
-import type { Ending, Program, Sandbox } from "../sandbox/contract.ts";
+import type { Ending, Program, Sandbox, Serve } from "../sandbox/contract.ts";
 import { loadSandbox, SANDBOX_VERSION } from "../sandbox/index.ts";
 import type { ReadBlob } from "./blobs.ts";
+import { Pacer } from "./pacer.ts";
 import { PLANNER_ID, Planner } from "./planner.ts";
 import { Programs } from "./programs.ts";
 import type { Remarks } from "./step.ts";
@@ -68,7 +69,8 @@ export class Executor {
     await this.programs.load(PLANNER_ID);
 
     const invocation = { action, payload, actor, publicKey: this.#publicKey, time, seed };
-    const ending = await this.#sandbox.run(program, invocation, (call) => this.#serve(run, call, effects));
+    const serve: Serve = (call) => this.#serve(run, call, effects);
+    const ending = await this.#sandbox.run(program, invocation, serve, Pacer.of(this.#platform));
     const outcome = this.#recordable(ending);
     const sealed = await effects.sealed();
 

@@ -9,7 +9,8 @@ import type { Blobs } from "./blobs.ts";
 import type { EffectRequest, Effects } from "./executor.ts";
 import { cancellation } from "./queues.ts";
 import type { Change, EffectScope } from "./service.ts";
-import type { ServiceHost } from "./service-host.ts";
+import { notOffered, type ServiceHost } from "./service-host.ts";
+import type { Tracer } from "./tracer.ts";
 
 /** What effects need of their vault. */
 export interface World {
@@ -17,6 +18,7 @@ export interface World {
   readonly clock: Clock;
   readonly blobs: Blobs;
   readonly services: ServiceHost;
+  readonly tracer: Tracer;
   /** Resolves to the operation once its `system.dispatched` step is durable, or rejects with `approval_required`. */
   writeAhead(change: RecordedChange, actor: Actor): Promise<number>;
 }
@@ -78,12 +80,10 @@ export class LiveEffects implements Effects {
     try {
       signal.throwIfAborted();
       const service = await this.#world.services.load(effect.action);
-      if (!service) throw failure("unknown_action", { action: effect.action });
+      if (!service) throw notOffered(effect.action);
       const call = { action: effect.action, request: effect.request, actor: this.#intent.actor, dappId: this.#dappId };
-      const result = await service.perform(
-        call,
-        this.#scope(effect, signal, (record) => (trace = record)),
-      );
+      const scope = this.#scope(effect, signal, (record) => (trace = record));
+      const result = await this.#world.tracer.effect(effect.action, () => service.perform(call, scope));
       bytes = this.#world.kernel.canonical({ result: result ?? null, trace });
     } catch (error) {
       const known = error instanceof CounterfoilError;

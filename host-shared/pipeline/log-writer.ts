@@ -12,7 +12,9 @@ const SIGNED_TOGETHER = 16;
 
 export function safeMode(cause: unknown): CounterfoilError {
   const reason = (cause instanceof Error ? cause.message : String(cause)).replace(/\.$/, "");
-  const remedy = "It can be read, verified and exported. Once the cause is mended: counterfoil repair";
+  const signerFailed = cause instanceof CounterfoilError && cause.code === "signer_failed";
+  const wayOut = signerFailed ? "close it and open it again." : "counterfoil repair";
+  const remedy = `It can be read, verified and exported. Once the cause is mended: ${wayOut}`;
   return new CounterfoilError("safe_mode", `The vault is in safe mode: ${reason}. ${remedy}`, { cause });
 }
 
@@ -68,7 +70,6 @@ export class LogWriter {
 
   async #sign({ bytes, entry: { receipt } }: Waiting): Promise<void> {
     receipt.signature = toHex(await this.#signer.sign(fromHex(receipt.receiptHash), this.#unwritten));
-    if (receipt.signature.length !== SIGNATURE_DIGITS) throw new Error("the signer did not return 64 bytes");
     // Members are sorted, so only these follow the signature.
     const after = `","timestamp":${receipt.timestamp},"version":${receipt.version}}}`.length;
     bytes.set(utf8(receipt.signature), bytes.length - after - SIGNATURE_DIGITS);

@@ -15,8 +15,9 @@ import { Pacer } from "./pacer.ts";
 import { Queues } from "./queues.ts";
 import { type Recovered, readEntry } from "./recover.ts";
 import type { Service, Services } from "./service.ts";
-import { ServiceHost } from "./service-host.ts";
+import { notOffered, ServiceHost } from "./service-host.ts";
 import { answerOf, type Remarks, Reporter, type Step } from "./step.ts";
+import { NO_TRACER, type Tracer } from "./tracer.ts";
 
 const DEFAULT_DEADLINE_MS = 120_000;
 
@@ -31,6 +32,7 @@ export type Ports = {
   entropy: Entropy;
   createFile?: CreateFile;
   services: Services;
+  tracer?: Tracer;
 };
 
 /** An intent as a caller gives it. The pipeline adds its time and seed when its turn comes. */
@@ -52,6 +54,7 @@ export class Pipeline implements World {
   readonly blobs: Blobs;
   readonly readBlob: ReadBlob;
   readonly services: ServiceHost;
+  readonly tracer: Tracer;
   readonly approvals: Approvals;
   readonly queues: Queues = new Queues();
   readonly #ports: Ports;
@@ -67,21 +70,17 @@ export class Pipeline implements World {
     this.blobs = new Blobs(store, platform, (cause) => this.journal.fail(cause));
     this.readBlob = this.blobs.read;
     this.services = new ServiceHost(ports.services, this.kernel, signer);
+    this.tracer = ports.tracer ?? NO_TRACER;
     this.approvals = new Approvals(this.kernel);
     this.#ports = ports;
     this.#executor = new Executor(this.kernel, platform, signer.publicKey, this.readBlob);
     this.#reporter = new Reporter(this.kernel);
-    this.#pacer = new Pacer(platform);
+    this.#pacer = Pacer.of(platform);
   }
 
   /** Runs one intent. Resolves once its entry is durable. */
-  async run(given: Request): Promise<Step> {
-    // A copy, since the caller may change the payload while the intent waits.
-    const request: Request<Json> = { ...given, ...JSON.parse(strictJson({ payload: given.payload })) };
-    const turn = await this.queues.inTurn(keyQueueOf(request), () => this.#takeTurn(request), request.signal);
-    if ("repeat" in turn) return this.stepAt(turn.repeat);
-    await turn.durable;
-    return this.#reporter.report(turn.entry, turn.remarks);
+  run(request: Request): Promise<Step> {
+    return this.tracer.step(() => this.#run(request));
   }
 
   /** Tells a caller again how an earlier step ended. */
@@ -123,6 +122,15 @@ export class Pipeline implements World {
     await this.journal.close();
   }
 
+  async #run(given: Request): Promise<Step> {
+    // A copy, since the caller may change the payload while the intent waits.
+    const request: Request<Json> = { ...given, ...JSON.parse(strictJson({ payload: given.payload })) };
+    const turn = await this.queues.inTurn(keyQueueOf(request), () => this.#takeTurn(request), request.signal);
+    if ("repeat" in turn) return this.stepAt(turn.repeat);
+    await turn.durable;
+    return this.#reporter.report(turn.entry, turn.remarks);
+  }
+
   /** Waits in the intent's queue, and leaves it at commit, before the entry is durable. */
   async #takeTurn(request: Request<Json>): Promise<Turn> {
     const loading = this.services.load(request.action);
@@ -152,7 +160,7 @@ export class Pipeline implements World {
 
     const { run } = admitted;
     try {
-      if (admitted.route === "service" && !service) throw failure("unknown_action", { action: intent.action });
+      if (admitted.route === "service" && !service) throw notOffered(intent.action);
       const effects = new LiveEffects(
         this,
         intent,

@@ -1,9 +1,16 @@
 import type { Intent, Kernel } from "../core/kernel.ts";
+import type { CounterfoilError } from "../errors/error.ts";
+import { failure } from "../errors/failure.ts";
 import type { Signer } from "../ports.ts";
 import { fromHex, toHex } from "../protocol/hex.ts";
 import type { Service, Services } from "./service.ts";
 
 type Call = Pick<Intent, "action" | "payload" | "actor" | "fingerprint">;
+
+export function notOffered(action: string): CounterfoilError {
+  const service = /^service\.(.*)/.exec(action)?.[1];
+  return service ? failure("service_missing", { service }) : failure("unknown_action", { action });
+}
 
 /** Loads a vault's services on first use, and closes them. */
 export class ServiceHost {

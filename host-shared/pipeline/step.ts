@@ -46,7 +46,7 @@ export class Reporter {
       const { result } = told as { result: Json };
       return { result, receipt, widgets: outcome.widgets, layout: this.#layout(outcome.widgets), entry, console };
     }
-    if (cause !== undefined) error.cause = cause;
+    if (cause !== undefined) error.causedBy(cause);
     if (stack !== undefined || console.length > 0) error.diagnostics = { stack, console };
     error.receipt = receipt;
     throw error;

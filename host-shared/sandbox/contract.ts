@@ -6,13 +6,18 @@ import type { Limits, Manifest } from "../protocol/manifest.ts";
 /** Runs untrusted dApps. One serves every vault in a process, and any number of runs may be suspended in it. */
 export interface Sandbox {
   /**
-   * Never throws for anything that the dApp does. It stays synchronous for as long as `serve` does, and the dApp cannot
-   * tell the difference: calls are served one at a time, in the order they were made. If `serve` throws or rejects, the
-   * run is dropped and that error is passed on.
+   * Never throws for anything that the dApp does. Without a scheduler it stays synchronous for as long as `serve` does.
+   * The dApp cannot tell the difference: calls are served one at a time, in the order they were made. If `serve` throws
+   * or rejects, the run is dropped and that error is passed on.
    */
-  run(program: Program, invocation: Invocation, serve: Serve): Awaitable<Ending>;
-  /** Only compiles the dApp and runs its top level. Returns the ending if that fails. */
-  load(program: Program): Ending | undefined;
+  run(program: Program, invocation: Invocation, serve: Serve, scheduler?: Scheduler): Awaitable<Ending>;
+  /** Only compiles the dApp and runs its top level. Returns the fault that every run would meet there, if any. */
+  load(program: Program): Fault | undefined;
+}
+
+/** Decides when each stretch of a run starts. A run that has one also ends a long stretch at its next call. */
+export interface Scheduler {
+  pace<Value>(stretch: () => Awaitable<Value>): Awaitable<Value>;
 }
 
 export type Program = { codeHash: Hash; manifest: Manifest; source: string; limits: Limits };

@@ -28,10 +28,7 @@ export function loadSandbox(platform: Platform): Promise<Sandbox> {
 async function createSandbox(platform: Platform): Promise<Sandbox> {
   const shared: Shared = { machine: await Machine.create(await platform.wasm("sandbox")), images: new ImageCache() };
   return {
-    run(program, invocation, serve) {
-      const run = new Run(shared, program, invocation);
-      return run.load() ?? run.start(serve);
-    },
-    load: (program) => new Run(shared, program, NO_INVOCATION).load(),
+    run: (program, invocation, serve, scheduler) => new Run(shared, program, invocation, scheduler).execute(serve),
+    load: (program) => new Run(shared, program, NO_INVOCATION).check(),
   };
 }

@@ -3,13 +3,15 @@ import type { Awaitable } from "../ports.ts";
 import type { Fault } from "../protocol/entry.ts";
 import { type Bytes, decodeJson, encodeJson, fromUtf8, utf8 } from "../protocol/json.ts";
 import type { Limits } from "../protocol/manifest.ts";
-import type { Ending, Invocation, Program, Serve } from "./contract.ts";
+import type { Ending, Invocation, Program, Scheduler, Serve } from "./contract.ts";
 import { MESSAGE } from "./guest-interface.ts";
 import { applyChanges, findChanges, type HeapChanges } from "./heap-changes.ts";
 import type { ImageCache } from "./image-cache.ts";
 import { limitsOf } from "./limits.ts";
 import type { Machine, Surroundings } from "./machine.ts";
 import { authorsStack } from "./stack.ts";
+
+const STRETCH_MS = 10;
 
 /** What all runs share. `resident` is the unfinished run whose state is in the machine. */
 export type Shared = { machine: Machine; images: ImageCache; resident?: Run };
@@ -20,17 +22,19 @@ export class Run implements Surroundings {
   readonly #shared: Shared;
   readonly #program: Program;
   readonly #invocation: Invocation;
+  readonly #scheduler?: Scheduler;
   #console: string[] = [];
   /** Whether it has read the time or the seed. A top level that has cannot be reused. */
   #particular = false;
   #base: Bytes;
   #suspended?: { changes: HeapChanges; fuel: bigint };
 
-  constructor(shared: Shared, program: Program, invocation: Invocation) {
+  constructor(shared: Shared, program: Program, invocation: Invocation, scheduler?: Scheduler) {
     this.limits = limitsOf(program.limits);
     this.#shared = shared;
     this.#program = program;
     this.#invocation = invocation;
+    this.#scheduler = scheduler;
     this.#base = shared.machine.pristine;
   }
 
@@ -48,8 +52,19 @@ export class Run implements Surroundings {
     this.#console.push(line);
   }
 
+  execute(serve: Serve): Awaitable<Ending> {
+    return this.#pace(() => this.#load() ?? this.#start(serve));
+  }
+
+  /** The fault of a top level that fails at any time and with any seed. */
+  check(): Fault | undefined {
+    const ending = this.#load();
+    const fault = ending && "error" in ending ? ending.error : undefined;
+    return this.#particular && fault?.code !== "invalid_dapp" ? undefined : fault;
+  }
+
   /** Puts the dApp in the machine with its top level run. Returns the ending if that fails. */
-  load(): Ending | undefined {
+  #load(): Ending | undefined {
     const { machine, images } = this.#shared;
     const { codeHash, manifest, source } = this.#program;
     const { fuel, memory } = this.limits;
@@ -75,8 +90,7 @@ export class Run implements Surroundings {
     return undefined;
   }
 
-  /** Call straight after `load`. */
-  start(serve: Serve): Awaitable<Ending> {
+  #start(serve: Serve): Awaitable<Ending> {
     const { action, payload, actor, publicKey } = this.#invocation;
     const { id, capabilities } = this.#program.manifest;
     // Member by member, since a replayed actor's come in another order.
@@ -84,21 +98,21 @@ export class Run implements Surroundings {
       ? JSON.stringify({ actor: { name: actor.name, role: actor.role }, dappId: id, publicKey })
       : null;
     const text = utf8(`{"action":${JSON.stringify(action)},"payload":${payload},"identity":${identity}}`);
-    const reached = this.#advance("start", text, serve);
-    return reached instanceof Promise ? this.#await(reached, serve) : reached;
+    return this.#advance("start", text, serve);
   }
 
-  async #await(first: Promise<Uint8Array>, serve: Serve): Promise<Ending> {
-    let reached: Ending | Promise<Uint8Array> = first;
-    while (reached instanceof Promise) reached = this.#advance("answer", await reached, serve);
-    return reached;
+  #pace(stretch: () => Awaitable<Ending>): Awaitable<Ending> {
+    return this.#scheduler ? this.#scheduler.pace(stretch) : stretch();
   }
 
-  /** Runs until the ending, or until an answer that has to be waited for. */
-  #advance(firstEntry: "start" | "answer", firstText: Uint8Array, serve: Serve): Ending | Promise<Uint8Array> {
+  /** One stretch: it runs until the ending, an answer that has to be waited for, or a call once its time is up. */
+  #advance(firstEntry: "start" | "answer", firstText: Uint8Array, serve: Serve): Awaitable<Ending> {
     const shared = this.#shared;
+    let until: number | undefined;
     for (let entry = firstEntry, text = firstText; ; entry = "answer") {
       if (this.#suspended) this.#resume(this.#suspended.changes, this.#suspended.fuel);
+      // From after the copying, or two runs with large heaps would do little else.
+      until ??= performance.now() + STRETCH_MS;
       shared.resident = undefined;
       let message: Bytes;
       try {
@@ -109,7 +123,9 @@ export class Run implements Surroundings {
       if (kindOf(message) !== MESSAGE.call) return this.#endingIn(message);
       shared.resident = this;
       const answer = serve(message.subarray(1));
-      if (answer instanceof Promise) return answer;
+      if (answer instanceof Promise || (this.#scheduler && performance.now() > until)) {
+        return Promise.resolve(answer).then((given) => this.#pace(() => this.#advance("answer", given, serve)));
+      }
       text = answer;
     }
   }

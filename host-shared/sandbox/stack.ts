@@ -3,6 +3,8 @@ import { fromUtf8 } from "../protocol/json.ts";
 import { DAPP_FILE } from "./guest-interface.ts";
 
 export const SOURCE_MAP_MARK = "//# sourceMappingURL=data:application/json;base64,";
+/** Reading a map burns no fuel, so a huge one is left unread. */
+const LONGEST_MAP = 1 << 20;
 const PLACE = new RegExp(`${DAPP_FILE}:(\\d+):(\\d+)`);
 
 /** The frames that are in the dApp's own code, at their places before bundling. */
@@ -10,8 +12,9 @@ export function authorsStack(stack: string, source: string): string | undefined 
   const frames = stack.split("\n").filter((frame) => PLACE.test(frame));
   if (frames.length === 0) return undefined;
   const mark = source.lastIndexOf(SOURCE_MAP_MARK);
+  if (mark < 0 || source.length - mark > LONGEST_MAP) return frames.join("\n");
   try {
-    return (mark < 0 ? frames : unbundle(frames, source.slice(mark + SOURCE_MAP_MARK.length))).join("\n");
+    return unbundle(frames, source.slice(mark + SOURCE_MAP_MARK.length)).join("\n");
   } catch {
     // The map is the dApp's, and may be anything.
     return frames.join("\n");

@@ -1,31 +1,63 @@
-import type { EffectScope, Service, ServiceCall, Services } from "../pipeline/service.ts";
-import type { Awaitable } from "../ports.ts";
-import type { Json } from "../protocol/json.ts";
+import { errorOf, failure } from "../errors/failure.ts";
+import type { Service, Services } from "../pipeline/service.ts";
+import type { Platform } from "../ports.ts";
+import { encodeJson, type Json } from "../protocol/json.ts";
+import { strictJson } from "../protocol/strict-json.ts";
+import { type HostService, type HostServices, type ServiceCaller, ServiceError } from "./host-service.ts";
 
-/** Answers a dApp's `ctx.call(name, request)`. The answer is sealed, so a replay never calls it. */
-export type ServiceFunction = (
-  // biome-ignore lint/suspicious/noExplicitAny: it is JSON, in a shape that only the embedder knows.
-  request: any,
-  caller: Pick<ServiceCall, "actor" | "dappId"> & Pick<EffectScope, "signal">,
-) => Awaitable<unknown>;
+/** With its prefix, a name that the kernel accepts. */
+const NAME = /^[\w.-]{1,56}$/;
 
-/** Each function becomes the action, and the capability, `service.NAME`. */
-export function embedderServices(functions: Record<string, ServiceFunction> = {}): Services {
-  return Object.fromEntries(
-    Object.entries(functions).map(([name, answer]) => [`service.${name}`, () => serviceOf(answer)]),
-  );
+/** Each becomes the action, and the capability, `service.NAME`. */
+export function embedderServices(platform: Platform, offered: HostServices = {}): Services {
+  const loaders = Object.entries(offered).map(([name, given]) => {
+    const service = serviceOf(platform, name, checked(name, typeof given === "function" ? { run: given } : given));
+    return [`service.${name}`, () => service];
+  });
+  return Object.fromEntries(loaders);
 }
 
-function serviceOf(answer: ServiceFunction): Service {
+/** A misspelt `mutating` must not pass for a service that only reads. */
+function checked(name: string, service: HostService): HostService {
+  const refuse = (problem: string): Error => failure("invalid_input", { path: `services.${name}`, problem });
+  if (!NAME.test(name)) throw refuse("must be named with up to 56 letters, digits, dots, dashes and underscores");
+  const { run, mutating = false, ...rest } = service ?? {};
+  if (typeof run === "function" && typeof mutating === "boolean" && Object.keys(rest).length === 0) return service;
+  throw refuse("must be a function, or { mutating: true, run } where run is that function");
+}
+
+function serviceOf(platform: Platform, name: string, service: HostService): Service {
   return {
-    // One that never settles must not hold up its dApp, or `close`, past the deadline.
-    perform: ({ request, actor, dappId }, { signal }) =>
-      new Promise((resolve, reject) => {
-        signal.throwIfAborted();
-        signal.addEventListener("abort", () => reject(signal.reason));
-        // A copy, since the request is still to be recorded.
-        const answered = answer(structuredClone(request), { actor: { ...actor }, dappId, signal });
-        Promise.resolve(answered as Json).then(resolve, reject);
-      }),
+    async perform({ action, request, actor, dappId }, { signal, seed: callId, dispatch }) {
+      if (service.mutating) {
+        const digest = await platform.sha256(encodeJson([action, request]));
+        await dispatch({ digest, summary: `${action} call ${callId}`, detail: { kind: "service", callId, request } });
+      }
+      const caller: ServiceCaller = { actor: { ...actor }, dappId, callId, signal };
+      // A copy, since the request is still to be recorded.
+      const answer = await untilAborted(signal, () => ask(name, service, structuredClone(request), caller));
+      return JSON.parse(strictJson({ result: answer ?? null })).result;
+    },
   };
+}
+
+async function ask(name: string, service: HostService, request: Json, caller: ServiceCaller): Promise<unknown> {
+  try {
+    return await service.run(request, caller);
+  } catch (cause) {
+    const told =
+      cause instanceof ServiceError
+        ? errorOf({ code: `service.${cause.code}`, data: { ...cause.data, message: cause.message } })
+        : failure("service_failed", { service: name });
+    throw told.causedBy(cause);
+  }
+}
+
+/** A function that never settles must not hold up its dApp, or `close`, past the deadline. */
+function untilAborted<Value>(signal: AbortSignal, task: () => Promise<Value>): Promise<Value> {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    signal.addEventListener("abort", () => reject(signal.reason));
+    task().then(resolve, reject);
+  });
 }

@@ -5,6 +5,7 @@ import type { OpenOperation } from "../pipeline/approvals.ts";
 import { Pipeline } from "../pipeline/pipeline.ts";
 import { recover } from "../pipeline/recover.ts";
 import type { Services } from "../pipeline/service.ts";
+import type { Tracer } from "../pipeline/tracer.ts";
 import type { Clock, CreateFile, Entropy, OpenStore, Platform, Signer, Store } from "../ports.ts";
 import { utf8 } from "../protocol/json.ts";
 import type { InstalledDApp } from "../protocol/manifest.ts";
@@ -19,6 +20,7 @@ export type Host = {
   clock: Clock;
   entropy: Entropy;
   createFile?: CreateFile;
+  tracer?: Tracer;
   /** The vault's key, if it is here. One is made only while the log is empty, so that a copy cannot fork the chain. */
   signer(store: OpenStore): Promise<Signer | undefined>;
   services(store: OpenStore): Services;

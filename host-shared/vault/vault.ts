@@ -19,6 +19,7 @@ import type { Report } from "../verify/report.ts";
 import { type VerifyOptions, verifyHistory } from "../verify/verify.ts";
 import { resume } from "./resume.ts";
 
+/** @internal */
 export const OPERATOR: Actor = { role: "operator" };
 
 export type RunOptions = {
@@ -64,6 +65,7 @@ export class Vault {
     this.#readOnly = readOnly;
   }
 
+  /** The Ed25519 key that signs every receipt, as hex. A verifier pins it. */
   get publicKey(): string {
     return this.#ports.signer.publicKey;
   }
@@ -73,6 +75,7 @@ export class Vault {
     return (this.#pipeline.journal.head?.receipt.sequence ?? -1) + 1;
   }
 
+  /** Only an `open` vault takes steps. All but a `closed` one can be read, verified and exported. */
   get mode(): "open" | "read_only" | "safe_mode" | "closed" {
     if (this.#closed) return "closed";
     return this.#pipeline.journal.failure ? "safe_mode" : this.#readOnly ? "read_only" : "open";
@@ -100,7 +103,9 @@ export class Vault {
    */
   install(dapp: DApp, options: InstallOptions = {}): Promise<Step> {
     return this.#whileOpen(async () => {
-      const { manifest, source } = await checkDApp(dapp, this.#ports.platform, options.limits);
+      const limitsFor = (id: string): Limits | undefined =>
+        options.limits ?? this.#pipeline.kernel.read<InstalledDApp>(DAPPS_SPACE, id)?.limits;
+      const { manifest, source } = await checkDApp(dapp, this.#ports.platform, limitsFor);
       const origins = options.origins?.map((given) => {
         const { origin, submit = false } = typeof given === "string" ? { origin: given } : given;
         return { origin: parseWebUrl(origin, "origins").origin, submit };
@@ -117,7 +122,10 @@ export class Vault {
     });
   }
 
-  /** Its storage stays, and a later install with the same id finds it. */
+  /**
+   * Removes a dApp. Its storage stays, and a later install with the same id finds it.
+   * @example await vault.uninstall("tally");
+   */
   uninstall(dappId: string, options?: RunOptions): Promise<Step> {
     return this.run("system.uninstall", { dappId }, options);
   }
@@ -130,6 +138,10 @@ export class Vault {
     return this.run("system.grant", grantPayload(grantee, capabilities), options);
   }
 
+  /**
+   * Without a list, revokes all. It takes effect at once, and a run under way ends as `aborted`.
+   * @example await vault.revoke("wallet", ["wallet.send"]);
+   */
   revoke(grantee: Grantee, capabilities?: string[], options?: RunOptions): Promise<Step> {
     return this.run("system.revoke", grantPayload(grantee, capabilities), options);
   }
@@ -145,7 +157,10 @@ export class Vault {
     return this.run("system.allow", defined({ ...placeOf(origin, path), submit, agent, expires }), options);
   }
 
-  /** Removes an origin's allowances, or only those for that path or agent. */
+  /**
+   * Removes an origin's allowances, or only those for that path or agent.
+   * @example await vault.disallow("http://127.0.0.1:8000");
+   */
   async disallow(
     origin: string,
     { agent, path, ...options }: Pick<AllowOptions, "path" | "agent"> & RunOptions = {},
@@ -153,29 +168,51 @@ export class Vault {
     return this.run("system.disallow", defined({ ...placeOf(origin, path), agent }), options);
   }
 
+  /**
+   * Lets the one request that an `approval_required` error names be sent, once.
+   * @example await vault.approve(id, { reason: "Checked the amount" });
+   */
   approve(id: string, { reason, ...options }: RunOptions & { reason?: string } = {}): Promise<Step> {
     return this.run("system.approve", defined({ id, reason }), options);
   }
 
+  /**
+   * Refuses a request that is waiting for approval.
+   * @example await vault.reject(id, { reason: "Wrong account" });
+   */
   reject(id: string, { reason, ...options }: RunOptions & { reason?: string } = {}): Promise<Step> {
     return this.run("system.reject", defined({ id, reason }), options);
   }
 
-  /** Takes up the run that an approval was asked for. It happens once, and later calls return its outcome. */
+  /**
+   * Takes up the run that an approval was asked for. It happens once, and later calls return its outcome.
+   * @example const { result } = await vault.resume(id);
+   */
   async resume(id: string, options: RunOptions = {}): Promise<Step> {
     const caller = { actor: actorOf(options), signal: options.signal, deadlineMs: options.deadlineMs };
     return this.#whileOpen(() => resume(this.#pipeline, this.#ports.store, id, caller));
   }
 
-  /** Those that are pending, or approved and not yet used. */
+  /**
+   * Those that are pending, or approved and not yet used.
+   * @example for (const { id, change } of vault.approvals()) console.log(id, change.summary);
+   */
   approvals(): Approval[] {
     return this.#pipeline.approvals.live(this.#ports.clock());
   }
 
+  /**
+   * One approval, whatever became of it.
+   * @example const used = vault.approval(id)?.status === "used";
+   */
   approval(id: string): Approval | undefined {
     return this.#pipeline.approvals.get(id);
   }
 
+  /**
+   * The installed dApps, with their grants.
+   * @example const ids = vault.dapps().map(({ manifest }) => manifest.id);
+   */
   dapps(): (InstalledDApp & { granted: string[] })[] {
     const { kernel } = this.#pipeline;
     return kernel.scan<InstalledDApp>(DAPPS_SPACE).map(({ key, value }) => {
@@ -183,6 +220,10 @@ export class Vault {
     });
   }
 
+  /**
+   * The origins that `allow` has opened.
+   * @example const writable = vault.allowances().filter(({ submit }) => submit);
+   */
   allowances(): Allowance[] {
     return this.#pipeline.kernel.scan<Allowance[]>(SYSTEM_SPACE, { prefix: "origin/" }).flatMap(({ value }) => value);
   }
@@ -205,12 +246,18 @@ export class Vault {
     return this.#untilClosed(() => verifyHistory(platform, () => ({ ...source, kind: "vault" }), options));
   }
 
-  /** Runs one recorded step again, from the state before it, and changes nothing. */
+  /**
+   * Runs one recorded step again, from the state before it, and changes nothing.
+   * @example const { ok } = await vault.replay(receipt.sequence);
+   */
   replay(sequence: number): Promise<Report> {
     return this.#untilClosed(async () => (await this.#exporter()).replay(sequence));
   }
 
-  /** Signs a note of the newest step. Kept elsewhere, it exposes a log that is later cut or rewritten. */
+  /**
+   * Signs a note of the newest step. Kept elsewhere, it exposes a log that is later cut or rewritten.
+   * @example const { note } = await vault.checkpoint();
+   */
   checkpoint(): Promise<Checkpoint> {
     const { platform, signer } = this.#ports;
     return this.#whileOpen(() => signCheckpoint(platform, signer, this.#pipeline.journal.head?.receipt as Receipt));
@@ -228,7 +275,10 @@ export class Vault {
     });
   }
 
-  /** Writes a proof of one step, which verifies alone and shows only the state that the step touched. */
+  /**
+   * Writes a proof of one step, which verifies alone and shows only the state that the step touched.
+   * @example await vault.prove(receipt.sequence, "step.cfx");
+   */
   prove(sequence: number, destination: Destination): Promise<Exported> {
     return this.#untilClosed(async () => (await this.#exporter()).prove(sequence, destination));
   }
@@ -242,22 +292,34 @@ export class Vault {
     return this.#whileOpen(() => prune(this.#pipeline, this.#ports.store, before, request, [...this.#running]));
   }
 
-  /** A blob that an entry names. Rejects with `blob_missing` if it was pruned. */
+  /**
+   * A blob that an entry names. Rejects with `blob_missing` if it was pruned.
+   * @example const answers = await Promise.all(entry.input.effects.map(({ answer }) => vault.blob(answer)));
+   */
   blob(hash: Hash): Promise<Bytes> {
     return this.#pipeline.readBlob(hash);
   }
 
-  /** Parses JSON text as the kernel reads it, refusing what `JSON.parse` would silently round or drop. */
+  /**
+   * Parses JSON text as the kernel reads it, refusing what `JSON.parse` would silently round or drop.
+   * @example await vault.run("tally.add", vault.parseJson(body));
+   */
   parseJson(text: string): Json {
     return decodeJson(this.#pipeline.kernel.canonicalText(text));
   }
 
-  /** Calls the listener with each entry as it becomes durable. Returns the function that stops that. */
+  /**
+   * Calls the listener with each entry as it becomes durable. Returns the function that stops that.
+   * @example const stop = vault.subscribe(({ receipt }) => console.log(receipt.sequence));
+   */
   subscribe(listener: (entry: Entry) => void): () => void {
     return this.#pipeline.journal.subscribe(listener);
   }
 
-  /** Waits for the steps that are under way, and gives up the vault. */
+  /**
+   * Waits for the steps that are under way, and gives up the vault.
+   * @example await vault.close();
+   */
   close(): Promise<void> {
     this.#closed ??= Promise.allSettled(this.#running)
       .then(() => this.#pipeline.close())
