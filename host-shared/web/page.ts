@@ -46,6 +46,8 @@ export type Unit = {
   value?: string;
   /** A heading's level. */
   level?: number;
+  /** The number of an ordered list's item. An insertion renumbers the rest, which is no change to them. */
+  ordinal?: number;
   /** A finer role: an input's type, `textarea`, `multiple`, `pre`, `header` on a cell, `ordered`, `frame`, `error`... */
   kind?: string;
   states: readonly UnitState[];

@@ -1,4 +1,5 @@
 // Accessible Name and Description Computation 1.2, with HTML-AAM's rules for the host language.
+// Struck, raised and lowered text keeps its marks, as `$20$10` and `103` would say something else.
 
 import {
   attribute,
@@ -17,6 +18,7 @@ import { optionLabel } from "../forms/options.ts";
 import { addTo, explicitRole, hasAriaLabel, isBlock, isPresentational, setOf, wordsOf } from "./markup.ts";
 
 import { MAX_TEXT, tidy } from "./text.ts";
+import { marksAround } from "./typography.ts";
 import { isUnrendered, type Visibility } from "./visibility.ts";
 
 const NAMED_BY_CONTENT = setOf(`button cell checkbox columnheader gridcell heading link menuitem menuitemcheckbox
@@ -61,6 +63,7 @@ export class Names {
   private readonly labels = new Map<Element, Element[]>();
   private readonly labelled = new Map<Element, Element>();
   private readonly choices = new Map<Element, string>();
+  private lastText = "";
   private steps = 0;
   private limit = 0;
 
@@ -134,6 +137,7 @@ export class Names {
 
   private begin(root: Element): Traversal {
     this.limit = this.steps + (this.steps < STEPS_PER_DOCUMENT ? STEPS_PER_NAME : STEPS_PER_LATE_NAME);
+    this.lastText = "";
     return { visited: new Set(), root, isReferenced: false, includesHidden: false };
   }
 
@@ -194,11 +198,18 @@ export class Names {
     let text = "";
     for (const child of element.children) {
       if (this.wasCut) break;
-      if (isText(child)) text += showsText ? this.counted(child.text) : "";
-      else if (this.isSpent(child, traversal) || isUnrendered(child)) this.steps++;
+      if (isText(child)) {
+        this.lastText = showsText ? this.counted(child.text) : "";
+        text += this.lastText;
+      } else if (this.isSpent(child, traversal) || isUnrendered(child)) this.steps++;
       else {
-        const part = this.alternative(child, traversal);
-        text += isBlock(child) || this.visibility.isBoxed(child) ? ` ${part} ` : part;
+        const isApart = isBlock(child) || this.visibility.isBoxed(child);
+        if (isApart) this.lastText = "";
+        const marks = marksAround(child, this.lastText);
+        const words = this.alternative(child, traversal);
+        const part = marks && !isBlank(words) ? marks[0] + words + marks[1] : words;
+        text += isApart ? ` ${part} ` : part;
+        if (isApart) this.lastText = "";
       }
     }
     return text;

@@ -16,6 +16,7 @@ export class Draft {
   description: string | undefined;
   value: string | undefined;
   level: number | undefined;
+  ordinal: number | undefined;
   kind: string | undefined;
   destination: string | undefined;
   span: [start: number, end: number] | undefined;
@@ -78,6 +79,7 @@ export function unitsOf(page: Draft): Unit[] {
     if (draft.column !== undefined) unit.column = draft.column;
     if (draft.headers?.length) unit.headers = draft.headers.map((header) => header.index);
     if (draft.level !== undefined) unit.level = draft.level;
+    if (draft.ordinal !== undefined) unit.ordinal = draft.ordinal;
     if (draft.value !== undefined) unit.value = draft.value;
     if (draft.description !== undefined) unit.description = draft.description;
     if (draft.identity !== undefined) unit.identity = draft.identity;

@@ -25,8 +25,9 @@ export class Line {
     return this.hasWords;
   }
 
-  get endsInDigit(): boolean {
-    return !this.endsInSpace && /\d/.test(this.lastAdded.slice(-1));
+  /** The words that the next would run on from. */
+  get ending(): string {
+    return this.endsInSpace ? "" : this.lastAdded;
   }
 
   addText(raw: string): void {

@@ -12,7 +12,7 @@ import { cardOf, headingOf, listItemOf } from "./shapes.ts";
 import { Holds, type Survey } from "./survey.ts";
 import { dataRows, type Row, readRows } from "./tables.ts";
 import { MAX_TEXT, tidy } from "./text.ts";
-import { marksAround } from "./typography.ts";
+import { fullnessOf, marksAround, ordinalsOf } from "./typography.ts";
 import { Zones } from "./zones.ts";
 
 /** Widgets that only a script can work, by the role of their unit. */
@@ -103,17 +103,23 @@ export class Reader {
     else if (widget && this.isLeaf(element) && tag !== "summary" && tag !== "label") this.readWidget(element, widget);
     else if (tag === "iframe" || tag === "frame") readFrame(this.flow, element, this.readMarkup);
     else if (tag === "video" || tag === "audio" || tag === "embed") readPlayer(this.flow, element);
+    else if (tag === "progress" || tag === "meter") this.readBar(element);
     else if (tag === "label") this.readLabel(element);
     else if (tag === "br" && this.flow.line.preformatted) this.flow.line.addText("\n");
     else if (role !== "" || isBlock(element)) this.readZoned(element, role);
     else this.readInline(element);
   }
 
-  /** Headings and labels go unmarked, as their words must match an accessible name. */
+  /** What it holds is for browsers that cannot draw it. */
+  private readBar(bar: Element): void {
+    const reading = attribute(bar, "aria-valuetext") ?? fullnessOf(bar);
+    this.flow.line.addText(` ${this.flow.nameOf(bar)} ${reading} `);
+  }
+
   private readInline(element: Element): void {
-    const { line, isSpoken, isInHeading } = this.flow;
-    const isMarkable = !isSpoken && !isInHeading && !line.preformatted && this.survey.textIn(element) > 0;
-    const marks = isMarkable ? marksAround(element, line) : undefined;
+    const { line, isSpoken } = this.flow;
+    const isMarkable = !isSpoken && !line.preformatted && this.survey.textIn(element) > 0;
+    const marks = isMarkable ? marksAround(element, line.ending) : undefined;
     if (marks) line.addText(marks[0]);
     this.readChildren(element);
     if (marks) line.addText(marks[1]);
@@ -199,9 +205,19 @@ export class Reader {
 
   private readList(element: Element): void {
     const list = this.flow.container("list", element, this.contentOf(element));
-    list.kind = element.tag === "ol" ? "ordered" : undefined;
+    if (element.tag === "ol") this.number(list, element);
     const isList = list.name !== "" || list.children.length > 1 || list.children[0]?.role === "listitem";
     this.flow.addAll(isList ? [list] : list.children);
+  }
+
+  private number(list: Draft, element: Element): void {
+    list.kind = "ordered";
+    const isItem = (child: Element["children"][number]): child is Element =>
+      child.tag === "li" && !this.survey.visibility.isRemoved(child as Element);
+    const ordinals = ordinalsOf(element, element.children.filter(isItem));
+    for (const item of list.children) {
+      if (item.role === "listitem" && item.source) item.ordinal = ordinals.get(item.source.element);
+    }
   }
 
   /** Fieldsets, disclosures and named sections. Closed details are read too, as anyone could open them. */

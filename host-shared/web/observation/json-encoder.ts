@@ -69,6 +69,7 @@ function entryOf(index: number, window: Window | undefined, view: View, refOf: R
   if (unit.kind) entry.kind = unit.kind;
   if (unit.level) entry.level = unit.level;
   if (name) entry.name = name.toWellFormed();
+  if (unit.ordinal !== undefined) entry.ordinal = unit.ordinal;
   if (unit.parent > 0 && (!mark || mark.change === "added")) entry.parent = refOf(unit.parent);
   if (window && window[1] - window[0] < lengthOf(unit)) entry.part = [...window, lengthOf(unit)];
   entry.ref = refOf(index);

@@ -131,7 +131,8 @@ class Printer {
     const row = structure.rows[index] as number;
     if (row >= 0 && row === structure.rows[this.#last]) {
       if (unit.role === "list") return "";
-      if (unit.role !== "cell") return unit.role === "listitem" ? " * " : this.#line.endsWith(" ") ? "" : " ";
+      if (unit.role !== "cell")
+        return unit.role === "listitem" ? ` ${bulletOf(unit)} ` : this.#line.endsWith(" ") ? "" : " ";
       const skipped = Math.min((unit.column ?? 0) - this.#column, MOST_EMPTY_CELLS);
       const bar = last.role === "row" || this.#line.endsWith(" ") ? "| " : " | ";
       return (skipped > 0 ? bar + "| ".repeat(skipped) : bar).slice(last.role === "row" ? 2 : 0);
@@ -157,7 +158,7 @@ class Printer {
       case "listitem":
         return unit.name === "" && this.#view.units[index + 1]?.role === "link" && !this.#view.marks
           ? ""
-          : `* ${words}`;
+          : `${bulletOf(unit)} ${words}`;
       default:
         return unit.kind === "pre" ? ` ${escapeLineStart(words)}` : escapeLineStart(words);
     }
@@ -222,5 +223,7 @@ class Printer {
     return [ref, words, ...states].join(":");
   }
 }
+
+const bulletOf = ({ ordinal }: Unit): string => (ordinal === undefined ? "*" : `${ordinal}.`);
 
 const escapeInCell = (text: string): string => escapeInline(text).replaceAll("|", "\\|");
