@@ -7,6 +7,7 @@ import { CounterfoilError, type Explanations } from "./error.ts";
 import { formErrors } from "./forms.ts";
 import { historyErrors } from "./history.ts";
 import { kernelErrors } from "./kernel.ts";
+import { mailErrors } from "./mail.ts";
 import { modelErrors } from "./model.ts";
 import { observationErrors } from "./observation.ts";
 import { sandboxErrors } from "./sandbox.ts";
@@ -24,6 +25,7 @@ const explanations = {
   ...actionErrors,
   ...formErrors,
   ...modelErrors,
+  ...mailErrors,
   ...embeddingErrors,
 } satisfies Explanations;
 
