@@ -1,0 +1,20 @@
+import { CounterfoilError } from "../../../host-shared/errors/error.ts";
+import type { Entry } from "../../../host-shared/protocol/entry.ts";
+import type { Database } from "./database.ts";
+
+/** One kind of evidence in the log. Each is followed on its own, so that mail never waits for pages to be parsed. */
+export type Feed = {
+  name: "mail" | "pages";
+  /** Text in every entry that `holds` accepts, so that most others need no parsing. */
+  marker: string;
+  holds(entry: Entry): boolean;
+  /** Reads the entry's blobs, and resolves to the change that indexes them. */
+  read(entry: Entry): Promise<(db: Database) => void>;
+};
+
+export function unlessLost<Value>(reading: Promise<Value>): Promise<Value | undefined> {
+  return reading.catch((error) => {
+    if (error instanceof CounterfoilError && ["blob_missing", "blob_damaged"].includes(error.code)) return undefined;
+    throw error;
+  });
+}

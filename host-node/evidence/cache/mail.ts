@@ -1,0 +1,125 @@
+// How sealed batches become rows, and rows messages.
+
+import type { ReadBlob } from "../../../host-shared/pipeline/blobs.ts";
+import type { Effect, Entry } from "../../../host-shared/protocol/entry.ts";
+import { decodeJson, type Hash } from "../../../host-shared/protocol/json.ts";
+import { type SealedBatch, type SealedMessage, storable } from "../batch.ts";
+import { citationOf, conversationOf, messageId, stepOf } from "../citation.ts";
+import type { Party, StoredMessage } from "../message.ts";
+import { fold, wordsOf } from "../words.ts";
+import type { Database } from "./database.ts";
+import { type Feed, unlessLost } from "./feed.ts";
+import { joinThread } from "./threads.ts";
+
+/** What coverage is made from. `unreadable` counts the messages of batches whose blobs are missing or damaged. */
+export type Holdings = { messages: number; skipped: number; unreadable: number; unfinishedSources: number };
+
+type Row = Pick<StoredMessage, "time" | "direction" | "source" | "digest" | "subject" | "text"> & {
+  id: number;
+  thread: number;
+  details: string;
+};
+
+export type IndexedMessage = StoredMessage & { id: number; attachmentCount: number };
+
+export const holdingsOf = (db: Database): Holdings =>
+  db.fact<Holdings>("holdings") ?? { messages: 0, skipped: 0, unreadable: 0, unfinishedSources: 0 };
+
+export function readMessage(db: Database, id: number): IndexedMessage | undefined {
+  const row = db.get<Row>("SELECT * FROM messages WHERE id = ?", id);
+  if (!row) return undefined;
+  const { thread, details, time, direction, source, digest, subject, text } = row;
+  const place = { id, citation: citationOf(id), conversation: conversationOf(thread), step: stepOf(id) };
+  return Object.assign(JSON.parse(details), place, { time, direction, source, digest, subject, text });
+}
+
+/** `justSealed` spares reading back a batch that is still in memory. */
+export function mailFeed(readBlob: ReadBlob, justSealed: (hash: Hash) => SealedBatch | undefined): Feed {
+  return {
+    name: "mail",
+    marker: '"intent":"evidence.add"',
+    holds: ({ receipt, outcome }) => receipt.intent === "evidence.add" && "result" in outcome,
+    async read(entry) {
+      const [hash = "", ...packs] = (entry.input.effects[0] as Effect).blobs;
+      const batch = justSealed(hash) ?? (await unlessLost(readBlob(hash).then(decodeJson<SealedBatch>)));
+      return (db) => (batch ? insertBatch(db, entry, batch, packs) : countLost(db, entry));
+    },
+  };
+}
+
+function countLost(db: Database, { input }: Entry): void {
+  const holdings = holdingsOf(db);
+  db.setFact("holdings", { ...holdings, unreadable: holdings.unreadable + Object(input.payload).messages });
+}
+
+function insertBatch(db: Database, { receipt }: Entry, batch: SealedBatch, packs: Hash[]): void {
+  const { source, position, complete } = batch;
+  const holdings = holdingsOf(db);
+  const names = new Map<string, Party & { uses: number }>();
+  for (const [place, message] of batch.messages.entries()) {
+    const id = messageId(receipt.sequence, place);
+    if (!insertMessage(db, id, { ...message, time: message.time ?? receipt.timestamp }, source)) continue;
+    insertAttachments(db, id, message, packs);
+    holdings.messages++;
+    for (const { address, name = "" } of partiesOf(message)) {
+      const key = `${address}\0${name}`;
+      names.set(key, { address, name, uses: (names.get(key)?.uses ?? 0) + 1 });
+    }
+  }
+  for (const { address, name = "", uses } of names.values()) {
+    const sql = "INSERT INTO names VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET uses = uses + excluded.uses";
+    db.run(sql, address, name, spacedWords(`${name} ${address}`), uses);
+  }
+  for (const { where } of batch.skipped) {
+    holdings.skipped += db.run("INSERT OR IGNORE INTO skipped VALUES (?, ?)", source, storable(where));
+  }
+  const wasUnfinished = db.get("SELECT 1 FROM sources WHERE source = ? AND NOT complete", source) !== undefined;
+  holdings.unfinishedSources += Number(!complete) - Number(wasUnfinished);
+  db.run("REPLACE INTO sources VALUES (?, ?, ?)", source, JSON.stringify(position) ?? null, Number(complete));
+  db.setFact("holdings", holdings);
+}
+
+/** False for one that is there already, as when a lost batch was imported again and then turned up. */
+function insertMessage(db: Database, id: number, message: SealedMessage & { time: number }, source: string): boolean {
+  const { digest, time, direction, subject, text, attachments, ...rest } = message;
+  if (holdsMessage(db, digest)) return false;
+  const sender = message.from?.address ?? null;
+  if (direction === "out" && sender) learnOwnAddress(db, sender);
+  const isOwn = !direction && db.get("SELECT 1 FROM own_addresses WHERE address = ?", sender) !== undefined;
+  db.run(
+    "INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    ...[id, joinThread(db, id, message), time, direction ?? (isOwn ? "out" : "in"), Number(!direction), sender],
+    ...[source, digest, subject, JSON.stringify({ ...rest, attachmentCount: attachments.length }), text],
+  );
+  const parties = partiesOf(message);
+  for (const { address } of parties) db.run("INSERT OR IGNORE INTO parties VALUES (?, ?, ?)", address, time, id);
+  const names = [...parties.map(({ address, name = "" }) => `${name} ${address}`), ...attachments.map(({ name }) => name)];
+  insertWords(db, id, subject, names.join(" "), text);
+  return true;
+}
+
+export const holdsMessage = (db: Database, digest: Hash): boolean =>
+  db.get("SELECT 1 FROM messages WHERE digest = ?", digest) !== undefined;
+
+export function insertWords(db: Database, id: number, title: string, names: string, text: string): void {
+  db.run("INSERT INTO words (rowid, title, names, text) VALUES (?, ?, ?, ?)", id, fold(title), fold(names), fold(text));
+}
+
+/** Mail with no stated direction is outgoing if its sender has sent any that is, whichever of the two came first. */
+function learnOwnAddress(db: Database, address: string): void {
+  if (db.run("INSERT OR IGNORE INTO own_addresses VALUES (?)", address) === 0) return;
+  const theirs = "SELECT id FROM parties WHERE address = ?";
+  db.run(`UPDATE messages SET direction = 'out' WHERE id IN (${theirs}) AND guessed AND sender = ?`, address, address);
+}
+
+function insertAttachments(db: Database, id: number, { attachments }: SealedMessage, packs: Hash[]): void {
+  for (const [place, { name, type, size, hash, pack, start }] of attachments.entries()) {
+    const values = [id, place, name, spacedWords(name), type, size, hash, packs[pack] ?? "", start];
+    db.run("INSERT INTO attachments VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", ...values);
+  }
+}
+
+/** With a space on each side of every word, so that `instr` can look for a whole one or for its start. */
+const spacedWords = (text: string): string => ` ${wordsOf(text).join(" ")} `;
+
+const partiesOf = ({ from, to, cc }: SealedMessage): Party[] => (from ? [from, ...to, ...cc] : [...to, ...cc]);

@@ -1,0 +1,77 @@
+// The pages that sessions read, from the responses that their steps sealed. Secrets were taken out before sealing.
+
+import { CounterfoilError } from "../../../host-shared/errors/error.ts";
+import type { ReadBlob } from "../../../host-shared/pipeline/blobs.ts";
+import type { Actor, Answer, Effect } from "../../../host-shared/protocol/entry.ts";
+import { decodeJson, encodeJson, type Hash } from "../../../host-shared/protocol/json.ts";
+import type { Page } from "../../../host-shared/web/page.ts";
+import type { Trace } from "../../../host-shared/web/session/trace.ts";
+import type { SealedResponse } from "../../../host-shared/web/wire/record.ts";
+import { nodePlatform } from "../../platform.ts";
+import { storable } from "../batch.ts";
+import { pageId } from "../citation.ts";
+import type { Database } from "./database.ts";
+import { type Feed, unlessLost } from "./feed.ts";
+import { insertWords } from "./mail.ts";
+
+type PageText = { digest: Hash; url: string; title: string; text: string };
+
+/** `agent` and `dapp` are empty for the operator, and for a direct call. */
+export type IndexedPage = PageText & { id: number; time: number; agent: string; dapp: string };
+
+export const agentOf = ({ role, name }: Actor): string => (role === "agent" ? name : "");
+
+const fetchesPages = ({ action, blobs }: Effect): boolean => action.startsWith("web.") && blobs.length > 0;
+
+export function pageFeed(readBlob: ReadBlob): Feed {
+  return {
+    name: "pages",
+    marker: '"action":"web.',
+    holds: ({ input }) => input.effects.some(fetchesPages),
+    async read({ input, receipt }) {
+      const pages: PageText[] = [];
+      for (const effect of input.effects.filter(fetchesPages)) {
+        pages.push(...((await unlessLost(pagesOf(effect, readBlob))) ?? []));
+      }
+      const reading = { time: receipt.timestamp, agent: agentOf(input.actor), dapp: receipt.dappId ?? "" };
+      return (db) => {
+        for (const [place, page] of pages.entries()) insertPage(db, { ...page, ...reading, id: pageId(receipt.sequence, place) });
+      };
+    },
+  };
+}
+
+/** A page that its reader has read before, with the same words, keeps its first citation. */
+function insertPage(db: Database, { id, time, agent, dapp, digest, url, title, text }: IndexedPage): void {
+  const sql = "INSERT OR IGNORE INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
+  if (db.run(sql, id, time, agent, dapp, digest, url, title, text) > 0) insertWords(db, id, title, url, text);
+}
+
+async function pagesOf(effect: Effect, readBlob: ReadBlob): Promise<PageText[]> {
+  const { readPage } = await import("../../../host-shared/web/document/index.ts");
+  const { wire = [] } = (decodeJson<Answer>(await readBlob(effect.answer)).trace ?? {}) as Partial<Trace>;
+  const pages: PageText[] = [];
+  for (const { asked, answer } of wire) {
+    if (asked.call !== "fetch" || !answer) continue;
+    const response = answer as SealedResponse;
+    const body = await readBlob(response.body);
+    try {
+      pages.push(await textOf(readPage({ ...response, body })));
+    } catch (error) {
+      // Its reader was refused it too.
+      if (!(error instanceof CounterfoilError)) throw error;
+    }
+  }
+  return pages;
+}
+
+/** A line for each unit, and for each row of cells. */
+async function textOf({ url, units }: Page): Promise<PageText> {
+  let lines = "";
+  for (const { role, name, value, span, column } of units.slice(1)) {
+    const words = span ? "" : [name, value].filter(Boolean).join(": ");
+    if (words) lines += `${role === "cell" && column ? " | " : "\n"}${words}`;
+  }
+  const [title, text] = [storable(units[0]?.name ?? ""), storable(lines.trim())];
+  return { digest: await nodePlatform.sha256(encodeJson([url, title, text])), url, title, text };
+}

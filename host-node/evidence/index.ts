@@ -1,0 +1,63 @@
+// Attaches evidence to a vault. Nothing more of it loads, SQLite least of all, until it is first used.
+
+import { failure } from "../../host-shared/errors/failure.ts";
+import type { Services } from "../../host-shared/pipeline/service.ts";
+import type { DerivedIndex, History } from "../../host-shared/ports.ts";
+import type { Vault } from "../../host-shared/vault/vault.ts";
+import type { Archive } from "./archive.ts";
+import { removeIndexFile } from "./cache/file.ts";
+import type { Evidence } from "./contract.ts";
+
+const hosts = new WeakMap<Vault, EvidenceHost>();
+
+/**
+ * The evidence of a vault that was opened in Node, for code that adds messages or follows them.
+ * @example const { added } = await (await evidenceOf(vault)).add({ source: "crm/notes", messages, complete: true });
+ */
+export async function evidenceOf(vault: Vault): Promise<Evidence> {
+  const host = hosts.get(vault);
+  if (!host) throw failure("unsupported", { feature: "Evidence in this vault" });
+  return host.load();
+}
+
+export class EvidenceHost implements DerivedIndex {
+  readonly #folder?: string;
+  #vault!: Vault;
+  #history!: History;
+  #archive?: Archive;
+
+  constructor(folder: string | undefined) {
+    this.#folder = folder;
+  }
+
+  services(history: History): Services {
+    this.#history = history;
+    return {
+      "evidence.add": async () => {
+        const archive = await this.load();
+        return { perform: (call, scope) => archive.seal(call, scope) };
+      },
+    };
+  }
+
+  attach(vault: Vault): Vault {
+    this.#vault = vault;
+    hosts.set(vault, this);
+    return vault;
+  }
+
+  async load(): Promise<Archive> {
+    const { Archive } = await import("./archive.ts");
+    this.#archive ??= new Archive(this.#vault, this.#history, this.#folder);
+    return this.#archive;
+  }
+
+  drop(): void {
+    if (this.#archive) this.#archive.index.drop();
+    else if (this.#folder) removeIndexFile(this.#folder);
+  }
+
+  close(): void {
+    this.#archive?.index.close();
+  }
+}
