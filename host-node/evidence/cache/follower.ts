@@ -1,5 +1,6 @@
 // Keeps the index level with the log, and builds it again when it cannot be trusted.
 
+import { isDeepStrictEqual } from "node:util";
 import { CounterfoilError } from "../../../host-shared/errors/error.ts";
 import { batchesOf, parseEntry, readLog } from "../../../host-shared/history/entries.ts";
 import { prunedBefore, prunesMail } from "../../../host-shared/history/prune.ts";
@@ -104,10 +105,10 @@ export class Follower {
     const from = Math.max(-1, ...marks.map(({ sequence }) => sequence)) + 1;
     const horizons = horizonsOf(db);
     for await (const entry of this.#entries(from, this.#vault.length - 1, '"intent":"system.prune"')) {
-      if (prunedBefore(entry) > 0 && marks.length > 0) throw new Error("it is older than a prune");
       horizons.pages = Math.max(horizons.pages, prunedBefore(entry));
       if (prunesMail(entry)) horizons.mail = Math.max(horizons.mail, prunedBefore(entry));
     }
+    if (marks.length > 0 && !isDeepStrictEqual(horizons, horizonsOf(db))) throw new Error("it is older than a prune");
     db.setFact("horizons", horizons);
     const nextOf = (name: Feed["name"]): number => Math.max(horizons[name], (db.fact<Mark>(name)?.sequence ?? -1) + 1);
     return { mail: nextOf("mail"), pages: nextOf("pages") };
