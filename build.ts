@@ -30,7 +30,7 @@ async function bundle(): Promise<void> {
     format: "esm",
     platform: "node",
     target: "node20",
-    external: ["esbuild"],
+    external: ["esbuild", "@photostructure/sqlite"],
     // Bundled CommonJS packages still `require` Node's own modules.
     banner: {
       js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',

@@ -6,6 +6,7 @@ import type { WebOptions } from "../host-shared/services/standard.ts";
 import { checkedSigner } from "../host-shared/vault/checked-signer.ts";
 import { openVaultOn } from "../host-shared/vault/open.ts";
 import type { Vault } from "../host-shared/vault/vault.ts";
+import { EvidenceHost } from "./evidence/index.ts";
 import { createFile } from "./history/create-file.ts";
 import { nodeEntropy, nodePlatform } from "./platform.ts";
 import { nodeServices } from "./services.ts";
@@ -42,17 +43,21 @@ export async function openVault(options: VaultOptions): Promise<Vault> {
   if (!store) throw failure("invalid_input", { path: "openVault", problem: "needs a path or a store" });
   const signer = options.signer && checkedSigner(options.signer, nodePlatform);
   const services = embedderServices(nodePlatform, options.services);
-  return openVaultOn({
+  const evidence = new EvidenceHost(path);
+  const vault = await openVaultOn({
     store,
     platform: nodePlatform,
     clock,
     entropy,
     createFile,
+    index: evidence,
     tracer: openTelemetry,
     signer: async (opened) => signer ?? storedSigner(opened),
     services: (opened) => ({
       ...services,
       ...nodeServices(opened, { folder: path, network: options.network, web: options.web }),
+      ...evidence.services(opened),
     }),
   });
+  return evidence.attach(vault);
 }

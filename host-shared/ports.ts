@@ -74,6 +74,13 @@ export interface OpenStore extends History {
   close(): Promise<void>;
 }
 
+/** A cache that a host builds from the blobs, and that holds their text. */
+export interface DerivedIndex {
+  /** Called after a prune. What is still there is indexed again when it is next needed. */
+  drop(): void;
+  close(): void;
+}
+
 /** The state after the entry at `sequence`. A cache: the kernel checks it against that entry's signed root. */
 export type Snapshot = { sequence: number; trees: Bytes };
 

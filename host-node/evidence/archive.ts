@@ -48,7 +48,10 @@ export class Archive implements Evidence {
     if (actor.role !== "operator" || dappId !== undefined) throw failure("permission_required", { action });
     const sealing = this.#sealing;
     if (!sealing || sealing.isTaken || Object(request).batch !== sealing.hash) {
-      throw failure("unsupported", { feature: `Running ${action} directly`, remedy: "Use: counterfoil evidence import PATH" });
+      throw failure("unsupported", {
+        feature: `Running ${action} directly`,
+        remedy: "Mail is added by importing it, or by a provider.",
+      });
     }
     sealing.isTaken = true;
     for (const bytes of sealing.blobs) await scope.keep(bytes);
@@ -57,7 +60,10 @@ export class Archive implements Evidence {
 
   position(source: string): Promise<Json | undefined> {
     return this.index.read(["mail"], (db) => {
-      const row = db.get<{ position: string | null }>("SELECT position FROM sources WHERE source = ?", storable(source));
+      const row = db.get<{ position: string | null }>(
+        "SELECT position FROM sources WHERE source = ?",
+        storable(source),
+      );
       return row?.position ? JSON.parse(row.position) : undefined;
     });
   }
@@ -97,7 +103,11 @@ export class Archive implements Evidence {
     const counts = { messages: messages.length, duplicates, skipped: batch.skipped.length };
     this.#sealing = { hash, batch, blobs };
     try {
-      const { receipt } = await this.#vault.run("evidence.add", { source: batch.source, batch: hash, ...counts }, options);
+      const { receipt } = await this.#vault.run(
+        "evidence.add",
+        { source: batch.source, batch: hash, ...counts },
+        options,
+      );
       // The batch is durable, so a failure to index it is for the next reader to report.
       await this.index.read(["mail"], () => {}).catch(() => {});
       if (messages.length > 0) for (const listener of this.#listeners) queueMicrotask(listener);

@@ -41,7 +41,11 @@ export async function sealBatch(given: Batch): Promise<{ batch: SealedBatch; blo
   const batch = { source, messages, position, skipped, complete };
   const blobs = [encodeJson(batch), ...packs.blobs()];
   if (blobs.some(({ length }) => length > MAX_BLOB_BYTES)) {
-    throw failure("limit_exceeded", { what: "A batch's text, or an attachment,", limit: MAX_BLOB_BYTES, unit: "bytes" });
+    throw failure("limit_exceeded", {
+      what: "A batch's text, or an attachment,",
+      limit: MAX_BLOB_BYTES,
+      unit: "bytes",
+    });
   }
   return { batch, blobs };
 }

@@ -21,7 +21,8 @@ export const attachmentOf = (message: number, place: number): string => `${citat
 
 /** The message or page that a citation or a conversation's name points at, and which attachment, if it says. */
 export function parseCitation(typed: string, path: string): { id: number; attachment?: number } {
-  const [, kind, step, place, file] = /^([mpt])(\d{1,10})\.(\d{1,5})(?:\/(\d{1,6}))?$/.exec(typed.trim().toLowerCase()) ?? [];
+  const [, kind, step, place, file] =
+    /^([mpt])(\d{1,10})\.(\d{1,5})(?:\/(\d{1,6}))?$/.exec(typed.trim().toLowerCase()) ?? [];
   if (!kind || Number(place) >= MAX_BATCH_MESSAGES) {
     throw failure("invalid_input", { path, problem: "must come from an earlier answer, such as m12.3 or t12.0" });
   }

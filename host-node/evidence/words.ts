@@ -1,10 +1,22 @@
 // How text becomes words. FTS5's `ascii` tokenizer takes every other character for a letter, so the rest is decided here.
 
 /** Scripts that put no spaces between words, or attach particles to them. Each character is a word, and a query a phrase. */
-const UNSPACED = /[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
+const UNSPACED =
+  /[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
 /** Accents, Hebrew and Arabic vowel marks, and what is invisible inside a word. */
 const IGNORED = /[\u0300-\u036f]|[\u0591-\u05bd]|[\u05bf\u05c1\u05c2\u05c7]|[\u064b-\u065f]|\u0640|(?!\u200b)\p{DI}/gu;
-const PLAIN_SPELLINGS: Record<string, string> = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ð: "d", þ: "th", ı: "i", ς: "σ" };
+const PLAIN_SPELLINGS: Record<string, string> = {
+  ß: "ss",
+  æ: "ae",
+  œ: "oe",
+  ø: "o",
+  ł: "l",
+  đ: "d",
+  ð: "d",
+  þ: "th",
+  ı: "i",
+  ς: "σ",
+};
 
 /** The ends of `C++` and `C#` become words of their own, from the private use area. */
 const SUFFIX = /(?<=[a-z])(?:\+\+|#(?![a-z\d]))/g;
@@ -39,6 +51,7 @@ function foldRemembering(character: string): string {
 function foldCharacter(character: string): string {
   const bare = character.normalize("NFD").replace(IGNORED, "");
   if (bare === "") return "";
-  if (!/[\p{L}\p{N}\p{M}]/u.test(character)) return /\p{Emoji_Presentation}|\p{Sc}/u.test(character) ? ` ${character} ` : " ";
+  if (!/[\p{L}\p{N}\p{M}]/u.test(character))
+    return /\p{Emoji_Presentation}|\p{Sc}/u.test(character) ? ` ${character} ` : " ";
   return UNSPACED.test(character) ? ` ${character} ` : (PLAIN_SPELLINGS[bare] ?? bare);
 }

@@ -2,7 +2,7 @@ import { SYSTEM_SPACE } from "../core/kernel.ts";
 import { CounterfoilError } from "../errors/error.ts";
 import { failure } from "../errors/failure.ts";
 import type { OpenOperation } from "../pipeline/approvals.ts";
-import type { Pipeline, Request } from "../pipeline/pipeline.ts";
+import type { Pipeline, Ports, Request } from "../pipeline/pipeline.ts";
 import type { Step } from "../pipeline/step.ts";
 import type { History } from "../ports.ts";
 import type { Entry, Receipt } from "../protocol/entry.ts";
@@ -18,6 +18,12 @@ export function prunedBefore(entry: Entry | undefined): number {
   const pruned = entry?.receipt.intent === "system.prune" && "result" in entry.outcome;
   return pruned && isCount(before) && before <= entry.receipt.sequence ? before : 0;
 }
+
+/** Whether a prune step covers the batches of mail too. */
+export const prunesMail = ({ input }: Entry): boolean => Object(input.payload).mail === true;
+
+export const addsMail = ({ receipt, outcome }: Entry): boolean =>
+  receipt.intent === "evidence.add" && "result" in outcome;
 
 /** The prune step that reaches furthest, among those from a sequence on. It looks no further than any damage. */
 export async function findPrune(history: History, from: number): Promise<Entry | undefined> {
@@ -44,7 +50,7 @@ export type Pruned = { before: number; removed: number; receipt: Receipt };
  */
 export async function prune(
   pipeline: Pipeline,
-  history: History,
+  { store: history, index }: Ports,
   cutoff: number | Date,
   request: Request,
   underWay: Promise<unknown>[],
@@ -52,14 +58,16 @@ export async function prune(
   let step!: Step;
   const removed = await pipeline.blobs.sweep(async () => {
     const before = cutoff instanceof Date ? await firstStepAt(history, cutoff) : cutoff;
-    step = await pipeline.run({ ...request, payload: { before } });
+    step = await pipeline.run({ ...request, payload: { ...Object(request.payload), before } });
+    index?.drop();
     await Promise.allSettled(underWay);
     const kept = await blobsOfOpenChanges(pipeline, history);
     await pipeline.journal.flushed();
 
     const unwanted = new Set<Hash>();
     for await (const entry of readLog(history)) {
-      for (const hash of blobsNamedBy(entry)) unwanted[entry.receipt.sequence < before ? "add" : "delete"](hash);
+      const goes = entry.receipt.sequence < before && (prunesMail(step.entry) || !addsMail(entry));
+      for (const hash of blobsNamedBy(entry)) unwanted[goes ? "add" : "delete"](hash);
       const code = codeNamedBy(entry);
       if (code) kept.add(code);
     }

@@ -1,6 +1,6 @@
 import type { Admission, Admitted, Intent, Kernel, RunEnding } from "../core/kernel.ts";
 import { failure } from "../errors/failure.ts";
-import type { Clock, CreateFile, Entropy, OpenStore, Platform, Signer } from "../ports.ts";
+import type { Clock, CreateFile, DerivedIndex, Entropy, OpenStore, Platform, Signer } from "../ports.ts";
 import type { Actor } from "../protocol/entry.ts";
 import { toHex } from "../protocol/hex.ts";
 import { decodeJson, type Hash, type Json, type JsonObject, utf8 } from "../protocol/json.ts";
@@ -31,6 +31,7 @@ export type Ports = {
   clock: Clock;
   entropy: Entropy;
   createFile?: CreateFile;
+  index?: DerivedIndex;
   services: Services;
   tracer?: Tracer;
 };
@@ -119,6 +120,7 @@ export class Pipeline implements World {
 
   async close(): Promise<void> {
     await this.services.close();
+    this.#ports.index?.close();
     await this.journal.close();
   }
 

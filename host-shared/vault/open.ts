@@ -6,7 +6,7 @@ import { Pipeline } from "../pipeline/pipeline.ts";
 import { recover } from "../pipeline/recover.ts";
 import type { Services } from "../pipeline/service.ts";
 import type { Tracer } from "../pipeline/tracer.ts";
-import type { Clock, CreateFile, Entropy, OpenStore, Platform, Signer, Store } from "../ports.ts";
+import type { Clock, CreateFile, DerivedIndex, Entropy, OpenStore, Platform, Signer, Store } from "../ports.ts";
 import { utf8 } from "../protocol/json.ts";
 import type { InstalledDApp } from "../protocol/manifest.ts";
 import { OPERATOR, Vault } from "./vault.ts";
@@ -20,6 +20,7 @@ export type Host = {
   clock: Clock;
   entropy: Entropy;
   createFile?: CreateFile;
+  index?: DerivedIndex;
   tracer?: Tracer;
   /** The vault's key, if it is here. One is made only while the log is empty, so that a copy cannot fork the chain. */
   signer(store: OpenStore): Promise<Signer | undefined>;

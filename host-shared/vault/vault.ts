@@ -285,11 +285,12 @@ export class Vault {
 
   /**
    * Removes the blobs of steps before a sequence or a time, as a step. Code stays, and so does what is still needed.
+   * Mail stays too, unless `mail` is set, since the vault may hold its only copy.
    * @example await vault.prune({ before: new Date("2027-01-01") });
    */
-  async prune({ before, ...options }: RunOptions & { before: number | Date }): Promise<Pruned> {
-    const request = requestOf("system.prune", {}, options);
-    return this.#whileOpen(() => prune(this.#pipeline, this.#ports.store, before, request, [...this.#running]));
+  async prune({ before, mail, ...options }: RunOptions & { before: number | Date; mail?: boolean }): Promise<Pruned> {
+    const request = requestOf("system.prune", mail ? { mail: true } : {}, options);
+    return this.#whileOpen(() => prune(this.#pipeline, this.#ports, before, request, [...this.#running]));
   }
 
   /**

@@ -94,20 +94,26 @@ export const exportEntries = [
     input: z.strictObject({
       before: optional(sequence, "Of the steps before this one"),
       olderThan: optional(z.string(), "Of steps older than this, such as 30d"),
+      mail: optional(z.boolean(), "Remove the mail that those steps added too. Without this it stays"),
     }),
-    output: z.object({ before: z.int(), removed: z.int() }),
+    output: z.object({ before: z.int(), removed: z.int(), mail: z.boolean() }),
     risk: "write",
     replay: "never",
     long: true,
-    async handle({ before: step, olderThan }, { vault, options }) {
+    async handle({ before: step, olderThan, mail = false }, { vault, options }) {
       const time = olderThan === undefined ? undefined : new Date(Date.now() - durationMs(olderThan, "--older-than"));
       const before = step ?? time;
       if (before === undefined || (time && step !== undefined)) {
         throw failure("invalid_input", { path: "prune", problem: "needs one of --before N and --older-than 30d" });
       }
-      const { receipt, ...data } = await vault.prune({ ...options, before });
-      return { data, receipt };
+      const { receipt, ...data } = await vault.prune({ ...options, before, mail });
+      return { data: { ...data, mail }, receipt };
     },
-    show: ({ before, removed }) => [`Removed ${count(removed, "blob")} of the steps before ${before}.`],
+    show: ({ before, removed, mail }) => [
+      `Removed ${count(removed, "blob")} of the steps before ${before}.`,
+      mail
+        ? "The mail that they added is gone too."
+        : "Any mail that they added is kept. To remove it too, add --mail.",
+    ],
   }),
 ];

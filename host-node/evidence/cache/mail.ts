@@ -1,5 +1,6 @@
 // How sealed batches become rows, and rows messages.
 
+import { addsMail } from "../../../host-shared/history/prune.ts";
 import type { ReadBlob } from "../../../host-shared/pipeline/blobs.ts";
 import type { Effect, Entry } from "../../../host-shared/protocol/entry.ts";
 import { decodeJson, type Hash } from "../../../host-shared/protocol/json.ts";
@@ -38,7 +39,7 @@ export function mailFeed(readBlob: ReadBlob, justSealed: (hash: Hash) => SealedB
   return {
     name: "mail",
     marker: '"intent":"evidence.add"',
-    holds: ({ receipt, outcome }) => receipt.intent === "evidence.add" && "result" in outcome,
+    holds: addsMail,
     async read(entry) {
       const [hash = "", ...packs] = (entry.input.effects[0] as Effect).blobs;
       const batch = justSealed(hash) ?? (await unlessLost(readBlob(hash).then(decodeJson<SealedBatch>)));
@@ -93,7 +94,10 @@ function insertMessage(db: Database, id: number, message: SealedMessage & { time
   );
   const parties = partiesOf(message);
   for (const { address } of parties) db.run("INSERT OR IGNORE INTO parties VALUES (?, ?, ?)", address, time, id);
-  const names = [...parties.map(({ address, name = "" }) => `${name} ${address}`), ...attachments.map(({ name }) => name)];
+  const names = [
+    ...parties.map(({ address, name = "" }) => `${name} ${address}`),
+    ...attachments.map(({ name }) => name),
+  ];
   insertWords(db, id, subject, names.join(" "), text);
   return true;
 }

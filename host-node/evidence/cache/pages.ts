@@ -35,7 +35,8 @@ export function pageFeed(readBlob: ReadBlob): Feed {
       }
       const reading = { time: receipt.timestamp, agent: agentOf(input.actor), dapp: receipt.dappId ?? "" };
       return (db) => {
-        for (const [place, page] of pages.entries()) insertPage(db, { ...page, ...reading, id: pageId(receipt.sequence, place) });
+        for (const [place, page] of pages.entries())
+          insertPage(db, { ...page, ...reading, id: pageId(receipt.sequence, place) });
       };
     },
   };

@@ -8,7 +8,10 @@ export function joinThread(db: Database, id: number, { messageId, references }: 
   const threads = new Set<number>();
   for (const name of new Set([messageId, ...references])) {
     if (!name) continue;
-    const known = db.get<{ thread: number }>("SELECT thread FROM mentions JOIN messages ON id = message WHERE name = ?", name);
+    const known = db.get<{ thread: number }>(
+      "SELECT thread FROM mentions JOIN messages ON id = message WHERE name = ?",
+      name,
+    );
     if (known) threads.add(known.thread);
     else db.run("INSERT INTO mentions VALUES (?, ?)", name, id);
   }
