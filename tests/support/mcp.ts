@@ -3,12 +3,13 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { onTestFinished } from "vitest";
 import { CLI } from "./cli.ts";
 
-export type McpOptions = { pack?: string; agent?: string; client?: ClientOptions };
+export type McpOptions = { pack?: string; agent?: string; client?: ClientOptions; command?: [string, string] };
 
 /** The official client, over stdio, on `counterfoil mcp`. The caller closes it. */
-export async function connectMcp(vault: string, { pack, agent, client: options }: McpOptions = {}) {
-  const args = [CLI, "mcp", "--vault", vault, ...(pack ? ["--pack", pack] : []), ...(agent ? ["--agent", agent] : [])];
-  const transport = new StdioClientTransport({ command: process.execPath, args });
+export async function connectMcp(vault: string, { pack, agent, client: options, command }: McpOptions = {}) {
+  const [node, cli] = command ?? [process.execPath, CLI];
+  const args = [cli, "mcp", "--vault", vault, ...(pack ? ["--pack", pack] : []), ...(agent ? ["--agent", agent] : [])];
+  const transport = new StdioClientTransport({ command: node, args });
   const client = new Client({ name: "test-agent", version: "1.0.0" }, options);
   await client.connect(transport);
 
