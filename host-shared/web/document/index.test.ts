@@ -34,6 +34,15 @@ describe("other types", () => {
     expect(units.at(-1)).toMatchObject({ role: "cell", column: 1, headers: [4] });
   });
 
+  test.each([
+    ["sep=;\r\na;b\r\n1,5;2", ["a", "b", "1,5", "2"]],
+    ["sep=|\na|b", ["a", "b"]],
+    ["Prices\n\na;b\n1,5;2", ["Prices", "a", "b", "1,5", "2"]],
+  ])("%j finds its delimiter", (csv, cells) => {
+    const { units } = read(csv, typed("text/csv"));
+    expect(units.filter((unit) => unit.role === "cell").map((unit) => unit.name)).toEqual(cells);
+  });
+
   test("broken CSV is still text", () => {
     expect(sketch(read('a,"b\nc', typed("text/csv")))).toEqual(['text:pre a,"b\nc']);
   });

@@ -15,7 +15,7 @@ export function readText(raw: string, type: string, url: string): Draft[] {
   const extension = type === "text/plain" ? /\.(\w+)$/.exec(URL.parse(url)?.pathname ?? "")?.[1]?.toLowerCase() : "";
   if (type.endsWith("markdown") || extension === "md") return readMarkdown(text);
   if (type === "text/tab-separated-values") return readSheet(text, "\t") ?? readLines(text);
-  if (type.endsWith("/csv") || extension === "csv") return readSheet(text, delimiterOf(text)) ?? readLines(text);
+  if (type.endsWith("/csv") || extension === "csv") return readCsv(text) ?? readLines(text);
   return readLines(text);
 }
 
@@ -47,20 +47,21 @@ function readMarkdown(text: string): Draft[] {
   return readLines(text.slice(from), out);
 }
 
-/** Spreadsheets in much of Europe save "CSV" with semicolons. */
-function delimiterOf(text: string): string {
-  const header =
-    text
-      .slice(0, 4096)
-      .split("\n", 1)[0]
-      ?.replace(/"[^"]*"/g, "") ?? "";
-  return [",", ";", "\t"].reduce((best, next) => (header.split(next).length > header.split(best).length ? next : best));
+/** Spreadsheets in much of Europe save "CSV" with semicolons, and a first line of `sep=;` tells Excel so. */
+function readCsv(text: string): Draft[] | undefined {
+  const [hint, named] = /^sep=([,;|\t])\n/i.exec(text) ?? [];
+  if (hint && named) return readSheet(text.slice(hint.length), named);
+  const opening = text.slice(0, 4096).replace(/"[^"]*"/g, "");
+  const header = /^.*[,;\t].*/m.exec(opening)?.[0] ?? "";
+  const count = (mark: string): number => header.split(mark).length;
+  const delimiter = [",", ";", "\t"].reduce((best, next) => (count(next) > count(best) ? next : best));
+  return readSheet(text, delimiter);
 }
 
 /** Reads RFC 4180 records as a table headed by the first. Undefined if the text is too large or its quotes are broken. */
 function readSheet(text: string, delimiter: string): Draft[] | undefined {
   const field = new RegExp(
-    `(?:"([^"]*(?:""[^"]*){0,10000})"|([^"\\n${delimiter}][^\\n${delimiter}]*|))(${delimiter}|\\n|$)`,
+    `(?:"([^"]*(?:""[^"]*){0,10000})"|([^"\\n${delimiter}][^\\n${delimiter}]*|))([${delimiter}\\n]|$)`,
     "y",
   );
   const rows: Draft[] = [];
