@@ -1,0 +1,50 @@
+import { on } from "node:events";
+import { Worker } from "node:worker_threads";
+import type { Progress } from "../../host-shared/catalog/envelope.ts";
+import { errorOf } from "../../host-shared/errors/failure.ts";
+import type { Fault, Receipt } from "../../host-shared/protocol/entry.ts";
+import type { RunOptions } from "../../host-shared/vault/vault.ts";
+import { installedFile } from "../client/installation.ts";
+import type { Evidence } from "../evidence/contract.ts";
+import type { MailBatch, Skipped } from "./batches.ts";
+
+export type Imported = {
+  added: number;
+  /** Messages that the vault already had, from this path or any other. */
+  duplicates: number;
+  skipped: number;
+  problems: Skipped[];
+  ignored: MailBatch["ignored"];
+  /** That of the last batch. */
+  receipt: Receipt;
+};
+
+/** Adds the mail at an absolute path, a batch at a step. The next batch is read while one is being sealed. */
+export async function importMail(
+  evidence: Evidence,
+  path: string,
+  options: RunOptions,
+  onProgress: (progress: Progress) => void,
+): Promise<Imported> {
+  const source = `file:${path}`;
+  const workerData = { path, position: await evidence.position(source) };
+  const reader = new Worker(installedFile("mail-reader.js"), { workerData });
+  try {
+    const answers = on(reader, "message", { signal: options.signal });
+    reader.postMessage("next");
+    for (let added = 0; ; ) {
+      const answer: MailBatch | { fault: Fault } = (await answers.next()).value[0];
+      if ("fault" in answer) throw errorOf(answer.fault);
+      const { batch, progress, ignored } = answer;
+      if (!batch.complete) reader.postMessage("next");
+      const sealed = await evidence.add({ ...batch, source }, options);
+      added += sealed.added;
+      onProgress(progress);
+      const { found, skipped, problems } = batch.position;
+      const duplicates = found - skipped - added;
+      if (batch.complete) return { added, duplicates, skipped, problems, ignored, receipt: sealed.receipt };
+    }
+  } finally {
+    await reader.terminate();
+  }
+}
