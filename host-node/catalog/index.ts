@@ -10,6 +10,7 @@ import { webEntries } from "../../host-shared/catalog/entries/web.ts";
 import type { Entry } from "../../host-shared/catalog/entry.ts";
 import { readMore } from "../../host-shared/catalog/parts.ts";
 import { consoleCommand } from "../console/command.ts";
+import { mailImportEntry } from "../mail/entry.ts";
 import { skillsCommand } from "../skills/command.ts";
 import type { Command, DaemonHost } from "./command.ts";
 import { daemonEntries } from "./entries/daemon.ts";
@@ -35,6 +36,7 @@ export const catalog: (Entry<DaemonHost> | Command)[] = [
   installCommand,
   ...dappEntries,
   ...sayEntries,
+  mailImportEntry,
   ...logCommands,
   ...stepEntries,
   ...exportEntries,

@@ -5,8 +5,6 @@ import type { Display } from "../../host-shared/catalog/envelope.ts";
 import { described } from "../../host-shared/catalog/fields.ts";
 import { count } from "../../host-shared/catalog/wording.ts";
 import { printable } from "../../host-shared/protocol/printable.ts";
-import { evidenceOf } from "../evidence/index.ts";
-import { importMail } from "./import-mail.ts";
 
 const imported = z.object({
   added: z.int(),
@@ -49,7 +47,8 @@ export const mailImportEntry = entry({
   trust: "untrusted",
   long: true,
   async handle({ path }, { vault, options, job }) {
-    const { receipt, ...data } = await importMail(evidenceOf(vault), resolve(path), options, (at) => job?.progress(at));
+    const { importMail } = await import("./import-mail.ts");
+    const { receipt, ...data } = await importMail(vault, resolve(path), options, (at) => job?.progress(at));
     return { data, receipt, coverage: { complete: data.skipped === 0 } };
   },
   show: showImported,

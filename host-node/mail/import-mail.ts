@@ -3,9 +3,9 @@ import { Worker } from "node:worker_threads";
 import type { Progress } from "../../host-shared/catalog/envelope.ts";
 import { errorOf } from "../../host-shared/errors/failure.ts";
 import type { Fault, Receipt } from "../../host-shared/protocol/entry.ts";
-import type { RunOptions } from "../../host-shared/vault/vault.ts";
+import type { RunOptions, Vault } from "../../host-shared/vault/vault.ts";
 import { installedFile } from "../client/installation.ts";
-import type { Evidence } from "../evidence/contract.ts";
+import { evidenceOf } from "../evidence/index.ts";
 import type { MailBatch, Skipped } from "./batches.ts";
 
 export type Imported = {
@@ -21,11 +21,12 @@ export type Imported = {
 
 /** Adds the mail at an absolute path, a batch at a step. The next batch is read while one is being sealed. */
 export async function importMail(
-  evidence: Evidence,
+  vault: Vault,
   path: string,
   options: RunOptions,
   onProgress: (progress: Progress) => void,
 ): Promise<Imported> {
+  const evidence = await evidenceOf(vault);
   const source = `file:${path}`;
   const workerData = { path, position: await evidence.position(source) };
   const reader = new Worker(installedFile("mail-reader.js"), { workerData });

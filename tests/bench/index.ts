@@ -13,10 +13,11 @@ const SECTIONS: Record<string, () => Promise<unknown>> = {
   daemon: async () => (await import("./daemon.ts")).benchDaemon(),
   soak: async () => (await import("./daemon.ts")).benchDaemon(600),
   scale: async () => (await import("./scale.ts")).benchScale(),
+  import: async () => (await import("./mail-import.ts")).benchMailImport(),
 };
 
 /** These take minutes, and run only by name or with `all`. */
-const LONG = ["scale", "soak"];
+const LONG = ["import", "scale", "soak"];
 
 const named = process.argv.slice(2);
 const only = named.length === 1 ? SECTIONS[named[0]!] : undefined;
