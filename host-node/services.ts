@@ -17,6 +17,8 @@ export function nodeServices(store: OpenStore, options: ServiceOptions = {}): Se
     platform: nodePlatform,
     web: options.web,
     network: async (kept) => (await import("./transport/node-network.ts")).nodeNetwork(store, kept, options),
+    transport: async (config) =>
+      new (await import("./transport/node-transport.ts")).NodeTransport(config, options.network),
     checkSetting: async (...setting) => (await import("./transport/check-paths.ts")).checkPaths(...setting),
   });
 }

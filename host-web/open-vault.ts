@@ -51,6 +51,7 @@ export async function openVault(options: VaultOptions): Promise<Vault> {
       ...standardServices(opened, {
         platform: webPlatform,
         network: async (kept) => (await import("./transport/fetch-network.ts")).fetchNetwork(opened, kept),
+        transport: async (config) => new (await import("./transport/fetch-transport.ts")).FetchTransport(config),
         checkSetting,
         web: options.web,
       }),

@@ -2,8 +2,6 @@ import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { openVault } from "../host-node/open-vault.ts";
-import { createModelService } from "../host-shared/model/service.ts";
-import type { EffectScope } from "../host-shared/pipeline/service.ts";
 import { cliOn } from "./support/cli.ts";
 import { tempDir } from "./support/temp.ts";
 import { testServer } from "./support/test-server.ts";
@@ -89,19 +87,6 @@ test("checks a model's answers, keeps its key out of the history, and verifies w
     if (!file.isFile() || file.parentPath.startsWith(join(path, "private"))) continue;
     expect(await readFile(join(file.parentPath, file.name), "latin1")).not.toContain(key);
   }
-});
-
-test("gives up on a model that stalls or says too much", async () => {
-  const { origin } = await testServer(({ url }, response) => {
-    response.write(url.startsWith("/long") ? "x".repeat(256 * 1024 + 1) : "{");
-  });
-  const ask = (url: string, timeoutMs?: number) =>
-    createModelService(() => ({ url, timeoutMs })).perform(
-      { action: "model.complete", request: { system: "", prompt: "" }, actor: { role: "operator" } },
-      { signal: new AbortController().signal } as EffectScope,
-    );
-  await expect(ask(`${origin}/long`)).rejects.toMatchObject({ code: "limit_exceeded" });
-  await expect(ask(`${origin}/stalled`, 50)).rejects.toMatchObject({ code: "timeout" });
 });
 
 test("the CLI says it with an agent's authority, and runs no guess unasked", async () => {

@@ -16,7 +16,7 @@ export function createConfigService(config: Config, check?: CheckSetting): Servi
   return concealingService("config", {
     "config.get": {
       fields: ["key"],
-      recorded: (given) => given,
+      recorded: ({ key }) => ({ key: recordedKey(key) }),
       async perform({ key }) {
         const keys = key === undefined ? KEYS : [checkKey(key)];
         return {
@@ -28,7 +28,7 @@ export function createConfigService(config: Config, check?: CheckSetting): Servi
       fields: ["key", "value"],
       // What does not parse may be a credential under the wrong key.
       recorded: ({ key, value = null }) => ({
-        key,
+        key: recordedKey(key),
         value: (isSettingKey(key) ? shown(key, SETTINGS[key].parse(value)) : null) ?? CONCEALED,
       }),
       async perform(given) {
@@ -43,7 +43,7 @@ export function createConfigService(config: Config, check?: CheckSetting): Servi
     },
     "config.unset": {
       fields: ["key"],
-      recorded: (given) => given,
+      recorded: ({ key }) => ({ key: recordedKey(key) }),
       async perform(given) {
         const key = checkKey(given.key);
         await config.set(key, undefined);
@@ -52,6 +52,10 @@ export function createConfigService(config: Config, check?: CheckSetting): Servi
     },
   });
 }
+
+/** What is not a setting's name may be a credential, as in `model.key=VALUE`. */
+const recordedKey = (key: Json | undefined): Json | undefined =>
+  key === undefined || isSettingKey(key) ? key : CONCEALED;
 
 function shown(key: SettingKey, value: Json | undefined): Json {
   return value === undefined ? null : (SETTINGS[key].mask?.(value) ?? value);

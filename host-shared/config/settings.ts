@@ -84,10 +84,16 @@ export const SETTINGS = {
     mask: () => "***",
   }),
   "model.name": setting<string | undefined>({
-    about: "The model that reads text which no rule understands",
+    about: "The model that drafts replies, and reads text which no rule understands",
     expected: "a model's name",
     fallback: undefined,
     parse: matching(/^[!-~]{1,200}$/),
+  }),
+  "model.timeoutMs": setting<number>({
+    about: "How long the model may take to answer",
+    expected: "a whole number of milliseconds, from 1 to 120,000",
+    fallback: 30_000,
+    parse: between(1, 120_000),
   }),
   "model.url": setting<string | undefined>({
     about: "The base address of an OpenAI-compatible endpoint",

@@ -1,17 +1,19 @@
+import type { CounterfoilError } from "../errors/error.ts";
 import { failure } from "../errors/failure.ts";
 import type { Service } from "../pipeline/service.ts";
+import { utf8 } from "../protocol/json.ts";
+import type { Hop, Transport } from "../web/wire/transport.ts";
 
 /** An OpenAI-compatible endpoint. `url` is its base, such as `http://127.0.0.1:11434/v1`. */
-export type ModelEndpoint = { url?: string; name?: string; key?: string; timeoutMs?: number };
+export type ModelEndpoint = { url?: string; name?: string; key?: string; timeoutMs: number };
 
-const DEFAULT_TIMEOUT_MS = 30_000;
 const MAX_ANSWER_BYTES = 256 * 1024;
 
 /** Serves `model.complete`: `{ system, prompt }` gives `{ text }`. No error quotes the endpoint, which may echo the key. */
-export function createModelService(endpoint: () => ModelEndpoint): Service {
+export function createModelService(endpoint: () => ModelEndpoint, transport: Transport): Service {
   return {
     async perform({ request }, scope) {
-      const { url, name, key, timeoutMs = DEFAULT_TIMEOUT_MS } = endpoint();
+      const { url, name, key, timeoutMs } = endpoint();
       if (!url) throw failure("unsupported", { feature: "A model call", remedy: "Set model.url and model.name." });
       const { system, prompt } = (request ?? {}) as { system?: unknown; prompt?: unknown };
       if (typeof system !== "string" || typeof prompt !== "string") {
@@ -22,19 +24,16 @@ export function createModelService(endpoint: () => ModelEndpoint): Service {
         { role: "user", content: prompt },
       ];
       const timeout = AbortSignal.timeout(timeoutMs);
-      const { status, body } = await fetch(`${url.replace(/\/$/, "")}/chat/completions`, {
-        method: "POST",
+      const { status, body } = await post(transport, `${url.replace(/\/$/, "")}/chat/completions`, {
         headers: { "content-type": "application/json", ...(key ? { authorization: `Bearer ${key}` } : {}) },
-        body: JSON.stringify({ model: name, messages }),
-        redirect: "error",
+        body: utf8(JSON.stringify({ model: name, messages })),
         signal: AbortSignal.any([scope.signal, timeout]),
-      })
-        .then(async (response) => ({ status: response.status, body: await readWithinLimit(response) }))
-        .catch(() => {
-          scope.signal.throwIfAborted();
-          if (timeout.aborted) throw failure("timeout", { what: "The model", ms: timeoutMs });
-          throw failure("model_failed", { problem: "could not be reached" });
-        });
+      }).catch((error: CounterfoilError) => {
+        scope.signal.throwIfAborted();
+        if (timeout.aborted) throw failure("timeout", { what: "The model", ms: timeoutMs });
+        const why = error.code === "network_error" ? ` (${error.data.problem})` : "";
+        throw failure("model_failed", { problem: `could not be reached${why}` });
+      });
       if (status !== 200) throw failure("model_failed", { problem: `answered with status ${status}` });
       if (body === undefined) {
         throw failure("limit_exceeded", { what: "The model's answer", limit: MAX_ANSWER_BYTES, unit: "bytes" });
@@ -42,20 +41,30 @@ export function createModelService(endpoint: () => ModelEndpoint): Service {
       const text = contentOf(body);
       return { text: key ? text.replaceAll(key, "***") : text };
     },
+    close: () => transport.close(),
   };
 }
 
-async function readWithinLimit({ body }: Response): Promise<string | undefined> {
-  const reader = body?.getReader();
+/** There is no body if it is over the limit. The operator named this address, so it may be private. */
+async function post(
+  transport: Transport,
+  url: string,
+  request: Pick<Hop, "headers" | "body" | "signal">,
+): Promise<{ status: number; body?: string }> {
+  const hop = { ...request, url: new URL(url), named: true, method: "POST", onSend() {} };
+  const { status, body, discard } = await transport.send(hop);
   const decoder = new TextDecoder();
   let text = "";
   let size = 0;
-  for (let chunk = await reader?.read(); chunk?.value; chunk = await reader?.read()) {
-    size += chunk.value.length;
-    if (size > MAX_ANSWER_BYTES) return void (await reader?.cancel());
-    text += decoder.decode(chunk.value, { stream: true });
+  for await (const chunk of body) {
+    size += chunk.length;
+    if (size > MAX_ANSWER_BYTES) {
+      discard();
+      return { status };
+    }
+    text += decoder.decode(chunk, { stream: true });
   }
-  return text;
+  return { status, body: text };
 }
 
 function contentOf(body: string): string {

@@ -1,9 +1,12 @@
+import type { Config } from "../config/config.ts";
 import type { CheckSetting } from "../config/service.ts";
+import type { ModelEndpoint } from "../model/service.ts";
 import type { Services } from "../pipeline/service.ts";
 import type { OpenStore, Platform } from "../ports.ts";
 import type { WebServiceOptions } from "../web/service.ts";
 import type { NetworkPorts } from "../web/wire/live-wire.ts";
 import type { Network } from "../web/wire/network.ts";
+import type { Transport } from "../web/wire/transport.ts";
 
 export type WebOptions = Pick<WebServiceOptions, "tokenizer" | "weights">;
 
@@ -11,6 +14,8 @@ export type WebOptions = Pick<WebServiceOptions, "tokenizer" | "weights">;
 export type ServicePorts = {
   platform: Platform;
   network(kept: Pick<NetworkPorts, "config" | "keyring" | "jars">): Promise<Network>;
+  /** For the model's endpoint, which needs none of the web's cookies, secrets or policy. */
+  transport(config: Config): Promise<Transport>;
   checkSetting: CheckSetting;
   web?: WebOptions;
 };
@@ -40,11 +45,13 @@ export function standardServices(store: OpenStore, host: ServicePorts): Services
     ...serving(["model.complete"], async () => {
       const { createModelService } = await import("../model/service.ts");
       const settings = await config();
-      return createModelService(() => ({
+      const endpoint = (): ModelEndpoint => ({
         url: settings.get("model.url"),
         name: settings.get("model.name"),
         key: settings.get("model.key"),
-      }));
+        timeoutMs: settings.get("model.timeoutMs"),
+      });
+      return createModelService(endpoint, await host.transport(settings));
     }),
     ...serving(["config.get", "config.set", "config.unset"], async () => {
       const { createConfigService } = await import("../config/service.ts");

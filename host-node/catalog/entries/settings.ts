@@ -10,7 +10,7 @@ import {
   settingKey,
 } from "../../../host-shared/catalog/entries/settings.ts";
 import { described, optional } from "../../../host-shared/catalog/fields.ts";
-import { isPathSetting } from "../../../host-shared/config/settings.ts";
+import { isPathSetting, isSettingKey } from "../../../host-shared/config/settings.ts";
 import { readSecret, readText } from "../../cli/input.ts";
 import { command } from "../command.ts";
 
@@ -69,9 +69,14 @@ export const settingCommands = [
     id: "config.change",
     summary: "Change a setting.",
     cli: { route: "config set", args: ["key", "value"], examples: ["config set files.downloads ./downloads"] },
-    input: z.strictObject({ key: settingKey, value: described(z.string(), "For a list, one item or a JSON array") }),
+    input: z.strictObject({
+      key: settingKey,
+      value: optional(z.string(), "For a list, one item or a JSON array. Left out, it is read as a secret is"),
+    }),
     output: setting,
-    run: ({ key, value }, invocation) =>
-      invocation.forward("config.set", { key, value: isPathSetting(key) ? resolvePaths(value) : value }),
+    async run({ key, value: given }, invocation) {
+      const value = given ?? (isSettingKey(key) ? await readSecret(key) : "");
+      return invocation.forward("config.set", { key, value: isPathSetting(key) ? resolvePaths(value) : value });
+    },
   }),
 ];
