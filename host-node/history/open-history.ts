@@ -35,7 +35,10 @@ async function wasPrunedMeanwhile(input: HistoryInput, { source, failure, steps 
   return (await findPrune(now, steps).finally(now.close)) !== undefined;
 }
 
-/** For reading entries and blobs, with `readLog`. It does not verify them. */
+/**
+ * For reading entries and blobs, with `readLog`. It does not verify them. Close it afterwards.
+ * @example const history = await openHistory("audit.cfx");
+ */
 export async function openHistory(input: HistoryInput): Promise<History & { from?: number; close(): void }> {
   const { open, close } = await locate(input);
   try {

@@ -27,6 +27,7 @@ export type Repair = {
 /**
  * Brings a vault out of safe mode. It keeps the log up to its first bad step, moves the rest to a file in `set-aside/`,
  * rebuilds the caches and records that as a step. It deletes no bytes.
+ * @example const repair = await repairVault("./vault");
  */
 export async function repairVault(path: string, options: Omit<VaultOptions, "path" | "store"> = {}): Promise<Repair> {
   const layout = vaultLayout(path);

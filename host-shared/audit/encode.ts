@@ -41,7 +41,10 @@ const ENCODERS: Record<TimelineFormat, Encoder> = {
   },
 };
 
-/** If the history turns out to be damaged, all that came before is given out first. */
+/**
+ * A timeline as text. If the history turns out to be damaged, all that came before is given out first.
+ * @example for await (const text of encodeTimeline(timeline(history), "csv")) process.stdout.write(text);
+ */
 export async function* encodeTimeline(
   events: AsyncIterable<AuditEvent>,
   format: TimelineFormat,

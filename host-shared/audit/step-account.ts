@@ -38,7 +38,10 @@ async function entryAt(history: History, step: Loose): Promise<Entry | undefined
   return undefined;
 }
 
-/** @example console.log(formatStep(await describeStep(history, 12))); */
+/**
+ * All that one step asked, did and changed.
+ * @example const { events, sections } = await describeStep(history, 12);
+ */
 export async function describeStep(history: History, step: number): Promise<StepAccount> {
   const entry = await entryAt(history, step);
   if (!entry) throw failure("not_found", { what: `step ${step} in this history` });
@@ -106,7 +109,10 @@ async function requestLines(history: History, entry: Entry): Promise<string[]> {
   return [summary, pretty(change)];
 }
 
-/** What a page or a caller wrote is always indented, so it cannot pose as a heading. */
+/**
+ * What a page or a caller wrote is always indented, so it cannot pose as a heading.
+ * @example console.log(formatStep(await describeStep(history, 12)));
+ */
 export function formatStep({ receipt, input, events, sections }: StepAccount): string {
   const { sequence, intent, timestamp, dappId, capabilitiesUsed, receiptHash } = receipt;
   const title = `Step ${sequence}: ${word(intent)} by ${nameOfActor(input.actor)}, ${localTime(timestamp)} (${localOffset(timestamp)})`;

@@ -10,7 +10,16 @@ const tsc = (...args: string[]): string =>
 
 /** Writes dist/types: the declarations that package.json's exports can reach, and no others. */
 export function buildDeclarations(): void {
-  const emit = ["--noEmit", "false", "--noCheck", "--declaration", "--emitDeclarationOnly", "--rootDir", "."];
+  const emit = [
+    "--noEmit",
+    "false",
+    "--noCheck",
+    "--declaration",
+    "--emitDeclarationOnly",
+    "--stripInternal",
+    "--rootDir",
+    ".",
+  ];
   for (const host of ["host-node", "host-web"]) tsc("-p", host, ...emit, "--outDir", ALL);
   cpSync("wit/generated", join(ALL, "wit/generated"), { recursive: true });
 

@@ -37,6 +37,13 @@ test.each([
   [{ source: "export function run() {}\nlet = = 1" }, /does not compile: SyntaxError: .* at index\.js:2/],
   [{ source: "import 'node:fs'; export function run() {}" }, /could not load module 'node:fs'/],
   [{ source: "export default function run() {}" }, /must export a function named run/],
+  [{ source: "module.exports = { run() {} };" }, /is CommonJS/],
+  [{ source: "exports.run = () => 1;" }, /is CommonJS/],
+  [{ source: "const fs = require('fs'); export function run() {}" }, /is CommonJS/],
+  [{ source: "const { KEY } = process.env; export function run() {}" }, /as it loads: .*process is not defined/],
+  [{ source: "for (;;); export function run() {}" }, /as it loads: This run's work/],
+  [{ source: "await new Promise(() => {}); export function run() {}" }, /as it loads: .*nothing can settle/],
+  [{ source: "export const started = Date.now();" }, /must export a function named run/],
   [{ manifest: withIntent({ input: { pattern: "(" } }) }, /has a schema that does not compile/],
 ])("%j could never run, and is refused", async (change, words) => {
   await expect(checkDApp({ ...tally, ...change }, nodePlatform)).rejects.toMatchObject({
@@ -48,4 +55,11 @@ test.each([
 test("a top level that fails only at some times is not refused", async () => {
   const dapp = { ...tally, source: `if (Date.now() < 1) throw 1;\n${tally.source}` };
   expect(await checkDApp(dapp, nodePlatform)).toEqual(dapp);
+});
+
+test("limits above the defaults let a heavy top level load, and those below refuse nothing", async () => {
+  const dapp = { ...tally, source: `new Uint8Array(40e6);\n${tally.source}` };
+  await expect(checkDApp(dapp, nodePlatform)).rejects.toThrow(/fails as it loads: This run's memory/);
+  expect(await checkDApp(dapp, nodePlatform, () => ({ memory: 64 << 20 }))).toEqual(dapp);
+  expect(await checkDApp(tally, nodePlatform, () => ({ fuel: 10 }))).toEqual(tally);
 });

@@ -69,11 +69,11 @@ describe("limits", () => {
     expect((await probe("const f = (n) => n && 1 + f(n - 1); return f(900)")).result).toBe(900);
   });
 
-  test("allow 15,000 writes by default", async () => {
+  test("allow 20,000 writes by default", async () => {
     const { calls, error } = await probe(
-      "for (let i = 0; i < 15000; i++) await ctx.storage.write('key/' + i, { i, name: 'n' + i })",
+      "for (let i = 0; i < 20000; i++) await ctx.storage.write('key/' + i, { i, name: 'n' + i })",
     );
-    expect([calls.length, error]).toEqual([15_000, undefined]);
+    expect([calls.length, error]).toEqual([20_000, undefined]);
   });
 
   test("charge for lists that make the kernel work and give the dApp nothing to parse", async () => {
@@ -83,7 +83,7 @@ describe("limits", () => {
       refused++;
       return encodeJson({ error: { code: "limit_exceeded", data: {} } });
     });
-    expect(refused).toBe(25);
+    expect(refused).toBe(32);
     const { calls } = await probe(
       "for (let i = 0; i < 5000; i++) await ctx.storage.delete('' + i); for (;;) await ctx.storage.list()",
     );
@@ -190,7 +190,7 @@ test("the version names this binary, these limits and this cost of a run", async
   }).toMatchInlineSnapshot(`
     {
       "DEFAULT_LIMITS": {
-        "fuel": 50000000,
+        "fuel": 64000000,
         "memory": 33554432,
       },
       "MAX_LIMITS": {
@@ -199,7 +199,7 @@ test("the version names this binary, these limits and this cost of a run", async
       },
       "SANDBOX_VERSION": "qjs1",
       "binary": "48630453c80d68a2baf3b85baa04f0a127707b7014189a623868c783ab227e7f",
-      "fuel": 49980648n,
+      "fuel": 63980648n,
     }
   `);
 });

@@ -1,7 +1,7 @@
 import type { Limits } from "../protocol/manifest.ts";
 
 // Changing any of these changes what old steps would do, and so needs a new `SANDBOX_VERSION`.
-export const DEFAULT_LIMITS: Required<Limits> = { fuel: 50_000_000, memory: 32 << 20 };
+export const DEFAULT_LIMITS: Required<Limits> = { fuel: 64_000_000, memory: 32 << 20 };
 export const MAX_LIMITS: Required<Limits> = { fuel: 1_000_000_000, memory: 256 << 20 };
 
 /** A verifier replays with limits from a stranger's export, so nothing about them is taken on trust. */
