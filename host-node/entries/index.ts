@@ -23,7 +23,8 @@ export type {
   RunOptions,
   Vault,
 } from "../../host-shared/vault/vault.ts";
-export type { Tokenizer, Weights } from "../../host-shared/web/observation/index.ts";
+export type { Tokenizer } from "../../host-shared/web/observation/contract.ts";
+export type { Weights } from "../../host-shared/web/observation/core.ts";
 export { loadDApp } from "../dapps/load.ts";
 export { importVault } from "../history/import.ts";
 export { openVault, type VaultOptions } from "../open-vault.ts";

@@ -18,9 +18,10 @@ export const systemDial: Dial = (addresses, port) => {
   return connect({ host: "checked.invalid", port, lookup, autoSelectFamily: true });
 };
 
+/** @internal */
 export type Route = { proxy?: string; proxyBypass: string[]; ca?: string; timeoutMs: number };
 
-/** Opens connections to addresses that the guard admits, directly or through a proxy. */
+/** @internal Opens connections to addresses that the guard admits, directly or through a proxy. */
 export class Connector {
   readonly #guard: Guard;
   readonly #dial: Dial;

@@ -8,7 +8,7 @@ export type Resolve = (host: string) => Promise<string[]>;
 
 export const systemResolve: Resolve = async (host) => (await lookup(host, { all: true })).map(({ address }) => address);
 
-/** Decides which addresses a destination may be reached at. */
+/** @internal Decides which addresses a destination may be reached at. */
 export class Guard {
   readonly #resolve: Resolve;
   readonly #refused: () => string[];

@@ -37,7 +37,10 @@ export function planExport(length: number, { from = 0, to = length - 1 }: StepRa
   return { kind: from === 0 && to === length - 1 ? "vault" : "range", from, to };
 }
 
-/** Closes the stream once the export is whole, and aborts it otherwise. It is given no way to the private store. */
+/**
+ * Closes the stream once the export is whole, and aborts it otherwise. It is given no way to the private store.
+ * @internal
+ */
 export async function writeExport(
   platform: Platform,
   history: RestorableHistory,

@@ -15,7 +15,7 @@ export type ExportOptions = StepRange & { signal?: AbortSignal };
 
 type ExportPorts = Pick<Ports, "platform" | "store" | "createFile">;
 
-/** Exports a vault as it was at one moment, while it goes on taking steps. */
+/** @internal Exports a vault as it was at one moment, while it goes on taking steps. */
 export class Exporter {
   readonly #ports: ExportPorts;
   readonly #length: number;

@@ -47,6 +47,7 @@ export type Pruned = { before: number; removed: number; receipt: Receipt };
 /**
  * Takes the step, and then removes the blobs that it covers. `underWay` is all that the vault is doing at this moment:
  * a run stores its blobs before any entry names them.
+ * @internal
  */
 export async function prune(
   pipeline: Pipeline,

@@ -17,7 +17,7 @@ export type RecordedChange = {
   needsApproval?: boolean;
 };
 
-/** All that a retry needs: the service's own record, the run's intent, and its effects before this one. */
+/** @internal All that a retry needs: the service's own record, the run's intent, and its effects before this one. */
 export type ChangeDetail = { change: JsonObject; intent: Intent; effects: Effect[] };
 
 export type Approval = {
@@ -35,7 +35,7 @@ export type OpenOperation = { actor: Actor; change: RecordedChange };
 
 export const sameActor = (a: Actor, b: Actor): boolean => a.role === b.role && a.name === b.name;
 
-/** Reads approvals from the state. */
+/** @internal Reads approvals from the state. */
 export class Approvals {
   readonly #kernel: Kernel;
   /** Those that were approved and unused when last read. Every step looks here, so it must be cheap. */

@@ -29,7 +29,7 @@ export function serviceEffect({ receipt, input, outcome }: Entry): Effect | unde
   return receipt.dappId === null && !aborted ? input.effects[0] : undefined;
 }
 
-/** Builds what a caller is told of an entry: a step, or an error that is thrown. */
+/** @internal Builds what a caller is told of an entry: a step, or an error that is thrown. */
 export class Reporter {
   readonly #kernel: Kernel;
   readonly #layouts = new Map<string, Layout>();
@@ -60,7 +60,7 @@ export class Reporter {
   }
 }
 
-/** What an entry's caller is told. A service step's answer is read from its blob. */
+/** @internal What an entry's caller is told. A service step's answer is read from its blob. */
 export async function answerOf(entry: Entry, readBlob: ReadBlob): Promise<Answer> {
   const effect = serviceEffect(entry);
   return effect ? decodeJson<Answer>(await readBlob(effect.answer)) : entry.outcome;

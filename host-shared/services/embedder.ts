@@ -1,7 +1,7 @@
 import { errorOf, failure } from "../errors/failure.ts";
 import type { Service, Services } from "../pipeline/service.ts";
 import type { Platform } from "../ports.ts";
-import { encodeJson, type Json } from "../protocol/json.ts";
+import { encodeJson, type Json, type JsonObject } from "../protocol/json.ts";
 import { strictJson } from "../protocol/strict-json.ts";
 import { type HostService, type HostServices, type ServiceCaller, ServiceError } from "./host-service.ts";
 
@@ -36,7 +36,7 @@ function serviceOf(platform: Platform, name: string, service: HostService): Serv
       const caller: ServiceCaller = { actor: { ...actor }, dappId, callId, signal };
       // A copy, since the request is still to be recorded.
       const answer = await untilAborted(signal, () => ask(name, service, structuredClone(request), caller));
-      return JSON.parse(strictJson({ result: answer ?? null })).result;
+      return copyOf({ result: answer ?? null }).result as Json;
     },
   };
 }
@@ -47,11 +47,13 @@ async function ask(name: string, service: HostService, request: Json, caller: Se
   } catch (cause) {
     const told =
       cause instanceof ServiceError
-        ? errorOf({ code: `service.${cause.code}`, data: { ...cause.data, message: cause.message } })
+        ? errorOf({ code: `service.${cause.code}`, data: copyOf({ ...cause.data, message: cause.message }) })
         : failure("service_failed", { service: name });
     throw told.causedBy(cause);
   }
 }
+
+const copyOf = (given: object): JsonObject => JSON.parse(strictJson(given));
 
 /** A function that never settles must not hold up its dApp, or `close`, past the deadline. */
 function untilAborted<Value>(signal: AbortSignal, task: () => Promise<Value>): Promise<Value> {

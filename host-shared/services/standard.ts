@@ -3,14 +3,15 @@ import type { CheckSetting } from "../config/service.ts";
 import type { ModelEndpoint } from "../model/service.ts";
 import type { Services } from "../pipeline/service.ts";
 import type { OpenStore, Platform } from "../ports.ts";
-import type { WebServiceOptions } from "../web/service.ts";
+import type { Tokenizer } from "../web/observation/contract.ts";
+import type { Weights } from "../web/observation/core.ts";
 import type { NetworkPorts } from "../web/wire/live-wire.ts";
 import type { Network } from "../web/wire/network.ts";
 import type { Transport } from "../web/wire/transport.ts";
 
-export type WebOptions = Pick<WebServiceOptions, "tokenizer" | "weights">;
+export type WebOptions = { tokenizer?: Tokenizer; weights?: Partial<Weights> };
 
-/** What differs between hosts. */
+/** @internal What differs between hosts. */
 export type ServicePorts = {
   platform: Platform;
   network(kept: Pick<NetworkPorts, "config" | "keyring" | "jars">): Promise<Network>;
@@ -20,7 +21,7 @@ export type ServicePorts = {
   web?: WebOptions;
 };
 
-/** The services of every vault. Each loads on first use, so a vault that only runs dApps pays for none. */
+/** @internal The services of every vault. Each loads on first use, so a vault that only runs dApps pays for none. */
 export function standardServices(store: OpenStore, host: ServicePorts): Services {
   const config = once(async () => (await import("../config/config.ts")).Config.open(store.private));
   const keyring = once(async () => (await import("../secrets/keyring.ts")).Keyring.open(store.private));

@@ -14,7 +14,10 @@ type PageRules = Component["page"];
 /** WebAssembly memory never shrinks, so an instance that has handled more units than this is let go. */
 const KEEP_UP_TO_UNITS = 20_000;
 
-/** The component's page rules, in an instance apart from the kernel's. It holds no page, so one serves every session. */
+/**
+ * The component's page rules, in an instance apart from the kernel's. It holds no page, so one serves every session.
+ * @internal
+ */
 export class PageCore {
   readonly #module: WebAssembly.Module;
   #rules: PageRules | undefined;
@@ -33,6 +36,7 @@ export class PageCore {
   }
 }
 
+/** @internal */
 export async function loadPageCore(platform: Platform): Promise<PageCore> {
   return new PageCore(await platform.wasm("core"));
 }

@@ -9,13 +9,17 @@ export const RUNAWAYS: Record<string, string> = {
   "big integers": "const n = 7n ** 20000n; for (;;) (n * n) / (n + 1n)",
   copies: "const a = new Uint8Array(12e6), b = new Uint8Array(12e6); for (;;) a.set(b)",
   "scattered memory": `const a = new Uint32Array(6e6); for (let i = 0; ; ) a[(i = (i * 7 + 1000003) % 6e6)]++`,
+  collecting: "const kept = Array.from({ length: 15e4 }, () => ({})); for (;;) { const a = { kept }; a.a = a }",
+  "long keys": "const map = new Map(), key = 'k'.repeat(1e6); for (;;) map.has(key)",
+  "colliding keys": "const map = new Map(); for (let i = 0; ; i++) map.set(2 ** 32 * (i % 1e5), i)",
+  "number formats": "for (let x = 1e300; ; ) parseFloat((x / 7).toString(7))",
   compiling: "for (;;) eval('(function (a) { return a + 1 })')",
   reads: "for (;;) await ctx.storage.read('a')",
   "large reads": "await ctx.storage.write('a', 'x'.repeat(1e6)); for (;;) await ctx.storage.read('a')",
   "refused writes": "const v = 'x'.repeat(1e6); for (;;) await ctx.storage.write('a', v).catch(() => {})",
   "lists over deleted keys":
     "for (let i = 0; i < 5000; i++) await ctx.storage.delete('k'.repeat(400) + i); for (;;) await ctx.storage.list()",
-  "writes, then a result": "for (let i = 0; i < 15000; i++) await ctx.storage.write('' + i, i); for (;;);",
+  "writes, then a loop": "for (let i = 0; i < 15000; i++) await ctx.storage.write('' + i, i); for (;;);",
   printing: "for (;;) console.log('x')",
   "memory, between calls": "const a = new Uint8Array(25e6).fill(1); for (;;) await ctx.storage.read('a')",
 };
