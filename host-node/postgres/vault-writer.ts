@@ -1,0 +1,80 @@
+import { CounterfoilError } from "../../host-shared/errors/error.ts";
+import { failure } from "../../host-shared/errors/failure.ts";
+import { type Change, type Committer, sizeOf, takeBatch } from "./committer.ts";
+import type { VaultRows } from "./vault-rows.ts";
+
+/** PostgreSQL takes no message of 1 GB. */
+const MAX_WRITE_BYTES = 512 << 20;
+
+type Waiting = { changes: Change[]; bytes: number; resolve(): void; reject(error: unknown): void };
+
+/** A vault, as the database gave it to one claim. */
+export type Claimed = { vaultId: string; claim: string; length: number };
+
+/** Writes one vault's changes in numbered turns, one at a time, so that a repeated or a late statement does no harm. */
+export class VaultWriter {
+  /** The number of durable entries. */
+  length: number;
+  readonly #claimed: Claimed;
+  readonly #committer: Committer;
+  readonly #rows: VaultRows;
+  readonly #waiting: Waiting[] = [];
+  #turns = 0;
+  #writing?: Promise<void>;
+  #failure?: unknown;
+
+  constructor(claimed: Claimed, committer: Committer, rows: VaultRows) {
+    this.length = claimed.length;
+    this.#claimed = claimed;
+    this.#committer = committer;
+    this.#rows = rows;
+  }
+
+  /** Resolves once the changes are durable. After the database fails one, it takes no more. */
+  write(changes: Change[]): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const bytes = sizeOf(changes);
+      if (bytes > MAX_WRITE_BYTES)
+        throw failure("limit_exceeded", { what: "A write to PostgreSQL", limit: MAX_WRITE_BYTES, unit: "bytes" });
+      this.#waiting.push({ changes, bytes, resolve, reject });
+      this.#writing ??= this.#drain();
+    });
+  }
+
+  async settled(): Promise<void> {
+    await this.#writing;
+  }
+
+  async #drain(): Promise<void> {
+    while (this.#waiting.length > 0) {
+      const batch = takeBatch(this.#waiting);
+      try {
+        await this.#takeTurn(batch.flatMap(({ changes }) => changes));
+        for (const { resolve } of batch) resolve();
+      } catch (error) {
+        this.#failure = error;
+        for (const { reject } of batch) reject(error);
+      }
+    }
+    this.#writing = undefined;
+  }
+
+  async #takeTurn(changes: Change[]): Promise<void> {
+    if (this.#failure) throw this.#failure;
+    const { vaultId, claim } = this.#claimed;
+    const newest = changes.findLast(({ kind }) => kind === "entry");
+    const length = newest ? Number(newest.name) + 1 : this.length;
+    const isDurable = await this.#committer
+      .commit({ claim, number: ++this.#turns, length, changes })
+      // An attempt whose answer was lost may have landed before the vault was taken over. The log says whether it did.
+      .then((accepted) => accepted || (newest?.body && this.#rows.hasEntry(newest.name, newest.body)))
+      .catch(unresolved);
+    if (!isDurable) throw failure("vault_lost", { vault: vaultId, retryable: true });
+    this.length = length;
+  }
+}
+
+function unresolved(cause: Error): never {
+  const message = `${cause.message} The last write may or may not have landed, which the next opening shows.`;
+  throw new CounterfoilError("vault_unavailable", message, { cause, retryable: true });
+}
