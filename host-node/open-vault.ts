@@ -45,7 +45,7 @@ export async function openVault(options: VaultOptions): Promise<Vault> {
   const services = embedderServices(nodePlatform, options.services);
   const evidence = new EvidenceHost(path);
   const vault = await openVaultOn({
-    store,
+    store: { open: () => store.open({ signer }) },
     platform: nodePlatform,
     clock,
     entropy,

@@ -51,8 +51,15 @@ export interface History {
 /** Where a vault lives. */
 export interface Store {
   /** Becomes the one writer, creating the vault on first use. Rejects with `vault_busy` while another holds it. */
-  open(): Promise<OpenStore>;
+  open(opening?: Opening): Promise<OpenStore>;
 }
+
+export type Opening = {
+  /** The embedder's own, from which a store that encrypts can derive a key. */
+  signer?: Signer;
+  /** An import of this many steps follows. An empty vault should then open for nothing else until they are all there. */
+  importing?: number;
+};
 
 export interface OpenStore extends History {
   /** The number of whole, durable entries. */

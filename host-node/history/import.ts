@@ -2,6 +2,7 @@ import { existsSync, mkdtempSync, readdirSync, renameSync, rmdirSync, rmSync, st
 import { join } from "node:path";
 import { failure } from "../../host-shared/errors/failure.ts";
 import { copyHistory } from "../../host-shared/history/copy.ts";
+import type { Store } from "../../host-shared/ports.ts";
 import type { Report } from "../../host-shared/verify/report.ts";
 import { type VerifyOptions, verifyHistory } from "../../host-shared/verify/verify.ts";
 import { nodePlatform } from "../platform.ts";
@@ -11,22 +12,23 @@ import { type VaultLayout, vaultLayout } from "../store/layout.ts";
 import { type HistoryInput, locate } from "./open-history.ts";
 
 /**
- * Verifies a whole vault's export, and makes a vault of it. That vault is read-only until its key is moved in.
+ * Verifies a whole vault's export, and makes a vault of it in a folder or a store. That vault is read-only until its key is moved in.
  * @example await importVault("backup.cfx", "./restored", { key });
  */
 export async function importVault(
   input: HistoryInput,
-  path: string,
+  destination: string | Store,
   options: Omit<VerifyOptions, "quick"> = {},
 ): Promise<Report> {
-  const vault = vaultLayout(path);
-  refuseUnlessEmpty(vault);
+  if (typeof destination === "string") refuseUnlessEmpty(vaultLayout(destination));
   const { open, close } = await locate(input);
   try {
     const report = await verifyHistory(nodePlatform, open, { ...options, quick: false });
     const problem = objectionTo(report);
     if (problem) throw failure("import_refused", { problem });
-    await assemble(vault, async (folder) => copyHistory(nodePlatform, await open(), report, fileStore(folder)));
+    const copyTo = async (store: Store): Promise<void> => copyHistory(nodePlatform, await open(), report, store);
+    if (typeof destination !== "string") await copyTo(destination);
+    else await assemble(vaultLayout(destination), (folder) => copyTo(fileStore(folder)));
     return report;
   } finally {
     close();

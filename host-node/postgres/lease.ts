@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { type Database, PATIENCE_MS } from "./database.ts";
+import { type Database, PATIENCE_MS, TIMEOUT_MS } from "./database.ts";
 import { ensureSchema } from "./schema.ts";
 
 const RENEWALS_PER_LEASE = 5;
@@ -61,7 +61,11 @@ export class Lease {
     const released = [...this.#released];
     const ms = this.hasEnded ? 0 : this.#ms;
     const values = [this.id, ms, released];
-    await this.#database.once({ text: "CALL counterfoil.renew($1, $2, $3)", values, timeoutMs: this.#ms / 2 });
+    await this.#database.once({
+      text: "CALL counterfoil.renew($1, $2, $3)",
+      values,
+      timeoutMs: Math.min(this.#ms / 2, TIMEOUT_MS),
+    });
     this.#isInForce = ms > 0;
     for (const claim of released) this.#released.delete(claim);
   }

@@ -14,7 +14,7 @@ export type PostgresStoreOptions = {
 export type Settings = { vaultId: string; leaseMs: number; key?: Buffer; previousKey?: Buffer };
 
 const MAX_ID_LENGTH = 256;
-const LEASE_MS = { least: 100, usual: 5000, most: 3_600_000 };
+const LEASE_MS = { least: 500, usual: 5000, most: 3_600_000 };
 
 export function checkArguments(pool: PostgresPool, vaultId: string, options: PostgresStoreOptions): Settings {
   const refuse = (path: string, problem: string): never => {
@@ -29,7 +29,8 @@ export function checkArguments(pool: PostgresPool, vaultId: string, options: Pos
     refuse("The third argument", "must be an object: postgresStore(pool, vaultId, { key })");
 
   const { key: given, previousKey: previous, leaseMs = LEASE_MS.usual, ...others } = options;
-  for (const name of Object.keys(others)) refuse(name, "is not an option. The options are key, previousKey and leaseMs");
+  for (const name of Object.keys(others))
+    refuse(name, "is not an option. The options are key, previousKey and leaseMs");
   if (!Number.isInteger(leaseMs) || leaseMs < LEASE_MS.least || leaseMs > LEASE_MS.most)
     refuse("leaseMs", `must be a whole number from ${LEASE_MS.least} to ${LEASE_MS.most}`);
 

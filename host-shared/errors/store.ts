@@ -6,4 +6,14 @@ export const storeErrors = {
     `The log ${incomplete ? "ends inside the frame" : "has a damaged frame"} at byte ${offset}.`,
   vault_busy: ({ vault }: { vault: string; retryable: boolean }) =>
     `Another writer holds ${vault}. Close it there, or if that is the daemon: counterfoil daemon stop`,
+  vault_lost: ({ vault }: { vault: string; retryable: boolean }) =>
+    `The database no longer has this process as the writer of ${JSON.stringify(vault)}, and refused its write.`,
+  import_unfinished: ({ vault }: { vault: string }) =>
+    `An import into ${JSON.stringify(vault)} did not finish, so it holds only part of a history. Import it again.`,
+  store_key_required: ({ vault }: { vault: string }) =>
+    `The signing key and secrets of ${JSON.stringify(vault)} are kept encrypted, and there is no key for that. Pass postgresStore(pool, vaultId, { key }), or set COUNTERFOIL_STORE_KEY. For a new vault, make one with: openssl rand -hex 32`,
+  store_key_wrong: ({ vault }: { vault: string }) =>
+    `The private store of ${JSON.stringify(vault)} is encrypted under another key, or another signer's. Nothing was changed. Pass that key, as key or as previousKey, or that signer.`,
+  private_damaged: ({ vault }: { vault: string }) =>
+    `A value in the private store of ${JSON.stringify(vault)} has been changed or moved. Restore it from a backup.`,
 } satisfies Explanations;

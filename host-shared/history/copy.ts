@@ -1,4 +1,5 @@
 import { Kernel } from "../core/kernel.ts";
+import { CounterfoilError } from "../errors/error.ts";
 import { failure } from "../errors/failure.ts";
 import type { History, OpenStore, Platform, Store } from "../ports.ts";
 import type { Hash } from "../protocol/json.ts";
@@ -10,9 +11,11 @@ const BLOBS_AT_ONCE = 16;
 /** Copies the steps that a report vouches for, and their blobs, into an empty store. Throws if they have since changed. */
 export async function copyHistory(platform: Platform, history: History, verified: Report, store: Store): Promise<void> {
   const kernel = await Kernel.create(platform);
-  const target = await store.open();
+  const target = await store.open({ importing: verified.steps });
+  const changed = failure("import_refused", { problem: "It changed while being read." });
   try {
-    let receiptHash: Hash | undefined;
+    if (target.length > 0)
+      throw new CounterfoilError("vault_not_empty", "The store already holds a vault. Import into a new one.");
     for await (const batch of batchesOf(history, 0, verified.steps - 1)) {
       for (const bytes of batch) kernel.link(bytes);
       const entries = batch.map(parseEntry);
@@ -22,11 +25,12 @@ export async function copyHistory(platform: Platform, history: History, verified
           hashes.slice(at, at + BLOBS_AT_ONCE).map((hash) => copyBlob(platform, history, target, hash)),
         );
       }
+      // Before the last append, which is what makes the copy a vault.
+      const isLast = target.length + batch.length === verified.steps;
+      if (isLast && entries.at(-1)?.receipt.receiptHash !== verified.receiptHash) throw changed;
       await target.append(batch);
-      receiptHash = entries.at(-1)?.receipt.receiptHash;
     }
-    if (receiptHash !== verified.receiptHash)
-      throw failure("import_refused", { problem: "It changed while being read." });
+    if (target.length !== verified.steps) throw changed;
   } finally {
     await target.close();
   }

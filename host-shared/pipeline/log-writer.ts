@@ -12,8 +12,8 @@ const SIGNED_TOGETHER = 16;
 
 export function safeMode(cause: unknown): CounterfoilError {
   const reason = (cause instanceof Error ? cause.message : String(cause)).replace(/\.$/, "");
-  const signerFailed = cause instanceof CounterfoilError && cause.code === "signer_failed";
-  const wayOut = signerFailed ? "close it and open it again." : "counterfoil repair";
+  const isLogSound = cause instanceof CounterfoilError && (cause.retryable || cause.code === "signer_failed");
+  const wayOut = isLogSound ? "close it and open it again." : "counterfoil repair";
   const remedy = `It can be read, verified and exported. Once the cause is mended: ${wayOut}`;
   return new CounterfoilError("safe_mode", `The vault is in safe mode: ${reason}. ${remedy}`, { cause });
 }

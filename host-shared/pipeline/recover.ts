@@ -38,7 +38,8 @@ export async function recover(store: OpenStore, platform: Platform): Promise<Rec
       }
     }
   } catch (error) {
-    if (!(error instanceof CounterfoilError)) throw error;
+    // A store that cannot be reached is not damaged.
+    if (!(error instanceof CounterfoilError) || error.code === "vault_unavailable") throw error;
     recovered.damage = new CounterfoilError(error.code, `step ${next} is damaged. ${error.message}`, { cause: error });
   }
 

@@ -32,7 +32,7 @@ export class Replayer {
     try {
       return await this.#replay(entry, bytes);
     } catch (error) {
-      if (!(error instanceof CounterfoilError)) throw error;
+      if (!(error instanceof CounterfoilError) || error.code === "vault_unavailable") throw error;
       if (error.code === "blob_missing") return { verdict: "unchecked", reason: "blob_missing" };
       return { verdict: "failed", problem: error.message };
     } finally {
