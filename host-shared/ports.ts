@@ -3,10 +3,11 @@
 import type { Fault } from "./protocol/entry.ts";
 import type { Bytes, Hash } from "./protocol/json.ts";
 
-// Node's types lack it, and a project that embeds a vault may have no others.
+// Node's types lack these, and a project that embeds a vault may have no others.
 declare global {
   namespace WebAssembly {
     interface Module {}
+    interface Instance {}
   }
 }
 
