@@ -1,4 +1,5 @@
 import { failure } from "../host-shared/errors/failure.ts";
+import type { Services } from "../host-shared/pipeline/service.ts";
 import type { Clock, Entropy, Signer, Store } from "../host-shared/ports.ts";
 import { embedderServices } from "../host-shared/services/embedder.ts";
 import type { HostServices } from "../host-shared/services/host-service.ts";
@@ -37,7 +38,12 @@ export type VaultOptions = {
  * Opens a vault, creating it on first use. The caller is the operator.
  * @example const vault = await openVault({ path: "./vault" });
  */
-export async function openVault(options: VaultOptions): Promise<Vault> {
+export function openVault(options: VaultOptions): Promise<Vault> {
+  return openVaultWith({}, options);
+}
+
+/** For the daemon, which has services of its own. */
+export async function openVaultWith(own: Services, options: VaultOptions): Promise<Vault> {
   const { path, clock = Date.now, entropy = nodeEntropy } = options;
   const store = options.store ?? (path ? fileStore(path) : undefined);
   if (!store) throw failure("invalid_input", { path: "openVault", problem: "needs a path or a store" });
@@ -57,6 +63,7 @@ export async function openVault(options: VaultOptions): Promise<Vault> {
       ...services,
       ...nodeServices(opened, { folder: path, network: options.network, web: options.web }),
       ...evidence.services(opened),
+      ...own,
     }),
   });
   return evidence.attach(vault);

@@ -8,6 +8,7 @@ import type { Json, JsonObject } from "../protocol/json.ts";
 import type { EventKind, Happening } from "./event.ts";
 import { type Glimpse, glimpseOf } from "./glimpse.ts";
 import { at, itemsOf, type Loose, phrase, quote, readJson, some, word } from "./loose-json.ts";
+import { replyEvent } from "./reply-events.ts";
 
 /** Errors that mean "you may not", as opposed to "it went wrong". */
 const REFUSAL = /^(permission_required|approval_required|capability_undeclared|\w+_denied)$/;
@@ -65,6 +66,8 @@ export async function effectEvents(effect: Effect, history: History): Promise<Ha
   const change = changesAnything(effect);
   const blob = await readJson(history, effect.answer);
   const answer = at(blob, "json");
+  const ofReply = replyEvent(effect, answer);
+  if (ofReply) return [ofReply];
   const lost = "unreadable" in blob ? `(the answer is ${blob.unreadable})` : undefined;
   const seen = action.startsWith("web.") ? glimpseOf(at(answer, "result")) : undefined;
   const exchanges = exchangesOf(answer);

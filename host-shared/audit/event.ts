@@ -21,7 +21,16 @@ export type EventKind =
   | "disallowed"
   | "settled"
   | "pruned"
-  | "noted";
+  | "noted"
+  | "armed"
+  | "disarmed"
+  | "switched"
+  | "collected"
+  | "prepared"
+  | "held"
+  | "closed"
+  | "completed"
+  | "reconciled";
 
 /** One thing that a step did. `text` goes on from `kind`: "approved" "a12 for scout: POST https://…". */
 export type Happening = {

@@ -11,6 +11,7 @@ import { exchangesOf, messageOf, sayAction } from "./effect-events.ts";
 import type { AuditEvent } from "./event.ts";
 import { at, itemsOf, type Loose, readJson, toJson, word } from "./loose-json.ts";
 import { localOffset, localTime } from "./period.ts";
+import { describeReply } from "./reply-events.ts";
 import { changeIn, nameOfActor, summaryOf } from "./system-events.ts";
 import { eventsOf } from "./timeline.ts";
 
@@ -102,6 +103,7 @@ async function requestLines(history: History, entry: Entry): Promise<string[]> {
   if ("unreadable" in detail) return [summary, `The request is ${detail.unreadable}.`];
   const { change } = detail;
   try {
+    if (at(change, "kind") === "reply") return [describeReply(change)];
     if (at(change, "kind") === "http") return [describeRequest(change as RequestDetail)];
   } catch {
     // An export can hold any shape, and then it is shown as it is.

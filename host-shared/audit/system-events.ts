@@ -111,7 +111,8 @@ export async function systemEvent(
   }
   const approval = at(said.result, "approval");
   const approver = approvers.get(toJson(approval));
-  const authority = approval ? `approval ${word(approval)}${approver ? ` by ${approver}` : ""}` : "a standing grant";
+  const standing = at(said.payload, "run", "action") === "reply.send" ? "live mode" : "a standing grant";
+  const authority = approval ? `approval ${word(approval)}${approver ? ` by ${approver}` : ""}` : standing;
   return { kind: "sent", text: `${request}${through}, under ${authority}`, change: true };
 }
 

@@ -1,11 +1,13 @@
 import { userInfo } from "node:os";
 import * as z from "zod/mini";
 import { decided, type Review, showReview } from "../../../host-shared/catalog/entries/approvals.ts";
+import type { Reply } from "../../../host-shared/catalog/envelope.ts";
 import { described, optional } from "../../../host-shared/catalog/fields.ts";
 import { CounterfoilError } from "../../../host-shared/errors/error.ts";
 import { failure } from "../../../host-shared/errors/failure.ts";
 import { shellWord } from "../../../host-shared/errors/kernel.ts";
 import { atTerminal, prompt } from "../../cli/input.ts";
+import type { Invocation } from "../../cli/invocation.ts";
 import { print } from "../../cli/terminal.ts";
 import { type Command, command } from "../command.ts";
 
@@ -16,6 +18,27 @@ function accountName(): string {
   } catch {
     return `uid ${process.getuid?.()}`;
   }
+}
+
+export async function decideAtTerminal(
+  decision: "approve" | "reject",
+  { id, reason }: { id: string; reason?: string },
+  invocation: Invocation,
+): Promise<Reply> {
+  if (!atTerminal()) {
+    const message = `A person decides at a terminal, not through a pipe or a script. There, run: counterfoil ${decision} ${shellWord(id)}`;
+    throw new CounterfoilError("terminal_required", message);
+  }
+  if (decision === "approve") {
+    const [review] = (await invocation.ask<{ approvals: [Review] }>("approval.list", { id })).approvals;
+    const status = Date.now() < review.expires ? review.status : "expired";
+    if (status !== "pending") throw failure("approval_closed", { id, status });
+    await print(process.stderr, [...showReview(review), ""]);
+    if (!/^y(es)?$/i.test((await prompt("Send this, once? [y/N] ")).trim())) {
+      throw new CounterfoilError("cancelled", `${id} is still pending. To refuse it: counterfoil reject ${id}`);
+    }
+  }
+  return invocation.forward("approval.decide", { id, decision, by: accountName(), reason });
 }
 
 function decisionCommand(decision: "approve" | "reject", summary: string, example: string): Command {
@@ -32,22 +55,7 @@ function decisionCommand(decision: "approve" | "reject", summary: string, exampl
     risk: "write",
     replay: "never",
     trust: "untrusted",
-    async run({ id, reason }, invocation) {
-      if (!atTerminal()) {
-        const message = `A person decides at a terminal, not through a pipe or a script. There, run: counterfoil ${decision} ${shellWord(id)}`;
-        throw new CounterfoilError("terminal_required", message);
-      }
-      if (decision === "approve") {
-        const [review] = (await invocation.ask<{ approvals: [Review] }>("approval.list", { id })).approvals;
-        const status = Date.now() < review.expires ? review.status : "expired";
-        if (status !== "pending") throw failure("approval_closed", { id, status });
-        await print(process.stderr, [...showReview(review), ""]);
-        if (!/^y(es)?$/i.test((await prompt("Send this, once? [y/N] ")).trim())) {
-          throw new CounterfoilError("cancelled", `${id} is still pending. To refuse it: counterfoil reject ${id}`);
-        }
-      }
-      return invocation.forward("approval.decide", { id, decision, by: accountName(), reason });
-    },
+    run: (input, invocation) => decideAtTerminal(decision, input, invocation),
   });
 }
 

@@ -28,7 +28,10 @@ export const decided = z.object({ id: z.string(), status: z.string(), summary: z
 async function reviewOf({ id, status, actor, change, expires }: Approval, vault: Vault): Promise<Review> {
   const detail = decodeJson<ChangeDetail>(await vault.blob(change.detail)).change;
   const { describeRequest } = await import("../../web/wire/review.ts");
-  const request = detail.kind === "http" ? describeRequest(detail as never) : JSON.stringify(detail, null, 2);
+  const { describeReply } = await import("../../audit/reply-events.ts");
+  let request = JSON.stringify(detail, null, 2);
+  if (detail.kind === "http") request = describeRequest(detail as never);
+  if (detail.kind === "reply") request = `${describeReply(detail)}\nDigest: ${change.digest}`;
   return { id, status, actor, dappId: change.dappId, summary: change.summary, digest: change.digest, expires, request };
 }
 
@@ -85,13 +88,14 @@ export const approvalEntries = [
     budget: 500,
     async handle({ id, decision, by, reason }, { vault, options }) {
       const step = await vault[decision](id, { ...options, actor: { role: "operator", name: by }, reason });
-      const isOwn = decision === "approve" && vault.approval(id)?.actor.role === "operator";
+      const asked = vault.approval(id);
+      // The Reply Runtime sends its own, once its limits allow.
+      const isReply = asked?.change.run.action === "reply.send";
+      const isOwn = decision === "approve" && asked?.actor.role === "operator" && !isReply;
       return { ...answerFrom(step), next: isOwn ? waitFor(id) : undefined };
     },
     show: ({ id, status }) => [
-      status === "approved"
-        ? `Approved ${id}. It is sent once, when its caller asks for the result.`
-        : `Rejected ${id}.`,
+      status === "approved" ? `Approved ${id}. It is sent once, when its caller takes it up.` : `Rejected ${id}.`,
     ],
   }),
 ];

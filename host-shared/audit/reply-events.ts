@@ -1,0 +1,82 @@
+// What the Reply Runtime's steps say.
+
+import type { Effect } from "../protocol/entry.ts";
+import { printable } from "../protocol/printable.ts";
+import type { EventKind, Happening } from "./event.ts";
+import { at, itemsOf, type Loose, phrase, quote, some, word } from "./loose-json.ts";
+
+type Say = (request: Loose, result: Loose) => string;
+
+const replyIn = (request: Loose): string => `reply ${word(at(request, "round"))} to ${word(at(request, "to"))}`;
+
+const armed: Say = (request) =>
+  `replies to ${some(at(request, "senders"))} from ${some(at(request, "accounts"), (each) => word(at(each, "source")))}, ` +
+  `drafted by ${phrase("agent ", at(request, "agent")) || "the model"}, at most ${word(at(request, "dailyCap"))} a day`;
+
+const collected: Say = (request) =>
+  some(at(request, "messages"), (each) => {
+    const message = `${word(at(each, "citation"))} from ${word(at(each, "sender"))} for reply ${word(at(each, "round"))}`;
+    return `${message}${phrase(", making stale ", at(each, "stales"))}`;
+  });
+
+const prepared: Say = (request, result) =>
+  `${replyIn(request)}, by ${ours(at(request, "by"))}, in ${word(at(request, "mode"))} mode, ` +
+  `digest ${word(at(request, "digest"), 12)}${phrase(": ", at(result, "text"), (text) => quote(text, 160))}`;
+
+const proven: Say = (request, result) =>
+  `${replyIn(request)}${phrase(", with the proof ", at(result, "proof"), quote)}`;
+
+/** The runtime's own words need no quotes, unless an export has put something else there. */
+const ours = (words: Loose): string => quote(words, 200).replace(/^"([^"]*)"$/, "$1");
+
+const STEPS = new Map<string, [EventKind, Say]>([
+  ["reply.arm", ["armed", armed]],
+  ["reply.disarm", ["disarmed", (request) => `replies${phrase(", since ", at(request, "why"), ours)}`]],
+  ["reply.mode", ["switched", (request) => `replies to ${word(at(request, "mode"))} mode`]],
+  ["reply.collect", ["collected", collected]],
+  ["reply.offer", ["asked", (request) => `agent ${word(at(request, "agent"))} to draft ${replyIn(request)}`]],
+  [
+    "reply.generate",
+    ["called", (request) => `the model for ${replyIn(request)}, showing it ${some(at(request, "citations"))}`],
+  ],
+  ["reply.prepare", ["prepared", prepared]],
+  [
+    "reply.close",
+    ["closed", (request) => `${replyIn(request)} as ${word(at(request, "status"))}: ${ours(at(request, "why"))}`],
+  ],
+  ["reply.send", ["completed", proven]],
+  ["reply.reconcile", ["reconciled", (request, result) => `as completed: ${proven(request, result)}`]],
+]);
+
+/** Undefined for any other action, and for a failure that the usual words fit. */
+export function replyEvent({ action, request, error }: Effect, answer: Loose): Happening | undefined {
+  const step = STEPS.get(action);
+  if (!step) return undefined;
+  if (error === undefined) return { kind: step[0], text: step[1](request, at(answer, "result")), change: true };
+  const data = at(answer, "error", "data");
+  if (error === "approval_required") {
+    return { kind: "held", text: `${replyIn(request)} for approval${phrase(" ", at(data, "id"))}`, change: false };
+  }
+  if (error !== "reply_failed" && error !== "reply_unknown") return undefined;
+  const status = error === "reply_failed" ? "failed" : "unknown";
+  const text = `${replyIn(request)} as ${status}${phrase(": ", at(data, "reason"), (reason) => quote(reason, 240))}`;
+  return { kind: action === "reply.send" ? "settled" : "reconciled", text, change: true };
+}
+
+/** A sealed reply, exactly. Its text is indented, so that nothing in it can pose as a header. */
+export function describeReply(draft: Loose): string {
+  const field = (name: string): string => String(at(draft, name));
+  const lines = [
+    `Reply ${field("round")} to ${field("to")}`,
+    `From: ${field("from")} (${field("source")})`,
+    `Subject: ${field("subject")}`,
+    ...itemsOf(at(draft, "references"))
+      .slice(-1)
+      .map((id) => `In-Reply-To: <${id}>`),
+    "Text:",
+    ...field("text")
+      .split("\n")
+      .map((line) => `  ${line}`),
+  ];
+  return lines.map(printable).join("\n");
+}

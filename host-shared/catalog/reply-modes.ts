@@ -1,0 +1,9 @@
+/** From the most cautious to the least. */
+export const MODES = ["shadow", "review", "live"] as const;
+export type Mode = (typeof MODES)[number];
+
+export const MEANINGS: Record<Mode, string> = {
+  shadow: "drafts are made, and never sent",
+  review: "each draft waits for your approval",
+  live: "drafts are sent without approval",
+};
