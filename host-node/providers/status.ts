@@ -1,0 +1,24 @@
+import * as z from "zod/mini";
+
+export const account = z.object({ id: z.string(), addresses: z.array(z.string()), canSend: z.boolean() });
+
+export const providerStatus = z.object({
+  name: z.string(),
+  /** An unhealthy one runs, and reports a problem. One that is down has crashed or hung, and will be started again. */
+  state: z.enum(["starting", "running", "unhealthy", "down", "rejected"]),
+  problem: z.optional(z.string()),
+  path: z.optional(z.string()),
+  hash: z.string(),
+  version: z.optional(z.string()),
+  capabilities: z.array(z.string()),
+  pid: z.optional(z.int()),
+  accounts: z.array(account),
+  /** When an account was last read to its end, and when the next attempt is due. */
+  synced: z.optional(z.int()),
+  retry: z.optional(z.int()),
+});
+
+export type ProviderStatus = z.output<typeof providerStatus>;
+
+export const pinned = z.object({ name: z.string(), hash: z.string(), manifest: z.unknown() });
+export const added = z.extend(pinned, { accounts: z.array(account) });
