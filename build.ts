@@ -7,6 +7,10 @@ import { licencesOf } from "./host-shared/build/licences.ts";
 import { writeEngineVersion } from "./host-shared/web/build/engine-version.ts";
 
 const bundled: Metafile[] = [];
+/** Bundled CommonJS packages still `require` Node's own modules. */
+const banner = {
+  js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
+};
 
 // Stages load lazily, since each imports a compiler of its own.
 const stages: Record<string, () => unknown> = {
@@ -31,14 +35,11 @@ async function bundle(): Promise<void> {
     platform: "node",
     target: "node20",
     external: ["esbuild", "@photostructure/sqlite"],
-    // Bundled CommonJS packages still `require` Node's own modules.
-    banner: {
-      js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
-    },
+    banner,
     logLevel: "warning",
     metafile: true,
   });
-  bundled.push(metafile);
+  bundled.push(metafile, await (await import("./host-node/providers/build.ts")).buildProviders(banner));
   await (await import("./host-node/catalog/build.ts")).buildListing();
 }
 

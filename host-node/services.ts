@@ -1,6 +1,6 @@
 import type { Services } from "../host-shared/pipeline/service.ts";
 import type { OpenStore } from "../host-shared/ports.ts";
-import { standardServices, type WebOptions } from "../host-shared/services/standard.ts";
+import { serving, standardServices, type WebOptions } from "../host-shared/services/standard.ts";
 import { nodePlatform } from "./platform.ts";
 import type { NetworkOptions } from "./transport/options.ts";
 
@@ -13,7 +13,7 @@ export type ServiceOptions = {
 
 /** The services of a vault in Node. */
 export function nodeServices(store: OpenStore, options: ServiceOptions = {}): Services {
-  return standardServices(store, {
+  const standard = standardServices(store, {
     platform: nodePlatform,
     web: options.web,
     network: async (kept) => (await import("./transport/node-network.ts")).nodeNetwork(store, kept, options),
@@ -21,4 +21,8 @@ export function nodeServices(store: OpenStore, options: ServiceOptions = {}): Se
       new (await import("./transport/node-transport.ts")).NodeTransport(config, options.network),
     checkSetting: async (...setting) => (await import("./transport/check-paths.ts")).checkPaths(...setting),
   });
+  const providers = serving(["provider.add", "provider.pin", "provider.remove"], async () =>
+    (await import("./providers/service.ts")).createProviderService(store.private, options.folder),
+  );
+  return { ...standard, ...providers };
 }

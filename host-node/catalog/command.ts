@@ -5,6 +5,8 @@ import type { Context, Declaration, Route } from "../../host-shared/catalog/entr
 import type { Reply } from "../../host-shared/catalog/envelope.ts";
 import type { Invocation } from "../cli/invocation.ts";
 import type { Build } from "../client/protocol.ts";
+import type { ProvidersOnDemand } from "../providers/on-demand.ts";
+import type { Outbox } from "../providers/outbox.ts";
 
 export interface DaemonHost {
   /** The vault's folder. */
@@ -12,8 +14,8 @@ export interface DaemonHost {
   readonly build: Build;
   readonly started: number;
   readonly load: { clients: number; calls: number };
-  /** The capabilities that running providers offer. An entry that names another is refused. */
-  readonly providers: Set<string>;
+  readonly providers: ProvidersOnDemand;
+  readonly outbox: Outbox;
   /** Takes no more calls, finishes those under way, and gives up the vault. */
   stop(): void;
 }

@@ -11,6 +11,7 @@ import type { Entry } from "../../host-shared/catalog/entry.ts";
 import { readMore } from "../../host-shared/catalog/parts.ts";
 import { consoleCommand } from "../console/command.ts";
 import { mailImportEntry } from "../mail/entry.ts";
+import { providerEntries } from "../providers/entries.ts";
 import { skillsCommand } from "../skills/command.ts";
 import type { Command, DaemonHost } from "./command.ts";
 import { daemonEntries } from "./entries/daemon.ts";
@@ -37,6 +38,7 @@ export const catalog: (Entry<DaemonHost> | Command)[] = [
   ...dappEntries,
   ...sayEntries,
   mailImportEntry,
+  ...providerEntries,
   ...logCommands,
   ...stepEntries,
   ...exportEntries,

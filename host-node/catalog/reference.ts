@@ -69,11 +69,8 @@ function section(declared: Declared, command?: ListedCommand): string {
     code(typeText(schema, 0)),
     schema.description ?? "",
   ]);
-  const { long, provider } = declared as Entry;
-  const remarks = [
-    long && "It runs as an operation.",
-    provider && `It needs a provider that offers ${code(provider)}.`,
-  ];
+  const { long } = declared as Entry;
+  const remarks = [long && "It runs as an operation."];
   const examples = command?.examples?.map((example) => `counterfoil ${example}`).join("\n");
   const parts = [
     `### ${titleOf(declared)}`,

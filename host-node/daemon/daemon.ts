@@ -21,6 +21,8 @@ import {
 } from "../client/protocol.ts";
 import { consoleOrigins } from "../console/origins.ts";
 import { openVault } from "../open-vault.ts";
+import { ProvidersOnDemand } from "../providers/on-demand.ts";
+import type { Outbox } from "../providers/outbox.ts";
 import { fileStore } from "../store/file-store.ts";
 import { vaultLayout } from "../store/layout.ts";
 import { admit } from "./handshake.ts";
@@ -44,7 +46,8 @@ export class Daemon implements DaemonHost {
   readonly path: string;
   readonly build: Build;
   readonly started: number = Date.now();
-  readonly providers: Set<string> = new Set();
+  readonly providers: ProvidersOnDemand;
+  readonly outbox: Outbox;
   /** Resolves once the vault has been given up. The process then exits, which hangs up on its clients. */
   readonly stopped: Promise<void>;
   readonly #vault: Vault;
@@ -76,13 +79,13 @@ export class Daemon implements DaemonHost {
     this.build = build;
     this.#vault = vault;
     this.#logFile = logFileOf(path);
-    const provides = (capability: string): boolean => this.providers.has(capability);
+    this.providers = new ProvidersOnDemand(vault, store.private);
+    this.outbox = this.providers;
     this.#dispatcher = new Dispatcher(entries, {
       vault,
       host: this,
       store,
       clock: Date.now,
-      provides,
     });
     this.stopped = new Promise<void>((resolve) => (this.#beginStopping = resolve)).then(() => this.#drain());
   }
@@ -146,9 +149,10 @@ export class Daemon implements DaemonHost {
     this.#answering.add(answering);
   }
 
-  /** A connected client keeps it running, since that client's open pages live here. */
+  /** A connected client keeps it running, since that client's open pages live here. So does a watch for messages. */
   #watch(idleMs: number): void {
-    if (this.#peers.size > 0 || this.#dispatcher.operations.busy) this.#lastBusy = performance.now();
+    const isNeeded = this.#peers.size > 0 || this.#dispatcher.operations.busy || this.providers.isWatching;
+    if (isNeeded) this.#lastBusy = performance.now();
     if (performance.now() - this.#lastBusy >= idleMs || !this.#listener.isReachable()) this.stop();
   }
 
@@ -160,6 +164,7 @@ export class Daemon implements DaemonHost {
     await this.#dispatcher.operations.close();
     await Promise.all(this.#answering);
     clearTimeout(impatience);
+    await this.providers.close();
     // Closing writes caches, which would bring back a folder that was removed, or spoil a new vault in its place.
     if (logFileOf(this.path) === this.#logFile) await this.#vault.close().catch(console.error);
     this.#listener.close();

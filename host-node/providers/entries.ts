@@ -15,7 +15,8 @@ import { type account, added, type ProviderStatus, pinned, providerStatus } from
 
 const addCommand = command({
   id: "provider.addFolder",
-  summary: "Add the provider in a folder, and pin its code. Its secrets are read from hidden prompts or standard input.",
+  summary:
+    "Add the provider in a folder, and pin its code. Its secrets are read from hidden prompts or standard input.",
   cli: {
     route: "provider add",
     args: ["name", "path:dir"],

@@ -46,7 +46,8 @@ export async function readCode(name: string, path: string | undefined, pinned?: 
     const daemon = path ? undefined : await stat(installedFile("daemon.js"));
     const trust = { owners: [0, process.getuid?.(), daemon?.uid], writable: daemon?.mode ?? 0 };
     const stats = await stat(folder);
-    if (!stats.isDirectory()) throw new Error(`${folder} is not a folder. Name the one with manifest.json and index.js`);
+    if (!stats.isDirectory())
+      throw new Error(`${folder} is not a folder. Name the one with manifest.json and index.js`);
     checkOwnership(folder, stats, trust);
     const manifest = await readOwned(join(folder, "manifest.json"), trust);
     const source = await readOwned(join(folder, "index.js"), trust);

@@ -31,7 +31,8 @@ export class Providers implements Outbox {
   static async open(vault: Vault, store: PrivateStore): Promise<Providers> {
     for (const { name, path, hash } of await readRegistry(store)) {
       // If this fails, the provider is rejected for its hash, and its status says so.
-      if (!path && hash !== (await shippedHash().catch(() => hash))) await vault.run("provider.pin", { name }).catch(() => {});
+      if (!path && hash !== (await shippedHash().catch(() => hash)))
+        await vault.run("provider.pin", { name }).catch(() => {});
     }
     return new Providers(vault, store);
   }
@@ -93,7 +94,12 @@ export class Providers implements Outbox {
     return this.#deliver("reconcile", source, { messageId }, signal);
   }
 
-  async #deliver(method: "send" | "reconcile", source: string, request: object, signal: AbortSignal): Promise<Delivery> {
+  async #deliver(
+    method: "send" | "reconcile",
+    source: string,
+    request: object,
+    signal: AbortSignal,
+  ): Promise<Delivery> {
     const supervisor = this.#supervisors.find(({ registration }) => source.startsWith(`${registration.name}/`));
     await supervisor?.started;
     const connection = supervisor?.connection;
@@ -101,11 +107,13 @@ export class Providers implements Outbox {
     // A send that was never begun has surely failed. A search that was never begun shows nothing.
     const notBegun = (reason: string): Delivery => ({ status: method === "send" ? "failed" : "unknown", reason });
     if (!connection || !account) return notBegun(`No running provider has the account ${source}.`);
-    if (method === "send" ? !account.canSend : !connection.offers(method)) return notBegun(`${source} cannot ${method}.`);
+    if (method === "send" ? !account.canSend : !connection.offers(method))
+      return notBegun(`${source} cannot ${method}.`);
     if (signal.aborted) return notBegun("It was stopped before it began.");
 
     return new Promise<Delivery>((resolve) => {
-      const abandon = (): void => resolve({ status: "unknown", reason: "It was stopped before the provider answered." });
+      const abandon = (): void =>
+        resolve({ status: "unknown", reason: "It was stopped before the provider answered." });
       signal.addEventListener("abort", abandon);
       connection
         .call(method, { account: account.id, ...request })

@@ -31,7 +31,8 @@ export function createProviderService(store: PrivateStore, vaultFolder?: string)
       recorded: ({ settings, secrets, ...rest }) => ({ ...rest, settings: keysOf(settings), secrets: keysOf(secrets) }),
       async perform(given, { signal }) {
         const { name, settings = {}, secrets = {}, ...input } = checkInput(addFields, given);
-        if (!NAME.test(name)) throw invalid("name", "must be up to 40 small letters, digits and dashes, a letter first");
+        if (!NAME.test(name))
+          throw invalid("name", "must be up to 40 small letters, digits and dashes, a letter first");
         const { found, others } = await find(name);
         if (found && !input.replace) throw invalid("name", `${name} is taken. Choose another, or give --replace`);
         if (others.length >= MAX_PROVIDERS) {

@@ -12,7 +12,4 @@ export type ToChild = { id: number; method: keyof Provider; request?: unknown };
 
 /** Bytes in an answer are base64. */
 export type FromChild =
-  | { id: number; answer: unknown }
-  | { id: number; thrown: string }
-  | { changed: true }
-  | { crashed: string };
+  { id: number; answer: unknown } | { id: number; thrown: string } | { changed: true } | { crashed: string };

@@ -26,15 +26,12 @@ export type DispatcherPorts<Host> = {
   host: Host;
   store: OpenStore;
   clock: Clock;
-  /** Whether a running provider offers a capability. */
-  provides(capability: string): boolean;
 };
 
 /** Serves a catalog on a vault. Every rule about who may call what is here, and none is in an adapter. */
 export class Dispatcher<Host> {
   readonly operations: Operations;
   readonly #entries: Map<string, Entry<Host>>;
-  readonly #ports: DispatcherPorts<Host>;
   readonly #shared: Shared<Host>;
 
   constructor(entries: Entry<Host>[], ports: DispatcherPorts<Host>) {
@@ -44,7 +41,6 @@ export class Dispatcher<Host> {
     );
     this.operations = new Operations(vault, jobs, clock);
     this.#entries = new Map(entries.map((entry) => [entry.id, entry]));
-    this.#ports = ports;
     this.#shared = { vault, history: store, host, cursors: new Cursors(clock), operations: this.operations };
   }
 
@@ -72,16 +68,13 @@ export class Dispatcher<Host> {
     return entry;
   }
 
-  #authorise({ id, cli, mcp, pack, role, action, provider }: Entry<Host>, caller: Caller): void {
+  #authorise({ id, cli, mcp, pack, role, action }: Entry<Host>, caller: Caller): void {
     if (role === "operator" && caller.actor.role !== "operator" && !action) {
       throw failure("permission_required", { action: cli?.route ?? id });
     }
     if (!packHolds(caller.pack, pack)) {
       const message = `${mcp ?? id} is in the ${pack} pack. The operator can serve it: counterfoil mcp --pack ${pack}`;
       throw new CounterfoilError("permission_required", message);
-    }
-    if (provider && !this.#ports.provides(provider)) {
-      throw new CounterfoilError("provider_required", `${mcp ?? id} needs a running provider that offers ${provider}.`);
     }
   }
 

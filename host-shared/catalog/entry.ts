@@ -35,8 +35,6 @@ export type Declaration<
   trust: "core" | "untrusted";
   /** Tokens of one reply to a model, past which it is paged. `caller` where the request sets its own. */
   budget: number | "caller";
-  /** The capability that a running provider must offer. */
-  provider?: string;
 };
 
 export type Route = {

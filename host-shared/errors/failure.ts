@@ -10,6 +10,7 @@ import { kernelErrors } from "./kernel.ts";
 import { mailErrors } from "./mail.ts";
 import { modelErrors } from "./model.ts";
 import { observationErrors } from "./observation.ts";
+import { providerErrors } from "./providers.ts";
 import { sandboxErrors } from "./sandbox.ts";
 import { storeErrors } from "./store.ts";
 import { wireErrors } from "./wire.ts";
@@ -25,6 +26,7 @@ const explanations = {
   ...actionErrors,
   ...formErrors,
   ...modelErrors,
+  ...providerErrors,
   ...mailErrors,
   ...embeddingErrors,
 } satisfies Explanations;

@@ -61,7 +61,8 @@ export function standardServices(store: OpenStore, host: ServicePorts): Services
   };
 }
 
-const serving = (actions: string[], load: Services[string]): Services =>
+/** One service for several actions. */
+export const serving = (actions: string[], load: Services[string]): Services =>
   Object.fromEntries(actions.map((action) => [action, load]));
 
 function once<Value>(load: () => Promise<Value>): () => Promise<Value> {

@@ -51,7 +51,9 @@ export async function scriptedProvider(manifest: Partial<ProviderManifest> = {})
     },
     async reconcile(messageId: string): Promise<Delivery> {
       const wasSent = script.sent.some((message) => message.messageId === messageId);
-      return wasSent ? { status: "completed", proof: `found ${messageId}` } : { status: "unknown", reason: "not found" };
+      return wasSent
+        ? { status: "completed", proof: `found ${messageId}` }
+        : { status: "unknown", reason: "not found" };
     },
   };
   const answers: Record<string, (request: any) => unknown> = {

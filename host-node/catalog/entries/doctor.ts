@@ -9,6 +9,7 @@ import { shellWord } from "../../../host-shared/errors/kernel.ts";
 import type { Invocation } from "../../cli/invocation.ts";
 import { daemonFiles } from "../../client/address.ts";
 import { installedFile } from "../../client/installation.ts";
+import type { ProviderStatus } from "../../providers/status.ts";
 import { vaultLayout } from "../../store/layout.ts";
 import { command } from "../command.ts";
 
@@ -63,6 +64,13 @@ async function checkApprovals(invocation: Invocation): Promise<Finding> {
     : ["ok", "None is pending."];
 }
 
+async function checkProviders(invocation: Invocation): Promise<Finding> {
+  const { providers } = await invocation.ask<{ providers: ProviderStatus[] }>("provider.status");
+  const problems = providers.flatMap(({ problem }) => problem ?? []);
+  if (problems.length > 0) return ["fault", problems.join(" ")];
+  return ["ok", providers.map(({ name, state }) => `${name} is ${state}.`).join(" ") || "None has been added."];
+}
+
 /** MCP clients pass on few variables, so the line names everything in full. */
 function mcpCommand({ vault }: Invocation): Finding {
   return ["ok", [process.execPath, installedFile("cli.js"), "mcp", "--vault", vault].map(shellWord).join(" ")];
@@ -80,6 +88,7 @@ export const doctorCommand = command({
   trust: "core",
   async run(_, invocation) {
     const ofVault = { History: checkHistory, Daemon: checkDaemon, Approvals: checkApprovals };
+    if (invocation.flags.agent === undefined) Object.assign(ofVault, { Providers: checkProviders });
     const exists = existsSync(vaultLayout(invocation.vault).log);
     const wanted = { Vault: checkFolder, Disk: checkSpace, ...(exists ? ofVault : {}), "MCP command": mcpCommand };
     const checks: z.output<typeof check>[] = [];

@@ -48,7 +48,9 @@ export async function readPage(client: ImapFlow, mailboxes: Mailbox[], position:
 /** Moves the mark past what it returns. */
 async function readMailbox(client: ImapFlow, { path, direction }: Mailbox, mark: Mark, newest: number): Promise<Found> {
   const isRetry = mark.last >= newest;
-  const { uids, through } = isRetry ? { uids: mark.owed, through: mark.last } : await nextUids(client, mark.last, newest);
+  const { uids, through } = isRetry
+    ? { uids: mark.owed, through: mark.last }
+    : await nextUids(client, mark.last, newest);
   const found: Found = { messages: [], skipped: [] };
   const skip = (uid: number, problem: string): unknown =>
     found.skipped.push({ where: `${path}, UID ${uid}`, problem: `The message ${problem}.` });

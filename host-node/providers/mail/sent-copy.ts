@@ -34,7 +34,8 @@ async function inSent<Value>(
 async function copyIn(client: ImapFlow, path: string, messageId: string): Promise<string | undefined> {
   await client.mailboxOpen(path, { readOnly: true });
   const uids = await searchUids(client, { header: { "message-id": messageId }, draft: false });
-  const matches = uids.length > 0 ? await client.fetchAll(uids.slice(-100).join(), { envelope: true }, { uid: true }) : [];
+  const matches =
+    uids.length > 0 ? await client.fetchAll(uids.slice(-100).join(), { envelope: true }, { uid: true }) : [];
   const copy = matches.find(({ envelope }) => envelope?.messageId?.trim() === `<${messageId}>`);
   return copy && `${path}, UID ${copy.uid}`;
 }

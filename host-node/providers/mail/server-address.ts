@@ -17,6 +17,7 @@ export function serverOf(typed: string, kind: keyof typeof PORTS, plaintext: boo
     throw new Error(`must be HOST, HOST:PORT, ${kind}s://HOST:PORT for TLS, or ${kind}://HOST:PORT for STARTTLS`);
   }
   if (!isUpgraded || !plaintext) return { host, port, security: isUpgraded ? "starttls" : "tls" };
-  if (!LOOPBACK.test(host)) throw new Error("must be on this machine for --plaintext, or the password would be exposed");
+  if (!LOOPBACK.test(host))
+    throw new Error("must be on this machine for --plaintext, or the password would be exposed");
   return { host, port, security: "none" };
 }
