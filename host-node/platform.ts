@@ -2,6 +2,7 @@ import { createPublicKey, hash, type KeyObject, randomFillSync, verify } from "n
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
+import { setImmediate, setTimeout } from "node:timers/promises";
 import type { Entropy, Platform } from "../host-shared/ports.ts";
 
 const WASM_FILES = { core: "core.core.wasm", sandbox: "sandbox.wasm" };
@@ -29,7 +30,8 @@ export const nodePlatform: Platform = {
     return module;
   },
 
-  nextTurn: () => new Promise((resolve) => setImmediate(resolve)),
+  // Not the globals: every vault would wait for ever on one that an embedder's tests had faked.
+  nextTurn: (ms) => (ms ? setTimeout(ms) : setImmediate()),
 
   sha256: (bytes) => hash("sha256", bytes),
 

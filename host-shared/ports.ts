@@ -19,8 +19,8 @@ export interface Platform {
   wasm(name: "core" | "sandbox"): Promise<WebAssembly.Module>;
   /** For blobs, where native code is several times faster than the component. */
   sha256(bytes: Bytes): Awaitable<Hash>;
-  /** Resolves once the event loop has served what is waiting. Without it, a burst of steps keeps the thread. */
-  nextTurn?(): Promise<void>;
+  /** Lets the event loop serve what is waiting, once or for that long. Without it, a burst of steps keeps the thread. */
+  nextTurn?(ms?: number): Promise<void>;
   /** The host's Ed25519 check. Hosts disagree on odd points, so callers go through the protocol's rule first. */
   verifyEd25519(publicKey: string, message: Bytes, signature: Bytes): Promise<boolean>;
 }

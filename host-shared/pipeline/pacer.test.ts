@@ -49,3 +49,17 @@ test("a long run gives way at its calls, so another tenant's ends first, and bot
   await Promise.all(runs);
   expect([(await busy.verify()).ok, (await quick.verify()).ok]).toEqual([true, true]);
 });
+
+test("steps go on under an embedder's fake timers, and after them", async () => {
+  const vault = await memoryVault();
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const before = vault.length;
+  for (const text of "abc") {
+    await vault.run("notes.add", { text });
+    vi.advanceTimersByTime(1000);
+  }
+  vi.useRealTimers();
+  await vault.run("notes.list");
+  expect(vault.length).toBe(before + 4);
+});

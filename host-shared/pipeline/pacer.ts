@@ -2,6 +2,9 @@ import type { Awaitable, Platform } from "../ports.ts";
 
 /** Long enough for a batch of small steps, and short enough that their signatures and appends overlap the next. */
 const TURN_MS = 4;
+/** A request needs several turns of I/O. After a stall they all get theirs, so that it does not meet a stall in each. */
+const STALL_MS = 50;
+const REST_MS = 15;
 
 const pacers = new WeakMap<Platform, Pacer>();
 
@@ -29,28 +32,27 @@ export class Pacer {
   pace<Value>(task: () => Awaitable<Value>): Awaitable<Value> {
     if (!this.#platform.nextTurn) return task();
     if (this.#began === undefined) void this.#takeTurns();
-    else if (this.#waiting.length > 0 || this.#isSpent) {
+    else if (this.#waiting.length > 0 || this.#elapsed > TURN_MS) {
       // As a reaction, the task keeps its caller's asynchronous context.
       return new Promise<void>((start) => this.#waiting.push(start)).then(task);
     }
     return task();
   }
 
-  get #isSpent(): boolean {
-    return performance.now() - (this.#began as number) > TURN_MS;
+  get #elapsed(): number {
+    return performance.now() - (this.#began as number);
   }
 
   async #takeTurns(): Promise<void> {
     this.#began = performance.now();
-    // A turn that began in a timer or in I/O is followed at once by this one's end, so it needs a second.
     await this.#platform.nextTurn?.();
-    if (this.#waiting.length > 0) await this.#platform.nextTurn?.();
     while (this.#waiting.length > 0) {
+      if (this.#elapsed > STALL_MS) await this.#platform.nextTurn?.(REST_MS);
       this.#began = performance.now();
       let started = 0;
       // Each wait lets that task run, so that its time counts before the next is started.
       do await this.#waiting[started++]?.();
-      while (started < this.#waiting.length && !this.#isSpent);
+      while (started < this.#waiting.length && this.#elapsed <= TURN_MS);
       this.#waiting.splice(0, started);
       await this.#platform.nextTurn?.();
     }
