@@ -3,7 +3,9 @@
 import { parentPort, workerData } from "node:worker_threads";
 import { CounterfoilError } from "../../host-shared/errors/error.ts";
 import { batchesAt } from "../mail/batches.ts";
+import { PlainBlob } from "../mail/plain-blob.ts";
 
+Object.assign(globalThis, { Blob: PlainBlob });
 const batches = batchesAt(workerData.path, workerData.position);
 
 parentPort?.on("message", async () => {

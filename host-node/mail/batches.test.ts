@@ -131,6 +131,18 @@ test("reads folders as clients lay them out, with the direction that they give",
   expect([skipped, ignored]).toEqual([[], { count: 1, paths: [join(root, "Saved/notes.txt")] }]);
 });
 
+test("reads Sent before the folders that hold copies of it", async () => {
+  const { messages } = await read(folderOf({ "All Mail": mbox(mail("a")), "Sent Mail": mbox(mail("a")) }));
+  expect(messages.map(({ direction }) => direction)).toEqual(["out", undefined]);
+});
+
+test("does not take an mbox that it cannot split for one message", async () => {
+  const content = mbox(mail("a"), mail("b"));
+  for (const saved of [content.replaceAll("\n", "\r"), Buffer.from(`\ufeff${content}`, "utf16le")]) {
+    for (const name of ["Inbox", "a.mbox"]) await expect(read(fileOf(saved, name))).rejects.toThrow("Save it as UTF-8");
+  }
+});
+
 test("reports a file that should be mail and is not, or cannot be read", async () => {
   const root = folderOf({ "a.eml": mail("a"), "b.eml": "", "c.mbox": "Dear diary,\n" });
   symlinkSync(join(root, "missing"), join(root, "d.eml"));

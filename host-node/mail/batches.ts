@@ -7,7 +7,7 @@ import { failure } from "../../host-shared/errors/failure.ts";
 import type { Batch } from "../evidence/contract.ts";
 import type { IncomingMessage } from "../evidence/message.ts";
 import type { Found } from "./found.ts";
-import { directionOfFile, type MailFile, mailFilesAt, messagesIn } from "./mail-files.ts";
+import { type MailFile, mailFilesAt, messagesIn } from "./mail-files.ts";
 import { parseMail } from "./parse-mail.ts";
 
 const BATCH_MESSAGES = 500;
@@ -88,7 +88,7 @@ export async function* batchesAt(root: string, saved?: Position): AsyncGenerator
     position = undefined;
   }
   for (let complete = false; !complete; ) {
-    const batch = await nextBatch(cursor, root);
+    const batch = await nextBatch(cursor);
     complete = batch.complete;
     position = {
       found: cursor.taken,
@@ -108,7 +108,7 @@ export async function* batchesAt(root: string, saved?: Position): AsyncGenerator
 
 const kilobytes = (bytes: number): number => Math.ceil(bytes / 1000);
 
-async function nextBatch(cursor: Cursor, root: string): Promise<Required<Omit<Batch, "source" | "position">>> {
+async function nextBatch(cursor: Cursor): Promise<Required<Omit<Batch, "source" | "position">>> {
   const messages: IncomingMessage[] = [];
   const skipped: Skipped[] = [];
   const start = cursor.bytesRead;
@@ -121,7 +121,7 @@ async function nextBatch(cursor: Cursor, root: string): Promise<Required<Omit<Ba
       skipped.push({ where: found.place ? `${file.path}, ${found.place}` : file.path, problem: read });
     } else {
       // Labels come first: Takeout exports a label's whole threads, with the messages that went the other way.
-      read.direction ??= directionOfFile(file, root);
+      read.direction ??= file.direction;
       messages.push(read);
     }
   }

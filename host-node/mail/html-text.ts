@@ -3,7 +3,7 @@ import { isBlock } from "../../host-shared/web/document/markup.ts";
 import { parseDocument } from "../../host-shared/web/document/parse.ts";
 import { tidy } from "../../host-shared/web/document/text.ts";
 import { Visibility } from "../../host-shared/web/document/visibility.ts";
-import { attribute, type Element, isText } from "../../host-shared/web/dom.ts";
+import { attribute, type Element, isText, textContent } from "../../host-shared/web/dom.ts";
 
 const PARAGRAPH = /^(?:p|h[1-6]|blockquote|pre|ul|ol|hr)$/;
 
@@ -37,8 +37,7 @@ class TextWriter {
   textOf(root: Element): string {
     this.#write(root, false);
     this.#endParagraph();
-    const text = this.#lines.join("\n");
-    return [text, ...this.#links].join("\n").trim();
+    return [...this.#lines, ...this.#links].join("\n").trim();
   }
 
   #write(element: Element, inTinyFont: boolean): void {
@@ -59,16 +58,16 @@ class TextWriter {
       if (!isText(child)) this.#write(child, isTiny);
       else if (!isHidden && !isTiny) this.#line += child.text;
     }
-    if (tag === "a" && !isHidden) this.#noteLink(attribute(element, "href")?.trim() ?? "");
+    if (tag === "a" && !isHidden) this.#noteLink(element);
     if (tag !== "br") this.#separate(element);
     if (tag === "li") this.#marker = "";
     if (tag === "blockquote") this.#quoteDepth--;
     if (tag === "pre") this.#preDepth--;
   }
 
-  #noteLink(url: string): void {
-    const isShown = this.#line.slice(-2 * url.length).includes(url);
-    if (/^https?:\/\/\S+$/i.test(url) && !isShown) this.#links.add(`<${url}>`);
+  #noteLink(link: Element): void {
+    const url = attribute(link, "href")?.trim() ?? "";
+    if (/^https?:\/\/\S+$/i.test(url) && !textContent(link).includes(url)) this.#links.add(`<${url}>`);
   }
 
   #separate(element: Element): void {

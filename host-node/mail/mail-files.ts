@@ -13,7 +13,7 @@ import { bodyOf, repaired } from "./raw-message.ts";
 /** `other` holds no mail. `unreadable` could not be looked at, and may. */
 type Kind = "mbox" | "message" | "emlx" | "other" | "unreadable";
 
-export type MailFile = { path: string; size: number; kind: Kind; problem?: string };
+export type MailFile = { path: string; size: number; kind: Kind; direction?: Direction; problem?: string };
 
 /** What clients and systems keep beside mail, and nobody would miss. */
 const BOOKKEEPING =
@@ -57,7 +57,9 @@ export function mailFilesAt(root: string): MailFile[] {
   const mayHoldMail = ({ path, size, kind }: MailFile): boolean =>
     kind !== "other" && (size > 0 || kind !== "mbox" || path === root);
   if (!hasMailbox && !files.some(mayHoldMail)) throw failure("not_mail", { path: root });
-  return files;
+  for (const file of files) file.direction = directionOf(file, root);
+  // Of a message's copies the first is kept, and one in Sent says more than one in All Mail.
+  return files.sort((a, b) => Number(b.direction === "out") - Number(a.direction === "out"));
 }
 
 /** A name that promises mail is believed, so that a damaged file is reported. Any other file is judged by its start. */
@@ -72,7 +74,8 @@ function kindOf(path: string): Kind {
     if (opening === "" || isSeparator(opening.slice(paddingOf(opening)))) return "mbox";
     const raw = repaired(Buffer.from(opening, "latin1"));
     const head = raw.toString("latin1", 0, raw.length - bodyOf(raw).length);
-    if (/^from:/im.test(head) && /^(?:to|subject|date|message-id):/im.test(head)) return "message";
+    const isMail = /^from:/im.test(head) && /^(?:to|subject|date|message-id):/im.test(head);
+    if (isMail) return /^(?:\xff\xfe|\xfe\xff\0)?F\0?r\0?o\0?m\0? /.test(opening) ? "mbox" : "message";
     return isMaildirPart(dirname(path)) && !basename(path).startsWith(".") ? "message" : "other";
   } finally {
     file.close();
@@ -108,7 +111,7 @@ function arrivalOf(path: string): number | undefined {
 }
 
 /** All that lies under a Sent folder was sent, but what lies under an Inbox may be an archive of both. */
-export function directionOfFile({ path, kind }: MailFile, root: string): Direction | undefined {
+function directionOf({ path, kind }: MailFile, root: string): Direction | undefined {
   const holder = kind === "mbox" ? path : dirname(path);
   const mailbox = isMaildirPart(holder) || basename(holder) === "mbox" ? dirname(holder) : holder;
   const names = mailbox.length > root.length ? relative(dirname(root), mailbox).split(sep) : [basename(mailbox)];

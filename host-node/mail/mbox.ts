@@ -1,5 +1,6 @@
 // One reader for mboxo, mboxrd, mboxcl and mboxcl2, since a file does not say which it is.
 
+import { getBOMEncoding } from "@exodus/bytes/encoding.js";
 import { timeOf } from "./dates.ts";
 import type { Found } from "./found.ts";
 import type { OpenFile } from "./open-file.ts";
@@ -24,7 +25,11 @@ export const paddingOf = (text: string): number => /^(?:\xef\xbb\xbf)?\s*/.exec(
 
 /** Holds one message at a time. What comes before the first separator counts as a message too. */
 export function* messagesInMbox(file: OpenFile): Generator<Found> {
-  let start = paddingOf(file.text(0, GLANCE));
+  const opening = file.bytes(0, GLANCE);
+  if (getBOMEncoding(opening)?.startsWith("utf-16") || /^From [^\r\n]*\r[^\r\n]/.test(opening.toString("latin1"))) {
+    return yield { end: file.size, problem: "It was saved as UTF-16, or with CR line ends. Save it as UTF-8 with LF." };
+  }
+  let start = paddingOf(opening.toString("latin1"));
   let number = 0;
   let declaredEnd = 0;
   for (const end of separatorsIn(file)) {

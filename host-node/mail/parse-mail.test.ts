@@ -34,6 +34,13 @@ test("reads a message's fields", async () => {
   });
 });
 
+test.each([
+  ["sales at example.org (Sales)", { address: "sales@example.org", name: "Sales" }],
+  ["root (Cron)", { address: "root", name: "Cron" }],
+  ['"sales@example.org" <other@example.com>', { address: "other@example.com", name: "sales@example.org" }],
+  ["Team: a@example.org, b@example.org;", { address: "a@example.org" }],
+])("reads the sender %s", async (from, party) => expect((await parse(`From: ${from}\n\n`)).from).toEqual(party));
+
 describe("the digest", () => {
   const original = `${HEAD}Subject: A long subject\n\nOne.\nFrom here on.\n>From there.\n`;
   const digest = async (text) => (await parse(text)).digest;

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import mime from "mime";
-import { type Address, addressParser, decodeWords, type Email } from "postal-mime";
+import { type Address, decodeWords, type Email } from "postal-mime";
 import { failure } from "../../host-shared/errors/failure.ts";
 import type { Hash } from "../../host-shared/protocol/json.ts";
 import type { Attachment, IncomingMessage, Party } from "../evidence/message.ts";
@@ -39,7 +39,7 @@ export async function parseMail(bytes: Uint8Array, hints: MailHints = {}): Promi
   if (!TELLING.some((key) => header(key) !== undefined)) {
     throw failure("invalid_input", { path: "The message", problem: "has no From, To or Subject, so it is not mail" });
   }
-  const from = authorOf(header("from") ?? header("sender") ?? "");
+  const from = partiesOf([email.from ?? email.sender ?? []].flat())[0] ?? oddAuthorOf(header("from"));
   const [messageId = cleanLine(header("message-id") ?? "").replace(/[<>\s]/g, "")] = idsIn(header("message-id"));
   const references = new Set([...idsIn(header("references")), ...idsIn(header("in-reply-to")).slice(0, 1)]);
   references.delete(messageId);
@@ -66,13 +66,12 @@ function digestOf({ headers }: Email, raw: Buffer): Hash {
     .filter(({ key }) => IDENTIFYING.includes(key))
     .sort((a, b) => IDENTIFYING.indexOf(a.key) - IDENTIFYING.indexOf(b.key))
     .map(({ key, value }) => [key, value.replace(/\s+/g, " ")]);
+  const body = bodyOf(raw).toString("latin1").replaceAll("\r", "").trimEnd();
   // An mboxo file cannot tell a line that it quoted from one that was written so.
-  const body = bodyOf(raw)
-    .toString("latin1")
-    .replaceAll("\r", "")
-    .replace(/^>+(?=From )/gm, "")
-    .replace(/(?<!\n)\n+$/, "");
-  return createHash("sha256").update(JSON.stringify(identifying)).update(body, "latin1").digest("hex");
+  const unquoted = body.includes(">From ") ? body.replace(/^>+(?=From )/gm, "") : body;
+  return createHash("sha256")
+    .update(JSON.stringify(identifying) + unquoted)
+    .digest("hex");
 }
 
 function arrivalOf({ headers }: Email): number | undefined {
@@ -83,18 +82,18 @@ function arrivalOf({ headers }: Email): number | undefined {
   return undefined;
 }
 
-function idsIn(value = ""): string[] {
+function idsIn(value: string | undefined): string[] {
+  if (!value) return [];
   const bracketed = cleanLine(decodeWords(value)).match(/<[^<>]+>/g);
-  return (bracketed ?? (/^[^\s<>]+@[^\s<>]+$/.test(value) ? [cleanLine(value)] : []))
+  return (bracketed ?? (/^[^\s<>@]+@[^\s<>]+$/.test(value) ? [cleanLine(value)] : []))
     .map((id) => id.replace(/[<>\s]/g, ""))
     .filter(Boolean);
 }
 
-function authorOf(value: string): Party | undefined {
-  // Mailman's archives write `sales at example.org (Sales)`.
-  const [author] = partiesOf(addressParser(value.replace(/^([\w.+-]+) at ([\w.-]+)(?= \(|$)/, "$1@$2")));
-  const local = /^([\w.-]+)(?: \(|$)/.exec(value)?.[1];
-  return author ?? (local ? { address: local.toLowerCase() } : undefined);
+/** Mailman's archives write `sales at example.org (Sales)`, and local mail has `root (Cron)`. */
+function oddAuthorOf(from = ""): Party | undefined {
+  const [, user, host, name = ""] = /^([\w.+-]+)(?: at ([\w.-]+))?(?: \((.*)\))?$/.exec(from) ?? [];
+  return user ? partiesOf([{ address: host ? `${user}@${host}` : user, name: decodeWords(name) }])[0] : undefined;
 }
 
 function partiesOf(addresses: Address[] = []): Party[] {

@@ -1,0 +1,16 @@
+/**
+ * All that the MIME parser asks of a `Blob`, which it makes for each part only to join bytes. Node's own takes a fifth
+ * of an import's parsing, so the reading thread, where nothing else runs, has this in its place.
+ */
+export class PlainBlob {
+  readonly #parts: Uint8Array[];
+
+  constructor(parts: Uint8Array[]) {
+    this.#parts = parts;
+  }
+
+  async arrayBuffer(): Promise<ArrayBuffer> {
+    // The copy keeps a small part out of Node's shared pool.
+    return new Uint8Array(Buffer.concat(this.#parts)).buffer;
+  }
+}
