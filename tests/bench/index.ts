@@ -6,6 +6,7 @@ import { cpus } from "node:os";
 const SECTIONS: Record<string, () => Promise<unknown>> = {
   steps: async () => (await import("./steps.ts")).benchSteps(),
   embedding: async () => (await import("./embedding.ts")).benchEmbedding(),
+  postgres: async () => (await import("./postgres.ts")).benchPostgres(),
   verification: async () => (await import("./verification.ts")).benchVerification(),
   web: async () => (await import("./web.ts")).benchWeb(),
   django: async () => (await import("./django.ts")).benchDjango(),
