@@ -1,9 +1,16 @@
 import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
-import { gzipSync } from "node:zlib";
+import { gzipAsync } from "@gfx/zopfli";
 import { type BuildOptions, build, type Metafile } from "esbuild";
 
 const WASM_FILES = { core: "dist/core.core.wasm", sandbox: "dist/sandbox.wasm" };
-const FOR_BROWSERS: BuildOptions = { bundle: true, minify: true, format: "esm", target: "es2023", logLevel: "warning" };
+const FOR_BROWSERS: BuildOptions = {
+  bundle: true,
+  minify: true,
+  format: "esm",
+  target: "es2023",
+  alias: { tldts: "./host-web/transport/registrable-domain.ts" },
+  logLevel: "warning",
+};
 
 /** Everything that runs in a browser. It needs the component, the sandbox and the dApps to be built. */
 export async function buildWeb(): Promise<Metafile[]> {
@@ -47,7 +54,8 @@ async function bundleLibrary(): Promise<Metafile> {
 async function inlineWasm(): Promise<void> {
   await mkdir("host-web/generated", { recursive: true });
   for (const [name, path] of Object.entries(WASM_FILES)) {
-    const text = gzipSync(await readFile(path), { level: 9 }).toString("base64");
+    // Zopfli's gzip is a twentieth smaller than zlib's, and does not vary with the Node that builds it.
+    const text = Buffer.from(await gzipAsync(await readFile(path), { numiterations: 3 })).toString("base64");
     await writeFile(`host-web/generated/${name}.ts`, `export default "${text}" as string;\n`);
   }
 }

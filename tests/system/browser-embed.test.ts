@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import type { ServerResponse } from "node:http";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
@@ -118,6 +118,32 @@ test("opening a vault, running a dApp and rendering load under 600 kB gzipped", 
   const loaded = requests.filter(({ url }) => url.startsWith("/web/"));
   const size = loaded.reduce((sum, { url }) => sum + gzipSync(readFileSync(`dist${url}`)).length, 0);
   expect(size).toBeLessThan(600_000);
+});
+
+test("with the web engine and all else that is loaded lazily, the library stays under 820 kB gzipped", () => {
+  const chunks = readdirSync("dist/web/chunks").map((name) => `chunks/${name}`);
+  const size = ["index.js", ...chunks].reduce(
+    (sum, path) => sum + gzipSync(readFileSync(`dist/web/${path}`)).length,
+    0,
+  );
+  expect(size).toBeLessThan(820_000);
+});
+
+test("a request that needs an imported cookie is refused, and another host's cookie is no obstacle", async () => {
+  const { page, origin } = await visit({ "/shop": () => "Teapots" });
+  const outcomes = await page.evaluate(async (origin) => {
+    const vault = await kit.openVault({ name: "cookies" });
+    await vault.allow(origin);
+    const readWithCookieFor = async (domain: string) => {
+      await vault.run("secret.importCookies", { state: { cookies: [{ name: "id", value: "1", domain, path: "/" }] } });
+      return vault.run("web.open", { url: `${origin}/shop` }).then(
+        () => "read",
+        (error) => error.message,
+      );
+    };
+    return [await readWithCookieFor(".example.org"), await readWithCookieFor("127.0.0.1")];
+  }, origin);
+  expect(outcomes).toEqual(["read", expect.stringMatching(/^Sending cookies/)]);
 });
 
 test("the web engine keeps to the policy, and names what a browser cannot do", async () => {
