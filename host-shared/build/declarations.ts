@@ -36,4 +36,4 @@ export function buildDeclarations(): void {
 
 /** A project without @types/node still compiles, and sees Node's few types as `any`. */
 const withOptionalNodeTypes = (declarations: string): string =>
-  declarations.replace(/^.*(?:from |import\()"node:.*$/gm, "// @ts-ignore\n$&");
+  declarations.replace(/^(?! *[/*]).*(?:"node:|\bBuffer\b|\bNodeJS\.).*$/gm, "// @ts-ignore\n$&");

@@ -135,7 +135,8 @@ test("a request that needs an imported cookie is refused, and another host's coo
     const vault = await kit.openVault({ name: "cookies" });
     await vault.allow(origin);
     const readWithCookieFor = async (domain: string) => {
-      await vault.run("secret.importCookies", { state: { cookies: [{ name: "id", value: "1", domain, path: "/" }] } });
+      const state = JSON.stringify({ cookies: [{ name: "id", value: "1", domain, path: "/" }] });
+      await vault.run("secret.importCookies", { state });
       return vault.run("web.open", { url: `${origin}/shop` }).then(
         () => "read",
         (error) => error.message,
