@@ -13,6 +13,9 @@ import type { Database } from "./cache/database.ts";
 import { Follower } from "./cache/follower.ts";
 import { holdsMessage, mailFeed, readMessage } from "./cache/mail.ts";
 import { pageFeed } from "./cache/pages.ts";
+import { secretFeed } from "./cache/secrets.ts";
+import { concealIn } from "./conceal.ts";
+import type { Keyring } from "../../host-shared/secrets/keyring.ts";
 import { threadOf } from "./cache/threads.ts";
 import { messageId, parseCitation } from "./citation.ts";
 import type { Added, Batch, Evidence } from "./contract.ts";
@@ -27,16 +30,23 @@ export class Archive implements Evidence {
   readonly index: Follower;
   readonly readBlob: ReadBlob;
   readonly #vault: Vault;
+  readonly #keyring: Keyring;
   readonly #queues = new Queues();
   readonly #listeners = new Set<() => void>();
   #sealing?: Sealing;
 
-  constructor(vault: Vault, history: History, folder: string | undefined) {
+  constructor(vault: Vault, history: History, keyring: Keyring, folder: string | undefined) {
     this.#vault = vault;
+    this.#keyring = keyring;
     this.readBlob = blobReader(history, nodePlatform);
     const justSealed = (hash: Hash): SealedBatch | undefined =>
       this.#sealing?.hash === hash ? this.#sealing.batch : undefined;
-    this.index = new Follower(vault, history, folder, [mailFeed(this.readBlob, justSealed), pageFeed(this.readBlob)]);
+    const feeds = [secretFeed(keyring), mailFeed(this.readBlob, keyring, justSealed), pageFeed(this.readBlob, keyring)];
+    this.index = new Follower(vault, history, folder, feeds);
+  }
+
+  get steps(): number {
+    return this.#vault.length;
   }
 
   add(batch: Batch, options: RunOptions = {}): Promise<Added> {
@@ -59,7 +69,7 @@ export class Archive implements Evidence {
   }
 
   position(source: string): Promise<Json | undefined> {
-    return this.index.read(["mail"], (db) => {
+    return this.index.read((db) => {
       const row = db.get<{ position: string | null }>(
         "SELECT position FROM sources WHERE source = ?",
         storable(source),
@@ -69,7 +79,7 @@ export class Archive implements Evidence {
   }
 
   conversation(id: string, limit: number): Promise<StoredMessage[]> {
-    return this.index.read(["mail"], (db) => {
+    return this.index.read((db) => {
       const thread = threadOf(db, parseCitation(id, "conversation").id) ?? null;
       const sql = "SELECT id FROM messages WHERE thread = ? ORDER BY time DESC, id DESC LIMIT ?";
       return messagesAt(db, db.all(sql, thread, limit)).reverse();
@@ -81,7 +91,7 @@ export class Archive implements Evidence {
       ORDER BY id LIMIT ${READ_TOGETHER}`;
     for (let from = messageId(step + 1, 0); ; ) {
       const values = [from, Number(!sources), JSON.stringify(sources ?? [])];
-      const messages = await this.index.read(["mail"], (db) => messagesAt(db, db.all(sql, ...values)));
+      const messages = await this.index.read((db) => messagesAt(db, db.all(sql, ...values)));
       const last = messages.at(-1);
       if (!last) return;
       yield* messages;
@@ -96,7 +106,7 @@ export class Archive implements Evidence {
 
   /** A caller's idempotency key would cover its first batch alone. None is needed, since nothing is added twice. */
   async #add(given: Batch, { idempotencyKey: _, ...options }: RunOptions): Promise<Added> {
-    const messages = await this.index.read(["mail"], (db) => newAmong(db, given.messages));
+    const messages = concealIn(await this.index.read((db) => newAmong(db, given.messages)), this.#keyring);
     const { batch, blobs } = await sealBatch({ ...given, source: storable(given.source), messages });
     const hash = await nodePlatform.sha256(blobs[0] as Bytes);
     const duplicates = given.messages.length - messages.length;
@@ -109,7 +119,7 @@ export class Archive implements Evidence {
         options,
       );
       // The batch is durable, so a failure to index it is for the next reader to report.
-      await this.index.read(["mail"], () => {}).catch(() => {});
+      await this.index.read(() => {}).catch(() => {});
       if (messages.length > 0) for (const listener of this.#listeners) queueMicrotask(listener);
       return { added: messages.length, duplicates, receipt };
     } finally {

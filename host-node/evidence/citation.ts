@@ -20,12 +20,12 @@ export const conversationOf = (id: number): string => `t${numbersOf(id)}`;
 export const attachmentOf = (message: number, place: number): string => `${citationOf(message)}/${place + 1}`;
 
 /** The message or page that a citation or a conversation's name points at, and which attachment, if it says. */
-export function parseCitation(typed: string, path: string): { id: number; attachment?: number } {
+export function parseCitation(typed: string, path: string): { id: number; attachment?: number; isConversation: boolean } {
   const [, kind, step, place, file] =
     /^([mpt])(\d{1,10})\.(\d{1,5})(?:\/(\d{1,6}))?$/.exec(typed.trim().toLowerCase()) ?? [];
   if (!kind || Number(place) >= MAX_BATCH_MESSAGES) {
     throw failure("invalid_input", { path, problem: "must come from an earlier answer, such as m12.3 or t12.0" });
   }
   const id = (kind === "p" ? pageId : messageId)(Number(step), Number(place));
-  return { id, attachment: file === undefined ? undefined : Number(file) - 1 };
+  return { id, attachment: file === undefined ? undefined : Number(file) - 1, isConversation: kind === "t" };
 }

@@ -1,12 +1,15 @@
 // Attaches evidence to a vault. Nothing more of it loads, SQLite least of all, until it is first used.
 
 import { failure } from "../../host-shared/errors/failure.ts";
-import type { Services } from "../../host-shared/pipeline/service.ts";
+import type { Service, Services } from "../../host-shared/pipeline/service.ts";
+import type { Kept } from "../../host-shared/services/standard.ts";
 import type { DerivedIndex, History } from "../../host-shared/ports.ts";
 import type { Vault } from "../../host-shared/vault/vault.ts";
 import type { Archive } from "./archive.ts";
 import { removeIndexFile } from "./cache/file.ts";
 import type { Evidence } from "./contract.ts";
+
+const READING = ["resolve", "recall", "search", "context", "attachments", "export"];
 
 const hosts = new WeakMap<Vault, EvidenceHost>();
 
@@ -24,15 +27,22 @@ export class EvidenceHost implements DerivedIndex {
   readonly #folder?: string;
   #vault!: Vault;
   #history!: History;
+  #kept!: Kept;
   #archive?: Archive;
 
   constructor(folder: string | undefined) {
     this.#folder = folder;
   }
 
-  services(history: History): Services {
+  services(history: History, kept: Kept): Services {
     this.#history = history;
+    this.#kept = kept;
+    const reading = async (): Promise<Service> => {
+      const { EvidenceService } = await import("./service.ts");
+      return new EvidenceService(await this.load(), await kept.config(), this.#folder);
+    };
     return {
+      ...Object.fromEntries(READING.map((name) => [`evidence.${name}`, reading])),
       "evidence.add": async () => {
         const archive = await this.load();
         return { perform: (call, scope) => archive.seal(call, scope) };
@@ -47,8 +57,8 @@ export class EvidenceHost implements DerivedIndex {
   }
 
   async load(): Promise<Archive> {
-    const { Archive } = await import("./archive.ts");
-    this.#archive ??= new Archive(this.#vault, this.#history, this.#folder);
+    const [{ Archive }, keyring] = await Promise.all([import("./archive.ts"), this.#kept.keyring()]);
+    this.#archive ??= new Archive(this.#vault, this.#history, keyring, this.#folder);
     return this.#archive;
   }
 

@@ -24,7 +24,9 @@ const SUFFIX_WORDS: Record<string, string> = { "++": " \ue000 ", "#": " \ue001 "
 
 const NON_ASCII = /\P{ASCII}/u;
 const EACH_NON_ASCII = /\P{ASCII}/gu;
-const WORD = /[a-z\d\u0080-\uffff]+/g;
+/** What FTS5 makes words of, in folded text. */
+export const WORD_CHARACTERS = "a-z\\d\\u0080-\\uffff";
+const WORD = new RegExp(`[${WORD_CHARACTERS}]+`, "g");
 const MAX_REMEMBERED = 65_536;
 const folded = new Map<string, string>();
 

@@ -2,13 +2,13 @@ import { CounterfoilError } from "../../../host-shared/errors/error.ts";
 import type { Entry } from "../../../host-shared/protocol/entry.ts";
 import type { Database } from "./database.ts";
 
-/** One kind of evidence in the log. Each is followed on its own, so that mail never waits for pages to be parsed. */
+/** One kind of step that the index follows. Each has its own place in the log, so that mail never waits for pages to be parsed. */
 export type Feed = {
-  name: "mail" | "pages";
+  name: "secrets" | "mail" | "pages";
   /** Text in every entry that `holds` accepts, so that most others need no parsing. */
   marker: string;
   holds(entry: Entry): boolean;
-  /** Reads the entry's blobs, and resolves to the change that indexes them. */
+  /** Reads the entry's blobs, and resolves to the change that indexes them. If that throws, the index is rebuilt. */
   read(entry: Entry): Promise<(db: Database) => void>;
 };
 

@@ -22,7 +22,7 @@ export type Horizons = Record<Feed["name"], number>;
 /** An open index, and the next step that each feed will look at. */
 type Opened = { db: Database; next: Horizons };
 
-export const horizonsOf = (db: Database): Horizons => db.fact<Horizons>("horizons") ?? { mail: 0, pages: 0 };
+export const horizonsOf = (db: Database): Horizons => db.fact<Horizons>("horizons") ?? { secrets: 0, mail: 0, pages: 0 };
 
 export class Follower {
   readonly #vault: Vault;
@@ -41,20 +41,20 @@ export class Follower {
     this.#history = history;
     this.#folder = folder;
     this.#feeds = feeds;
-    this.#newest = { mail: vault.length - 1, pages: vault.length - 1 };
+    this.#newest = { secrets: vault.length - 1, mail: vault.length - 1, pages: vault.length - 1 };
     vault.subscribe((entry) => {
       for (const feed of feeds) if (feed.holds(entry)) this.#newest[feed.name] = entry.receipt.sequence;
     });
   }
 
-  /** Reads from an index that holds every durable step of those feeds. `read` runs again if the index proves damaged. */
-  async read<Value>(names: Feed["name"][], read: (db: Database) => Value): Promise<Value> {
+  /** Reads from an index that holds all durable mail, and the pages if asked. `read` runs again if it proves damaged. */
+  async read<Value>(read: (db: Database) => Value, withPages: boolean = false): Promise<Value> {
     for (let isRebuilt = false; ; ) {
       const drops = this.#drops;
       try {
         const opened = this.#opened ?? (await this.#queues.inTurn("open", () => this.#open()));
         for (const feed of this.#feeds) {
-          if (names.includes(feed.name) && opened.next[feed.name] <= this.#newest[feed.name])
+          if ((withPages || feed.name !== "pages") && opened.next[feed.name] <= this.#newest[feed.name])
             await this.#queues.inTurn(feed.name, () => this.#catchUp(opened, feed));
         }
         return read(opened.db);
@@ -111,7 +111,7 @@ export class Follower {
     if (marks.length > 0 && !isDeepStrictEqual(horizons, horizonsOf(db))) throw new Error("it is older than a prune");
     db.setFact("horizons", horizons);
     const nextOf = (name: Feed["name"]): number => Math.max(horizons[name], (db.fact<Mark>(name)?.sequence ?? -1) + 1);
-    return { mail: nextOf("mail"), pages: nextOf("pages") };
+    return { secrets: nextOf("secrets"), mail: nextOf("mail"), pages: nextOf("pages") };
   }
 
   async #isInLog({ sequence, receiptHash }: Mark): Promise<boolean> {

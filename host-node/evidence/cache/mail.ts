@@ -6,6 +6,8 @@ import type { Effect, Entry } from "../../../host-shared/protocol/entry.ts";
 import { decodeJson, type Hash } from "../../../host-shared/protocol/json.ts";
 import { type SealedBatch, type SealedMessage, storable } from "../batch.ts";
 import { citationOf, conversationOf, messageId, stepOf } from "../citation.ts";
+import { concealIn } from "../conceal.ts";
+import type { Keyring } from "../../../host-shared/secrets/keyring.ts";
 import type { Party, StoredMessage } from "../message.ts";
 import { fold, wordsOf } from "../words.ts";
 import type { Database } from "./database.ts";
@@ -35,7 +37,7 @@ export function readMessage(db: Database, id: number): IndexedMessage | undefine
 }
 
 /** `justSealed` spares reading back a batch that is still in memory. */
-export function mailFeed(readBlob: ReadBlob, justSealed: (hash: Hash) => SealedBatch | undefined): Feed {
+export function mailFeed(readBlob: ReadBlob, keyring: Keyring, justSealed: (hash: Hash) => SealedBatch | undefined): Feed {
   return {
     name: "mail",
     marker: '"intent":"evidence.add"',
@@ -43,7 +45,8 @@ export function mailFeed(readBlob: ReadBlob, justSealed: (hash: Hash) => SealedB
     async read(entry) {
       const [hash = "", ...packs] = (entry.input.effects[0] as Effect).blobs;
       const batch = justSealed(hash) ?? (await unlessLost(readBlob(hash).then(decodeJson<SealedBatch>)));
-      return (db) => (batch ? insertBatch(db, entry, batch, packs) : countLost(db, entry));
+      if (!batch) return (db) => countLost(db, entry);
+      return (db) => insertBatch(db, entry, { ...batch, messages: concealIn(batch.messages, keyring) }, packs);
     },
   };
 }

@@ -9,6 +9,8 @@ import type { Trace } from "../../../host-shared/web/session/trace.ts";
 import type { SealedResponse } from "../../../host-shared/web/wire/record.ts";
 import { nodePlatform } from "../../platform.ts";
 import { storable } from "../batch.ts";
+import { conceal, secretsIn } from "../conceal.ts";
+import type { Keyring, Needle } from "../../../host-shared/secrets/keyring.ts";
 import { pageId } from "../citation.ts";
 import type { Database } from "./database.ts";
 import { type Feed, unlessLost } from "./feed.ts";
@@ -21,9 +23,11 @@ export type IndexedPage = PageText & { id: number; time: number; agent: string; 
 
 export const agentOf = ({ role, name }: Actor): string => (role === "agent" ? name : "");
 
+export const readIndexedPage = (db: Database, id: number): IndexedPage | undefined => db.get("SELECT * FROM pages WHERE id = ?", id);
+
 const fetchesPages = ({ action, blobs }: Effect): boolean => action.startsWith("web.") && blobs.length > 0;
 
-export function pageFeed(readBlob: ReadBlob): Feed {
+export function pageFeed(readBlob: ReadBlob, keyring: Keyring): Feed {
   return {
     name: "pages",
     marker: '"action":"web.',
@@ -36,14 +40,16 @@ export function pageFeed(readBlob: ReadBlob): Feed {
       const reading = { time: receipt.timestamp, agent: agentOf(input.actor), dapp: receipt.dappId ?? "" };
       return (db) => {
         for (const [place, page] of pages.entries())
-          insertPage(db, { ...page, ...reading, id: pageId(receipt.sequence, place) });
+          insertPage(db, { ...page, ...reading, id: pageId(receipt.sequence, place) }, secretsIn(keyring));
       };
     },
   };
 }
 
 /** A page that its reader has read before, with the same words, keeps its first citation. */
-function insertPage(db: Database, { id, time, agent, dapp, digest, url, title, text }: IndexedPage): void {
+function insertPage(db: Database, page: IndexedPage, secrets: Needle[]): void {
+  const { id, time, agent, dapp, digest } = page;
+  const [url, title, text] = [conceal(page.url, secrets), conceal(page.title, secrets), conceal(page.text, secrets)];
   const sql = "INSERT OR IGNORE INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
   if (db.run(sql, id, time, agent, dapp, digest, url, title, text) > 0) insertWords(db, id, title, url, text);
 }

@@ -1,0 +1,71 @@
+import type * as z from "zod/mini";
+import type { Database } from "../cache/database.ts";
+import { citationOf, conversationOf } from "../citation.ts";
+import type { resolveRequest } from "../requests.ts";
+import { wordsOf } from "../words.ts";
+import { addressIn, Conditions, isKnownAddress } from "./conditions.ts";
+import type { Found, Reading } from "./query.ts";
+import type { View } from "./sheet.ts";
+import { matchOf, termsOf } from "./terms.ts";
+import { isoTime, LABEL_CHARACTERS, label, partyView } from "./views.ts";
+
+const MAX_CANDIDATES = 20;
+/** No name has more, and each is a condition. */
+const MAX_NAME_WORDS = 24;
+
+type Candidate = () => View;
+/** A candidate's messages, and the newest of them. */
+type Activity = { messages: number; time: number; id: number };
+
+/** Who or what a text could mean. It never picks among several: a sender can give any name and any subject. */
+export function resolve({ query, kind }: z.output<typeof resolveRequest>, { db, sheet }: Reading): Found {
+  const address = addressIn(query);
+  const isAddress = kind !== "conversation" && isKnownAddress(db, address);
+  const addresses = isAddress ? [address] : kind === "conversation" ? [] : addressesLike(db, query);
+  const threads = isAddress || kind === "person" ? [] : threadsAbout(db, query);
+  const candidates: Candidate[] = [
+    ...addresses.map((each) => () => personView(db, each)),
+    ...threads.map((each) => () => conversationView(db, each)),
+  ];
+  const shown = sheet.fill(candidates, MAX_CANDIDATES, LABEL_CHARACTERS, (candidate) => candidate());
+  const status = ["none", "resolved"][candidates.length] ?? "ambiguous";
+  return { isWhole: shown.length === candidates.length, about: { status } };
+}
+
+/** Those that have the very words come first, and then those most written to or from. */
+function addressesLike(db: Database, query: string): string[] {
+  const words = wordsOf(query);
+  // The words of an unknown address could all begin those of another.
+  if (words.length === 0 || words.length > MAX_NAME_WORDS || /\S@\S+\.\w/.test(query)) return [];
+  const { sql, values } = new Conditions().beginning("words", words);
+  const ranked = `SELECT address FROM names WHERE ${sql} GROUP BY address
+    ORDER BY max(instr(words, ?) > 0) DESC, sum(uses) DESC, address LIMIT ${MAX_CANDIDATES + 1}`;
+  return db.all<{ address: string }>(ranked, ...values, ` ${words.join(" ")} `).map(({ address }) => address);
+}
+
+function threadsAbout(db: Database, query: string): number[] {
+  const terms = termsOf(query.replace(/^(\s*(re|fwd?):)+/i, ""));
+  if (terms.length === 0) return [];
+  const sql = `SELECT thread FROM words CROSS JOIN messages ON id = words.rowid WHERE words MATCH ?
+    GROUP BY thread ORDER BY max(time) DESC, thread LIMIT ${MAX_CANDIDATES + 1}`;
+  return db.all<{ thread: number }>(sql, `title: (${matchOf(terms)})`).map(({ thread }) => thread);
+}
+
+function personView(db: Database, address: string): View {
+  const named = db.get<{ name: string }>("SELECT name FROM names WHERE address = ? ORDER BY name = '', uses DESC", address);
+  const activity = activityIn(db, "parties WHERE address = ?", address);
+  return (characters) => ({ kind: "person", ...partyView({ address, name: named?.name }, characters), ...activity });
+}
+
+function conversationView(db: Database, thread: number): View {
+  const first = db.get<{ subject: string }>("SELECT subject FROM messages WHERE thread = ? ORDER BY time, id", thread);
+  const activity = activityIn(db, "messages WHERE thread = ?", thread);
+  const conversation = conversationOf(thread);
+  return (characters) => ({ kind: "conversation", conversation, subject: label(first?.subject ?? "", characters), ...activity });
+}
+
+function activityIn(db: Database, rows: string, key: string | number): { messages: number; time: string; citation: string } {
+  // SQLite takes `id` from the row that has the maximum.
+  const { messages, time, id } = db.get(`SELECT count(*) AS messages, max(time) AS time, id FROM ${rows}`, key) as Activity;
+  return { messages, time: isoTime(time), citation: citationOf(id) };
+}

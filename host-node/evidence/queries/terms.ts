@@ -1,0 +1,70 @@
+// A query as people type it. Nothing in it is FTS5 syntax: it is taken apart into words, and put together again.
+
+import { fold, WORD_CHARACTERS, wordsOf } from "../words.ts";
+import { wholeAt } from "./views.ts";
+
+/** Words that must follow one another: a quoted phrase, an address, or a run of Chinese. */
+export type Term = { words: string[]; isPrefix: boolean };
+
+const TERM = /(?:["“„][^"“”„]*["“”]|[^\s"“”„、。，；]+)\*?/g;
+/** Occurrences of each term that are weighed for a snippet. */
+const MAX_OCCURRENCES = 20;
+
+export function termsOf(query: string): Term[] {
+  const terms = (query.match(TERM) ?? []).map((typed) => ({ words: wordsOf(typed), isPrefix: typed.endsWith("*") }));
+  return terms.filter(({ words }) => words.length > 0);
+}
+
+export const matchOf = (terms: Term[]): string =>
+  terms.map(({ words, isPrefix }) => `"${words.join(" ")}"${isPrefix ? "*" : ""}`).join(" ");
+
+/** Finds the terms in folded text, as FTS5 does. */
+export const patternsOf = (terms: Term[]): RegExp[] =>
+  terms.map(({ words, isPrefix }) => {
+    const end = isPrefix ? "" : `(?![${WORD_CHARACTERS}])`;
+    return new RegExp(`(?<![${WORD_CHARACTERS}])${words.join(`[^${WORD_CHARACTERS}]+`)}${end}`, "g");
+  });
+
+/** Where in the text most of the terms lie within that many characters, or 0 if it has none. */
+export function bestPlace(text: string, patterns: RegExp[], characters: number): number {
+  const folded = fold(text);
+  const occurrences = patterns.map((pattern) => occurrencesOf(pattern, folded));
+  let best = { at: 0, terms: 0 };
+  for (const at of occurrences.flat()) {
+    const terms = occurrences.filter((places) => places.some((other) => other >= at && other < at + characters)).length;
+    if (terms > best.terms || (terms === best.terms && at < best.at)) best = { at, terms };
+    if (terms === patterns.length) break;
+  }
+  return folded === text.toLowerCase() ? best.at : unfoldedPlace(text, best.at);
+}
+
+/** One line from a little before that place, cut between words where there are any. */
+export function snippetAt(text: string, place: number, characters: number): string {
+  const from = wholeAt(text, Math.max(0, place - (characters >> 2)));
+  const to = wholeAt(text, from + characters);
+  const [before, rest] = [text.slice(from, wholeAt(text, place)), text.slice(wholeAt(text, place), to)];
+  const head = from > 0 ? `…${before.replace(/^\S{0,20}\s+/, "")}` : before;
+  const tail = to < text.length ? `${rest.replace(/\s+\S{0,20}$/, "")}…` : rest;
+  return (head + tail).replace(/\s+/g, " ").trim();
+}
+
+function occurrencesOf(pattern: RegExp, folded: string): number[] {
+  const places: number[] = [];
+  pattern.lastIndex = 0;
+  for (let found = pattern.exec(folded); found; found = pattern.exec(folded)) {
+    if (places.push(found.index) === MAX_OCCURRENCES) break;
+  }
+  return places;
+}
+
+/** Folding changes lengths, so this halves the text until it has the character that became that one. */
+function unfoldedPlace(text: string, foldedPlace: number): number {
+  let [start, end, left] = [0, text.length, foldedPlace];
+  while (left > 0 && end - start > 2) {
+    const middle = wholeAt(text, (start + end) >> 1);
+    const { length } = fold(text.slice(start, middle));
+    if (length > left) end = middle;
+    else [start, left] = [middle, left - length];
+  }
+  return start;
+}
