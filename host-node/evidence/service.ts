@@ -4,7 +4,6 @@ import type * as z from "zod/mini";
 import { Cursors } from "../../host-shared/catalog/cursors.ts";
 import { checkInput } from "../../host-shared/catalog/fields.ts";
 import type { Config } from "../../host-shared/config/config.ts";
-import { CounterfoilError } from "../../host-shared/errors/error.ts";
 import type { EffectScope, Service, ServiceCall } from "../../host-shared/pipeline/service.ts";
 import type { Json, JsonObject } from "../../host-shared/protocol/json.ts";
 import { GrantedFiles } from "../transport/granted-files.ts";
@@ -91,13 +90,7 @@ export class EvidenceService implements Service {
   #begin(call: ServiceCall, cursor: string | undefined, given: Paged, now: number): { filters: JsonObject; place: Bookmark } {
     const { budget: _, limit: __, ...filters } = given;
     if (cursor === undefined) return { filters, place: { now, endId: messageId(this.#archive.steps, 0) } };
-    try {
-      return this.#cursors.resume<Bookmark>(cursor, { ...bindingOf(call), filters });
-    } catch (error) {
-      // Only an error's data is sealed, so the reason must be there.
-      const { code, message } = error as CounterfoilError;
-      throw new CounterfoilError(code, message, { data: { message } });
-    }
+    return this.#cursors.resume<Bookmark>(cursor, { ...bindingOf(call), filters });
   }
 }
 

@@ -6,6 +6,7 @@ import type { History } from "../ports.ts";
 import type { Effect } from "../protocol/entry.ts";
 import type { Json, JsonObject } from "../protocol/json.ts";
 import type { EventKind, Happening } from "./event.ts";
+import { evidenceEvent, readsEvidence } from "./evidence-events.ts";
 import { type Glimpse, glimpseOf } from "./glimpse.ts";
 import { at, itemsOf, type Loose, phrase, quote, readJson, some, word } from "./loose-json.ts";
 import { replyEvent } from "./reply-events.ts";
@@ -29,7 +30,7 @@ export const reasonOf = (fault: Loose): string => quote(messageOf(fault).split("
 
 export const changesAnything = ({ action, request, operations }: Effect): boolean =>
   operations.length > 0 ||
-  !READING.test(action) ||
+  !(READING.test(action) || readsEvidence(action)) ||
   itemsOf(at(request, "actions")).some((each) => at(each, "do") === "download");
 
 export function sayAction(action: Json, limit = 80): string {
@@ -73,6 +74,12 @@ export async function effectEvents(effect: Effect, history: History): Promise<Ha
   const exchanges = exchangesOf(answer);
   const events: Happening[] = [];
   const add = (kind: EventKind, text: string): unknown => events.push({ kind, text, change: change && kind !== "saw" });
+
+  const told = error === undefined && evidenceEvent(effect, at(answer, "result"), lost);
+  if (told) {
+    add(...told);
+    return events;
+  }
 
   const actions = at(request, "actions");
   if (!seen) add("called", `${word(action)} ${quote(request, 200)}`);

@@ -9,6 +9,7 @@ export type EventKind =
   | "sent"
   | "got back"
   | "ran"
+  | "added"
   | "called"
   | "refused"
   | "failed"

@@ -1,4 +1,4 @@
-import { CounterfoilError } from "../errors/error.ts";
+import { failure } from "../errors/failure.ts";
 import type { Clock } from "../ports.ts";
 import type { Actor } from "../protocol/entry.ts";
 import { toHex } from "../protocol/hex.ts";
@@ -59,5 +59,4 @@ export class Cursors {
 
 const same = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
 
-const stale = (why: string): CounterfoilError =>
-  new CounterfoilError("cursor_stale", `The cursor cannot be used: ${why}. Start again without it.`);
+const stale = (why: string): Error => failure("cursor_stale", { why });

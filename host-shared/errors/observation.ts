@@ -10,6 +10,8 @@ export const observationErrors = {
     `Nothing on the current page has the ref ${ref}. Observe the page for its refs, or name the target.`,
   foreign_ref: ({ ref }: { ref: string }) =>
     `The ref ${ref} belongs to another session. Use it there, or observe this session's page for its own refs.`,
-  cursor_stale: ({ cursor }: { cursor: string }) =>
-    `The cursor ${cursor} does not belong to the page as it is now. Observe again without a cursor.`,
+  cursor_stale: ({ cursor, why }: { cursor?: string; why?: string }) =>
+    why
+      ? `The cursor cannot be used: ${why}. Start again without it.`
+      : `The cursor ${cursor} does not belong to the page as it is now. Observe again without a cursor.`,
 } satisfies Explanations;
