@@ -61,8 +61,7 @@ export async function openVaultWith(own: Services, options: VaultOptions): Promi
     signer: async (opened) => signer ?? storedSigner(opened),
     services: (opened) => ({
       ...services,
-      ...nodeServices(opened, { folder: path, network: options.network, web: options.web }),
-      ...evidence.services(opened),
+      ...nodeServices(opened, { folder: path, network: options.network, web: options.web, evidence }),
       ...own,
     }),
   });

@@ -1,6 +1,7 @@
 import type { Services } from "../host-shared/pipeline/service.ts";
 import type { OpenStore } from "../host-shared/ports.ts";
 import { serving, standardServices, type WebOptions } from "../host-shared/services/standard.ts";
+import type { EvidenceHost } from "./evidence/index.ts";
 import { nodePlatform } from "./platform.ts";
 import type { NetworkOptions } from "./transport/options.ts";
 
@@ -9,6 +10,7 @@ export type ServiceOptions = {
   folder?: string;
   network?: NetworkOptions;
   web?: WebOptions;
+  evidence?: EvidenceHost;
 };
 
 /** The services of a vault in Node. */
@@ -16,6 +18,7 @@ export function nodeServices(store: OpenStore, options: ServiceOptions = {}): Se
   const standard = standardServices(store, {
     platform: nodePlatform,
     web: options.web,
+    own: (kept) => options.evidence?.services(store, kept) ?? {},
     network: async (kept) => (await import("./transport/node-network.ts")).nodeNetwork(store, kept, options),
     transport: async (config) =>
       new (await import("./transport/node-transport.ts")).NodeTransport(config, options.network),

@@ -10,6 +10,7 @@ import { webEntries } from "../../host-shared/catalog/entries/web.ts";
 import type { Entry } from "../../host-shared/catalog/entry.ts";
 import { readMore } from "../../host-shared/catalog/parts.ts";
 import { consoleCommand } from "../console/command.ts";
+import { evidenceEntries } from "../evidence/entries.ts";
 import { mailImportEntry } from "../mail/entry.ts";
 import { providerEntries } from "../providers/entries.ts";
 import { skillsCommand } from "../skills/command.ts";
@@ -38,6 +39,7 @@ export const catalog: (Entry<DaemonHost> | Command)[] = [
   ...dappEntries,
   ...sayEntries,
   mailImportEntry,
+  ...evidenceEntries,
   ...providerEntries,
   ...logCommands,
   ...stepEntries,

@@ -20,7 +20,10 @@ export const conversationOf = (id: number): string => `t${numbersOf(id)}`;
 export const attachmentOf = (message: number, place: number): string => `${citationOf(message)}/${place + 1}`;
 
 /** The message or page that a citation or a conversation's name points at, and which attachment, if it says. */
-export function parseCitation(typed: string, path: string): { id: number; attachment?: number; isConversation: boolean } {
+export function parseCitation(
+  typed: string,
+  path: string,
+): { id: number; attachment?: number; isConversation: boolean } {
   const [, kind, step, place, file] =
     /^([mpt])(\d{1,10})\.(\d{1,5})(?:\/(\d{1,6}))?$/.exec(typed.trim().toLowerCase()) ?? [];
   if (!kind || Number(place) >= MAX_BATCH_MESSAGES) {

@@ -14,7 +14,14 @@ export const secretsIn = (keyring: Keyring): Needle[] =>
 export const conceal = (given: string, secrets: Needle[]): string =>
   secrets.reduce((concealed, { text, label }) => concealed.replaceAll(text, `[secret ${label}]`), given);
 
-export function concealIn<Message extends { subject: string; text: string }>(messages: Message[], keyring: Keyring): Message[] {
+export function concealIn<Message extends { subject: string; text: string }>(
+  messages: Message[],
+  keyring: Keyring,
+): Message[] {
   const secrets = secretsIn(keyring);
-  return messages.map((each) => ({ ...each, subject: conceal(each.subject, secrets), text: conceal(each.text, secrets) }));
+  return messages.map((each) => ({
+    ...each,
+    subject: conceal(each.subject, secrets),
+    text: conceal(each.text, secrets),
+  }));
 }

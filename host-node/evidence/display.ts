@@ -33,7 +33,13 @@ const result = z.partial(
 );
 
 const gaps = z.partial(
-  z.object({ skipped: z.int(), unreadable: z.int(), unfinishedSources: z.int(), mailPrunedBefore: z.int(), pagesPrunedBefore: z.int() }),
+  z.object({
+    skipped: z.int(),
+    unreadable: z.int(),
+    unfinishedSources: z.int(),
+    mailPrunedBefore: z.int(),
+    pagesPrunedBefore: z.int(),
+  }),
 );
 
 export const answer = z.looseObject({
@@ -71,13 +77,36 @@ export function showCandidates(data: EvidenceAnswer): Display {
 }
 
 export function showAttachments(data: EvidenceAnswer): Display {
-  const rows = data.results.map(({ citation = "", size = 0, type = "", name }) => [citation, count(size, "byte"), quoted(name), quoted(type)]);
+  const rows = data.results.map(({ citation = "", size = 0, type = "", name }) => [
+    citation,
+    count(size, "byte"),
+    quoted(name),
+    quoted(type),
+  ]);
   return [...tableOr("There are no such attachments.", ["Citation", "Size", "Name", "Type"], rows), showCoverage(data)];
 }
 
 function showItem(item: Result): Display {
-  const { citation, conversation, time, direction, from, to = [], cc = [], moreRecipients, attachments, url, nextOffset } = item;
-  const facts = [citation, time, direction, conversation && `in conversation ${conversation}`, attachments && count(attachments, "attachment")];
+  const {
+    citation,
+    conversation,
+    time,
+    direction,
+    from,
+    to = [],
+    cc = [],
+    moreRecipients,
+    attachments,
+    url,
+    nextOffset,
+  } = item;
+  const facts = [
+    citation,
+    time,
+    direction,
+    conversation && `in conversation ${conversation}`,
+    attachments && count(attachments, "attachment"),
+  ];
   const recipients = [...[...to, ...cc].map(partyText), ...(moreRecipients ? [`${moreRecipients} more`] : [])];
   const body = (item.snippet ?? item.text ?? "").trimEnd().replaceAll("\t", "    ");
   const lines = [

@@ -2,14 +2,14 @@
 
 import { failure } from "../../host-shared/errors/failure.ts";
 import type { Service, Services } from "../../host-shared/pipeline/service.ts";
-import type { Kept } from "../../host-shared/services/standard.ts";
 import type { DerivedIndex, History } from "../../host-shared/ports.ts";
+import { type Kept, serving } from "../../host-shared/services/standard.ts";
 import type { Vault } from "../../host-shared/vault/vault.ts";
 import type { Archive } from "./archive.ts";
 import { removeIndexFile } from "./cache/file.ts";
 import type { Evidence } from "./contract.ts";
 
-const READING = ["resolve", "recall", "search", "context", "attachments", "export"];
+const READING = ["resolve", "recall", "search", "context", "attachments", "export"].map((name) => `evidence.${name}`);
 
 const hosts = new WeakMap<Vault, EvidenceHost>();
 
@@ -23,6 +23,7 @@ export async function evidenceOf(vault: Vault): Promise<Evidence> {
   return host.load();
 }
 
+/** @internal */
 export class EvidenceHost implements DerivedIndex {
   readonly #folder?: string;
   #vault!: Vault;
@@ -42,7 +43,7 @@ export class EvidenceHost implements DerivedIndex {
       return new EvidenceService(await this.load(), await kept.config(), this.#folder);
     };
     return {
-      ...Object.fromEntries(READING.map((name) => [`evidence.${name}`, reading])),
+      ...serving(READING, reading),
       "evidence.add": async () => {
         const archive = await this.load();
         return { perform: (call, scope) => archive.seal(call, scope) };

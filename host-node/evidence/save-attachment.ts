@@ -1,7 +1,7 @@
 // Writes an attachment to a file. Its bytes never enter an answer: the caller gets the path and the hash.
 
-import type { EffectScope, ServiceCall } from "../../host-shared/pipeline/service.ts";
 import { checkInput } from "../../host-shared/catalog/fields.ts";
+import type { EffectScope, ServiceCall } from "../../host-shared/pipeline/service.ts";
 import { type Bytes, encodeJson, type JsonObject } from "../../host-shared/protocol/json.ts";
 import { nodePlatform } from "../platform.ts";
 import type { GrantedFiles } from "../transport/granted-files.ts";
@@ -14,7 +14,12 @@ import { exportRequest } from "./requests.ts";
 /** File systems take 255 bytes, and a character can be four. */
 const NAME_CHARACTERS = 60;
 
-export async function saveAttachment(archive: Archive, files: GrantedFiles, call: ServiceCall, scope: EffectScope): Promise<JsonObject> {
+export async function saveAttachment(
+  archive: Archive,
+  files: GrantedFiles,
+  call: ServiceCall,
+  scope: EffectScope,
+): Promise<JsonObject> {
   const request = checkInput(exportRequest, call.request);
   const attachment = await archive.index.read((db) => attachmentCited(db, request.citation));
   const { message, place, name, size, hash, pack, start } = attachment;
@@ -36,7 +41,12 @@ export async function saveAttachment(archive: Archive, files: GrantedFiles, call
 /** Its sender chose the name, so it gets no folder, no leading dot or dash, and nothing that a shell would act on. */
 function fileNameFor(name: string): string {
   const plain = (name.split(/[/\\]/).at(-1) ?? "").replace(/[^\p{L}\p{N}\p{M} .,+@-]/gu, "_");
-  return [...plain].slice(-NAME_CHARACTERS).join("").replace(/^[ .-]+|[ .]+$/g, "") || "attachment";
+  return (
+    [...plain]
+      .slice(-NAME_CHARACTERS)
+      .join("")
+      .replace(/^[ .-]+|[ .]+$/g, "") || "attachment"
+  );
 }
 
 async function* only(bytes: Bytes): AsyncGenerator<Bytes> {

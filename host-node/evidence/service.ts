@@ -73,7 +73,13 @@ export class EvidenceService implements Service {
     return this.#archive.index.read((db) => {
       const { isSound, ...held } = coverageOf(db, withPages);
       const sheet = new Sheet(held, budget);
-      const { isWhole, next, about } = find(request, { ...bookmark, actor: call.actor, dappId: call.dappId, db, sheet });
+      const { isWhole, next, about } = find(request, {
+        ...bookmark,
+        actor: call.actor,
+        dappId: call.dappId,
+        db,
+        sheet,
+      });
       const following: Bookmark = { ...bookmark, budget, limit, place: next };
       const bytes = Array.isArray(next) ? next.length * BYTES_AN_ID : 0;
       return {
@@ -87,7 +93,12 @@ export class EvidenceService implements Service {
     }, withPages);
   }
 
-  #begin(call: ServiceCall, cursor: string | undefined, given: Paged, now: number): { filters: JsonObject; place: Bookmark } {
+  #begin(
+    call: ServiceCall,
+    cursor: string | undefined,
+    given: Paged,
+    now: number,
+  ): { filters: JsonObject; place: Bookmark } {
     const { budget: _, limit: __, ...filters } = given;
     if (cursor === undefined) return { filters, place: { now, endId: messageId(this.#archive.steps, 0) } };
     return this.#cursors.resume<Bookmark>(cursor, { ...bindingOf(call), filters });

@@ -27,7 +27,11 @@ const FILTERS = Object.entries({
 export const readsEvidence = (action: string): boolean => QUESTIONS.has(action);
 
 /** For a call that succeeded. `lost` stands for an answer that cannot be read. */
-export function evidenceEvent({ action, request }: Effect, result: Loose, lost?: string): [EventKind, string] | undefined {
+export function evidenceEvent(
+  { action, request }: Effect,
+  result: Loose,
+  lost?: string,
+): [EventKind, string] | undefined {
   if (action === "evidence.add") return ["added", sayBatch(request)];
   if (action === "evidence.export") {
     const file = lost ?? `as ${quote(at(result, "path"), 200)}, with the hash ${word(at(result, "hash"))}`;
@@ -43,7 +47,9 @@ export function evidenceEvent({ action, request }: Effect, result: Loose, lost?:
 }
 
 function sayBatch(request: Loose): string {
-  const [messages = 0, duplicates, skipped] = ["messages", "duplicates", "skipped"].map((field) => Number(word(at(request, field))) || 0);
+  const [messages = 0, duplicates, skipped] = ["messages", "duplicates", "skipped"].map(
+    (field) => Number(word(at(request, field))) || 0,
+  );
   const others = [duplicates && `${duplicates} already there`, skipped && `${skipped} unreadable`].filter(Boolean);
   return [`${count(messages, "message")} from ${quote(at(request, "source"), 200)}`, ...others].join(", ");
 }

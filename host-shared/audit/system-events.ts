@@ -79,7 +79,14 @@ const RULES = new Map<string, [EventKind, (said: Said) => string]>([
       ({ result }) => `step ${word(at(result, "operation"))} as ${word(at(result, "status"))}: ${summaryOf(result)}`,
     ],
   ],
-  ["system.prune", ["pruned", ({ payload }) => `the blobs of steps before ${word(at(payload, "before"))}${at(payload, "mail") === true ? ", mail included" : ""}`]],
+  [
+    "system.prune",
+    [
+      "pruned",
+      ({ payload }) =>
+        `the blobs of steps before ${word(at(payload, "before"))}${at(payload, "mail") === true ? ", mail included" : ""}`,
+    ],
+  ],
   ["system.note", ["noted", ({ payload }) => quote(payload, 300)]],
 ]);
 

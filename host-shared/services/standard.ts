@@ -3,6 +3,7 @@ import type { CheckSetting } from "../config/service.ts";
 import type { ModelEndpoint } from "../model/service.ts";
 import type { Services } from "../pipeline/service.ts";
 import type { OpenStore, Platform } from "../ports.ts";
+import type { Keyring } from "../secrets/keyring.ts";
 import type { Tokenizer } from "../web/observation/contract.ts";
 import type { Weights } from "../web/observation/core.ts";
 import type { NetworkPorts } from "../web/wire/live-wire.ts";
@@ -10,6 +11,9 @@ import type { Network } from "../web/wire/network.ts";
 import type { Transport } from "../web/wire/transport.ts";
 
 export type WebOptions = { tokenizer?: Tokenizer; weights?: Partial<Weights> };
+
+/** @internal What services share of the private store. Each loads on first use. */
+export type Kept = { config(): Promise<Config>; keyring(): Promise<Keyring> };
 
 /** @internal What differs between hosts. */
 export type ServicePorts = {
@@ -19,6 +23,8 @@ export type ServicePorts = {
   transport(config: Config): Promise<Transport>;
   checkSetting: CheckSetting;
   web?: WebOptions;
+  /** Services that only this host has. */
+  own?(kept: Kept): Services;
 };
 
 /** @internal The services of every vault. Each loads on first use, so a vault that only runs dApps pays for none. */
@@ -31,6 +37,7 @@ export function standardServices(store: OpenStore, host: ServicePorts): Services
   );
 
   return {
+    ...host.own?.({ config, keyring }),
     ...serving(["web.open", "web.observe", "web.act"], async () => {
       const { createWebService } = await import("../web/service.ts");
       return createWebService({ ...host.web, platform: host.platform, store: store.private, network: await network() });

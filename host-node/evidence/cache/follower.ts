@@ -22,7 +22,8 @@ export type Horizons = Record<Feed["name"], number>;
 /** An open index, and the next step that each feed will look at. */
 type Opened = { db: Database; next: Horizons };
 
-export const horizonsOf = (db: Database): Horizons => db.fact<Horizons>("horizons") ?? { secrets: 0, mail: 0, pages: 0 };
+export const horizonsOf = (db: Database): Horizons =>
+  db.fact<Horizons>("horizons") ?? { secrets: 0, mail: 0, pages: 0 };
 
 export class Follower {
   readonly #vault: Vault;

@@ -4,10 +4,10 @@ import { addsMail } from "../../../host-shared/history/prune.ts";
 import type { ReadBlob } from "../../../host-shared/pipeline/blobs.ts";
 import type { Effect, Entry } from "../../../host-shared/protocol/entry.ts";
 import { decodeJson, type Hash } from "../../../host-shared/protocol/json.ts";
+import type { Keyring } from "../../../host-shared/secrets/keyring.ts";
 import { type SealedBatch, type SealedMessage, storable } from "../batch.ts";
 import { citationOf, conversationOf, messageId, stepOf } from "../citation.ts";
 import { concealIn } from "../conceal.ts";
-import type { Keyring } from "../../../host-shared/secrets/keyring.ts";
 import type { Party, StoredMessage } from "../message.ts";
 import { fold, wordsOf } from "../words.ts";
 import type { Database } from "./database.ts";
@@ -37,7 +37,11 @@ export function readMessage(db: Database, id: number): IndexedMessage | undefine
 }
 
 /** `justSealed` spares reading back a batch that is still in memory. */
-export function mailFeed(readBlob: ReadBlob, keyring: Keyring, justSealed: (hash: Hash) => SealedBatch | undefined): Feed {
+export function mailFeed(
+  readBlob: ReadBlob,
+  keyring: Keyring,
+  justSealed: (hash: Hash) => SealedBatch | undefined,
+): Feed {
   return {
     name: "mail",
     marker: '"intent":"evidence.add"',

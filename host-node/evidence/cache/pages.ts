@@ -4,14 +4,14 @@ import { CounterfoilError } from "../../../host-shared/errors/error.ts";
 import type { ReadBlob } from "../../../host-shared/pipeline/blobs.ts";
 import type { Actor, Answer, Effect } from "../../../host-shared/protocol/entry.ts";
 import { decodeJson, encodeJson, type Hash } from "../../../host-shared/protocol/json.ts";
+import type { Keyring, Needle } from "../../../host-shared/secrets/keyring.ts";
 import type { Page } from "../../../host-shared/web/page.ts";
 import type { Trace } from "../../../host-shared/web/session/trace.ts";
 import type { SealedResponse } from "../../../host-shared/web/wire/record.ts";
 import { nodePlatform } from "../../platform.ts";
 import { storable } from "../batch.ts";
-import { conceal, secretsIn } from "../conceal.ts";
-import type { Keyring, Needle } from "../../../host-shared/secrets/keyring.ts";
 import { pageId } from "../citation.ts";
+import { conceal, secretsIn } from "../conceal.ts";
 import type { Database } from "./database.ts";
 import { type Feed, unlessLost } from "./feed.ts";
 import { insertWords } from "./mail.ts";
@@ -23,7 +23,8 @@ export type IndexedPage = PageText & { id: number; time: number; agent: string; 
 
 export const agentOf = ({ role, name }: Actor): string => (role === "agent" ? name : "");
 
-export const readIndexedPage = (db: Database, id: number): IndexedPage | undefined => db.get("SELECT * FROM pages WHERE id = ?", id);
+export const readIndexedPage = (db: Database, id: number): IndexedPage | undefined =>
+  db.get("SELECT * FROM pages WHERE id = ?", id);
 
 const fetchesPages = ({ action, blobs }: Effect): boolean => action.startsWith("web.") && blobs.length > 0;
 

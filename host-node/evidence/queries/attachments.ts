@@ -15,7 +15,14 @@ const DEFAULT_LIMIT = 20;
 
 type Place = { message: number; place: number };
 
-export type IndexedAttachment = Place & { name: string; type: string; size: number; hash: Hash; pack: Hash; start: number };
+export type IndexedAttachment = Place & {
+  name: string;
+  type: string;
+  size: number;
+  hash: Hash;
+  pack: Hash;
+  start: number;
+};
 
 /** Those of the messages that were added last come first. */
 export function attachments(request: z.output<typeof attachmentsRequest>, reading: Reading<Place>): Found<Place> {

@@ -24,7 +24,9 @@ export function recall(request: z.output<typeof recallRequest>, reading: Reading
   const [beyond, sorted] = order === "oldest" ? [">", "ASC"] : ["<", "DESC"];
   if (place) where.add(`(${walked}.time, ${walked}.id) ${beyond} (?, ?)`, place.time, place.id);
 
-  const tables = walksParties ? "parties p CROSS JOIN messages m" : `messages m${person === undefined ? "" : " CROSS JOIN parties p"}`;
+  const tables = walksParties
+    ? "parties p CROSS JOIN messages m"
+    : `messages m${person === undefined ? "" : " CROSS JOIN parties p"}`;
   const sql = `SELECT m.time, m.id FROM ${tables} WHERE ${where.sql}
     ORDER BY ${walked}.time ${sorted}, ${walked}.id ${sorted} LIMIT ?`;
   const rows = db.all<Place>(sql, ...where.values, limit + 1);

@@ -52,7 +52,10 @@ function threadsAbout(db: Database, query: string): number[] {
 }
 
 function personView(db: Database, address: string): View {
-  const named = db.get<{ name: string }>("SELECT name FROM names WHERE address = ? ORDER BY name = '', uses DESC", address);
+  const named = db.get<{ name: string }>(
+    "SELECT name FROM names WHERE address = ? ORDER BY name = '', uses DESC",
+    address,
+  );
   const activity = activityIn(db, "parties WHERE address = ?", address);
   return (characters) => ({ kind: "person", ...partyView({ address, name: named?.name }, characters), ...activity });
 }
@@ -61,11 +64,23 @@ function conversationView(db: Database, thread: number): View {
   const first = db.get<{ subject: string }>("SELECT subject FROM messages WHERE thread = ? ORDER BY time, id", thread);
   const activity = activityIn(db, "messages WHERE thread = ?", thread);
   const conversation = conversationOf(thread);
-  return (characters) => ({ kind: "conversation", conversation, subject: label(first?.subject ?? "", characters), ...activity });
+  return (characters) => ({
+    kind: "conversation",
+    conversation,
+    subject: label(first?.subject ?? "", characters),
+    ...activity,
+  });
 }
 
-function activityIn(db: Database, rows: string, key: string | number): { messages: number; time: string; citation: string } {
+function activityIn(
+  db: Database,
+  rows: string,
+  key: string | number,
+): { messages: number; time: string; citation: string } {
   // SQLite takes `id` from the row that has the maximum.
-  const { messages, time, id } = db.get(`SELECT count(*) AS messages, max(time) AS time, id FROM ${rows}`, key) as Activity;
+  const { messages, time, id } = db.get(
+    `SELECT count(*) AS messages, max(time) AS time, id FROM ${rows}`,
+    key,
+  ) as Activity;
   return { messages, time: isoTime(time), citation: citationOf(id) };
 }

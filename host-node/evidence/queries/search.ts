@@ -30,7 +30,8 @@ export function search(request: Request, reading: Reading<Place>): Found<Place> 
   const terms = termsOf(query);
   const where = filtersOf(request, reading);
   if (terms.length === 0) return { isWhole: true };
-  if (place.length > 0) where.add("rowid < ? AND +rowid NOT IN (SELECT value FROM json_each(?))", endId, JSON.stringify(place));
+  if (place.length > 0)
+    where.add("rowid < ? AND +rowid NOT IN (SELECT value FROM json_each(?))", endId, JSON.stringify(place));
 
   const sql = `SELECT rowid AS id FROM words WHERE words MATCH ? AND ${where.sql} ORDER BY ${RANK}, rowid DESC LIMIT ?`;
   const ids = db.all<{ id: number }>(sql, matchOf(terms), ...where.values, limit + 1).map(({ id }) => id);

@@ -1,8 +1,8 @@
 // An answer being filled within its budget.
 
+import type { JsonObject } from "../../../host-shared/protocol/json.ts";
 import { DEFAULT_BUDGET } from "../../../host-shared/web/observation/contract.ts";
 import { estimator } from "../../../host-shared/web/observation/estimator.ts";
-import type { JsonObject } from "../../../host-shared/protocol/json.ts";
 import { answerText } from "../display.ts";
 
 /** Set aside for what an answer holds besides its results and its coverage: the step, the cursor and the budget. */
@@ -48,7 +48,12 @@ export class Sheet {
   }
 
   /** Adds results until the limit or the budget is reached, and returns the candidates that they were made from. */
-  fill<Candidate>(candidates: Candidate[], limit: number, characters: number, viewOf: (candidate: Candidate) => View): Candidate[] {
+  fill<Candidate>(
+    candidates: Candidate[],
+    limit: number,
+    characters: number,
+    viewOf: (candidate: Candidate) => View,
+  ): Candidate[] {
     const within = candidates.slice(0, limit);
     const refused = within.findIndex((candidate) => !this.add(viewOf(candidate), characters));
     return refused < 0 ? within : within.slice(0, refused);
