@@ -7,6 +7,7 @@ import type { Invocation } from "../cli/invocation.ts";
 import type { Build } from "../client/protocol.ts";
 import type { ProvidersOnDemand } from "../providers/on-demand.ts";
 import type { Outbox } from "../providers/outbox.ts";
+import type { ReplySwitch } from "../replies/switch.ts";
 
 export interface DaemonHost {
   /** The vault's folder. */
@@ -16,6 +17,7 @@ export interface DaemonHost {
   readonly load: { clients: number; calls: number };
   readonly providers: ProvidersOnDemand;
   readonly outbox: Outbox;
+  readonly replies: ReplySwitch;
   /** Takes no more calls, finishes those under way, and gives up the vault. */
   stop(): void;
 }

@@ -13,6 +13,7 @@ import { consoleCommand } from "../console/command.ts";
 import { evidenceEntries } from "../evidence/entries.ts";
 import { mailImportEntry } from "../mail/entry.ts";
 import { providerEntries } from "../providers/entries.ts";
+import { replyEntries } from "../replies/entries/index.ts";
 import { skillsCommand } from "../skills/command.ts";
 import type { Command, DaemonHost } from "./command.ts";
 import { daemonEntries } from "./entries/daemon.ts";
@@ -45,6 +46,7 @@ export const catalog: (Entry<DaemonHost> | Command)[] = [
   ...stepEntries,
   ...exportEntries,
   ...verifyEntries,
+  ...replyEntries,
   ...operationEntries,
   readMore,
   ...daemonEntries,

@@ -20,9 +20,10 @@ import {
   type ToDaemon,
 } from "../client/protocol.ts";
 import { consoleOrigins } from "../console/origins.ts";
-import { openVault } from "../open-vault.ts";
+import { openVaultWith } from "../open-vault.ts";
 import { ProvidersOnDemand } from "../providers/on-demand.ts";
 import type { Outbox } from "../providers/outbox.ts";
+import { ReplySwitch } from "../replies/switch.ts";
 import { fileStore } from "../store/file-store.ts";
 import { vaultLayout } from "../store/layout.ts";
 import { admit } from "./handshake.ts";
@@ -48,6 +49,7 @@ export class Daemon implements DaemonHost {
   readonly started: number = Date.now();
   readonly providers: ProvidersOnDemand;
   readonly outbox: Outbox;
+  readonly replies: ReplySwitch;
   /** Resolves once the vault has been given up. The process then exits, which hangs up on its clients. */
   readonly stopped: Promise<void>;
   readonly #vault: Vault;
@@ -65,22 +67,31 @@ export class Daemon implements DaemonHost {
   static async start(options: DaemonOptions): Promise<Daemon> {
     const store = await fileStore(options.path).open();
     const network = { refused: () => consoleOrigins(options.path) };
-    const vault = await openVault({ path: options.path, store: { open: async () => store }, network });
-    const daemon = new Daemon(options, vault, store);
+    const replies: ReplySwitch = new ReplySwitch(() => {
+      return { vault, store, outbox: daemon.outbox, operations: daemon.#dispatcher.operations };
+    });
+    const vault = await openVaultWith(replies.services, {
+      path: options.path,
+      store: { open: async () => store },
+      network,
+    });
+    const daemon = new Daemon(options, vault, store, replies);
     daemon.#takeNotices = await holdNotices(store.private, vault.notices);
     await daemon.#dispatcher.operations.open();
+    await replies.startIfArmed().catch(console.error);
     daemon.#listener = await listen(options.path, (socket) => daemon.#accept(socket));
     setInterval(() => daemon.#watch(options.idleMs), Math.min(WATCH_MS, options.idleMs)).unref();
     return daemon;
   }
 
-  private constructor({ path, build }: DaemonOptions, vault: Vault, store: OpenStore) {
+  private constructor({ path, build }: DaemonOptions, vault: Vault, store: OpenStore, replies: ReplySwitch) {
     this.path = path;
     this.build = build;
     this.#vault = vault;
     this.#logFile = logFileOf(path);
     this.providers = new ProvidersOnDemand(vault, store.private);
     this.outbox = this.providers;
+    this.replies = replies;
     this.#dispatcher = new Dispatcher(entries, {
       vault,
       host: this,
@@ -149,10 +160,10 @@ export class Daemon implements DaemonHost {
     this.#answering.add(answering);
   }
 
-  /** A connected client keeps it running, since that client's open pages live here. So does a watch for messages. */
+  /** A connected client keeps it running, since that client's open pages live here. So do a watch for mail, and replies. */
   #watch(idleMs: number): void {
     const isNeeded = this.#peers.size > 0 || this.#dispatcher.operations.busy || this.providers.isWatching;
-    if (isNeeded) this.#lastBusy = performance.now();
+    if (isNeeded || this.replies.isArmed) this.#lastBusy = performance.now();
     if (performance.now() - this.#lastBusy >= idleMs || !this.#listener.isReachable()) this.stop();
   }
 
@@ -161,6 +172,7 @@ export class Daemon implements DaemonHost {
     const impatience = setTimeout(() => {
       for (const { calls } of this.#peers) for (const call of calls.values()) call.cancel();
     }, DRAIN_MS);
+    await this.replies.stop();
     await this.#dispatcher.operations.close();
     await Promise.all(this.#answering);
     clearTimeout(impatience);

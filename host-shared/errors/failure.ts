@@ -11,6 +11,7 @@ import { mailErrors } from "./mail.ts";
 import { modelErrors } from "./model.ts";
 import { observationErrors } from "./observation.ts";
 import { providerErrors } from "./providers.ts";
+import { replyErrors } from "./replies.ts";
 import { sandboxErrors } from "./sandbox.ts";
 import { storeErrors } from "./store.ts";
 import { wireErrors } from "./wire.ts";
@@ -26,6 +27,7 @@ const explanations = {
   ...actionErrors,
   ...formErrors,
   ...modelErrors,
+  ...replyErrors,
   ...providerErrors,
   ...mailErrors,
   ...embeddingErrors,

@@ -14,7 +14,10 @@ export class Approvals {
   readonly #empty = h(
     "div",
     { class: "sheet" },
-    emptyNotice("Nothing awaits a decision", "When an agent asks to send something, the exact request appears here."),
+    emptyNotice(
+      "Nothing awaits a decision",
+      "When an agent or a reply asks to send something, the exact request appears here.",
+    ),
   );
   readonly #cards = new Map<string, { card: HTMLElement; controls: HTMLFieldSetElement }>();
 
@@ -90,7 +93,7 @@ export class Approvals {
   async #decide(id: string, decision: "approve" | "reject", reason: string): Promise<Child> {
     const { next } = await this.#session.call("approval.decide", { id, decision, reason: reason || undefined });
     if (decision === "reject") return `Rejected ${id}. Nothing is sent.`;
-    if (!next) return `Approved ${id}. It is sent once, when its caller asks for the result.`;
+    if (!next) return `Approved ${id}. It is sent once, when its caller takes it up.`;
     // The operator's own request has no agent waiting to send it.
     await this.#session.call("operation.wait", next.arguments);
     return `Approved ${id}, and sent it.`;

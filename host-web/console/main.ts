@@ -6,6 +6,7 @@ import { Activity } from "./activity.ts";
 import { Approvals } from "./approvals.ts";
 import { CommandBar } from "./command-bar.ts";
 import { emptyNotice } from "./notices.ts";
+import { Replies } from "./replies.ts";
 import { type Refusal, Session } from "./session.ts";
 
 type Status = { running: false } | { running: true; vault: string; mode: string; steps: number };
@@ -27,11 +28,14 @@ async function start(): Promise<void> {
   await session.call("daemon.status");
   const commandBar = new CommandBar(session);
   const [activity, approvals, access] = [new Activity(session), new Approvals(session), new Access(session)];
+  const replies = new Replies(session, () => show("Approvals"));
   const badge = h("span", { class: "tag warn", hidden: true });
-  const screens = Object.entries({ Timeline: activity, Approvals: approvals, Access: access }).map(([name, view]) => {
-    const tab = h("button", { type: "button", onclick: () => show(name) }, name, view === approvals && [" ", badge]);
-    return { name, tab, panel: h("section", {}, h("h2", { class: "unseen" }, name), view.element) };
-  });
+  const screens = Object.entries({ Timeline: activity, Approvals: approvals, Replies: replies, Access: access }).map(
+    ([name, view]) => {
+      const tab = h("button", { type: "button", onclick: () => show(name) }, name, view === approvals && [" ", badge]);
+      return { name, tab, panel: h("section", {}, h("h2", { class: "unseen" }, name), view.element) };
+    },
+  );
   let seen = { steps: 0, at: 0 };
 
   function show(chosen: string): void {
@@ -41,6 +45,7 @@ async function start(): Promise<void> {
       panel.hidden = name !== chosen;
     }
     activity.update();
+    seen.at = 0;
   }
 
   async function refresh(): Promise<void> {
@@ -51,7 +56,7 @@ async function start(): Promise<void> {
     showState(mode === "open" ? "good" : "warn", mode === "open" ? "Live" : mode.replace("_", " "), about);
     if (steps === seen.steps && Date.now() - seen.at < REFRESH_MS) return;
     activity.update(steps);
-    const [pending] = await Promise.all([approvals.update(), access.update()]);
+    const [pending] = await Promise.all([approvals.update(), access.update(), replies.update()]);
     seen = { steps, at: Date.now() };
     fill(badge, pending);
     badge.hidden = pending === 0;

@@ -1,0 +1,58 @@
+// Which mail calls for a reply, and when a round no longer does.
+
+import type { StoredMessage } from "../evidence/message.ts";
+import { type Arrival, type Collected, DAY_MS, isAllowed, isUnsent, type Round, type State } from "./state.ts";
+
+type Armed = NonNullable<State["armed"]>;
+export type Ending = { status: "stale" | "dropped"; why: string };
+
+/** A plain `local@domain`, which no mail library can read as a list or a group. */
+export const ADDRESS = /^[^\s\p{C}@<>()[\]",;:\\]+@[^\s\p{C}@<>()[\]",;:\\*]+$/u;
+
+/** Undefined for mail that is never answered. */
+export function arrivalOf(message: StoredMessage, armed: Armed, now: number): Arrival | undefined {
+  const { source, conversation, citation, time, step, direction, automatic } = message;
+  const sender = message.from?.address ?? "";
+  const isOwn = armed.accounts.some(({ addresses }) => addresses.some((own) => own.toLowerCase() === sender));
+  // A first sync brings old mail, some of it dated far ahead. Mail is dated in whole seconds.
+  const isFresh = time >= armed.time - (armed.time % 1000) && time < now + DAY_MS;
+  const isWanted = direction === "in" && !automatic && !isOwn && ADDRESS.test(sender) && isAllowed(armed, sender);
+  return isWanted && isFresh ? { source, conversation, sender, citation, time, arrived: step } : undefined;
+}
+
+/** Gives each message its round. Only a round that has no draft on the way can be joined. */
+export function assignRounds(arrivals: Arrival[], { rounds, opened }: State): Collected {
+  const keyOf = ({ conversation, sender }: Arrival): string => `${sender} ${conversation}`;
+  const open = new Map<string, Pick<Round, "id" | "status">>(
+    rounds.filter(isUnsent).map((each) => [keyOf(each), each]),
+  );
+  let last = opened;
+  const messages = arrivals.map((arrival) => {
+    const current = open.get(keyOf(arrival));
+    if (current?.status === "collecting") return { ...arrival, round: current.id };
+    const id = `r${++last}`;
+    open.set(keyOf(arrival), { id, status: "collecting" });
+    return { ...arrival, round: id, stales: current?.id };
+  });
+  return { messages };
+}
+
+/** Why a round must end unanswered, given its conversation as it now stands. */
+export function endingOf(round: Round, conversation: StoredMessage[]): Ending | undefined {
+  const answered = conversation.find(({ citation }) => citation === round.citation);
+  if (!answered) return { status: "dropped", why: "its message is no longer among the conversation's newest" };
+  const follows = (later: StoredMessage, earlier: StoredMessage): boolean =>
+    earlier.messageId !== undefined && later.references.includes(earlier.messageId);
+  const newer = conversation.filter(
+    (other) =>
+      other !== answered &&
+      !other.automatic &&
+      !follows(answered, other) &&
+      (other.time >= answered.time || follows(other, answered)),
+  );
+  if (newer.some(({ direction }) => direction === "out"))
+    return { status: "stale", why: "the account's owner replied" };
+  // One that was collected has joined this round or replaced it. This finds the rest, as when two conversations have merged.
+  const wroteAgain = newer.some(({ from, step }) => from?.address === round.sender && step > round.arrived);
+  return wroteAgain ? { status: "stale", why: "its sender wrote again" } : undefined;
+}

@@ -1,0 +1,65 @@
+// Sending once, and finding out what became of a send.
+
+import { failure } from "../../host-shared/errors/failure.ts";
+import { sameActor } from "../../host-shared/pipeline/approvals.ts";
+import type { EffectScope, ServiceCall } from "../../host-shared/pipeline/service.ts";
+import type { Step } from "../../host-shared/pipeline/step.ts";
+import type { Json, JsonObject } from "../../host-shared/protocol/json.ts";
+import type { RunOptions } from "../../host-shared/vault/vault.ts";
+import type { Delivery, Outbox } from "../providers/outbox.ts";
+import type { Desk } from "./desk.ts";
+import { type Draft, digestOf } from "./draft.ts";
+import { type Round, RUNTIME } from "./state.ts";
+
+export async function sendingAccounts(outbox: Outbox): Promise<string[]> {
+  return (await outbox.accounts()).filter(({ canSend }) => canSend).map(({ source }) => source);
+}
+
+/** Serves `reply.send`. Taking up its approval also runs it, so it checks everything itself. */
+export async function send(
+  desk: Desk,
+  outbox: Outbox,
+  { action, request, actor }: ServiceCall,
+  scope: EffectScope,
+): Promise<Json> {
+  if (!sameActor(actor, RUNTIME)) throw failure("reply_internal", { action });
+  const running = await sendingAccounts(outbox);
+  const draft = await desk.inTurn(() => writeAhead(desk, request as JsonObject, running, scope));
+  // If the log later loses the step just taken, the saved copy shows that.
+  await desk.ledger.save().catch(console.error);
+  const { source, to, subject, text, messageId, references } = draft;
+  const message = { messageId, to: { address: to }, subject, text, references, time: Date.now() };
+  return proofOf(await outbox.send(source, message, scope.signal), draft);
+}
+
+async function writeAhead(desk: Desk, request: JsonObject, running: string[], scope: EffectScope): Promise<Draft> {
+  const { round } = await desk.current(request.round, "prepared");
+  const draft = await desk.draftOf(round);
+  if (!draft) {
+    await desk.close(round, { status: "dropped", why: "its draft was pruned" });
+    throw failure("reply_closed", { round: round.id, status: round.status });
+  }
+  const digest = digestOf(draft);
+  if (digest !== request.digest) throw failure("reply_closed", { round: round.id, status: "edited" });
+  const hold = running.includes(round.source) ? desk.hold(round) : { why: "its provider" };
+  if (hold) throw failure("reply_held", { round: round.id, ...hold });
+  const summary = `Reply ${round.id} to ${round.sender}`;
+  await scope.dispatch({ digest, summary, detail: draft, needsApproval: round.draft?.mode !== "live" });
+  return draft;
+}
+
+/** Asks the provider for proof of an `unknown` send. It sends nothing. */
+export function reconcile(desk: Desk, outbox: Outbox, round: Round, options: RunOptions): Promise<Step> {
+  const { id, sender, source } = round;
+  const look = async ({ signal }: EffectScope): Promise<Json> => {
+    const draft = await desk.draftOf(desk.round(id, "unknown"));
+    if (!draft) throw failure("reply_unknown", { round: id, reason: "its draft was pruned" });
+    return proofOf(await outbox.reconcile(source, draft.messageId, signal), draft);
+  };
+  return desk.steps.take("reply.reconcile", { round: id, to: sender }, look, options);
+}
+
+function proofOf(delivery: Delivery, { round }: Draft): Json {
+  if (delivery.status === "completed") return { proof: delivery.proof.toWellFormed() };
+  throw failure(delivery.status === "failed" ? "reply_failed" : "reply_unknown", { round, reason: delivery.reason });
+}

@@ -1,0 +1,130 @@
+import type { Mode } from "../../host-shared/catalog/reply-modes.ts";
+import { failure } from "../../host-shared/errors/failure.ts";
+import { Queues } from "../../host-shared/pipeline/queues.ts";
+import type { Step } from "../../host-shared/pipeline/step.ts";
+import type { Awaitable } from "../../host-shared/ports.ts";
+import type { Answer } from "../../host-shared/protocol/entry.ts";
+import { decodeJson } from "../../host-shared/protocol/json.ts";
+import type { RunOptions, Vault } from "../../host-shared/vault/vault.ts";
+import type { Evidence } from "../evidence/contract.ts";
+import type { StoredMessage } from "../evidence/message.ts";
+import { arrivalOf, assignRounds, type Ending, endingOf } from "./collect.ts";
+import { type Context, contextOf } from "./context.ts";
+import { composeDraft, type Draft, digestOf } from "./draft.ts";
+import { type Hold, holdOn } from "./holds.ts";
+import type { Ledger } from "./ledger.ts";
+import { type Arrival, isAllowed, type Round, type State, type Status } from "./state.ts";
+import { OwnSteps } from "./steps.ts";
+
+/** How far back in a conversation a round looks. */
+const HORIZON = 100;
+
+/** The rounds, and the steps that take them as far as a draft. Whatever decides from the state does so `inTurn`. */
+export class Desk {
+  readonly vault: Vault;
+  readonly ledger: Ledger;
+  readonly steps: OwnSteps;
+  readonly evidence: Evidence;
+  readonly #queues = new Queues();
+  readonly #started = Date.now();
+
+  constructor(vault: Vault, ledger: Ledger, evidence: Evidence) {
+    this.vault = vault;
+    this.ledger = ledger;
+    this.steps = new OwnSteps(vault);
+    this.evidence = evidence;
+  }
+
+  get state(): State {
+    return this.ledger.state;
+  }
+
+  get terms(): NonNullable<State["armed"]> {
+    if (!this.state.armed) throw failure("replies_off");
+    return this.state.armed;
+  }
+
+  /** A turn lasts until its steps are durable, so the next one sees them. Nothing slow happens in one. */
+  inTurn<Value>(task: () => Awaitable<Value>): Promise<Value> {
+    return this.#queues.inTurn("desk", task);
+  }
+
+  /** With statuses, it must have one of them. */
+  round(id: unknown, ...statuses: Status[]): Round {
+    const round = this.state.rounds.find((each) => each.id === id);
+    if (!round) throw failure("not_found", { what: `round ${JSON.stringify(String(id).slice(0, 40))}` });
+    if (statuses.length === 0 || statuses.includes(round.status)) return round;
+    throw failure("reply_closed", { round: round.id, status: round.status });
+  }
+
+  hold(round: Round): Hold | undefined {
+    return holdOn(round, this.state, this.terms, this.#started, Date.now());
+  }
+
+  /** Takes a step for each new batch of mail that calls for a reply. */
+  async collect(): Promise<void> {
+    const { terms, state } = this;
+    const sources = terms.accounts.map(({ source }) => source);
+    const batches = new Map<number, Arrival[]>();
+    let seen = state.cursor;
+    for await (const message of this.evidence.since(seen, sources)) {
+      seen = message.step;
+      const arrival = arrivalOf(message, terms, Date.now());
+      if (arrival) batches.set(seen, [...(batches.get(seen) ?? []), arrival]);
+    }
+    for (const arrivals of batches.values()) await this.steps.take("reply.collect", assignRounds(arrivals, state));
+    state.cursor = seen;
+  }
+
+  /** Closes the round if its conversation has moved on. Resolves to that conversation. */
+  async recheck(round: Round): Promise<StoredMessage[]> {
+    const conversation = await this.evidence.conversation(round.conversation, HORIZON);
+    const ending = endingOf(round, conversation);
+    if (ending) await this.close(round, ending);
+    return conversation;
+  }
+
+  /** A round that still has one of those statuses after a last look at the mail. */
+  async current(id: unknown, ...statuses: Status[]): Promise<{ round: Round; conversation: StoredMessage[] }> {
+    await this.collect();
+    const conversation = await this.recheck(this.round(id, ...statuses));
+    return { round: this.round(id, ...statuses), conversation };
+  }
+
+  async context(id: unknown, ...statuses: Status[]): Promise<Context> {
+    const { round, conversation } = await this.current(id, ...statuses);
+    return contextOf(round, conversation, this.terms);
+  }
+
+  close({ id, sender }: Round, ending: Ending): Promise<Step> {
+    return this.steps.take("reply.close", { round: id, to: sender, ...ending });
+  }
+
+  /** Seals the exact reply. `by` says who wrote its text. */
+  prepare(
+    { round, conversation }: { round: Round; conversation: StoredMessage[] },
+    { text, by, mode }: { text: string; by: string; mode: Mode },
+    options?: RunOptions,
+  ): Promise<Step> {
+    const answered = conversation.find(({ citation }) => citation === round.citation) as StoredMessage;
+    const from = this.terms.accounts.find(({ source }) => source === round.source)?.addresses[0];
+    if (!from || !isAllowed(this.terms, round.sender))
+      throw failure("reply_closed", { round: round.id, status: "no longer allowed" });
+    const draft = composeDraft(round, answered, from, text);
+    const payload = { round: round.id, to: round.sender, digest: digestOf(draft), by, mode };
+    return this.steps.take("reply.prepare", payload, () => draft, options);
+  }
+
+  /** The sealed answer in a blob. Undefined if there is none, or it has been pruned. */
+  async answerIn(blob: string | undefined): Promise<Answer | undefined> {
+    try {
+      return blob === undefined ? undefined : decodeJson<Answer>(await this.vault.blob(blob));
+    } catch (error) {
+      if (Object(error).code !== "blob_missing") throw error;
+    }
+  }
+
+  async draftOf(round: Round): Promise<Draft | undefined> {
+    return ((await this.answerIn(round.draft?.blob)) as { result: Draft } | undefined)?.result;
+  }
+}

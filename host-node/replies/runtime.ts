@@ -1,0 +1,121 @@
+import type { Mode } from "../../host-shared/catalog/reply-modes.ts";
+import type { RoundView, StatusView } from "../../host-shared/catalog/reply-views.ts";
+import { failure } from "../../host-shared/errors/failure.ts";
+import type { EffectScope, ServiceCall } from "../../host-shared/pipeline/service.ts";
+import type { Step } from "../../host-shared/pipeline/step.ts";
+import type { Actor } from "../../host-shared/protocol/entry.ts";
+import type { Json } from "../../host-shared/protocol/json.ts";
+import type { RunOptions } from "../../host-shared/vault/vault.ts";
+import { evidenceOf } from "../evidence/index.ts";
+import { reconcile, send } from "./delivery.ts";
+import { Desk } from "./desk.ts";
+import { cleanText } from "./draft.ts";
+import type { ArmInput } from "./entries/schemas.ts";
+import { acceptFromAgent } from "./generators.ts";
+import { Ledger } from "./ledger.ts";
+import { Scheduler } from "./scheduler.ts";
+import { UNSENT } from "./state.ts";
+import { ARMED_MARK, READ_ROUND, type ReplyPorts } from "./switch.ts";
+import { termsOf } from "./terms.ts";
+import { roundViews, statusView } from "./views.ts";
+
+/** The Reply Runtime, as the daemon and the catalog see it. */
+export class ReplyRuntime {
+  readonly #ports: ReplyPorts;
+  readonly #desk: Desk;
+  #scheduler?: Scheduler;
+
+  static async open(ports: ReplyPorts): Promise<ReplyRuntime> {
+    const { vault, store } = ports;
+    return new ReplyRuntime(ports, new Desk(vault, await Ledger.open(vault, store), await evidenceOf(vault)));
+  }
+
+  private constructor(ports: ReplyPorts, desk: Desk) {
+    this.#ports = ports;
+    this.#desk = desk;
+  }
+
+  get isArmed(): boolean {
+    return this.#desk.state.armed !== undefined;
+  }
+
+  /** A log that was repaired, or copied from elsewhere, may lack sends. So it must be armed afresh. */
+  async start(): Promise<void> {
+    const { vault, store } = this.#ports;
+    if (vault.mode !== "open") return;
+    if (this.isArmed && (this.#desk.ledger.hasLostSteps || !(await store.private.get(ARMED_MARK)))) {
+      await this.disarm({}, "the log was repaired or moved");
+    }
+    this.#scheduler = new Scheduler(this.#desk, this.#ports);
+  }
+
+  async stop(): Promise<void> {
+    await this.#scheduler?.stop();
+  }
+
+  async perform(call: ServiceCall, scope: EffectScope): Promise<Json> {
+    const desk = this.#desk;
+    if (call.action === "reply.send") return send(desk, this.#ports.outbox, call, scope);
+    if (call.action !== READ_ROUND) return desk.steps.perform(call, scope);
+    return { untrusted: true, ...(await desk.inTurn(() => desk.context(Object(call.request).round, ...UNSENT))) };
+  }
+
+  async arm(input: ArmInput, options: RunOptions): Promise<Step> {
+    const { store, outbox } = this.#ports;
+    const terms = await termsOf(input, await outbox.accounts(), store.private);
+    return this.#desk.inTurn(async () => {
+      if (this.isArmed) await this.#desk.collect();
+      const mark = (): Promise<null> => store.private.set(ARMED_MARK, "yes").then(() => null);
+      return this.#desk.steps.take("reply.arm", terms, mark, options);
+    });
+  }
+
+  disarm(options: RunOptions, why?: string): Promise<Step> {
+    return this.#desk.inTurn(async () => {
+      const step = await this.#desk.steps.take("reply.disarm", { why }, undefined, options);
+      if (!this.isArmed) await this.#ports.store.private.set(ARMED_MARK, undefined);
+      return step;
+    });
+  }
+
+  /** Shadow can be chosen before arming, and live only after. */
+  changeMode(mode: Mode, options: RunOptions): Promise<Step> {
+    const check = (): null => {
+      if (mode === "live" && !this.isArmed) throw failure("replies_off");
+      return null;
+    };
+    return this.#desk.inTurn(() => this.#desk.steps.take("reply.mode", { mode }, check, options));
+  }
+
+  /** The new text has a new digest, and waits for approval even when the mode is live. */
+  edit(id: string, given: string, options: RunOptions): Promise<Step> {
+    const desk = this.#desk;
+    const text = cleanText(given);
+    if (!text) throw failure("invalid_input", { path: "text", problem: "is empty" });
+    return desk.inTurn(async () => {
+      const mode = desk.state.mode === "shadow" ? "shadow" : "review";
+      return desk.prepare(await desk.current(id, ...UNSENT, "failed"), { text, by: "the operator", mode }, options);
+    });
+  }
+
+  acceptFromAgent(id: string, text: unknown, options: RunOptions & { actor: Actor }): Promise<Step> {
+    return acceptFromAgent(this.#desk, id, text, options);
+  }
+
+  reconcile(id: string, options: RunOptions): Promise<Step> {
+    return reconcile(this.#desk, this.#ports.outbox, this.#desk.round(id, "unknown"), options);
+  }
+
+  status(): StatusView {
+    return statusView(this.#desk.state);
+  }
+
+  /** The newest rounds, newest first. */
+  list(limit: number): Promise<RoundView[]> {
+    return roundViews(this.#desk, this.#ports.outbox, this.#desk.state.rounds.slice(-limit).reverse());
+  }
+
+  async show(id: string): Promise<RoundView> {
+    return (await roundViews(this.#desk, this.#ports.outbox, [this.#desk.round(id)]))[0] as RoundView;
+  }
+}

@@ -1,0 +1,81 @@
+// What the Reply Runtime knows. All of it follows from the log, through `transitions.ts`.
+
+import type { Mode } from "../../host-shared/catalog/reply-modes.ts";
+import type { Actor } from "../../host-shared/protocol/entry.ts";
+import type { Hash } from "../../host-shared/protocol/json.ts";
+import type { Account } from "../providers/outbox.ts";
+
+/** Who takes the steps that no person asked for. */
+export const RUNTIME: Actor = { role: "operator", name: "replies" };
+export const DAY_MS = 86_400_000;
+
+/** The payload of `reply.arm`. */
+export type Terms = {
+  /** Addresses, and domains as `@example.org`. */
+  senders: string[];
+  accounts: Omit<Account, "canSend">[];
+  quietMs: number;
+  cooldownMs: number;
+  dailyCap: number;
+  /** Who drafts, if not the model. */
+  agent?: string;
+  instructions?: string;
+};
+
+export const UNSENT = ["collecting", "drafting", "prepared"] as const;
+type Sent = "dispatched" | "completed" | "failed" | "unknown";
+type NeverSent = "shadow" | "stale" | "rejected" | "dropped";
+export type Status = (typeof UNSENT)[number] | Sent | NeverSent;
+
+/** A message that calls for a reply. `arrived` is the step that sealed it. */
+export type Arrival = {
+  source: string;
+  conversation: string;
+  sender: string;
+  citation: string;
+  time: number;
+  arrived: number;
+};
+
+/** The payload of `reply.collect`. A message joins a round or opens one, which may make another stale. */
+export type Collected = { messages: (Arrival & { round: string; stales?: string })[] };
+
+/** One sender's unanswered messages in one conversation, of which it names the newest. */
+export type Round = Arrival & {
+  id: string;
+  status: Status;
+  /** The step that gave it its status, and why, where that step does not say. */
+  step: number;
+  why?: string;
+  /** When its last message was collected. */
+  collected: number;
+  offer?: { agent: string; step: number };
+  /** `mode` is the most cautious that has held since it was made. */
+  draft?: { digest: Hash; blob: Hash; mode: Mode; approval?: string };
+  dispatch?: { step: number; time: number };
+  /** Tries that have failed in this status, and the last one's time and answer. */
+  setback?: { count: number; time: number; blob?: Hash };
+};
+
+export type State = {
+  armed?: Terms & { time: number };
+  mode: Mode;
+  /** The step through which evidence has been looked at. */
+  cursor: number;
+  /** How many rounds there have ever been. */
+  opened: number;
+  rounds: Round[];
+};
+
+export const isUnsent = ({ status }: Round): boolean => UNSENT.some((unsent) => unsent === status);
+
+export const isAllowed = ({ senders }: Terms, address: string): boolean =>
+  senders.includes(address) || senders.includes(address.slice(address.lastIndexOf("@")));
+
+/** Those that may have left within a day, oldest first. */
+export const sentLately = (rounds: Round[], now: number): (Round & Required<Pick<Round, "dispatch">>)[] =>
+  rounds
+    .flatMap(({ dispatch, ...round }) =>
+      dispatch && round.status !== "failed" && now - dispatch.time < DAY_MS ? { ...round, dispatch } : [],
+    )
+    .sort((a, b) => a.dispatch.time - b.dispatch.time);

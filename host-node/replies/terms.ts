@@ -1,0 +1,51 @@
+import { durationMs } from "../../host-shared/catalog/fields.ts";
+import { Config } from "../../host-shared/config/config.ts";
+import { CounterfoilError } from "../../host-shared/errors/error.ts";
+import { failure } from "../../host-shared/errors/failure.ts";
+import type { PrivateStore } from "../../host-shared/ports.ts";
+import type { Account } from "../providers/outbox.ts";
+import { ADDRESS } from "./collect.ts";
+import { type ArmInput, DEFAULTS } from "./entries/schemas.ts";
+import { DAY_MS, type Terms } from "./state.ts";
+
+/** What the operator typed, as terms. They name the accounts, so a provider that is added later is not armed. */
+export async function termsOf(input: ArmInput, running: Account[], store: PrivateStore): Promise<Terms> {
+  const { quiet = DEFAULTS.quiet, cooldown = DEFAULTS.cooldown, dailyCap = DEFAULTS.dailyCap } = input;
+  const senders = [...new Set(input.senders.flatMap((typed) => typed.split(",").filter(Boolean)).map(senderOf))];
+  if (senders.length === 0) throw failure("invalid_input", { path: "senders", problem: "is empty" });
+  const quietMs = withinDay(quiet, "quiet");
+  const cooldownMs = withinDay(cooldown, "cooldown");
+  const accounts = accountsOf(input.account, running);
+  if (input.byAgent === undefined && !(await Config.open(store)).get("model.url")) {
+    const message = "Nothing can draft replies. Set model.url and model.name, or name an agent with --by-agent.";
+    throw new CounterfoilError("invalid_config", message);
+  }
+  return { senders, accounts, quietMs, cooldownMs, dailyCap, agent: input.byAgent, instructions: input.instructions };
+}
+
+function senderOf(typed: string): string {
+  const sender = (/<(.*)>\s*$/.exec(typed)?.[1] ?? typed).trim().toLowerCase().replace(/^\*@/, "@");
+  if (ADDRESS.test(sender.replace(/^@/, "anyone@"))) return sender;
+  const problem = "is not a sender. Give an address such as sales@example.org, or a domain as @example.org";
+  throw failure("invalid_input", { path: JSON.stringify(typed.slice(0, 80)), problem });
+}
+
+function withinDay(typed: string, path: string): number {
+  const ms = /^0[smh]?$/.test(typed) ? 0 : durationMs(typed, path);
+  if (ms > DAY_MS) throw failure("invalid_input", { path, problem: "must be at most 1d" });
+  return ms;
+}
+
+function accountsOf(named: string[] | undefined, running: Account[]): Terms["accounts"] {
+  const able = running.filter(({ canSend, addresses }) => canSend && addresses.length > 0);
+  if (able.length === 0) {
+    throw new CounterfoilError("provider_required", "No running provider has an account that can send. Add one first.");
+  }
+  const sources = able.map(({ source }) => source);
+  if (named?.some((source) => !sources.includes(source))) {
+    throw failure("invalid_input", { path: "account", problem: `must be one of ${sources.join(", ")}` });
+  }
+  return able
+    .filter(({ source }) => named?.includes(source) ?? true)
+    .map(({ source, addresses }) => ({ source, addresses }));
+}
