@@ -26,13 +26,13 @@ export const addsMail = ({ receipt, outcome }: Entry): boolean =>
   receipt.intent === "evidence.add" && "result" in outcome;
 
 /** The prune step that reaches furthest, among those from a sequence on. It looks no further than any damage. */
-export async function findPrune(history: History, from: number): Promise<Entry | undefined> {
+export async function findPrune(history: History, from: number, ofMail: boolean = false): Promise<Entry | undefined> {
   let found: Entry | undefined;
   try {
     for await (const batch of history.entries(from)) {
       for (const bytes of batch) {
         const entry = PRUNE_START.every((byte, at) => bytes[at] === byte) ? parseEntry(bytes) : undefined;
-        if (prunedBefore(entry) > prunedBefore(found)) found = entry;
+        if (entry && prunedBefore(entry) > prunedBefore(found) && (!ofMail || prunesMail(entry))) found = entry;
       }
     }
   } catch (error) {

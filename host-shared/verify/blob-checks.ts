@@ -3,7 +3,7 @@ import { failure } from "../errors/failure.ts";
 import { blobsNamedBy, codeNamedBy, isHash } from "../history/entries.ts";
 import { ExportReader } from "../history/export-reader.ts";
 import type { HistorySource } from "../history/history-file.ts";
-import { findPrune, prunedBefore } from "../history/prune.ts";
+import { addsMail, findPrune, prunedBefore } from "../history/prune.ts";
 import { blobReader, type ReadBlob } from "../pipeline/blobs.ts";
 import type { Platform } from "../ports.ts";
 import type { Entry } from "../protocol/entry.ts";
@@ -28,7 +28,7 @@ export class BlobChecks {
   readonly #kept = new Map<Hash, Bytes>();
   #keptBytes = 0;
   #lastAbsent: Hash = "";
-  #prunedBefore?: number;
+  readonly #prunedBefore: { mail?: number; other?: number } = {};
 
   constructor(platform: Platform, source: HistorySource, report: Report) {
     this.#source = source;
@@ -59,15 +59,17 @@ export class BlobChecks {
   }
 
   /** Why the blob that was last looked for in vain is not there. Code is never prunable. */
-  async explain({ receipt: { sequence } }: Entry, prunable: boolean): Promise<Absence> {
+  async explain(entry: Entry, prunable: boolean): Promise<Absence> {
+    const { sequence } = entry.receipt;
+    const kind = addsMail(entry) ? "mail" : "other";
     const source = this.#source;
     if (!(source instanceof ExportReader) && source.kind === "log") return "no_blobs";
     // A prune step comes after what it covers. If the one found here is false, the log fails when it is reached.
-    this.#prunedBefore ??= Math.max(
-      prunedBefore(await findPrune(source, sequence)),
+    this.#prunedBefore[kind] ??= Math.max(
+      prunedBefore(await findPrune(source, sequence, kind === "mail")),
       source instanceof ExportReader ? prunedBefore(source.contents.prune) : 0,
     );
-    if (prunable && sequence < this.#prunedBefore) return "pruned";
+    if (prunable && sequence < this.#prunedBefore[kind]) return "pruned";
     const message = `It needs the blob ${this.#lastAbsent}, which is not there, and no prune step accounts for that.`;
     noteFailure(this.#report, { level: "integrity", step: sequence, code: "blob_missing", message });
     return "missing";

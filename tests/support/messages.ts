@@ -1,5 +1,7 @@
 import { createHash } from "node:crypto";
+import { evidenceOf } from "../../host-node/evidence/index.ts";
 import type { IncomingMessage } from "../../host-node/evidence/message.ts";
+import type { Vault } from "../../host-shared/vault/vault.ts";
 
 /** A message whose id is its name. */
 export function messageNamed(name: string, fields: Partial<IncomingMessage> = {}): IncomingMessage {
@@ -19,3 +21,16 @@ export function messageNamed(name: string, fields: Partial<IncomingMessage> = {}
     ...fields,
   };
 }
+
+/** Adds them as one batch, and gives the step. */
+export async function addMail(vault: Vault, ...messages: IncomingMessage[]): Promise<number> {
+  return (await (await evidenceOf(vault)).add({ source: "test", messages, complete: true })).receipt.sequence;
+}
+
+/** The answer to `evidence.NAME`. */
+export async function ask(vault: Vault, name: string, request: object = {}, actor?: string): Promise<any> {
+  return (await vault.run(`evidence.${name}`, request, { actor })).result;
+}
+
+/** The subjects or titles of an answer's results. */
+export const named = ({ results }: { results: any[] }): string[] => results.map((each) => each.subject ?? each.title);

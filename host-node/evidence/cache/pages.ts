@@ -5,6 +5,7 @@ import type { ReadBlob } from "../../../host-shared/pipeline/blobs.ts";
 import type { Actor, Answer, Effect } from "../../../host-shared/protocol/entry.ts";
 import { decodeJson, encodeJson, type Hash } from "../../../host-shared/protocol/json.ts";
 import type { Keyring, Needle } from "../../../host-shared/secrets/keyring.ts";
+import { maskPlaceholders } from "../../../host-shared/secrets/placeholder.ts";
 import type { Page } from "../../../host-shared/web/page.ts";
 import type { Trace } from "../../../host-shared/web/session/trace.ts";
 import type { SealedResponse } from "../../../host-shared/web/wire/record.ts";
@@ -50,7 +51,8 @@ export function pageFeed(readBlob: ReadBlob, keyring: Keyring): Feed {
 /** A page that its reader has read before, with the same words, keeps its first citation. */
 function insertPage(db: Database, page: IndexedPage, secrets: Needle[]): void {
   const { id, time, agent, dapp, digest } = page;
-  const [url, title, text] = [conceal(page.url, secrets), conceal(page.title, secrets), conceal(page.text, secrets)];
+  const shown = (text: string): string => conceal(maskPlaceholders(text), secrets);
+  const [url, title, text] = [shown(page.url), shown(page.title), shown(page.text)];
   const sql = "INSERT OR IGNORE INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
   if (db.run(sql, id, time, agent, dapp, digest, url, title, text) > 0) insertWords(db, id, title, url, text);
 }

@@ -6,7 +6,7 @@ import { wholeAt } from "./views.ts";
 /** Words that must follow one another: a quoted phrase, an address, or a run of Chinese. */
 export type Term = { words: string[]; isPrefix: boolean };
 
-const TERM = /(?:["“„][^"“”„]*["“”]|[^\s"“”„、。，；]+)\*?/g;
+const TERM = /(?:["“„][^"“”„]*["“”]|[^\s"“”„()、。，；]+)\*?/g;
 /** Occurrences of each term that are weighed for a snippet. */
 const MAX_OCCURRENCES = 20;
 
@@ -40,7 +40,7 @@ export function bestPlace(text: string, patterns: RegExp[], characters: number):
 
 /** One line from a little before that place, cut between words where there are any. */
 export function snippetAt(text: string, place: number, characters: number): string {
-  const from = wholeAt(text, Math.max(0, place - (characters >> 2)));
+  const from = wholeAt(text, Math.max(0, Math.min(place - (characters >> 2), text.length - characters)));
   const to = wholeAt(text, from + characters);
   const [before, rest] = [text.slice(from, wholeAt(text, place)), text.slice(wholeAt(text, place), to)];
   const head = from > 0 ? `…${before.replace(/^\S{0,20}\s+/, "")}` : before;
