@@ -13,6 +13,7 @@ const SECTIONS: Record<string, () => Promise<unknown>> = {
   reading: async () => (await import("./reading.ts")).benchReading(),
   browser: async () => (await import("./browser.ts")).benchBrowser(),
   daemon: async () => (await import("./daemon.ts")).benchDaemon(),
+  evidence: async () => (await import("./evidence.ts")).benchEvidence(),
   soak: async () => (await import("./daemon.ts")).benchDaemon(600),
   scale: async () => (await import("./scale.ts")).benchScale(),
   import: async () => (await import("./mail-import.ts")).benchMailImport(),
