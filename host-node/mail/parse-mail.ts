@@ -69,9 +69,7 @@ function digestOf({ headers }: Email, raw: Buffer): Hash {
   const body = bodyOf(raw).toString("latin1").replaceAll("\r", "").trimEnd();
   // An mboxo file cannot tell a line that it quoted from one that was written so.
   const unquoted = body.includes(">From ") ? body.replace(/^>+(?=From )/gm, "") : body;
-  return createHash("sha256")
-    .update(JSON.stringify(identifying) + unquoted)
-    .digest("hex");
+  return createHash("sha256").update(JSON.stringify(identifying)).update(unquoted, "latin1").digest("hex");
 }
 
 function arrivalOf({ headers }: Email): number | undefined {

@@ -10,7 +10,12 @@ export class PlainBlob {
   }
 
   async arrayBuffer(): Promise<ArrayBuffer> {
-    // The copy keeps a small part out of Node's shared pool.
-    return new Uint8Array(Buffer.concat(this.#parts)).buffer;
+    const joined = new Uint8Array(this.#parts.reduce((size, { length }) => size + length, 0));
+    let at = 0;
+    for (const part of this.#parts) {
+      joined.set(part, at);
+      at += part.length;
+    }
+    return joined.buffer;
   }
 }
