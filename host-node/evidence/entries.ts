@@ -16,9 +16,10 @@ const common = { pack: "standard", role: "agent", trust: "untrusted" } as const;
 
 async function ask(id: string, input: object, { vault, options }: Context): Promise<Answer<EvidenceAnswer>> {
   const { result, receipt } = await vault.run<EvidenceAnswer>(id, input, options);
-  const { cursor, coverage } = result;
+  const { untrusted, ...rest } = result;
+  const { cursor, coverage } = rest;
   return {
-    data: { ...result, step: receipt.sequence },
+    data: { untrusted, ...rest, step: receipt.sequence },
     receipt,
     coverage,
     next: cursor ? { id, input: { cursor } } : undefined,

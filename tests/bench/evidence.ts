@@ -6,24 +6,19 @@ import { removeIndexFile } from "../../host-node/evidence/cache/file.ts";
 import { evidenceOf } from "../../host-node/evidence/index.ts";
 import type { IncomingMessage } from "../../host-node/evidence/message.ts";
 import { openVault } from "../../host-node/open-vault.ts";
+import type { JsonObject } from "../../host-shared/protocol/json.ts";
 import { messageNamed } from "../support/messages.ts";
 import { seeded } from "../support/odd-text.ts";
+import { word } from "../support/synthetic-mail.ts";
 import { compare, figure, heading, median, timed } from "./report.ts";
 import { scratchDir } from "./scratch.ts";
 
 const MESSAGES = Number(process.env.MESSAGES ?? 100_000);
 const BATCH = 500;
 const THREAD = 5;
-const PEOPLE = 2000;
+const PEOPLE = MESSAGES / 500;
 const ROUNDS = 301;
-const WORDS = Array.from({ length: 50_000 }, (_, rank) =>
-  (rank + 400)
-    .toString(20)
-    .replace(
-      /./g,
-      (digit) => "ta re mi so lu an in er on st ch al be do fi ga ho ju ke vy".split(" ")[parseInt(digit, 20)]!,
-    ),
-);
+const WORDS = Array.from({ length: 50_000 }, (_, rank) => word(rank));
 
 /** By the rank of their words, among words that are as unevenly used as those of a language. */
 const QUERIES = { "a rare word": [20_000], "a middling word": [500], "two words": [60, 200], "a common word": [3] };
@@ -66,7 +61,7 @@ async function vaultOf(count: number) {
     installation: readInstallation(),
     agent: { name: "bench", pack: "standard" },
   });
-  async function ask(name: string, input: {}): Promise<void> {
+  async function ask(name: string, input: JsonObject): Promise<void> {
     const reply = await client.call({ entry: `evidence.${name}`, input, reader: "model" });
     if (!reply.ok || !reply.text?.includes('"citation"')) throw new Error(`${name} gave ${reply.text}`);
   }
@@ -108,7 +103,7 @@ export async function benchEvidence(): Promise<void> {
       "Recall of a conversation": ({ ask, place }, round) => ask("recall", { conversation: `t${place(round)}` }),
       "Recall by direction and time": ({ ask }, round) =>
         ask("recall", { direction: "out", until: `2020-01-02T10:${10 + (round % 50)}Z`, limit: 5 + (round % 7) }),
-      "Recall of a person": ({ ask }, round) => ask("recall", { person: `desk${round}@example.org` }),
+      "Recall of a person": ({ ask }, round) => ask("recall", { person: `desk${round % PEOPLE}@example.org` }),
       Context: ({ ask, place }, round) => ask("context", { citation: `m${place(round)}` }),
     };
     for (const [name, read] of Object.entries(reads)) {

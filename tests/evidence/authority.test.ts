@@ -43,7 +43,8 @@ test("with the grant, opening a page of an origin that is not allowed by name ne
 test("an agent or a dApp finds only the pages that it read", async () => {
   const vault = await memoryVault();
   const site = await testServer(
-    ({ url }) => `<title>${url.slice(1)}</title><p>Green <a href=/x>tea</a> costs<table><tr><td>A<td>4</table>`,
+    ({ url }) =>
+      `<title>${url.slice(1)}</title><p>Green <a href=/x>tea</a> costs<table><tr><th>Grade<th>Price<tr><td>A<td>4</table>`,
   );
   await vault.allow(site.origin);
   await vault.grant({ agent: "*" }, ["evidence"]);
@@ -61,7 +62,9 @@ test("an agent or a dApp finds only the pages that it read", async () => {
   const { results } = await search("scout");
   expect(results).toMatchObject([{ title: "scout", url: `${site.origin}/scout` }]);
   const { citation } = results[0];
-  expect((await ask(vault, "context", { citation }, "scout")).results[0].text).toBe("Green tea costs\nA | 4");
+  expect((await ask(vault, "context", { citation }, "scout")).results[0].text).toBe(
+    "Green tea costs\nGrade | Price\nA | 4",
+  );
   await expect(ask(vault, "context", { citation }, "clerk")).rejects.toMatchObject({ code: "not_found" });
 });
 
