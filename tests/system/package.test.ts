@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { hash } from "node:crypto";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -7,8 +8,14 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import { installUnder, run } from "../support/installs.ts";
 import { mcpOn } from "../support/mcp.ts";
 import { nodes } from "../support/node-versions.ts";
+import { startPostgres } from "../support/postgres.ts";
+import { APP_PASSWORD, startApp } from "../support/real-app.ts";
+import { hasShared } from "../support/shared-data.ts";
 import { tempDir } from "../support/temp.ts";
 import { testServer } from "../support/test-server.ts";
+
+const postgres = await startPostgres();
+afterAll(postgres.stop);
 
 const root = mkdtempSync(join(tmpdir(), "counterfoil-package-"));
 let installed: Awaited<ReturnType<typeof installUnder>>;
@@ -49,6 +56,23 @@ console.log(JSON.stringify([result, (await verify(folder + "/export")).ok]));`;
 const MANIFEST = { id: "double", name: "Double", version: "1.0.0", capabilities: [], intents: { "double.it": {} } };
 const DAPP = "export const run = ({ payload }: { payload: { n: number } }) => ({ n: 2 * payload.n });";
 
+const IN_POSTGRES = `
+import { createRequire } from "node:module";
+import { openVault } from "counterfoil";
+import { postgresStore } from "counterfoil/postgres";
+const [pg, connectionString] = process.argv.slice(1);
+const pool = new (createRequire(pg)(pg).Pool)({ connectionString });
+const store = postgresStore(pool, crypto.randomUUID(), { key: crypto.getRandomValues(new Uint8Array(32)) });
+const first = await openVault({ store });
+await first.run("notes.add", { text: "Buy stamps" });
+await first.close();
+const second = await openVault({ store });
+console.log(JSON.stringify([JSON.stringify((await second.run("notes.list")).result), (await second.verify()).ok]));
+await second.close();
+await pool.end();`;
+
+const MAIL = "From: sales@example.org\r\nTo: office@example.org\r\nSubject: Teapots\r\n\r\nTwelve have shipped.\r\n";
+
 describe.each(["tarball", "git"] as const)("installed from %s", (source) => {
   describe.each(nodes)("on Node $version", ({ path: node }) => {
     const evaluate = async (code: string, ...args: string[]) =>
@@ -74,6 +98,29 @@ describe.each(["tarball", "git"] as const)("installed from %s", (source) => {
       await cli("allow", origin);
       const { call } = await mcpOn(vault, { command: [node, script] });
       expect(await call("web_open", { url: origin })).toMatchObject({ text: expect.stringContaining("Opening hours") });
+    });
+
+    test("imported mail is found", async () => {
+      const { cli } = cliOf(installed.apps[source], node);
+      const file = join(tempDir(), "order.eml");
+      writeFileSync(file, MAIL);
+      expect(await cli("evidence", "import", file)).toMatchObject({ data: { added: 1 } });
+      expect((await cli("evidence", "search", "teapots")).data.results).toHaveLength(1);
+    });
+
+    test.skipIf(!hasShared)("the mail provider starts and logs in", async () => {
+      const mail = await startApp("mail");
+      onTestFinished(mail.stop);
+      const { cli, vault, script } = cliOf(installed.apps[source], node);
+      const account = ["office@example.org", "--imap", `imap://127.0.0.1:${mail.port}`, "--plaintext"];
+      execFileSync(node, [script, "--vault", vault, "provider", "add-mail", ...account], { input: APP_PASSWORD });
+      expect(await cli("provider", "sync")).toMatchObject({ ok: true });
+      expect((await cli("provider", "status")).data.providers).toMatchObject([{ name: "mail", state: "running" }]);
+    });
+
+    test("a vault in PostgreSQL is opened again", async () => {
+      const outcome = await evaluate(IN_POSTGRES, resolve("node_modules/pg"), postgres.url);
+      expect(outcome).toEqual([expect.stringContaining("Buy stamps"), true]);
     });
   });
 });
