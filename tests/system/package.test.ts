@@ -8,14 +8,14 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import { installUnder, run } from "../support/installs.ts";
 import { mcpOn } from "../support/mcp.ts";
 import { nodes } from "../support/node-versions.ts";
-import { startPostgres } from "../support/postgres.ts";
+import { hasPostgres, startPostgres } from "../support/postgres.ts";
 import { APP_PASSWORD, startApp } from "../support/real-app.ts";
 import { hasShared } from "../support/shared-data.ts";
 import { tempDir } from "../support/temp.ts";
 import { testServer } from "../support/test-server.ts";
 
-const postgres = await startPostgres();
-afterAll(postgres.stop);
+const postgres = hasPostgres ? await startPostgres() : undefined;
+afterAll(() => postgres?.stop());
 
 const root = mkdtempSync(join(tmpdir(), "counterfoil-package-"));
 let installed: Awaited<ReturnType<typeof installUnder>>;
@@ -118,8 +118,8 @@ describe.each(["tarball", "git"] as const)("installed from %s", (source) => {
       expect((await cli("provider", "status")).data.providers).toMatchObject([{ name: "mail", state: "running" }]);
     });
 
-    test("a vault in PostgreSQL is opened again", async () => {
-      const outcome = await evaluate(IN_POSTGRES, resolve("node_modules/pg"), postgres.url);
+    test.skipIf(!postgres)("a vault in PostgreSQL is opened again", async () => {
+      const outcome = await evaluate(IN_POSTGRES, resolve("node_modules/pg"), postgres!.url);
       expect(outcome).toEqual([expect.stringContaining("Buy stamps"), true]);
     });
   });
