@@ -21,6 +21,8 @@ export async function importVault(
   options: Omit<VerifyOptions, "quick"> = {},
 ): Promise<Report> {
   if (typeof destination === "string") refuseUnlessEmpty(vaultLayout(destination));
+  else if (typeof destination?.open !== "function")
+    throw failure("invalid_input", { path: "The destination", problem: "must be a folder's path or a store" });
   const { open, close } = await locate(input);
   try {
     const report = await verifyHistory(nodePlatform, open, { ...options, quick: false });

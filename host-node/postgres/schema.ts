@@ -42,10 +42,16 @@ END $$;
 CREATE TRIGGER remove_contents AFTER DELETE ON counterfoil.vaults
   FOR EACH ROW EXECUTE FUNCTION counterfoil.remove_contents();`;
 
-/** Stronger settings, such as remote_apply, stand. */
+/**
+ * Stronger settings, such as remote_apply, stand. A statement_timeout ends the wait for a synchronous standby with no more
+ * than a warning, so a commit that lasted about that long is not vouched for.
+ */
 const COMMIT_DURABLY = `
   IF current_setting('synchronous_commit') = 'off' THEN PERFORM set_config('synchronous_commit', 'on', true); END IF;
-  COMMIT;`;
+  COMMIT;
+  IF clock_timestamp() - statement_timestamp() > 0.9 * nullif(current_setting('statement_timeout'), '0')::interval THEN
+    RAISE query_canceled USING MESSAGE = 'the commit was not confirmed within statement_timeout';
+  END IF;`;
 
 /** No writer could renew while the server was down, so a restart begins every lease anew. */
 const IS_LIVE = "greatest(renewed, pg_postmaster_start_time()) + lease > clock_timestamp()";
@@ -72,7 +78,9 @@ BEGIN
 
   IF seen.claim IS DISTINCT FROM my_claim THEN
     answer := '{"refusal": "busy"}';
-    IF EXISTS (SELECT FROM counterfoil.writers WHERE id = seen.writer AND ${IS_LIVE}) THEN RETURN; END IF;
+    IF seen.writer = me OR EXISTS (SELECT FROM counterfoil.writers WHERE id = seen.writer AND ${IS_LIVE}) THEN
+      RETURN;
+    END IF;
     UPDATE counterfoil.vaults SET writer = me, claim = my_claim, turn = 0
       WHERE id = seen.id AND claim IS NOT DISTINCT FROM seen.claim RETURNING * INTO seen;
     IF NOT FOUND THEN RETURN; END IF;

@@ -136,6 +136,22 @@ describe.skipIf(!hasPostgres)("a commit", () => {
     expect((await again.run(...add)).result).toEqual({ total: 2 });
   });
 
+  test("is not acknowledged without a synchronous standby, though the server would not wait for one", async () => {
+    const { store, sql } = await newDatabase("synchronous_commit = off", "statement_timeout = 300");
+    const held = await store().open();
+    async function requireStandby(name: string) {
+      await sql(`ALTER SYSTEM SET synchronous_standby_names = '${name}'`);
+      await sql("SELECT pg_reload_conf()");
+    }
+    await requireStandby("absent");
+    onTestFinished(() => requireStandby(""));
+    const waiting = "SELECT FROM pg_stat_activity WHERE wait_event = 'SyncRep'";
+    await vi.waitFor(async () => expect(await sql(waiting)).not.toEqual([]), { timeout: 30_000 });
+    bePatientFor(500);
+    await expect(held.append([utf8("0")])).rejects.toThrow("not confirmed");
+    await held.close();
+  });
+
   test("to a database that has forgotten an earlier one is refused", async () => {
     const { store, sql } = await newDatabase();
     const held = await store().open();

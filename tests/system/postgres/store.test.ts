@@ -54,6 +54,14 @@ describe.skipIf(!hasPostgres)("the PostgreSQL store", () => {
     await passesContract(pools[0]!);
   });
 
+  test("does not take a vault from its own process, even when its lease has run out", async () => {
+    const { store, sql } = await newDatabase();
+    const held = await store().open();
+    await sql("DELETE FROM counterfoil.writers");
+    await expect(store().open()).rejects.toMatchObject({ code: "vault_busy" });
+    await held.close();
+  });
+
   test("needs no right but to a schema that was made for it", async () => {
     const { sql, urlOf, newPool } = await newDatabase();
     await sql("CREATE ROLE service LOGIN");
@@ -149,6 +157,7 @@ describe.skipIf(!hasPostgres)("the PostgreSQL store", () => {
   test("takes a vault from a folder, and gives it back", async () => {
     const { store } = await newDatabase();
     const { file, signingKey } = await exportOfFolder();
+    await expect(importVault(file, { store: store() } as never)).rejects.toMatchObject({ code: "invalid_input" });
     await importVault(file, store());
     await expect(importVault(file, store())).rejects.toMatchObject({ code: "vault_not_empty" });
     const copy = await openVault({ store: store() });
