@@ -44,7 +44,7 @@ test("a long run gives way at its calls, so another tenant's ends first, and bot
   for (const vault of [busy, quick]) await vault.install(plugin(body), { grant: true });
   await Promise.all([busy.run("plugin.run", 1), quick.run("plugin.run", 1)]);
   slowTurns();
-  const runs = [busy.run("plugin.run", 200).then(() => "busy"), quick.run("plugin.run", 1).then(() => "quick")];
+  const runs = [busy.run("plugin.run", 20).then(() => "busy"), quick.run("plugin.run", 1).then(() => "quick")];
   expect(await Promise.race(runs)).toBe("quick");
   await Promise.all(runs);
   expect([(await busy.verify()).ok, (await quick.verify()).ok]).toEqual([true, true]);
