@@ -38,15 +38,15 @@ export type VaultOptions = {
  * Opens a vault, creating it on first use. The caller is the operator.
  * @example const vault = await openVault({ path: "./vault" });
  */
-export function openVault(options: VaultOptions): Promise<Vault> {
+export function openVault(options: VaultOptions = {}): Promise<Vault> {
   return openVaultWith({}, options);
 }
 
 /** For the daemon, which has services of its own. */
 export async function openVaultWith(own: Services, options: VaultOptions): Promise<Vault> {
   const { path, clock = Date.now, entropy = nodeEntropy } = options;
-  const store = options.store ?? (path ? fileStore(path) : undefined);
-  if (!store) throw failure("invalid_input", { path: "openVault", problem: "needs a path or a store" });
+  const store = options.store ?? (path && typeof path === "string" ? fileStore(path) : undefined);
+  if (!store) throw failure("invalid_input", { path: "openVault", problem: "needs a path, as a string, or a store" });
   const signer = options.signer && checkedSigner(options.signer, nodePlatform);
   const services = embedderServices(nodePlatform, options.services);
   const evidence = new EvidenceHost(path);

@@ -32,7 +32,7 @@ export type VaultOptions = {
  * Opens a vault in a page or a worker, creating it on first use. The caller is the operator.
  * @example const vault = await openVault({ name: "notes" });
  */
-export async function openVault(options: VaultOptions): Promise<Vault> {
+export async function openVault(options: VaultOptions = {}): Promise<Vault> {
   const { name, clock = Date.now, entropy = webEntropy } = options;
   const store = options.store ?? (name ? indexedDbStore(name) : undefined);
   if (!store) throw failure("invalid_input", { path: "openVault", problem: "needs a name or a store" });

@@ -103,6 +103,7 @@ export class Vault {
    */
   install(dapp: DApp, options: InstallOptions = {}): Promise<Step> {
     return this.#whileOpen(async () => {
+      checkLists(options);
       const limitsFor = (id: string): Limits | undefined =>
         options.limits ?? this.#pipeline.kernel.read<InstalledDApp>(DAPPS_SPACE, id)?.limits;
       const { manifest, source } = await checkDApp(dapp, this.#ports.platform, limitsFor);
@@ -364,6 +365,13 @@ function actorOf({ actor = OPERATOR }: RunOptions): Actor {
 function requestOf(action: string, payload: unknown, options: RunOptions): Request {
   const { idempotencyKey, signal, deadlineMs } = options;
   return { action, payload, actor: actorOf(options), idempotencyKey, signal, deadlineMs };
+}
+
+function checkLists({ grant, origins }: InstallOptions): void {
+  if (grant && grant !== true && !Array.isArray(grant))
+    throw failure("invalid_input", { path: "grant", problem: "must be true or a list of capabilities" });
+  if (origins !== undefined && !Array.isArray(origins))
+    throw failure("invalid_input", { path: "origins", problem: "must be a list" });
 }
 
 function grantPayload(grantee: Grantee, capabilities?: string[]): object {

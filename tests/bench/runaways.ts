@@ -9,6 +9,7 @@ export const RUNAWAYS: Record<string, string> = {
   "big integers": "const n = 7n ** 20000n; for (;;) (n * n) / (n + 1n)",
   copies: "const a = new Uint8Array(12e6), b = new Uint8Array(12e6); for (;;) a.set(b)",
   "scattered memory": `const a = new Uint32Array(6e6); for (let i = 0; ; ) a[(i = (i * 7 + 1000003) % 6e6)]++`,
+  sorting: "const a = new Uint32Array(7e6); for (;;) a.sort()",
   collecting: "const kept = Array.from({ length: 15e4 }, () => ({})); for (;;) { const a = { kept }; a.a = a }",
   "long keys": "const map = new Map(), key = 'k'.repeat(1e6); for (;;) map.has(key)",
   "colliding keys": "const map = new Map(); for (let i = 0; ; i++) map.set(2 ** 32 * (i % 1e5), i)",
