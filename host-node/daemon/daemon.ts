@@ -68,7 +68,8 @@ export class Daemon implements DaemonHost {
     const store = await fileStore(options.path).open();
     const network = { refused: () => consoleOrigins(options.path) };
     const replies: ReplySwitch = new ReplySwitch(() => {
-      return { vault, store, outbox: daemon.outbox, operations: daemon.#dispatcher.operations };
+      const { outbox, providers } = daemon;
+      return { vault, store, outbox, providers, operations: daemon.#dispatcher.operations };
     });
     const vault = await openVaultWith(replies.services, {
       path: options.path,

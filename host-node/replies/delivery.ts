@@ -10,6 +10,7 @@ import type { Delivery, Outbox } from "../providers/outbox.ts";
 import type { Desk } from "./desk.ts";
 import { type Draft, digestOf } from "./draft.ts";
 import { type Round, RUNTIME } from "./state.ts";
+import type { ReplyPorts } from "./switch.ts";
 
 export async function sendingAccounts(outbox: Outbox): Promise<string[]> {
   return (await outbox.accounts()).filter(({ canSend }) => canSend).map(({ source }) => source);
@@ -18,11 +19,16 @@ export async function sendingAccounts(outbox: Outbox): Promise<string[]> {
 /** Serves `reply.send`. Taking up its approval also runs it, so it checks everything itself. */
 export async function send(
   desk: Desk,
-  outbox: Outbox,
+  { outbox, providers }: ReplyPorts,
   { action, request, actor }: ServiceCall,
   scope: EffectScope,
 ): Promise<Json> {
   if (!sameActor(actor, RUNTIME)) throw failure("reply_internal", { action });
+  const round = desk.round(Object(request).round, "prepared");
+  // What would make it stale may be on the server and not yet here.
+  if (scope.approved || round.draft?.mode === "live") {
+    await (await providers.loaded()).sync(round.source.split("/")[0], scope.signal, () => {});
+  }
   const running = await sendingAccounts(outbox);
   const draft = await desk.inTurn(() => writeAhead(desk, request as JsonObject, running, scope));
   // If the log later loses the step just taken, the saved copy shows that.

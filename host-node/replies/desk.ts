@@ -26,7 +26,6 @@ export class Desk {
   readonly steps: OwnSteps;
   readonly evidence: Evidence;
   readonly #queues = new Queues();
-  readonly #started = Date.now();
 
   constructor(vault: Vault, ledger: Ledger, evidence: Evidence) {
     this.vault = vault;
@@ -58,7 +57,7 @@ export class Desk {
   }
 
   hold(round: Round): Hold | undefined {
-    return holdOn(round, this.state, this.terms, this.#started, Date.now());
+    return holdOn(round, this.state, this.terms, Date.now());
   }
 
   /** Takes a step for each new batch of mail that calls for a reply. */

@@ -47,7 +47,11 @@ export async function offer(desk: Desk, operations: Operations, round: Round, ag
   const anew = (): Promise<Step> => desk.steps.take("reply.offer", { round: round.id, to: round.sender, agent });
   if (round.status === "collecting") await anew();
   const actor: Actor = { role: "agent", name: agent };
-  const options = { actor, idempotencyKey: `reply.offer ${round.offer?.step}`, signal: new AbortController().signal };
+  const options = {
+    actor,
+    idempotencyKey: `reply.offer ${round.offer?.step} ${round.collected}`,
+    signal: new AbortController().signal,
+  };
   const { status } = await operations.status(await operations.start(writeEntry, { round: round.id }, options), actor);
   if (status === "cancelled") await desk.close(round, { status: "dropped", why: "its operation was cancelled" });
   else if (status !== "running" && status !== "waiting") await anew();

@@ -13,12 +13,12 @@ export const MAX_RECONCILES = 12;
 export const retryTime = ({ setback }: Round): number =>
   setback ? setback.time + Math.min(2000 * 3 ** (setback.count - 1), DAY_MS / 4) : 0;
 
-/** What keeps an unsent round waiting longest. `started` is when the runtime did, before which no mail was synced. */
-export function holdOn(round: Round, { rounds }: State, terms: Terms, started: number, now: number): Hold | undefined {
+/** What keeps an unsent round waiting longest. */
+export function holdOn(round: Round, { rounds }: State, terms: Terms, now: number): Hold | undefined {
   const sent = sentLately(rounds, now);
   const lastToSender = sent.findLast(({ sender }) => sender === round.sender);
   const holds: Hold[] = [
-    { why: "the quiet window", until: Math.max(round.collected, started) + terms.quietMs },
+    { why: "the quiet window", until: round.collected + terms.quietMs },
     { why: "the cooldown", until: lastToSender ? lastToSender.dispatch.time + terms.cooldownMs : 0 },
     { why: "the daily cap", until: (sent.at(-terms.dailyCap)?.dispatch.time ?? -DAY_MS) + DAY_MS },
     { why: "another try", until: retryTime(round) },

@@ -55,7 +55,7 @@ export class ReplyRuntime {
 
   async perform(call: ServiceCall, scope: EffectScope): Promise<Json> {
     const desk = this.#desk;
-    if (call.action === "reply.send") return send(desk, this.#ports.outbox, call, scope);
+    if (call.action === "reply.send") return send(desk, this.#ports, call, scope);
     if (call.action !== READ_ROUND) return desk.steps.perform(call, scope);
     return { untrusted: true, ...(await desk.inTurn(() => desk.context(Object(call.request).round, ...UNSENT))) };
   }

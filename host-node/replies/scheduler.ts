@@ -7,6 +7,8 @@ import { isUnsent, type Round, RUNTIME } from "./state.ts";
 import type { ReplyPorts } from "./switch.ts";
 
 const TICK_MS = 250;
+/** Bounds how much of a busy log the next daemon must read. */
+const SAVE_MS = 60_000;
 const PAUSE_AFTER_ERROR_MS = 5000;
 /** How long a stopping daemon lets a send finish. */
 const SEND_GRACE_MS = 10_000;
@@ -24,6 +26,7 @@ export class Scheduler {
   readonly #timer: NodeJS.Timeout;
   #hasNewMail = true;
   #hasChanged = true;
+  #saved = 0;
 
   constructor(desk: Desk, ports: ReplyPorts) {
     this.#desk = desk;
@@ -77,7 +80,7 @@ export class Scheduler {
         if (this.#hasNewMail) await this.#readMail();
         for (const round of desk.state.rounds) await this.#advance(round, running.includes(round.source));
       }
-      if (this.#hasChanged) await this.#tidy();
+      if (desk.state.armed || this.#hasChanged) await this.#tidy();
     });
   }
 
@@ -122,10 +125,9 @@ export class Scheduler {
     this.#begin("send", () => vault.run("reply.send", { round: id, to: sender, digest: draft?.digest }, options));
   }
 
-  /** Takes back what was asked for rounds that have moved on. */
+  /** Takes back what was asked for rounds that have moved on, and saves the state. */
   async #tidy(): Promise<void> {
     const { vault, state, ledger } = this.#desk;
-    this.#hasChanged = false;
     for (const { id, change } of vault.approvals()) {
       const isWanted = state.rounds.some(
         ({ status, draft }) => status === "prepared" && draft?.digest === change.digest,
@@ -134,6 +136,9 @@ export class Scheduler {
         await vault.run("system.withdraw", { id }, { actor: RUNTIME });
     }
     await takeBackOffers(this.#desk, this.#ports.operations);
+    if (!this.#hasChanged && Date.now() - this.#saved < SAVE_MS) return;
+    this.#hasChanged = false;
+    this.#saved = Date.now();
     await ledger.save();
   }
 }

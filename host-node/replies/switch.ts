@@ -4,6 +4,7 @@ import type { Operations } from "../../host-shared/catalog/operations/operations
 import type { Service, Services } from "../../host-shared/pipeline/service.ts";
 import type { OpenStore } from "../../host-shared/ports.ts";
 import type { Vault } from "../../host-shared/vault/vault.ts";
+import type { ProvidersOnDemand } from "../providers/on-demand.ts";
 import type { Outbox } from "../providers/outbox.ts";
 import type { ReplyRuntime } from "./runtime.ts";
 
@@ -11,6 +12,7 @@ export type ReplyPorts = {
   vault: Vault;
   store: OpenStore;
   outbox: Outbox;
+  providers: ProvidersOnDemand;
   operations: Operations;
 };
 

@@ -1,0 +1,59 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { build } from "esbuild";
+import { expect, test, vi } from "vitest";
+import { cliOn } from "../support/cli.ts";
+import { eventually, following, replyRig } from "./rig.ts";
+
+vi.setConfig({ testTimeout: 90_000 });
+
+/** It neither syncs unasked nor keeps the daemon running. */
+const WITHOUT_EVENTS = { capabilities: ["read", "send", "reconcile"] };
+
+test("mail that was not yet synced makes an approved draft stale", async () => {
+  const { cli, arm, mail, pending, approve, round, desk } = await replyRig(cliOn(), WITHOUT_EVENTS);
+  await arm();
+  mail("one");
+  await cli.json("provider", "sync");
+  await pending("r1");
+  mail("two", following("one"));
+  await approve("r1");
+  await round("r1", { status: "stale" });
+  await pending("r2");
+  expect(desk.sent).toEqual([]);
+});
+
+test("a daemon outlasts its idle time only while it is armed", async () => {
+  const { cli, client, arm } = await replyRig(cliOn(), WITHOUT_EVENTS);
+  await arm();
+  await cli.stop();
+  client.close();
+  const { pid } = (
+    await cli
+      .json("daemon", "start", { env: { COUNTERFOIL_IDLE_SECONDS: "0.5" } })
+      .then(() => cli.json("daemon", "status"))
+  ).data;
+  await sleep(2000);
+  expect((await cli.json("daemon", "status")).data.pid).toBe(pid);
+  await cli.json("reply", "disarm");
+  await eventually(() => expect(() => process.kill(pid, 0)).toThrow());
+});
+
+test("a daemon starts with only the switch and the declarations", async () => {
+  const entry = "host-node/daemon/daemon.ts";
+  const options = {
+    bundle: true,
+    write: false,
+    metafile: true,
+    packages: "external",
+    platform: "node",
+    format: "esm",
+  } as const;
+  const { inputs } = (await build({ ...options, entryPoints: [entry] })).metafile;
+  const loaded = new Set([entry]);
+  for (const file of loaded) {
+    for (const { path, kind } of inputs[file]?.imports ?? []) if (kind === "import-statement") loaded.add(path);
+  }
+  expect([...loaded].filter((path) => /^host-node\/replies\/(?!entries\/)/.test(path))).toEqual([
+    "host-node/replies/switch.ts",
+  ]);
+});
