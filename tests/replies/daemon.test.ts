@@ -6,11 +6,8 @@ import { eventually, following, replyRig } from "./rig.ts";
 
 vi.setConfig({ testTimeout: 90_000 });
 
-/** It neither syncs unasked nor keeps the daemon running. */
-const WITHOUT_EVENTS = { capabilities: ["read", "send", "reconcile"] };
-
 test("mail that was not yet synced makes an approved draft stale", async () => {
-  const { cli, arm, mail, pending, approve, round, desk } = await replyRig(cliOn(), WITHOUT_EVENTS);
+  const { cli, arm, mail, pending, approve, round, desk } = await replyRig(cliOn(), { capabilities: ["read", "send"] });
   await arm();
   mail("one");
   await cli.json("provider", "sync");
@@ -23,7 +20,8 @@ test("mail that was not yet synced makes an approved draft stale", async () => {
 });
 
 test("a daemon outlasts its idle time only while it is armed", async () => {
-  const { cli, client, arm } = await replyRig(cliOn(), WITHOUT_EVENTS);
+  // A provider that reads would keep it running too.
+  const { cli, client, arm } = await replyRig(cliOn(), { capabilities: ["send"] });
   await arm();
   await cli.stop();
   client.close();
