@@ -13,8 +13,8 @@ const list = <Item extends z.ZodMiniType>(item: Item, most: number): z.ZodMiniAr
   z.array(item).check(z.maxLength(most));
 
 const bytes = z.pipe(
-  z.string(),
-  z.transform((base64) => Buffer.from(base64, "base64")),
+  z.object({ base64: z.string() }),
+  z.transform(({ base64 }) => Buffer.from(base64, "base64")),
 );
 const time = z.int().check(z.gte(0), z.lte(LAST_TIME));
 const direction = z.enum(["in", "out"]);

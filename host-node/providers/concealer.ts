@@ -27,6 +27,12 @@ export class Concealer {
     return printable(line.length > MAX_REMARK ? `${line.slice(0, MAX_REMARK)}…` : line);
   }
 
+  /** For what must be recorded whole or not at all. */
+  finds(value: unknown): boolean {
+    const text = JSON.stringify(value);
+    return conceal(text, this.#inContent) !== text;
+  }
+
   /** Every string and byte of a message. A short secret stays, since it turns up by chance. */
   content<Value>(value: Value): Value {
     return this.#within(value) as Value;

@@ -58,7 +58,8 @@ export class Connection {
   }
 
   async accounts(): Promise<Answer<"accounts">> {
-    const accounts = this.concealer.content(await this.call("accounts"));
+    const accounts = await this.call("accounts");
+    if (this.concealer.finds(accounts)) throw this.failure("has an address that holds its secret. Change that secret.");
     return accounts.map((account) => ({ ...account, canSend: account.canSend && this.offers("send") }));
   }
 

@@ -46,7 +46,7 @@ export class Supervisor {
     this.started = connecting.catch(() => {});
     this.examined = connecting.then((connection) => this.#examine(connection)).catch(() => {});
     connecting.then(
-      () => this.examined.then(() => this.#schedule(0)),
+      () => this.examined.then(() => this.connection && this.#schedule(0)),
       (error) => this.#fail(error),
     );
   }

@@ -37,8 +37,7 @@ export async function syncAccount(
 export async function readBatch(connection: Connection, account: string, position?: Json): Promise<Required<Batch>> {
   const { concealer } = connection;
   const page = await connection.call("read", { account, position });
-  const saved = JSON.stringify(page.position);
-  if (concealer.content(saved) !== saved) throw connection.failure("broke the contract: its position holds a secret");
+  if (concealer.finds(page.position)) throw connection.failure("broke the contract: its position holds a secret");
   if (!page.complete && isDeepStrictEqual(page.position, position)) {
     throw connection.failure("broke the contract: it has more to read, and its position did not move");
   }

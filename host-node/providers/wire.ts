@@ -10,6 +10,6 @@ export type Load = { source: string; capabilities: Capability[]; setup: Setup };
 
 export type ToChild = { id: number; method: keyof Provider; request?: unknown };
 
-/** Bytes in an answer are base64. */
+/** Bytes in an answer become `{ base64 }`, so that text cannot be taken for them. */
 export type FromChild =
   { id: number; answer: unknown } | { id: number; thrown: string } | { changed: true } | { crashed: string };

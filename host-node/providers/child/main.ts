@@ -27,7 +27,7 @@ async function perform({ method, request }: ToChild): Promise<unknown> {
 }
 
 function withBytesAsText(value: unknown): unknown {
-  if (value instanceof Uint8Array) return Buffer.from(value.buffer, value.byteOffset, value.length).toString("base64");
+  if (value instanceof Uint8Array) return { base64: Buffer.from(value).toString("base64") };
   if (Array.isArray(value)) return value.map(withBytesAsText);
   if (typeof value !== "object" || value === null || "toJSON" in value) return value;
   return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, withBytesAsText(member)]));

@@ -1,5 +1,6 @@
 // The built-in provider: one mailbox, read over IMAP and answered over SMTP.
 
+import { hash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ImapFlow } from "imapflow";
 import type { Health, Page, Provider, ProviderAccount, Setup } from "../contract.ts";
@@ -42,7 +43,7 @@ class MailProvider implements Provider {
   }
 
   read(request: { position?: unknown }): Promise<Page> {
-    const login = `${this.#account.login.user} at ${this.#account.imap.host}`;
+    const login = hash("sha256", `${this.#account.login.user} at ${this.#account.imap.host}`);
     const given = request.position as Position | undefined;
     const position = given?.login === login ? given : { login, marks: [] };
     return this.#withImap(async (client) => readPage(client, await mailboxesOf(client, this.#account), position));
