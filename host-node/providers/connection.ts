@@ -24,7 +24,10 @@ export class Connection {
     const given = Object.entries(registration.secrets).filter(([secret]) => manifest.secrets.includes(secret));
     const missing = manifest.secrets.find((secret) => !given.some(([other]) => other === secret));
     if (missing) {
-      throw failure("provider_rejected", { name, problem: `It needs the secret ${missing}. Add it with that secret` });
+      throw failure("provider_rejected", {
+        name,
+        problem: `It needs the secret ${missing}. Add it again, with --replace`,
+      });
     }
     const setup = { protocol: PROVIDER_PROTOCOL, settings, secrets: Object.fromEntries(given), folder };
     this.name = name;

@@ -59,7 +59,7 @@ export class ProviderProcess {
   /** Returns the first reason that was given. */
   end(reason: string): string {
     this.#reason ??= reason;
-    this.#child.kill();
+    this.#child.process.kill("SIGKILL");
     for (const settle of this.#waiting.values()) settle({ problem: this.#reason });
     return this.#reason;
   }

@@ -32,7 +32,9 @@ export class Supervisor {
   #state: ProviderStatus["state"] = "starting";
   #problem?: string;
   #isHealthy = false;
+  /** The rounds that have failed, before the latest. */
   #failures = 0;
+  #hasFailed = false;
   #runningSince = 0;
   #synced?: number;
   #next?: { at: number; timer: NodeJS.Timeout };
@@ -97,6 +99,8 @@ export class Supervisor {
 
   /** One account that fails, or a provider that is well enough only to read, holds up none of the rest. */
   async #round(): Promise<void> {
+    if (this.#hasFailed) this.#failures++;
+    this.#hasFailed = false;
     const errors: unknown[] = [];
     const note = (error: unknown): unknown => errors.push(error);
     const onBatch: OnBatch = (batch) => {
@@ -161,13 +165,14 @@ export class Supervisor {
   }
 
   #fail(error: unknown): void {
+    this.#hasFailed = true;
     const isRejected = failed(error).error.code === "provider_rejected";
     this.#show(isRejected ? "rejected" : this.connection ? "unhealthy" : "down", error);
     if (!this.connection) {
       this.#connection = undefined;
       this.#cancelNext();
     }
-    this.#schedule(Math.min(LAST_RETRY_MS, FIRST_RETRY_MS * 2 ** this.#failures++));
+    this.#schedule(Math.min(LAST_RETRY_MS, FIRST_RETRY_MS * 2 ** this.#failures));
   }
 
   #show(state: ProviderStatus["state"], error?: unknown): void {

@@ -2,16 +2,28 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { cliOn, isAlive } from "../support/cli.ts";
+import { cliOn } from "../support/cli.ts";
 import { SOON } from "../support/provider-rig.ts";
 import { providerFolder, scriptedProvider } from "../support/scripted-provider.ts";
 import { tempDir } from "../support/temp.ts";
 
+function isAlive(pid: number) {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
 test("the commands add, sync, show, pin and remove a provider", async () => {
   const [cli, desk] = [cliOn(), await scriptedProvider({ secrets: ["user", "token"] })];
   expect((await cli.run("provider")).stdout).toContain("There is no provider");
-  expect((await cli.json("provider", "add", "one", desk.path, { input: "a\r\n" })).error.message).toMatch(/token is empty/);
-  expect(await cli.json("provider", "add", "one", desk.path, { input: "user-a\r\ntoken-b\r\n" })).toMatchObject({ ok: true });
+  expect((await cli.json("provider", "add", "one", desk.path, { input: "a\r\n" })).error.message).toMatch(
+    /token is empty/,
+  );
+  expect(await cli.json("provider", "add", "one", desk.path, { input: "user-a\r\ntoken-b\r\n" })).toMatchObject({
+    ok: true,
+  });
   expect(await cli.json("provider", "sync")).toMatchObject({ ok: true });
   expect((await cli.run("provider")).stdout).toMatch(/one: running.*desk, which can send.*Synced/s);
   expect((await cli.json("--agent", "scout", "provider", "sync")).error.code).toBe("permission_required");

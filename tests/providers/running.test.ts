@@ -1,7 +1,10 @@
+import { chmodSync, cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { contractSuite } from "../../host-node/providers/suite.ts";
 import { providerRig, REPLY, SOON } from "../support/provider-rig.ts";
 import { providerFolder, scriptedProvider } from "../support/scripted-provider.ts";
+import { tempDir } from "../support/temp.ts";
 
 const chat = (text: string, messageId = text.replace(/\W/g, "")) => {
   return { messageId, direction: "in" as const, time: 1, from: { address: "Buyer@example.org" }, to: [], text };
@@ -75,7 +78,7 @@ describe("the outbox", () => {
       const { state, retry } = await rig.status("one");
       return { state, seconds: (retry! - Date.now()) / 1000 };
     };
-    for (let crashes = 0; crashes < 6; crashes++) await pause();
+    for (let crashes = 0; crashes < 4; crashes++) await pause();
     const [first, second] = [await pause(), await pause()];
     expect([first.state, Math.round(second.seconds / first.seconds)]).toEqual(["down", 2]);
     expect([(await rig.send("one/desk")).status, await rig.providers.accounts()]).toEqual(["failed", []]);
@@ -83,7 +86,10 @@ describe("the outbox", () => {
 
   test("never calls a search failed, or a send unknown, that it did not begin", async () => {
     const [rig, desk] = [await providerRig(), await scriptedProvider()];
-    expect([(await rig.send("one/desk")).status, (await rig.reconcile("one/desk")).status]).toEqual(["failed", "unknown"]);
+    expect([(await rig.send("one/desk")).status, (await rig.reconcile("one/desk")).status]).toEqual([
+      "failed",
+      "unknown",
+    ]);
     await rig.add("one", desk.path);
     expect(await rig.send("one/desk", {}, AbortSignal.abort())).toMatchObject({ status: "failed" });
     expect(desk.sent).toEqual([]);
@@ -98,7 +104,12 @@ describe("the outbox", () => {
   test("hands over nothing that could add a header or a recipient", async () => {
     const [rig, desk] = [await providerRig(), await scriptedProvider()];
     await rig.add("one", desk.path);
-    for (const address of ["a@example.org\r\nBcc: b@example.org", "a@example.org,b@example.org", "<a@example.org>", ""]) {
+    for (const address of [
+      "a@example.org\r\nBcc: b@example.org",
+      "a@example.org,b@example.org",
+      "<a@example.org>",
+      "",
+    ]) {
       expect(await rig.send("one/desk", { to: { address } })).toMatchObject({ status: "failed" });
     }
     const to = { ...REPLY.to, name: "A\nB" };
@@ -116,4 +127,16 @@ test("the contract suite passes a sound provider, and names what a faulty one do
   desk.reconcile = async () => ({ status: "completed", proof: "surely" });
   desk.send = async (message) => ({ status: "completed", proof: String(desk.sent.push(message, message)) });
   for (const { run } of tests.slice(-3)) await expect(run()).rejects.toMatchObject({ code: "ERR_ASSERTION" });
+});
+
+test("the manual's example passes the contract suite", async () => {
+  const [path, folder] = [tempDir(), tempDir()];
+  cpSync("docs/examples/drop-box", path, { recursive: true });
+  for (const file of ["", ...readdirSync(path)]) chmodSync(join(path, file), 0o700);
+  const receive = (text: string) =>
+    writeFileSync(join(folder, "in.jsonl"), `${JSON.stringify({ from: "a", time: 1, text })}\n`, { flag: "a" });
+  const recipient = { address: "a", delivered: () => readFileSync(join(folder, "out.jsonl"), "utf8").split("\n") };
+  const tests = await contractSuite({ path, folder, receive, recipient });
+  expect(tests).toHaveLength(8);
+  for (const { run } of tests) await run();
 });

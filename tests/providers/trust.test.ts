@@ -18,7 +18,9 @@ function marking(manifest = {}) {
 describe("before any of its code runs", () => {
   test("a sound provider is pinned at the hash that sha256sum gives", async () => {
     const [rig, { path, folder, hasRun }] = [await providerRig(), marking()];
-    const hash = execSync("shasum -a 256 manifest.json index.js | shasum -a 256", { cwd: path }).toString().slice(0, 64);
+    const hash = execSync("shasum -a 256 manifest.json index.js | shasum -a 256", { cwd: path })
+      .toString()
+      .slice(0, 64);
     expect((await rig.add("one", path, { folder, hash })).result.hash).toBe(hash);
     expect(hasRun()).toBe(true);
   });

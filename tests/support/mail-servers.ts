@@ -13,7 +13,7 @@ import { accepts, freePort } from "./real-app.ts";
 export const MAIL_PASSWORD = 'pä55 "word" \\of{3}';
 
 /** Dovecot on loopback, for any user. Its certificate names localhost alone. `port` has STARTTLS, and `tlsPort` TLS. */
-export async function startDovecot() {
+export async function startDovecot(moreConfig = "") {
   const dir = mkdtempSync(join(tmpdir(), "counterfoil-dovecot-"));
   const [key, ca] = [join(dir, "key.pem"), join(dir, "cert.pem")];
   const flags = "req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=test -addext subjectAltName=DNS:localhost";
@@ -39,7 +39,7 @@ export async function startDovecot() {
     default_login_user = ${user}
     first_valid_uid = 1
     auth_failure_delay = 0
-    imap_fetch_failure = no-after
+    ${moreConfig}
     mail_fsync = never
     mail_location = maildir:~/Maildir
     passdb {

@@ -8,7 +8,7 @@ import { fileStore } from "../../host-node/store/file-store.ts";
 import { tempDir } from "./temp.ts";
 
 export const SOON = { timeout: 30_000 };
-const never = new AbortController().signal;
+const never = () => new AbortController().signal;
 
 export const REPLY: OutgoingMessage = {
   messageId: "reply-1@example.org",
@@ -31,11 +31,12 @@ export async function providerRig(path = join(tempDir(), "vault")) {
     vault,
     providers,
     close,
-    add: (name: string, path?: string, more = {}) => vault.run<any>("provider.add", { name, ...(path && { path }), ...more }),
+    add: (name: string, path?: string, more = {}) =>
+      vault.run<any>("provider.add", { name, ...(path && { path }), ...more }),
     status: async (name: string) => (await providers.status()).find((each) => each.name === name)!,
-    sync: async (name?: string) => (await providers.loaded()).sync(name, never, () => {}),
-    send: (source: string, fields = {}, signal = never) => providers.send(source, { ...REPLY, ...fields }, signal),
-    reconcile: (source: string, id = REPLY.messageId) => providers.reconcile(source, id, never),
+    sync: async (name?: string) => (await providers.loaded()).sync(name, never(), () => {}),
+    send: (source: string, fields = {}, signal = never()) => providers.send(source, { ...REPLY, ...fields }, signal),
+    reconcile: (source: string, id = REPLY.messageId) => providers.reconcile(source, id, never()),
     async messages() {
       const all = [];
       for await (const message of (await evidenceOf(vault)).since(0)) all.push(message);

@@ -20,24 +20,25 @@ let users = 0;
 
 const mail = (text: string) =>
   `From: buyer@example.org\r\nSubject: Order\r\nContent-Type: text/plain; charset=utf-8\r\n\r\n${text}\r\n`;
-const settingsOf = (address: string, smtpPort: number) => {
-  const [imap, smtp] = [`localhost:${dovecot.tlsPort}`, `smtp://localhost:${smtpPort}`];
-  return { address, imap, smtp, ca: readFileSync(dovecot.ca, "utf8") };
+const settingsOf = (address: string, smtpPort: number, server = dovecot) => {
+  const [imap, smtp] = [`localhost:${server.tlsPort}`, `smtp://localhost:${smtpPort}`];
+  return { address, imap, smtp, ca: readFileSync(server.ca, "utf8") };
 };
 
 /** A new user, an SMTP server with STARTTLS, and a vault. */
-async function mailbox(smtpOptions = {}) {
+async function mailbox(smtpOptions = {}, server = dovecot) {
   const [address, rig] = [`user${++users}@example.org`, await providerRig()];
-  const smtp = await startSmtp({ ...dovecot.tls, ...smtpOptions });
+  const smtp = await startSmtp({ ...server.tls, ...smtpOptions });
   onTestFinished(() => void smtp.stop());
-  const client = (work: (imap: ImapFlow) => Promise<unknown>) => dovecot.as(address, work);
+  const client = (work: (imap: ImapFlow) => Promise<unknown>) => server.as(address, work);
   return {
     ...rig,
     address,
     smtp,
     client,
     source: `mail/${address}`,
-    connect: (more = {}) => rig.add("mail", undefined, { settings: { ...settingsOf(address, smtp.port), ...more }, secrets }),
+    connect: (more = {}) =>
+      rig.add("mail", undefined, { settings: { ...settingsOf(address, smtp.port, server), ...more }, secrets }),
     append: (path: string, ...texts: string[]) =>
       client(async (imap) => {
         await imap.mailboxCreate(path);
@@ -151,10 +152,13 @@ describe("reading", () => {
     expect(await texts()).toEqual(["One", "Two", "Three", "Four"]);
   });
 
-  test("passes a message that is too large or is refused, and comes back for the refused one", async () => {
-    const { connect, append, sync, messages, steps, address } = await mailbox();
+  const refusals = ["disconnect-immediately", "disconnect-after", "no-after"];
+  test.each(refusals)("passes a huge message and a damaged one (%s), and comes back for that", async (how) => {
+    const server = await startDovecot(`imap_fetch_failure = ${how}`);
+    onTestFinished(server.stop);
+    const { connect, append, sync, messages, steps, address } = await mailbox({}, server);
     await append("INBOX");
-    const folder = join(dovecot.maildir(address), "cur");
+    const folder = join(server.maildir(address), "cur");
     const long = (megabytes: number) => `${"x".repeat(998)}\r\n`.repeat(1049 * megabytes);
     for (const [index, text] of ["First", "Damaged", `A${long(5)}`, long(65), `B${long(5)}`].entries()) {
       const size = Buffer.byteLength(mail(text));

@@ -17,7 +17,7 @@ const PERMISSION_FLAGS = ["--experimental-permission", "--permission", "--allow-
   process.allowedNodeEnvironmentFlags.has(flag),
 );
 
-export type Child = { process: ChildProcess; channel: Socket; kill(): void };
+export type Child = { process: ChildProcess; channel: Socket };
 
 /** Its output is discarded, since a provider may print a secret. */
 export function spawnChild(folder?: string): Child {
@@ -31,6 +31,6 @@ export function spawnChild(folder?: string): Child {
     detached: true,
     stdio: ["ignore", "ignore", "ignore", "pipe", "pipe"],
   });
-  const kill = (): void => void child.stdio[LIFELINE_FD]?.destroy();
-  return { process: child.on("exit", kill), channel: child.stdio[CHANNEL_FD] as Socket, kill };
+  child.on("exit", () => child.stdio[LIFELINE_FD]?.destroy());
+  return { process: child, channel: child.stdio[CHANNEL_FD] as Socket };
 }

@@ -8,15 +8,17 @@ import type { Delivery, OutgoingMessage } from "../outbox.ts";
 import { accountOf, type MailAccount } from "./account.ts";
 import { connectImap, mailboxesOf } from "./imap.ts";
 import { problemWith } from "./problems.ts";
-import { type Position, readPage } from "./read.ts";
+import { FetchFailed, type Position, Reader } from "./read.ts";
 import { fileCopy, findCopy } from "./sent-copy.ts";
 import { checkSmtp, compose, submit } from "./smtp.ts";
 
 const RECONNECT_MS = 5000;
+const FORGIVE_MS = 3_600_000;
 /** A send that succeeded does not wait longer than this for its copy. */
 const COPY_MS = 10_000;
 
 class MailProvider implements Provider {
+  readonly #reader = new Reader();
   #account!: MailAccount;
   #client?: ImapFlow;
   #turn: Promise<unknown> = Promise.resolve();
@@ -24,12 +26,14 @@ class MailProvider implements Provider {
 
   hello(setup: Setup): { protocol: number } {
     this.#account = accountOf(setup);
+    setInterval(() => this.#reader.forgive(), FORGIVE_MS);
     return { protocol: 1 };
   }
 
   async health(): Promise<Health> {
     const account = this.#account;
     const { smtp, sent, mailboxes } = account;
+    this.#reader.forgive();
     const found = await this.#withImap((client) => mailboxesOf(client, account));
     const missing = [sent, ...mailboxes].find((name) => name && !found.some(({ path }) => path === name));
     if (missing) return { ok: false, problem: `There is no mailbox ${missing}. Give its whole path, in its own case.` };
@@ -42,11 +46,19 @@ class MailProvider implements Provider {
     return [{ id: address.toLowerCase(), addresses: [address, ...aliases], canSend: smtp !== undefined }];
   }
 
-  read(request: { position?: unknown }): Promise<Page> {
+  async read(request: { position?: unknown }): Promise<Page> {
     const login = hash("sha256", `${this.#account.login.user} at ${this.#account.imap.host}`);
     const given = request.position as Position | undefined;
     const position = given?.login === login ? given : { login, marks: [] };
-    return this.#withImap(async (client) => readPage(client, await mailboxesOf(client, this.#account), position));
+    for (;;) {
+      try {
+        return await this.#withImap(async (client) =>
+          this.#reader.page(client, await mailboxesOf(client, this.#account), position),
+        );
+      } catch (error) {
+        if (!((error as Error).cause instanceof FetchFailed)) throw error;
+      }
+    }
   }
 
   /** A read leaves INBOX open, and the library then idles on it. */
@@ -86,7 +98,7 @@ class MailProvider implements Provider {
         const client = this.#client;
         this.#client = undefined;
         client?.close();
-        throw new Error(problemWith("imap", this.#account.imap, error));
+        throw new Error(problemWith("imap", this.#account.imap, error), { cause: error });
       }
     });
     this.#turn = done.catch(() => {});
