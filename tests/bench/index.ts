@@ -17,10 +17,11 @@ const SECTIONS: Record<string, () => Promise<unknown>> = {
   soak: async () => (await import("./daemon.ts")).benchDaemon(600),
   scale: async () => (await import("./scale.ts")).benchScale(),
   import: async () => (await import("./mail-import.ts")).benchMailImport(),
+  sync: async () => (await import("./mail-sync.ts")).benchMailSync(),
 };
 
 /** These take minutes, and run only by name or with `all`. */
-const LONG = ["import", "scale", "soak"];
+const LONG = ["import", "scale", "soak", "sync"];
 
 const named = process.argv.slice(2);
 const only = named.length === 1 ? SECTIONS[named[0]!] : undefined;
