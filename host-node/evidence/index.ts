@@ -30,6 +30,7 @@ export class EvidenceHost implements DerivedIndex {
   #history!: History;
   #kept!: Kept;
   #archive?: Archive;
+  #isClosed = false;
 
   constructor(folder: string | undefined) {
     this.#folder = folder;
@@ -60,6 +61,7 @@ export class EvidenceHost implements DerivedIndex {
   async load(): Promise<Archive> {
     const [{ Archive }, keyring] = await Promise.all([import("./archive.ts"), this.#kept.keyring()]);
     this.#archive ??= new Archive(this.#vault, this.#history, keyring, this.#folder);
+    if (this.#isClosed) this.close();
     return this.#archive;
   }
 
@@ -69,6 +71,7 @@ export class EvidenceHost implements DerivedIndex {
   }
 
   close(): void {
+    this.#isClosed = true;
     this.#archive?.index.close();
   }
 }

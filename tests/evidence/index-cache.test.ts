@@ -51,10 +51,22 @@ test.each<[string, (vault: Filled) => unknown]>([
   ["not a database", ({ file }) => writeFileSync(file, "text ".repeat(9000))],
   ["overwritten inside", ({ file }) => writeFileSync(file, readFileSync(file).fill(0x55, 65_536))],
   ["another vault's", async ({ file }) => cpSync((await filled()).file, file)],
-])("an index that is %s gives the same answer", async (_, spoil) => {
+])("after a crash, an index that is %s gives the same answer", async (_, spoil) => {
   const vault = await filled();
+  rmSync(`${vault.file}-stamp`);
   await spoil(vault);
   expect(await ask(await open(vault.path), "search", { query: "tea" })).toEqual(vault.answer);
+});
+
+test("a closed index is used again, unless it has been written to", async () => {
+  const { path, file, answer } = await filled();
+  const { mtimeMs } = statSync(file);
+  const vault = await open(path);
+  await (await evidenceOf(vault)).position("test");
+  expect(statSync(file).mtimeMs).toBe(mtimeMs);
+  await vault.close();
+  writeFileSync(file, readFileSync(file, "latin1").replaceAll("Sencha", "Matcha"), "latin1");
+  expect(await ask(await open(path), "search", { query: "tea" })).toEqual(answer);
 });
 
 test("the index is its owner's alone", async () => {

@@ -11,7 +11,7 @@ import type { Bytes, Hash } from "../../../host-shared/protocol/json.ts";
 import type { Vault } from "../../../host-shared/vault/vault.ts";
 import { Database } from "./database.ts";
 import type { Feed } from "./feed.ts";
-import { indexFileOf, removeIndexFile } from "./file.ts";
+import { removeIndexFile, stampIndexFile, takeIndexFile } from "./file.ts";
 
 /** The last step that a feed has looked at. Its hash tells this log from another, or from one that was cut. */
 type Mark = { sequence: number; receiptHash: Hash };
@@ -81,13 +81,15 @@ export class Follower {
   close(): void {
     this.#isClosed = true;
     this.#opened?.db.close();
+    if (this.#opened && this.#folder) stampIndexFile(this.#folder);
+    this.#opened = undefined;
   }
 
   async #open(): Promise<Opened> {
     if (this.#isClosed) throw closed();
     if (this.#opened) return this.#opened;
     const drops = this.#drops;
-    const db = new Database(this.#folder && indexFileOf(this.#folder));
+    const db = new Database(this.#folder && takeIndexFile(this.#folder));
     try {
       const next = await this.#placeIn(db);
       if (this.#isClosed || drops !== this.#drops) throw new Error("it was dropped while it was being opened");

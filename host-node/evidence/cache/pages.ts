@@ -1,6 +1,5 @@
 // The pages that sessions read, from the responses that their steps sealed. Secrets were taken out before sealing.
 
-import { CounterfoilError } from "../../../host-shared/errors/error.ts";
 import type { ReadBlob } from "../../../host-shared/pipeline/blobs.ts";
 import type { Actor, Answer, Effect } from "../../../host-shared/protocol/entry.ts";
 import { decodeJson, encodeJson, type Hash } from "../../../host-shared/protocol/json.ts";
@@ -67,9 +66,8 @@ async function pagesOf(effect: Effect, readBlob: ReadBlob): Promise<PageText[]> 
     const body = await readBlob(response.body);
     try {
       pages.push(await textOf(readPage({ ...response, body })));
-    } catch (error) {
-      // Its reader was refused it too.
-      if (!(error instanceof CounterfoilError)) throw error;
+    } catch {
+      // Its reader met the same failure, and saw nothing of it.
     }
   }
   return pages;

@@ -35,8 +35,10 @@ export class Conditions {
 
   /** For a column of `spacedWords`: each of these words begins one of its own. */
   beginning(column: string, words: string[]): this {
-    for (const word of words) this.add(`instr(${column}, ?)`, ` ${word}`);
-    return this;
+    const [first, ...rest] = words.map((word) => ` ${word}`);
+    if (first === undefined) return this;
+    const hasRest = `NOT EXISTS (SELECT 1 FROM json_each(?) WHERE NOT instr(${column}, value))`;
+    return this.add(`instr(${column}, ?) AND ${hasRest}`, first, JSON.stringify(rest));
   }
 }
 

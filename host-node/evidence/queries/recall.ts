@@ -17,7 +17,9 @@ export function recall(request: z.output<typeof recallRequest>, reading: Reading
   // A `+` keeps SQLite from choosing that column's index.
   const walksParties = person !== undefined && conversation === undefined;
   const walked = walksParties ? "p" : "m";
-  const where = new Conditions().add(`+${walked}.id < ?`, endId).within(`${walked}.time`, request, now);
+  // The walk must begin at a cursor's place, and SQLite would begin it at the period's edge.
+  const period = place ? { ...request, [order === "oldest" ? "since" : "until"]: undefined } : request;
+  const where = new Conditions().add(`+${walked}.id < ?`, endId).within(`${walked}.time`, period, now);
   if (conversation !== undefined) where.add("thread = ?", threadNamed(db, conversation, "conversation"));
   if (person !== undefined) where.add("address = ? AND p.time = m.time AND p.id = m.id", personNamed(db, person));
   if (direction) where.add(`${(conversation ?? person) === undefined ? "" : "+"}direction = ?`, direction);

@@ -10,8 +10,6 @@ import { matchOf, termsOf } from "./terms.ts";
 import { isoTime, LABEL_CHARACTERS, label, partyView } from "./views.ts";
 
 const MAX_CANDIDATES = 20;
-/** No name has more, and each is a condition. */
-const MAX_NAME_WORDS = 24;
 
 type Candidate = () => View;
 /** A candidate's messages, and the newest of them. */
@@ -36,7 +34,7 @@ export function resolve({ query, kind }: z.output<typeof resolveRequest>, { db, 
 function addressesLike(db: Database, query: string): string[] {
   const words = wordsOf(query);
   // The words of an unknown address could all begin those of another.
-  if (words.length === 0 || words.length > MAX_NAME_WORDS || /\S@\S+\.\w/.test(query)) return [];
+  if (words.length === 0 || /\S@\S+\.\w/.test(query)) return [];
   const { sql, values } = new Conditions().beginning("words", words);
   const ranked = `SELECT address FROM names WHERE ${sql} GROUP BY address
     ORDER BY max(instr(words, ?) > 0) DESC, sum(uses) DESC, address LIMIT ${MAX_CANDIDATES + 1}`;

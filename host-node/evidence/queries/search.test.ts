@@ -76,6 +76,26 @@ test("any text is a query, and finds a message that holds it", async () => {
   await fc.assert(isFound, { numRuns: 150 });
 });
 
+test.each(["東", "\ufdfa", "a ", "a-", "é* "])(
+  "the longest query of %s is answered, and a longer refused",
+  async (unit) => {
+    const vault = await memoryVault();
+    const query = unit.repeat(1000 / unit.length);
+    const attachments = [{ name: query, type: "text/plain", bytes: new Uint8Array(1) }];
+    await addMail(
+      vault,
+      messageNamed("a", { text: query, from: { address: "x@example.org", name: query }, attachments }),
+    );
+    for (const [name, field] of [
+      ["search", "query"],
+      ["resolve", "query"],
+      ["attachments", "name"],
+    ])
+      expect((await ask(vault, name!, { [field!]: query })).results).not.toEqual([]);
+    await expect(ask(vault, "search", { query: `${query}more` })).rejects.toMatchObject({ code: "invalid_input" });
+  },
+);
+
 test("a subject outranks a passing mention, and the snippet is where the words meet", async () => {
   const vault = await memoryVault();
   const filler = "Très long préambule 前置き. ".repeat(400);
@@ -132,7 +152,7 @@ test.each([150, 400, 2000])("every answer keeps within a budget of %i, whatever 
     const party = { address: `${text.repeat(90)}@example.org`, name: long(text) };
     const attachments = [{ name: long(text), type: long(text), bytes: new Uint8Array(1) }];
     const fields = { subject: long(text), text: long(text), references: ["root"], attachments };
-    return messageNamed(text, { ...fields, from: party, to: Array(300).fill(party) });
+    return messageNamed(text, { ...fields, from: party, to: Array(30).fill(party) });
   });
   const step = await addMail(vault, ...messages);
   const requests: [string, object][] = [

@@ -7,11 +7,16 @@ import { wholeAt } from "./views.ts";
 export type Term = { words: string[]; isPrefix: boolean };
 
 const TERM = /(?:["“„][^"“”„]*["“”]|[^\s"“”„()、。，；]+)\*?/g;
-/** Occurrences of each term that are weighed for a snippet. */
+/** What is weighed for a snippet: the first terms, their first words, and their first occurrences. */
+const MAX_TERMS = 12;
+const MAX_WORDS = 50;
 const MAX_OCCURRENCES = 20;
 
 export function termsOf(query: string): Term[] {
-  const terms = (query.match(TERM) ?? []).map((typed) => ({ words: wordsOf(typed), isPrefix: typed.endsWith("*") }));
+  const terms = [...new Set(query.match(TERM))].map((typed) => ({
+    words: wordsOf(typed),
+    isPrefix: typed.endsWith("*"),
+  }));
   return terms.filter(({ words }) => words.length > 0);
 }
 
@@ -20,9 +25,12 @@ export const matchOf = (terms: Term[]): string =>
 
 /** Finds the terms in folded text, as FTS5 does. */
 export const patternsOf = (terms: Term[]): RegExp[] =>
-  terms.map(({ words, isPrefix }) => {
+  terms.slice(0, MAX_TERMS).map(({ words, isPrefix }) => {
     const end = isPrefix ? "" : `(?![${WORD_CHARACTERS}])`;
-    return new RegExp(`(?<![${WORD_CHARACTERS}])${words.join(`[^${WORD_CHARACTERS}]+`)}${end}`, "g");
+    return new RegExp(
+      `(?<![${WORD_CHARACTERS}])${words.slice(0, MAX_WORDS).join(`[^${WORD_CHARACTERS}]+`)}${end}`,
+      "g",
+    );
   });
 
 /** Where in the text most of the terms lie within that many characters, or 0 if it has none. */
