@@ -72,7 +72,7 @@ export function showCandidates(data: EvidenceAnswer): Display {
     String(each.messages),
     `${each.citation} ${each.time}`,
   ]);
-  const warning = data.status === "ambiguous" ? ["It could mean more than one."] : [];
+  const warning = data.status === "ambiguous" ? ["It could mean more than one. More words, or --kind, narrow it."] : [];
   return [...warning, ...tableOr("Nothing matches.", ["Who or what", "Messages", "Newest"], rows), showCoverage(data)];
 }
 
