@@ -1,21 +1,12 @@
-import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { memoryVault } from "../../tests/support/memory-vault.ts";
 import { tally } from "../../tests/support/tally.ts";
-import { tempDir } from "../../tests/support/temp.ts";
+import { folderOf, tempDir } from "../../tests/support/temp.ts";
 import { loadDApp } from "./load.ts";
 
 const MANIFEST = JSON.stringify(tally.manifest, null, 2);
-
-function folder(files: Record<string, string | Buffer>) {
-  const dir = tempDir();
-  for (const [name, contents] of Object.entries(files)) {
-    mkdirSync(dirname(join(dir, name)), { recursive: true });
-    writeFileSync(join(dir, name), contents);
-  }
-  return dir;
-}
 
 test("the manual's example installs and runs", async () => {
   const vault = await memoryVault();
@@ -29,7 +20,7 @@ test.each([
   ["with a BOM and CRLF", (text: string) => `\ufeff${text.replaceAll("\n", "\r\n")}`],
   ["as UTF-16", (text: string) => Buffer.from(`\ufeff${text}`, "utf16le")],
 ])("files saved %s give the same dApp", async (_, save) => {
-  expect(await loadDApp(folder({ "Manifest.JSON": save(MANIFEST), "index.js": save(tally.source) }))).toEqual(tally);
+  expect(await loadDApp(folderOf({ "Manifest.JSON": save(MANIFEST), "index.js": save(tally.source) }))).toEqual(tally);
 });
 
 test("TypeScript and imports bundle the same anywhere, and a stack names the author's lines", async () => {
@@ -39,10 +30,10 @@ test("TypeScript and imports bundle the same anywhere, and a stack names the aut
     "lib/check.ts": `import { most } from "limits";\ntype By = number;\n\nexport function check(by: By): By {\n  if (by > most) throw new Error("Too many");\n  return by;\n}`,
     "node_modules/limits/index.js": "exports.most = 9;",
   };
-  const dapp = await loadDApp(folder(files));
+  const dapp = await loadDApp(folderOf(files));
   expect(
     await loadDApp(
-      join(folder(Object.fromEntries(Object.entries(files).map(([name, text]) => [`a/b/${name}`, text]))), "a/b"),
+      join(folderOf(Object.fromEntries(Object.entries(files).map(([name, text]) => [`a/b/${name}`, text]))), "a/b"),
     ),
   ).toEqual(dapp);
 
@@ -66,7 +57,7 @@ test.each<[Record<string, string | Buffer>, string, RegExp]>([
   [{ "manifest.json": MANIFEST, "index.ts": "\nlet = = 1" }, "invalid_dapp", /index\.ts:2:7: Unexpected/],
   [{ "manifest.json": MANIFEST, "index.js": "import 'node:fs'" }, "invalid_dapp", /not Node's modules/],
 ])("bad folder %# is refused with %j", async (files, code, words) => {
-  await expect(loadDApp(folder(files))).rejects.toMatchObject({ code, message: expect.stringMatching(words) });
+  await expect(loadDApp(folderOf(files))).rejects.toMatchObject({ code, message: expect.stringMatching(words) });
 });
 
 test("a folder that is not there is refused", async () => {
@@ -83,7 +74,7 @@ test.each([
   ['"./vault/private/key" with { type: "text" }', /is not JavaScript/],
   ['"./latin1.js"', /latin1\.js cannot be read.*UTF-8/],
 ])("a dApp cannot import %s", async (what, words) => {
-  const above = folder({
+  const above = folderOf({
     "own.json": '"secret"',
     "own.js": 'export default "secret"',
     "vault/private/key": "secret",
@@ -101,7 +92,7 @@ test.each([
 });
 
 test("a dApp imports its own files however they were saved, and packages installed above it", async () => {
-  const above = folder({
+  const above = folderOf({
     "node_modules/greeting/index.js": 'export default "olá";',
     "app/manifest.json": MANIFEST,
     "app/name.ts": Buffer.from('\ufeffexport const name: string = "café";\r\n', "utf16le"),

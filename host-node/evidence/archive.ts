@@ -12,7 +12,7 @@ import { nodePlatform } from "../platform.ts";
 import { type SealedBatch, sealBatch, storable } from "./batch.ts";
 import type { Database } from "./cache/database.ts";
 import { Follower } from "./cache/follower.ts";
-import { holdsMessage, mailFeed, readMessage } from "./cache/mail.ts";
+import { holdingsOf, holdsMessage, mailFeed, readMessage } from "./cache/mail.ts";
 import { pageFeed } from "./cache/pages.ts";
 import { secretFeed } from "./cache/secrets.ts";
 import { threadOf } from "./cache/threads.ts";
@@ -70,6 +70,8 @@ export class Archive implements Evidence {
 
   position(source: string): Promise<Json | undefined> {
     return this.index.read((db) => {
+      // Reading a file again is how messages whose blobs were lost come back, so none of it may be passed over.
+      if (source.startsWith("file:") && holdingsOf(db).unreadable > 0) return undefined;
       const row = db.get<{ position: string | null }>(
         "SELECT position FROM sources WHERE source = ?",
         storable(source),

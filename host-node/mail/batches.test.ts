@@ -1,8 +1,8 @@
-import { appendFileSync, mkdirSync, readFileSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { appendFileSync, readFileSync, symlinkSync, truncateSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { inMbox, syntheticMessage, writeSyntheticMbox } from "../../tests/support/synthetic-mail.ts";
-import { tempDir } from "../../tests/support/temp.ts";
+import { folderOf, tempDir } from "../../tests/support/temp.ts";
 import { batchesAt } from "./batches.ts";
 import { MAX_MESSAGE_BYTES } from "./parse-mail.ts";
 
@@ -10,15 +10,6 @@ const SEPARATOR = "From sales@example.org Tue Mar  3 10:00:00 2026\n";
 const mail = (subject, body = "Hello.\n", headers = "") =>
   `${headers}From: sales@example.org\nSubject: ${subject}\n\n${body}`;
 const mbox = (...messages) => messages.map(inMbox).join("");
-
-function folderOf(files: Record<string, string | Uint8Array>) {
-  const root = tempDir();
-  for (const [name, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(root, name)), { recursive: true });
-    writeFileSync(join(root, name), content);
-  }
-  return root;
-}
 
 const fileOf = (content, name = "archive") => join(folderOf({ [name]: content }), name);
 

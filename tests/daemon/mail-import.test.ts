@@ -1,4 +1,4 @@
-import { appendFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { cliOn, daemonClient } from "../support/cli.ts";
@@ -27,6 +27,20 @@ test("adds each message once, wherever it comes from, and says what it skipped",
   writeFileSync(join(cwd, "one.eml"), syntheticMessage(2).replaceAll("\n", "\r\n"));
   expect((await cli.json("evidence", "import", "one.eml", { cwd })).data).toMatchObject({ added: 0, duplicates: 1 });
   expect((await cli.json("verify")).ok).toBe(true);
+}, 60_000);
+
+test("brings back messages whose blob was lost", async () => {
+  const cli = cliOn();
+  const path = join(tempDir(), "mail.mbox");
+  await writeSyntheticMbox(path, 3);
+  const { receipt } = await cli.json("evidence", "import", path);
+  await cli.json("evidence", "import", path);
+  const [hash] = JSON.stringify(await cli.json("show", String(receipt.sequence))).match(/(?<="blobs":\[")\w+/);
+  await cli.stop();
+  const blob = readdirSync(cli.vault, { recursive: true }).find((name) => name.includes(hash.slice(2)));
+  for (const lost of [blob, "cache"]) rmSync(join(cli.vault, lost), { recursive: true });
+  expect((await cli.json("evidence", "import", path)).data).toMatchObject({ added: 3, duplicates: 0 });
+  expect((await cli.json("evidence", "search", "ref1")).data.results).toHaveLength(1);
 }, 60_000);
 
 test("refuses an agent, and what is not mail", async () => {
