@@ -1,10 +1,10 @@
 import type { CounterfoilError } from "../../host-shared/errors/error.ts";
 import { byteaArray } from "./bytea-array.ts";
-import { type Database, PATIENCE_MS, type Statement, TIMEOUT_MS } from "./database.ts";
+import { type Database, PATIENCE_MS, type Statement, timeoutFor } from "./database.ts";
 
-/** A row to write or remove. An entry's or a snapshot's name is its sequence. */
+/** A row to write or remove. An entry's name is its sequence. */
 export type Change = {
-  kind: "entry" | "blob" | "no-blob" | "snapshot" | "private" | "no-private";
+  kind: "entry" | "blob" | "no-blob" | "private" | "no-private";
   name: string | number;
   body?: Uint8Array;
 };
@@ -16,8 +16,6 @@ type Waiting = { turn: Turn; bytes: number; resolve(accepted: boolean): void; re
 
 const COMMITS_AT_ONCE = 3;
 const BATCH_BYTES = 4 << 20;
-/** The slowest that a commit may travel before its connection is given up. */
-const BYTES_PER_MS = 1000;
 const NOTHING = new Uint8Array();
 
 export const sizeOf = (changes: Change[]): number => changes.reduce((size, { body }) => size + (body?.length ?? 0), 0);
@@ -83,5 +81,5 @@ function statementOf(turns: Turn[]): Statement {
     bodies,
   ];
   const text = "CALL counterfoil.write($1, $2, $3, $4, $5, $6, $7, NULL)";
-  return { text, values, timeoutMs: TIMEOUT_MS + Math.ceil(bodies.length / BYTES_PER_MS) };
+  return { text, values, timeoutMs: timeoutFor(bodies) };
 }

@@ -13,9 +13,13 @@ export interface PostgresPool {
 export type Row = string[];
 export type Statement = { text: string; values?: unknown[]; timeoutMs?: number };
 
-/** How long a statement is tried again: long enough for a restart or a failover, but not while a caller waits to open. */
-export const PATIENCE_MS = { held: 30_000, opening: 2000 };
+/** How long a statement is tried again: long enough for a restart or a failover, or briefly, as when a caller waits to open. */
+export const PATIENCE_MS = { held: 30_000, brief: 2000 };
 export const TIMEOUT_MS = 10_000;
+
+/** The slowest that a write may travel before its connection is given up. */
+const BYTES_PER_MS = 1000;
+export const timeoutFor = (sent: Uint8Array): number => TIMEOUT_MS + Math.ceil(sent.length / BYTES_PER_MS);
 
 const LONGEST_PAUSE_MS = 500;
 /** A thousand vaults opening at once must not fill the pool's queue, where the lease's renewal would wait behind them. */

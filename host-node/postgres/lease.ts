@@ -25,7 +25,7 @@ export class Lease {
   constructor(database: Database, ms: number) {
     this.#database = database;
     this.#ms = ms;
-    this.begun = ensureSchema(database).then(() => database.persist(() => this.#renew(), PATIENCE_MS.opening));
+    this.begun = ensureSchema(database).then(() => database.persist(() => this.#renew(), PATIENCE_MS.brief));
     this.#renewing = this.begun.catch(() => {});
     this.#timer = setInterval(() => this.#renewSoon(), ms / RENEWALS_PER_LEASE).unref();
   }
@@ -52,7 +52,7 @@ export class Lease {
   #renewSoon(): Promise<void> {
     this.#next ??= this.#renewing = this.#renewing.then(async () => {
       this.#next = undefined;
-      if (this.#isInForce) await this.#database.persist(() => this.#renew(), PATIENCE_MS.opening).catch(() => {});
+      if (this.#isInForce) await this.#database.persist(() => this.#renew(), PATIENCE_MS.brief).catch(() => {});
     });
     return this.#next;
   }

@@ -8,10 +8,10 @@ import { checkArguments, type PostgresStoreOptions, type Settings } from "./opti
 import { privateRows } from "./private-rows.ts";
 import { findVaultKey } from "./vault-key.ts";
 import { VaultRows } from "./vault-rows.ts";
-import { VaultWriter } from "./vault-writer.ts";
+import { type Server, VaultWriter } from "./vault-writer.ts";
 
 /** What the vaults of one pool share. Leases are by their length. */
-type Shared = { database: Database; committer: Committer; leases: Map<number, Lease> };
+type Shared = Server & { leases: Map<number, Lease> };
 
 type ClaimAnswer = { id: number; length: number; refusal: "busy" | "half imported" | null };
 
@@ -46,7 +46,7 @@ function leaseOf({ database, leases }: Shared, ms: number): Lease {
 }
 
 async function open(shared: Shared, settings: Settings, { signer, importing = 0 }: Opening): Promise<OpenStore> {
-  const { database, committer } = shared;
+  const { database } = shared;
   const { vaultId, leaseMs, key, previousKey } = settings;
   const keys = { key, previousKey, signer };
   const lease = leaseOf(shared, leaseMs);
@@ -59,7 +59,7 @@ async function open(shared: Shared, settings: Settings, { signer, importing = 0 
     const vaultKey = keyBefore?.isCurrent ? keyBefore : await findVaultKey(database, vaultId, keys);
 
     const rows = new VaultRows(database, id);
-    const writer = new VaultWriter({ vaultId, claim, length }, committer, rows);
+    const writer = new VaultWriter({ vaultId, claim, length }, shared, rows);
     const secrets = await privateRows({ vaultId, rows, writer }, keys, vaultKey);
     return storeOn(rows, writer, secrets, () => lease.release(claim));
   } catch (error) {
@@ -70,7 +70,7 @@ async function open(shared: Shared, settings: Settings, { signer, importing = 0 
 
 async function claimVault(database: Database, vaultId: string, claimant: unknown[]): Promise<ClaimAnswer> {
   const statement = { text: "CALL counterfoil.claim($1, $2, $3, $4, NULL)", values: [vaultId, ...claimant] };
-  const [[json = ""] = []] = await database.queued(statement, PATIENCE_MS.opening);
+  const [[json = ""] = []] = await database.queued(statement, PATIENCE_MS.brief);
   const answer: ClaimAnswer = JSON.parse(json);
   if (answer.refusal === "half imported") throw failure("import_unfinished", { vault: vaultId });
   if (answer.refusal === "busy") {
@@ -104,7 +104,7 @@ function storeOn(rows: VaultRows, writer: VaultWriter, secrets: PrivateStore, re
     },
 
     loadSnapshot: () => rows.snapshot(),
-    saveSnapshot: ({ sequence, trees }) => writer.write([{ kind: "snapshot", name: sequence, body: trees }]),
+    saveSnapshot: (snapshot) => writer.saveSnapshot(snapshot),
     close: () => writer.settled().then(release),
   };
 }

@@ -126,9 +126,6 @@ BEGIN
         ON CONFLICT (vault, hash) DO UPDATE SET body = excluded.body WHERE kept.body <> excluded.body;
     WHEN 'no-blob' THEN
       DELETE FROM counterfoil.blobs WHERE vault = owner AND hash = item.name;
-    WHEN 'snapshot' THEN
-      INSERT INTO counterfoil.snapshots VALUES (owner, item.name::bigint, item.body)
-        ON CONFLICT (vault) DO UPDATE SET sequence = excluded.sequence, trees = excluded.trees;
     WHEN 'private' THEN
       INSERT INTO counterfoil.private VALUES (owner, item.name, item.body)
         ON CONFLICT (vault, name) DO UPDATE SET sealed = excluded.sealed;
@@ -141,6 +138,14 @@ BEGIN
   ${COMMIT_DURABLY}
 END $$;`;
 
+/** Apart from the turns, since a snapshot is only a cache: a large one holds up no step, and a failed one stops none. */
+const SAVE_SNAPSHOT = `
+CREATE PROCEDURE counterfoil.save_snapshot(my_claim uuid, newest bigint, body bytea) LANGUAGE plpgsql AS $$ BEGIN
+  INSERT INTO counterfoil.snapshots SELECT id, newest, body FROM counterfoil.vaults WHERE claim = my_claim
+    ON CONFLICT (vault) DO UPDATE SET sequence = excluded.sequence, trees = excluded.trees;
+  COMMIT;
+END $$;`;
+
 const EXISTS = "EXISTS (SELECT FROM pg_tables WHERE schemaname = 'counterfoil' AND tablename = 'version')";
 
 // It looks before it creates, since even IF NOT EXISTS needs the right to create.
@@ -151,13 +156,13 @@ DO $ensure$ BEGIN
   PERFORM pg_advisory_xact_lock(${CREATION_LOCK});
   IF ${EXISTS} THEN RETURN; END IF;
   IF NOT EXISTS (SELECT FROM pg_namespace WHERE nspname = 'counterfoil') THEN CREATE SCHEMA counterfoil; END IF;
-  ${TABLES}${RENEW}${CLAIM}${WRITE}
+  ${TABLES}${RENEW}${CLAIM}${WRITE}${SAVE_SNAPSHOT}
 END $ensure$;
 SELECT version::text FROM counterfoil.version`;
 
 /** Creates the schema if it is not there, and refuses one of another version. */
 export async function ensureSchema(database: Database): Promise<void> {
-  const [[found] = []] = await database.queued({ text: ENSURE }, PATIENCE_MS.opening);
+  const [[found] = []] = await database.queued({ text: ENSURE }, PATIENCE_MS.brief);
   if (found === String(VERSION)) return;
   const remedy = `This release of Counterfoil uses version ${VERSION}. Install the release that wrote it.`;
   throw failure("unsupported", { feature: `Version ${found} of the schema counterfoil`, remedy });

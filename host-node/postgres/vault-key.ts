@@ -22,7 +22,7 @@ export type VaultKey = { bytes: Buffer; isCurrent: boolean };
 
 /** Undefined if the vault has none yet. Rejects if nothing given opens it. */
 export async function findVaultKey(database: Database, vaultId: string, keys: Keys): Promise<VaultKey | undefined> {
-  const [[sealed] = []] = await database.queued({ text: FIND, values: [vaultId] }, PATIENCE_MS.opening);
+  const [[sealed] = []] = await database.queued({ text: FIND, values: [vaultId] }, PATIENCE_MS.brief);
   if (sealed === undefined) return undefined;
   const { key, previousKey, signer } = keys;
   const openWith = (outer?: Buffer) => outer && unseal(outer, [vaultId, KEY_ROW], Buffer.from(sealed, "hex"));

@@ -1,12 +1,16 @@
 import { CounterfoilError } from "../../host-shared/errors/error.ts";
 import { failure } from "../../host-shared/errors/failure.ts";
+import type { Snapshot } from "../../host-shared/ports.ts";
 import { type Change, type Committer, sizeOf, takeBatch } from "./committer.ts";
+import { type Database, PATIENCE_MS, timeoutFor } from "./database.ts";
 import type { VaultRows } from "./vault-rows.ts";
 
 /** PostgreSQL takes no message of 1 GB. */
 const MAX_WRITE_BYTES = 512 << 20;
 
 type Waiting = { changes: Change[]; bytes: number; resolve(): void; reject(error: unknown): void };
+
+export type Server = { database: Database; committer: Committer };
 
 /** A vault, as the database gave it to one claim. */
 export type Claimed = { vaultId: string; claim: string; length: number };
@@ -16,17 +20,17 @@ export class VaultWriter {
   /** The number of durable entries. */
   length: number;
   readonly #claimed: Claimed;
-  readonly #committer: Committer;
+  readonly #server: Server;
   readonly #rows: VaultRows;
   readonly #waiting: Waiting[] = [];
   #turns = 0;
   #writing?: Promise<void>;
   #failure?: unknown;
 
-  constructor(claimed: Claimed, committer: Committer, rows: VaultRows) {
+  constructor(claimed: Claimed, server: Server, rows: VaultRows) {
     this.length = claimed.length;
     this.#claimed = claimed;
-    this.#committer = committer;
+    this.#server = server;
     this.#rows = rows;
   }
 
@@ -34,11 +38,16 @@ export class VaultWriter {
   write(changes: Change[]): Promise<void> {
     return new Promise((resolve, reject) => {
       const bytes = sizeOf(changes);
-      if (bytes > MAX_WRITE_BYTES)
-        throw failure("limit_exceeded", { what: "A write to PostgreSQL", limit: MAX_WRITE_BYTES, unit: "bytes" });
+      checkSize(bytes);
       this.#waiting.push({ changes, bytes, resolve, reject });
       this.#writing ??= this.#drain();
     });
+  }
+
+  async saveSnapshot({ sequence, trees }: Snapshot): Promise<void> {
+    checkSize(trees.length);
+    const [text, values] = ["CALL counterfoil.save_snapshot($1, $2, $3)", [this.#claimed.claim, sequence, trees]];
+    await this.#server.database.queued({ text, values, timeoutMs: timeoutFor(trees) }, PATIENCE_MS.brief);
   }
 
   async settled(): Promise<void> {
@@ -64,7 +73,7 @@ export class VaultWriter {
     const { vaultId, claim } = this.#claimed;
     const newest = changes.findLast(({ kind }) => kind === "entry");
     const length = newest ? Number(newest.name) + 1 : this.length;
-    const isDurable = await this.#committer
+    const isDurable = await this.#server.committer
       .commit({ claim, number: ++this.#turns, length, changes })
       // An attempt whose answer was lost may have landed before the vault was taken over. The log says whether it did.
       .then((accepted) => accepted || (newest?.body && this.#rows.hasEntry(newest.name, newest.body)))
@@ -72,6 +81,11 @@ export class VaultWriter {
     if (!isDurable) throw failure("vault_lost", { vault: vaultId, retryable: true });
     this.length = length;
   }
+}
+
+function checkSize(bytes: number): void {
+  if (bytes > MAX_WRITE_BYTES)
+    throw failure("limit_exceeded", { what: "A write to PostgreSQL", limit: MAX_WRITE_BYTES, unit: "bytes" });
 }
 
 function unresolved(cause: Error): never {

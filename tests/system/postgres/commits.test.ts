@@ -27,7 +27,7 @@ describe.skipIf(!hasPostgres)("a commit", () => {
 
   function bePatientFor(ms: number) {
     const usual = { ...PATIENCE_MS };
-    Object.assign(PATIENCE_MS, { held: ms, opening: ms });
+    Object.assign(PATIENCE_MS, { held: ms, brief: ms });
     onTestFinished(() => void Object.assign(PATIENCE_MS, usual));
   }
 
@@ -96,28 +96,25 @@ describe.skipIf(!hasPostgres)("a commit", () => {
     await store.close();
   });
 
-  test.each(["putBlob", "removeBlobs", "saveSnapshot", "set"] as const)(
-    "by a stale %s changes nothing",
-    async (how) => {
-      const { proxy, farStore, takeOver, store } = await behindProxy();
-      const stale = await farStore().open();
-      await stale.putBlob(HASH, utf8("blob"));
-      proxy.isDown = true;
-      const taken = await takeOver();
-      proxy.isDown = false;
-      const writes = {
-        putBlob: () => stale.putBlob(HASH, utf8("other")),
-        removeBlobs: () => stale.removeBlobs([HASH]),
-        saveSnapshot: () => stale.saveSnapshot({ sequence: 0, trees: utf8("trees") }),
-        set: () => stale.private.set("name", "value"),
-      };
-      await expect(writes[how]()).rejects.toMatchObject({ code: "vault_lost" });
-      await stale.close();
-      const left = [String(await taken.blob(HASH)), await taken.loadSnapshot(), await taken.private.get("name")];
-      expect(left).toEqual(["blob", undefined, undefined]);
-      await expect(store().open()).rejects.toMatchObject({ code: "vault_busy" });
-    },
-  );
+  test.each(["putBlob", "removeBlobs", "set"] as const)("by a stale %s changes nothing", async (how) => {
+    const { proxy, farStore, takeOver, store } = await behindProxy();
+    const stale = await farStore().open();
+    await stale.putBlob(HASH, utf8("blob"));
+    proxy.isDown = true;
+    const taken = await takeOver();
+    proxy.isDown = false;
+    const writes = {
+      putBlob: () => stale.putBlob(HASH, utf8("other")),
+      removeBlobs: () => stale.removeBlobs([HASH]),
+      set: () => stale.private.set("name", "value"),
+    };
+    await stale.saveSnapshot({ sequence: 0, trees: utf8("trees") });
+    await expect(writes[how]()).rejects.toMatchObject({ code: "vault_lost" });
+    await stale.close();
+    const left = [String(await taken.blob(HASH)), await taken.loadSnapshot(), await taken.private.get("name")];
+    expect(left).toEqual(["blob", undefined, undefined]);
+    await expect(store().open()).rejects.toMatchObject({ code: "vault_busy" });
+  });
 
   test("that cannot be resolved says so, and its idempotency key settles it", async () => {
     const { proxy, farStore, store } = await behindProxy();
@@ -168,6 +165,16 @@ describe.skipIf(!hasPostgres)("a commit", () => {
     const outcomes = await Promise.allSettled(stores.map((held, id) => held.append([utf8(String(id))])));
     expect(outcomes.flatMap(({ status }, id) => (status === "rejected" ? [id] : []))).toEqual([7]);
     await Promise.all(stores.map((held) => held.close()));
+  });
+
+  test("goes on after a snapshot has failed", async () => {
+    const { store, sql } = await newDatabase();
+    const held = await store().open();
+    await sql("ALTER TABLE counterfoil.snapshots ADD CHECK (false)");
+    await expect(held.saveSnapshot({ sequence: 0, trees: utf8("trees") })).rejects.toThrow("PostgreSQL refused");
+    await held.append([utf8("0")]);
+    expect(await textsOf(held)).toEqual(["0"]);
+    await held.close();
   });
 
   test("is not needed for a vault to stay held, and a close that was not heard is told later", async () => {
