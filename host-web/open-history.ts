@@ -24,7 +24,7 @@ export async function openHistory(input: HistoryInput): Promise<History & { from
   return Object.assign(await openHistoryFile(sourceOf(input)), { close() {} });
 }
 
-function sourceOf(input: HistoryInput): ByteSource {
+export function sourceOf(input: HistoryInput): ByteSource {
   if (input instanceof Blob) return blobSource(input);
   if (input instanceof Uint8Array) return blobSource(new Blob([input as Bytes]));
   throw failure("invalid_input", { path: "The history", problem: "must be a Blob, a File or a Uint8Array" });

@@ -1,10 +1,9 @@
 import { existsSync, mkdtempSync, readdirSync, renameSync, rmdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { failure } from "../../host-shared/errors/failure.ts";
-import { copyHistory } from "../../host-shared/history/copy.ts";
+import { copyHistory, type ImportOptions, verifyForImport } from "../../host-shared/history/copy.ts";
 import type { Store } from "../../host-shared/ports.ts";
 import type { Report } from "../../host-shared/verify/report.ts";
-import { type VerifyOptions, verifyHistory } from "../../host-shared/verify/verify.ts";
 import { nodePlatform } from "../platform.ts";
 import { fileStore } from "../store/file-store.ts";
 import { makeFolder, syncPath } from "../store/files.ts";
@@ -12,22 +11,21 @@ import { type VaultLayout, vaultLayout } from "../store/layout.ts";
 import { type HistoryInput, locate } from "./open-history.ts";
 
 /**
- * Verifies a whole vault's export, and makes a vault of it in a folder or a store. That vault is read-only until its key is moved in.
+ * Verifies a whole vault's export, and makes a vault of it in a folder or a store.
+ * That vault is read-only until its key is moved in.
  * @example await importVault("backup.cfx", "./restored", { key });
  */
 export async function importVault(
   input: HistoryInput,
   destination: string | Store,
-  options: Omit<VerifyOptions, "quick"> = {},
+  options?: ImportOptions,
 ): Promise<Report> {
   if (typeof destination === "string") refuseUnlessEmpty(vaultLayout(destination));
   else if (typeof destination?.open !== "function")
     throw failure("invalid_input", { path: "The destination", problem: "must be a folder's path or a store" });
   const { open, close } = await locate(input);
   try {
-    const report = await verifyHistory(nodePlatform, open, { ...options, quick: false });
-    const problem = objectionTo(report);
-    if (problem) throw failure("import_refused", { problem });
+    const report = await verifyForImport(nodePlatform, open, options);
     const copyTo = async (store: Store): Promise<void> => copyHistory(nodePlatform, await open(), report, store);
     if (typeof destination !== "string") await copyTo(destination);
     else await assemble(vaultLayout(destination), (folder) => copyTo(fileStore(folder)));
@@ -35,13 +33,6 @@ export async function importVault(
   } finally {
     close();
   }
-}
-
-function objectionTo({ failure, source }: Report): string | undefined {
-  const where = failure?.step === undefined ? "" : ` at step ${failure.step}`;
-  if (failure) return `It fails verification${where}. ${failure.message}`;
-  if (source === "export" || source === "vault") return undefined;
-  return `It holds only ${source === "log" ? "a log, with no blobs" : "some of a vault's steps"}. Export the whole vault.`;
 }
 
 function refuseUnlessEmpty({ root, log }: VaultLayout): void {

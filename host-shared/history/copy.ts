@@ -4,9 +4,32 @@ import { failure } from "../errors/failure.ts";
 import type { History, OpenStore, Platform, Store } from "../ports.ts";
 import type { Hash } from "../protocol/json.ts";
 import type { Report } from "../verify/report.ts";
+import { type VerifyOptions, verifyHistory } from "../verify/verify.ts";
 import { batchesOf, blobsNamedBy, parseEntry } from "./entries.ts";
+import type { HistorySource } from "./history-file.ts";
 
 const BLOBS_AT_ONCE = 16;
+
+export type ImportOptions = Omit<VerifyOptions, "quick">;
+
+/** Verifies at all levels, and refuses anything but a whole vault that passes. */
+export async function verifyForImport(
+  platform: Platform,
+  open: () => Promise<HistorySource>,
+  options?: ImportOptions,
+): Promise<Report> {
+  const report = await verifyHistory(platform, open, { ...options, quick: false });
+  const problem = objectionTo(report);
+  if (problem) throw failure("import_refused", { problem });
+  return report;
+}
+
+function objectionTo({ failure, source }: Report): string | undefined {
+  const where = failure?.step === undefined ? "" : ` at step ${failure.step}`;
+  if (failure) return `It fails verification${where}. ${failure.message}`;
+  if (source === "export" || source === "vault") return undefined;
+  return `It holds only ${source === "log" ? "a log, with no blobs" : "some of a vault's steps"}. Export the whole vault.`;
+}
 
 /** Copies the steps that a report vouches for, and their blobs, into an empty store. Throws if they have since changed. */
 export async function copyHistory(platform: Platform, history: History, verified: Report, store: Store): Promise<void> {

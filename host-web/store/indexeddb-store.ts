@@ -1,25 +1,32 @@
 import type { IDBPObjectStore, StoreNames } from "idb";
 import { CounterfoilError } from "../../host-shared/errors/error.ts";
-import type { OpenStore } from "../../host-shared/ports.ts";
+import { failure } from "../../host-shared/errors/failure.ts";
+import type { Opening, OpenStore } from "../../host-shared/ports.ts";
 import type { Bytes } from "../../host-shared/protocol/json.ts";
 import { type Database, openDatabase, type Schema } from "./database.ts";
 import { holdLock } from "./lock.ts";
 
 const BATCHES_PER_READ = 128;
+/** The name, in the private store, of the length that an import must reach. */
+const IMPORTED = "imported-length";
 
 /** Keeps a key that no script can read, which the private store's text cannot. */
 export type KeyHolder = { loadKey(): Promise<CryptoKeyPair | undefined>; saveKey(key: CryptoKeyPair): Promise<void> };
 
 /** A vault in the IndexedDB database `counterfoil/NAME`. */
-export function indexedDbStore(name: string): { open(): Promise<OpenStore & KeyHolder> } {
+export function indexedDbStore(name: string): { open(opening?: Opening): Promise<OpenStore & KeyHolder> } {
   const fullName = `counterfoil/${name}`;
   return {
-    async open() {
+    async open({ importing } = {}) {
       const lock = await holdLock(fullName);
       try {
-        return await storeOn(await openDatabase(fullName), lock.release);
+        const database = await openDatabase(fullName);
+        if (await isFitToOpen(database, importing)) return await storeOn(database, lock.release);
+        database.close();
+        throw failure("import_unfinished", { vault: name });
       } catch (error) {
         await lock.release();
+        if (error instanceof CounterfoilError) throw error;
         const message = `The vault ${name} cannot be opened: ${(error as Error).message}`;
         throw new CounterfoilError("vault_unavailable", message, { cause: error });
       }
@@ -27,11 +34,25 @@ export function indexedDbStore(name: string): { open(): Promise<OpenStore & KeyH
   };
 }
 
+async function lengthOf(database: Database): Promise<number> {
+  return (await database.transaction("log").store.openKeyCursor(null, "prev"))?.key ?? 0;
+}
+
+/** A log that an import left short opens only for another import, which starts afresh. */
+async function isFitToOpen(database: Database, importing: number | undefined): Promise<boolean> {
+  const length = await lengthOf(database);
+  const isShort = length < Number((await database.get("private", IMPORTED)) ?? 0);
+  if (!importing) return !isShort;
+  if (isShort) await database.clear("log");
+  if (isShort || length === 0) await database.put("private", String(importing), IMPORTED);
+  return true;
+}
+
 /** IndexedDB would store the whole buffer behind a view. */
 const alone = (bytes: Bytes): Bytes => (bytes.length === bytes.buffer.byteLength ? bytes : bytes.slice());
 
 async function storeOn(database: Database, release: () => Promise<void>): Promise<OpenStore & KeyHolder> {
-  let length = (await database.transaction("log").store.openKeyCursor(null, "prev"))?.key ?? 0;
+  let length = await lengthOf(database);
   let appended = Promise.resolve();
 
   /** Resolves once the change is on disk. */

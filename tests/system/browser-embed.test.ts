@@ -3,7 +3,7 @@ import type { ServerResponse } from "node:http";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { afterAll, expect, onTestFinished, test } from "vitest";
-import { openVault, signerFromKey, verify } from "../../host-node/entries/index.ts";
+import { importVault, openVault, signerFromKey, verify } from "../../host-node/entries/index.ts";
 import { STORE_CONTRACT } from "../store-contract.ts";
 import { embeddingSite, launchChromium } from "../support/browser.ts";
 import type { Kit } from "../support/embedding-page.ts";
@@ -57,6 +57,35 @@ test("Chromium's log is Node's, byte for byte, and each verifies the other's exp
   const passed = { ok: true, levels: { replay: { passed: vault.length } } };
   expect(report).toMatchObject(passed);
   expect(await verify(exported)).toMatchObject(passed);
+});
+
+test("it imports Node's export over half an import, and goes on with the chain", async () => {
+  const path = join(tempDir(), "node.cfx");
+  const vault = await openVault({ path: tempDir(), signer: signerFromKey(FIXED_KEY) });
+  await vault.export(path);
+  await vault.close();
+
+  const { page } = await visit();
+  const { outcomes, exported } = await page.evaluate(
+    async (fromNode) => {
+      const half = await kit.indexedDbStore("moved").open({ importing: 2 });
+      await half.append([new Uint8Array(1)]).finally(() => half.close());
+      const outcomes = [await kit.openVault({ name: "moved" }).catch((error) => error.code)];
+      for (const _ of ["first", "again"])
+        outcomes.push(
+          await kit.importVault(fromNode, "moved").then(
+            ({ ok }) => ok,
+            (error) => error.code,
+          ),
+        );
+      const vault = await kit.openVault({ name: "moved", signer: await kit.signerFromKey(kit.FIXED_KEY) });
+      await vault.run("notes.add", { text: "Hello" });
+      return { outcomes, exported: await (await kit.exportBlob(vault)).bytes() };
+    },
+    new Uint8Array(readFileSync(path)),
+  );
+  expect(outcomes).toEqual(["import_unfinished", true, "vault_not_empty"]);
+  expect(await importVault(exported, tempDir())).toMatchObject({ ok: true, steps: vault.length + 1 });
 });
 
 test("one tab writes at a time, and the next goes on with the same key, which cannot be read", async () => {
