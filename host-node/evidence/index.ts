@@ -41,7 +41,7 @@ export class EvidenceHost implements DerivedIndex {
     this.#kept = kept;
     const reading = async (): Promise<Service> => {
       const { EvidenceService } = await import("./service.ts");
-      return new EvidenceService(await this.load(), await kept.config(), this.#folder);
+      return new EvidenceService(await this.load(), await kept.config(), await kept.keyring(), this.#folder);
     };
     return {
       ...serving(READING, reading),

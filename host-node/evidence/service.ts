@@ -12,6 +12,8 @@ import type { Database } from "./cache/database.ts";
 import { horizonsOf } from "./cache/follower.ts";
 import { holdingsOf } from "./cache/mail.ts";
 import { isPage, messageId, parseCitation } from "./citation.ts";
+import { conceal, secretsIn } from "./conceal.ts";
+import type { Keyring } from "../../host-shared/secrets/keyring.ts";
 import { attachments } from "./queries/attachments.ts";
 import { context } from "./queries/context.ts";
 import type { Found, Reading } from "./queries/query.ts";
@@ -50,12 +52,20 @@ const QUERIES: Record<string, Query<Paged>> = {
 
 export class EvidenceService implements Service {
   readonly #archive: Archive;
+  readonly #keyring: Keyring;
   readonly #files: GrantedFiles;
   readonly #cursors = new Cursors(Date.now);
 
-  constructor(archive: Archive, config: Config, folder: string | undefined) {
+  constructor(archive: Archive, config: Config, keyring: Keyring, folder: string | undefined) {
+    this.#keyring = keyring;
     this.#archive = archive;
     this.#files = new GrantedFiles(config, folder);
+  }
+
+  /** A query is recorded, and whoever checks that a secret is not in their mail will search for it. */
+  conceal({ request }: ServiceCall): Json {
+    const secrets = secretsIn(this.#keyring);
+    return JSON.parse(JSON.stringify(request ?? null), (_, value) => (typeof value === "string" ? conceal(value, secrets) : value));
   }
 
   perform(call: ServiceCall, scope: EffectScope): Promise<Json> {

@@ -79,6 +79,7 @@ test("a secret that mail or a page quotes is concealed, even one that is stored 
   await vault.run("web.open", { url: site.origin });
   await addMail(vault, messageNamed("a", { subject: known, text: `Your key is ${known} or ${later}` }));
   expect((await ask(vault, "search", { query: later })).results).toHaveLength(2);
+  expect(JSON.stringify(await ask(vault, "search", { query: known }))).not.toContain(known);
   expect(placesHolding(known, filesOfVault(path))).toEqual([]);
 
   await vault.run("secret.set", { name: "shop", origin: site.origin, value: later });
