@@ -1,5 +1,8 @@
 export * from "../../host-shared/api.ts";
 export { loadDApp } from "../dapps/load.ts";
+export type { Batch, Evidence } from "../evidence/contract.ts";
+export { evidenceOf } from "../evidence/index.ts";
+export type { IncomingMessage, StoredMessage } from "../evidence/message.ts";
 export { importVault } from "../history/import.ts";
 export { openVault, type VaultOptions } from "../open-vault.ts";
 export { signerFromKey } from "../signer.ts";

@@ -6,6 +6,7 @@ import { checkInput } from "../../host-shared/catalog/fields.ts";
 import type { Config } from "../../host-shared/config/config.ts";
 import type { EffectScope, Service, ServiceCall } from "../../host-shared/pipeline/service.ts";
 import type { Json, JsonObject } from "../../host-shared/protocol/json.ts";
+import type { Keyring } from "../../host-shared/secrets/keyring.ts";
 import { GrantedFiles } from "../transport/granted-files.ts";
 import type { Archive } from "./archive.ts";
 import type { Database } from "./cache/database.ts";
@@ -13,7 +14,6 @@ import { horizonsOf } from "./cache/follower.ts";
 import { holdingsOf } from "./cache/mail.ts";
 import { isPage, messageId, parseCitation } from "./citation.ts";
 import { conceal, secretsIn } from "./conceal.ts";
-import type { Keyring } from "../../host-shared/secrets/keyring.ts";
 import { attachments } from "./queries/attachments.ts";
 import { context } from "./queries/context.ts";
 import type { Found, Reading } from "./queries/query.ts";
@@ -65,7 +65,9 @@ export class EvidenceService implements Service {
   /** A query is recorded, and whoever checks that a secret is not in their mail will search for it. */
   conceal({ request }: ServiceCall): Json {
     const secrets = secretsIn(this.#keyring);
-    return JSON.parse(JSON.stringify(request ?? null), (_, value) => (typeof value === "string" ? conceal(value, secrets) : value));
+    return JSON.parse(JSON.stringify(request ?? null), (_, value) =>
+      typeof value === "string" ? conceal(value, secrets) : value,
+    );
   }
 
   perform(call: ServiceCall, scope: EffectScope): Promise<Json> {
