@@ -19,6 +19,8 @@ import { ARMED_MARK, READ_ROUND, type ReplyPorts } from "./switch.ts";
 import { termsOf } from "./terms.ts";
 import { roundViews, statusView } from "./views.ts";
 
+const ARMING_SYNC_MS = 5000;
+
 /** The Reply Runtime, as the daemon and the catalog see it. */
 export class ReplyRuntime {
   readonly #ports: ReplyPorts;
@@ -61,8 +63,10 @@ export class ReplyRuntime {
   }
 
   async arm(input: ArmInput, options: RunOptions): Promise<Step> {
-    const { store, outbox } = this.#ports;
+    const { store, outbox, providers } = this.#ports;
     const terms = await termsOf(input, await outbox.accounts(), store.private);
+    // Mail that is already on the server is old, whatever its date. What this does not reach is judged by its date.
+    await (await providers.loaded()).sync(undefined, AbortSignal.timeout(ARMING_SYNC_MS), () => {}).catch(() => {});
     return this.#desk.inTurn(async () => {
       if (this.isArmed) await this.#desk.collect();
       const mark = (): Promise<null> => store.private.set(ARMED_MARK, "yes").then(() => null);

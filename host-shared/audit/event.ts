@@ -30,8 +30,7 @@ export type EventKind =
   | "prepared"
   | "held"
   | "closed"
-  | "completed"
-  | "reconciled";
+  | "rechecked";
 
 /** One thing that a step did. `text` goes on from `kind`: "approved" "a12 for scout: POST https://…". */
 export type Happening = {

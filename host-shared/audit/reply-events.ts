@@ -24,7 +24,7 @@ const prepared: Say = (request, result) =>
   `digest ${word(at(request, "digest"), 12)}${phrase(": ", at(result, "text"), (text) => quote(text, 160))}`;
 
 const proven: Say = (request, result) =>
-  `${replyIn(request)}${phrase(", with the proof ", at(result, "proof"), quote)}`;
+  `${replyIn(request)} as completed${phrase(", with the proof ", at(result, "proof"), quote)}`;
 
 /** The runtime's own words need no quotes, unless an export has put something else there. */
 const ours = (words: Loose): string => quote(words, 200).replace(/^"([^"]*)"$/, "$1");
@@ -44,8 +44,8 @@ const STEPS = new Map<string, [EventKind, Say]>([
     "reply.close",
     ["closed", (request) => `${replyIn(request)} as ${word(at(request, "status"))}: ${ours(at(request, "why"))}`],
   ],
-  ["reply.send", ["completed", proven]],
-  ["reply.reconcile", ["reconciled", (request, result) => `as completed: ${proven(request, result)}`]],
+  ["reply.send", ["settled", proven]],
+  ["reply.reconcile", ["rechecked", proven]],
 ]);
 
 /** Undefined for any other action, and for a failure that the usual words fit. */
@@ -60,7 +60,7 @@ export function replyEvent({ action, request, error }: Effect, answer: Loose): H
   if (error !== "reply_failed" && error !== "reply_unknown") return undefined;
   const status = error === "reply_failed" ? "failed" : "unknown";
   const text = `${replyIn(request)} as ${status}${phrase(": ", at(data, "reason"), (reason) => quote(reason, 240))}`;
-  return { kind: action === "reply.send" ? "settled" : "reconciled", text, change: true };
+  return { kind: step[0], text, change: true };
 }
 
 /** A sealed reply, exactly. Its text is indented, so that nothing in it can pose as a header. */

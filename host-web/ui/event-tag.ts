@@ -8,7 +8,6 @@ const TONES: Partial<Record<EventKind, string>> = {
   asked: "warn",
   sent: "accent",
   approved: "good",
-  completed: "good",
 };
 
 /** A row has room for one of its step's events, and shows the first of the highest rank. */

@@ -113,7 +113,9 @@ test.each([
     await round("r1", { status });
     const { stdout } = await cli.run("log");
     expect(stdout).toMatch(
-      new RegExp(`sent +Reply r1 .*under live mode[^]*settled +step \\d+ as unknown[^]*reconciled .*as ${status}`),
+      new RegExp(
+        `sent +Reply r1 .*under live mode[^]*settled +step \\d+ as unknown[^]*rechecked +reply r1 .* as ${status}`,
+      ),
     );
     expect([sends, desk.sent.length]).toEqual([1, Number(arrives)]);
   },

@@ -48,7 +48,7 @@ test("a burst gets one reply, to its sender and in its thread, once its exact te
     /armed +replies to buyer/,
     /prepared +reply r1 to buyer@example.net, by the model/,
     /sent +Reply r1 .* by operator tester/,
-    /completed +reply r1/,
+    /settled +reply r1 .* as completed, with the proof/,
   ]) {
     expect(stdout).toMatch(said);
   }
@@ -58,8 +58,7 @@ test("a burst gets one reply, to its sender and in its thread, once its exact te
 
 test("strangers, programs, lists, oneself, archives and old mail get no round", async () => {
   const { cli, ask, arm, mail, pending, desk } = await replyRig();
-  mail("before");
-  await cli.json("provider", "sync");
+  mail("before", { time: Date.now() + 60_000 });
   await arm({ senders: [BUYER, "@example.org"] });
   mail("stranger", { from: { address: "stranger@example.com", name: BUYER } });
   mail("lookalike", { from: { address: "sales@sub.example.org" } });

@@ -1,6 +1,7 @@
 import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { consoleRig } from "../console/rig.ts";
+import { replyRig } from "../replies/rig.ts";
 import { axeViolations } from "../support/axe.ts";
 import { launchChromium } from "../support/browser.ts";
 
@@ -142,4 +143,35 @@ test("origins are allowed and removed, and capabilities granted and revoked", as
   await expect.poll(mayWrite, { timeout: 15_000 }).toBe(false);
   await page.locator('[id="grant:notes:storage.write"]:not([checked])').click();
   await expect.poll(mayWrite, { timeout: 15_000 }).toBe(true);
+});
+
+test("a reply is read as text, approved by its digest, and sent once", async () => {
+  const { url, cli } = await consoleRig();
+  const { ask, arm, mail, pending, round, model, desk } = await replyRig(cli);
+  const page = await visit(url);
+  await press(page, "Replies");
+  await sees(page, "Automatic replies are off");
+  model.answer = async () => "<b>Tuesday</b> suits us.";
+  await arm();
+  mail("visit");
+  const { digest, approval } = await pending("r1");
+  await sees(page, "<b>Tuesday</b> suits us.");
+  await expectSound(page);
+
+  await press(page, `Decide ${approval}`);
+  await sees(page, `Digest: ${digest}`);
+  expect(desk.sent).toEqual([]);
+  await press(page, "Approve once");
+  await round("r1", { status: "completed" });
+  expect(desk.sent).toMatchObject([{ text: "<b>Tuesday</b> suits us." }]);
+
+  await press(page, "Replies");
+  await sees(page, "completed");
+  page.once("dialog", (dialog) => dialog.dismiss());
+  await press(page, "live");
+  expect(await ask("reply.status")).toMatchObject({ mode: "review" });
+  await press(page, "shadow");
+  await sees(page, "drafts are made, and never sent");
+  await press(page, "Disarm");
+  await sees(page, "Automatic replies are off");
 });

@@ -1,31 +1,14 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { userInfo } from "node:os";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { expect, onTestFinished, test } from "vitest";
-import { shellWord } from "../../host-shared/errors/kernel.ts";
 import { CLI, cliOn } from "../support/cli.ts";
 import { mcpOn } from "../support/mcp.ts";
+import { atTerminal } from "../support/terminal.ts";
 import { testServer } from "../support/test-server.ts";
 
 const FORM = `<form method=post><label><input type=checkbox name=staff> Staff status</label>
   <label>Password <input type=password name=pw></label><label>Note\x1b[2K <input name=note></label><button>Save</button></form>`;
-
-/** Runs the CLI on a pseudo-terminal, and types the answer once the question has been asked. */
-async function atTerminal(vault: string, args: string[], question?: string, answer = "") {
-  const line = [process.execPath, CLI, "--vault", vault, ...args].map(shellWord).join(" ");
-  const env = { PATH: process.env.PATH, TERM: "xterm-256color" };
-  const child = spawn("script", ["--quiet", "--return", "--command", line, "/dev/null"], { env });
-  let screen = "";
-  child.stdout.on("data", (chunk) => {
-    const wasAsked = screen.includes(question ?? "");
-    screen += chunk;
-    if (!wasAsked && screen.includes(question!)) child.stdin.write(`${answer}\r`);
-  });
-  const [status] = await once(child, "close");
-  return { status, screen };
-}
 
 test("the v1 client lists the tools and reads a page", async () => {
   const cli = cliOn();
