@@ -25,7 +25,11 @@ it("trusts a private authority once it is configured, and only for the names tha
     vault.allow(`https://${host}:${port}`).then(() => vault.run("network.request", { url: `https://${host}:${port}` }));
   const untrusted = { code: "network_error", data: { problem: "certificate", progress: "not_started" } };
   await expect(get("localhost")).rejects.toMatchObject(untrusted);
+  await vault.run("config.set", { key: "model.url", value: `https://localhost:${port}` });
+  const askModel = () => vault.run("model.complete", { system: "", prompt: "" });
+  await expect(askModel()).rejects.toThrow("could not be reached (certificate)");
   await vault.run("config.set", { key: "network.ca", value: cert });
   expect((await get("localhost")).result).toMatchObject({ body: "safe" });
+  await expect(askModel()).rejects.toThrow("did not answer with a chat completion");
   await expect(get("127.0.0.1")).rejects.toMatchObject(untrusted);
 });

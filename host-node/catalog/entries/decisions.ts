@@ -11,6 +11,14 @@ import type { Invocation } from "../../cli/invocation.ts";
 import { print } from "../../cli/terminal.ts";
 import { type Command, command } from "../command.ts";
 
+export const deciding = {
+  output: decided,
+  role: "operator",
+  risk: "write",
+  replay: "never",
+  trust: "untrusted",
+} as const;
+
 /** The account's name, which no variable can change. A container's user may have only a number. */
 function accountName(): string {
   try {
@@ -50,11 +58,7 @@ function decisionCommand(decision: "approve" | "reject", summary: string, exampl
       id: described(z.string(), "From: counterfoil approvals"),
       reason: optional(z.string(), "Why, for the log"),
     }),
-    output: decided,
-    role: "operator",
-    risk: "write",
-    replay: "never",
-    trust: "untrusted",
+    ...deciding,
     run: (input, invocation) => decideAtTerminal(decision, input, invocation),
   });
 }

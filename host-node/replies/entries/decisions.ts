@@ -1,10 +1,9 @@
 import * as z from "zod/mini";
-import { decided } from "../../../host-shared/catalog/entries/approvals.ts";
 import { optional } from "../../../host-shared/catalog/fields.ts";
 import type { RoundView } from "../../../host-shared/catalog/reply-views.ts";
 import { CounterfoilError } from "../../../host-shared/errors/error.ts";
 import { type Command, command } from "../../catalog/command.ts";
-import { decideAtTerminal } from "../../catalog/entries/decisions.ts";
+import { decideAtTerminal, deciding } from "../../catalog/entries/decisions.ts";
 import { roundId } from "./schemas.ts";
 
 function decisionCommand(decision: "approve" | "reject", summary: string): Command {
@@ -20,11 +19,7 @@ function decisionCommand(decision: "approve" | "reject", summary: string): Comma
       ),
       reason: optional(z.string(), "Why, for the log"),
     }),
-    output: decided,
-    role: "operator",
-    risk: "write",
-    replay: "never",
-    trust: "untrusted",
+    ...deciding,
     async run({ round, digest = "", reason }, invocation) {
       const view = await invocation.ask<RoundView>("reply.show", { round });
       if (!view.approval) {
