@@ -61,9 +61,9 @@ async function vaultOf(count: number) {
     installation: readInstallation(),
     agent: { name: "bench", pack: "standard" },
   });
-  async function ask(name: string, input: JsonObject): Promise<void> {
+  async function ask(name: string, input: JsonObject, expected = '"citation"'): Promise<void> {
     const reply = await client.call({ entry: `evidence.${name}`, input, reader: "model" });
-    if (!reply.ok || !reply.text?.includes('"citation"')) throw new Error(`${name} gave ${reply.text}`);
+    if (!reply.ok || !reply.text?.includes(expected)) throw new Error(`${name} gave ${reply.text}`);
   }
   const stop = () => {
     client.close();
@@ -82,7 +82,7 @@ function bareIndexOf(count: number) {
     for (const { subject, from, text } of batch) insert.run(subject, from!.address, text);
   db.exec("COMMIT");
   const select = db.prepare("SELECT subject, snippet(mail, 2, '', '', '…', 24) FROM mail(?) ORDER BY rank LIMIT 10");
-  return (query: string) => select.all(query);
+  return { search: (query: string) => select.all(query), close: () => db.close() };
 }
 
 /** Each task's median, with the tasks taking turns so that a busy moment falls on them alike. */
@@ -106,6 +106,8 @@ export async function benchEvidence(): Promise<void> {
       "Recall of a person": ({ ask }, round) => ask("recall", { person: `desk${round % PEOPLE}@example.org` }),
       Context: ({ ask, place }, round) => ask("context", { citation: `m${place(round)}` }),
     };
+    const [floor] = await medians(ROUNDS, [(round) => all.ask("attachments", { budget: 200 + round }, '"results":[]')]);
+    figure({ name: "An empty answer, which costs little but its receipt", value: floor!, unit: "ms" });
     for (const [name, read] of Object.entries(reads)) {
       const [ours, smaller] = await medians(
         ROUNDS,
@@ -122,7 +124,7 @@ export async function benchEvidence(): Promise<void> {
       const query = (round: number) => ranks.map((rank) => WORDS[rank + (isSlow ? round % 7 : round)]).join(" ");
       const [ours, floor] = await medians(isSlow ? 21 : ROUNDS, [
         (round) => all.ask("search", { query: query(round) }),
-        (round) => bare(query(round)),
+        (round) => bare.search(query(round)),
       ]);
       compare(
         { name: `Search for ${name}`, value: ours!, unit: "ms" },
@@ -140,6 +142,7 @@ export async function benchEvidence(): Promise<void> {
     });
     await vault.close();
   } finally {
+    bare.close();
     await Promise.all([all.stop(), tenth.stop()]);
   }
 }
