@@ -11,9 +11,10 @@ import { readSecret, readText } from "../cli/input.ts";
 import type { Added } from "../evidence/contract.ts";
 import { addFields, expectedHash, pinFields, providerName, removeFields, replace } from "./fields.ts";
 import { addMailCommand } from "./mail/command.ts";
-import { type account, added, type ProviderStatus, pinned, providerStatus } from "./status.ts";
+import { type account, adding, type ProviderStatus, pinned, providerStatus } from "./status.ts";
 
 const addCommand = command({
+  ...adding,
   id: "provider.addFolder",
   summary:
     "Add the provider in a folder, and pin its code. Its secrets are read from hidden prompts or standard input.",
@@ -31,11 +32,6 @@ const addCommand = command({
     hash: expectedHash,
     replace,
   }),
-  output: added,
-  role: "operator",
-  risk: "external",
-  replay: "never",
-  trust: "untrusted",
   async run({ set = [], ...fields }, invocation) {
     const settings = Object.fromEntries(set.map(settingOf));
     const { manifest, hash } = await (await import("./pinned-code.ts")).readCode(fields.name, fields.path);
@@ -93,13 +89,11 @@ export const providerEntries = [
   addCommand,
   entry({
     ...administration,
+    ...adding,
     id: "provider.add",
     action: "provider.add",
     summary: "Pin a provider's code, try it out, and keep it with its settings and secrets.",
     input: addFields,
-    output: added,
-    risk: "external",
-    trust: "untrusted",
     show: ({ name, hash, accounts }) => [
       { tone: "good", text: `Added ${name}, pinned at ${hash}.` },
       { rows: accounts.map((each) => ["Account", accountLine(each)]) },

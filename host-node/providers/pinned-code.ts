@@ -16,7 +16,7 @@ import { CAPABILITIES, PROVIDER_PROTOCOL, type ProviderManifest } from "./contra
 const MAX_FILE = 16 << 20;
 const OTHERS_WRITE = 0o022;
 
-const label = z.string().check(z.regex(/^[^\p{C}]{1,100}$/u));
+const label = z.string().check(z.regex(/^\P{Cc}{1,100}$/u));
 const manifestSchema = z.object({
   name: label,
   version: label,

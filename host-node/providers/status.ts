@@ -21,4 +21,12 @@ export const providerStatus = z.object({
 export type ProviderStatus = z.output<typeof providerStatus>;
 
 export const pinned = z.object({ name: z.string(), hash: z.string(), manifest: z.unknown() });
-export const added = z.extend(pinned, { accounts: z.array(account) });
+
+/** What the ways of adding a provider have in common. */
+export const adding = {
+  output: z.extend(pinned, { accounts: z.array(account) }),
+  role: "operator",
+  risk: "external",
+  replay: "never",
+  trust: "untrusted",
+} as const;

@@ -4,13 +4,14 @@ import { failure } from "../../../host-shared/errors/failure.ts";
 import { command } from "../../catalog/command.ts";
 import { readSecret } from "../../cli/input.ts";
 import { replace } from "../fields.ts";
-import { added } from "../status.ts";
+import { adding } from "../status.ts";
 
 const ADDRESS = /^[^\p{C}\p{Z}<>(),;:"\\@]+@[^\p{C}\p{Z}<>(),;:"\\@]+$/u;
 
 const invalid = (path: string, problem: string): Error => failure("invalid_input", { path, problem });
 
 export const addMailCommand = command({
+  ...adding,
   id: "provider.addMail",
   summary: "Connect a mailbox over IMAP and SMTP. The password is read from a hidden prompt or standard input.",
   cli: {
@@ -36,11 +37,6 @@ export const addMailCommand = command({
     plaintext: optional(z.boolean(), "Use no TLS, for a server on this machine"),
     replace,
   }),
-  output: added,
-  role: "operator",
-  risk: "external",
-  replay: "never",
-  trust: "untrusted",
   async run({ name = "mail", replace, alias, mailbox, ca, plaintext = false, ...given }, invocation) {
     if (![given.address, ...(alias ?? [])].every((address) => ADDRESS.test(address))) {
       throw invalid("Each address", "must be a plain one, such as sales@example.org");
