@@ -8,7 +8,7 @@ import { dbosRates } from "./peers/dbos.ts";
 import { compare, figure, heading, median, rate, timed } from "./report.ts";
 import { addTo } from "./steps.ts";
 
-const ROUNDS = 5;
+const ROUNDS = 3;
 const VAULTS = 1000;
 const key = randomBytes(32);
 
@@ -28,23 +28,24 @@ async function benchOneVault(pool: pg.Pool, url: string): Promise<void> {
   const record = randomBytes(1024);
   const insert = () => pool.query("INSERT INTO floor VALUES ($1)", [record]);
 
-  const [serial, floor, concurrent]: [number[], number[], number[]] = [[], [], []];
+  await rate(3000, 1, add);
+  const rounds: Record<"floor" | "serial" | "concurrent" | "dbosSerial" | "dbosConcurrent", number>[] = [];
   for (let round = 0; round < ROUNDS; round++) {
-    serial.push(await rate(1500, 1, add));
-    floor.push(await rate(1500, 1, insert));
-    concurrent.push(await rate(10_000, 64, add));
+    const [floor, serial] = [await rate(1500, 1, insert), await rate(3000, 1, add)];
+    const dbos = await dbosRates(url);
+    const concurrent = await rate(15_000, 64, add);
+    rounds.push({ floor, serial, concurrent, dbosSerial: dbos.serial, dbosConcurrent: dbos.concurrent });
   }
   await vault.close();
-  const dbos = await dbosRates(url);
-  compare(
-    { name: "One at a time", value: median(serial), unit: "/s" },
-    { name: "a bare INSERT of 1 kB", value: median(floor), unit: "/s" },
-    { name: "DBOS", value: dbos.serial, unit: "/s", atLeast: 3 },
-  );
-  compare(
-    { name: "64 in flight", value: median(concurrent), unit: "/s" },
-    { name: "DBOS", value: dbos.concurrent, unit: "/s", atLeast: 6 },
-  );
+
+  const perSecond = (name: string, measure: keyof (typeof rounds)[number]) => {
+    return { name, value: median(rounds.map((round) => round[measure])), unit: "/s" };
+  };
+  compare(perSecond("One at a time", "serial"), perSecond("a bare INSERT of 1 kB", "floor"), {
+    ...perSecond("DBOS", "dbosSerial"),
+    atLeast: 3,
+  });
+  compare(perSecond("64 in flight", "concurrent"), { ...perSecond("DBOS", "dbosConcurrent"), atLeast: 6 });
 }
 
 async function benchManyVaults(pool: pg.Pool): Promise<void> {
@@ -76,7 +77,7 @@ async function benchManyVaults(pool: pg.Pool): Promise<void> {
   await Promise.all(vaults.map((vault) => vault.close()));
 }
 
-/** Durable steps of the tally dApp, with DBOS on the same server. */
+/** Durable steps of the tally dApp, in rounds that alternate with DBOS on the same server. */
 export async function benchPostgres(): Promise<void> {
   heading("PostgreSQL");
   if (!hasPostgres) return console.log("PostgreSQL is not installed.");
