@@ -8,6 +8,9 @@ import { installedFile } from "../client/installation.ts";
 import { evidenceOf } from "../evidence/index.ts";
 import type { MailBatch, Skipped } from "./batches.ts";
 
+/** Reading and sealing take about as long, so with one each would often wait for the other. */
+const BATCHES_AHEAD = 2;
+
 export type Imported = {
   added: number;
   /** Messages that the vault already had, from this path or any other. */
@@ -19,7 +22,7 @@ export type Imported = {
   receipt: Receipt;
 };
 
-/** Adds the mail at an absolute path, a batch at a step. The next batch is read while one is being sealed. */
+/** Adds the mail at an absolute path, a batch at a step. The next ones are read while one is being sealed. */
 export async function importMail(
   vault: Vault,
   path: string,
@@ -32,7 +35,7 @@ export async function importMail(
   const reader = new Worker(installedFile("mail-reader.js"), { workerData });
   try {
     const answers = on(reader, "message", { signal: options.signal });
-    reader.postMessage("next");
+    for (let asked = 0; asked < BATCHES_AHEAD; asked++) reader.postMessage("next");
     for (let added = 0; ; ) {
       const answer: MailBatch | { fault: Fault } = (await answers.next()).value[0];
       if ("fault" in answer) throw errorOf(answer.fault);
