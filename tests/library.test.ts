@@ -108,6 +108,10 @@ test.each(
       await fails(openVault({ path }));
       signer.sign = () => Promise.reject(new Error());
       await fails(vault.run("notes.list"));`,
+    "evidence queries around a prune": `
+      await vault.run("evidence.search", { query: "a" });
+      await vault.prune({ before: vault.length, mail: true });
+      await vault.run("evidence.search", { query: "a" });`,
     "runs in flight": `
       running.push(vault.run("web.open", { url: origin }), vault.verify());
       for (let n = 0; n < 20; n++) running.push(vault.run("plugin.run", { ms: 5 }));`,

@@ -51,7 +51,8 @@ function readOnly(publicKey: string, held: Signer | undefined): CounterfoilError
   const why = held
     ? `its log is signed by ${publicKey}, and the key given is ${held.publicKey}`
     : "its key is not here";
-  return new CounterfoilError("read_only", `The vault is read-only: ${why}. Move its key in to continue the chain.`);
+  const message = `The vault is read-only: ${why}. Every step, even a query, needs a signed receipt. Move its key in to continue the chain.`;
+  return new CounterfoilError("read_only", message);
 }
 
 /** The steps that opening takes: the genesis, the end of operations that a crash left open, and the built-in dApps. */

@@ -69,6 +69,12 @@ test("a closed index is used again, unless it has been written to", async () => 
   expect(await ask(await open(path), "search", { query: "tea" })).toEqual(answer);
 });
 
+test("closing leaves all of the index in the file that it stamps", async () => {
+  const { path } = await filled();
+  const files = readdirSync(join(path, "cache")).filter((name) => name.startsWith("evidence"));
+  expect(files).toEqual(["evidence.sqlite", "evidence.sqlite-stamp"]);
+});
+
 test("the index is its owner's alone", async () => {
   const { path } = await filled();
   await addMail(await open(path), messageNamed("third"));
@@ -89,6 +95,16 @@ test("an export holds the evidence, and a proof of a batch or a query verifies a
   await importVault(bundle, copy);
   cpSync(join(path, "private"), join(copy, "private"), { recursive: true });
   expect(await ask(await open(copy), "search", { query: "tea" })).toEqual(answer);
+});
+
+test("a vault without its key says why it answers no query", async () => {
+  const [bundle, copy] = [join(tempDir(), "all.cfx"), join(tempDir(), "copy")];
+  await (await open((await filled()).path)).export(bundle);
+  await importVault(bundle, copy);
+  await expect(ask(await open(copy), "search", { query: "tea" })).rejects.toMatchObject({
+    code: "read_only",
+    message: expect.stringMatching(/key is not here.*even a query, needs a signed receipt/),
+  });
 });
 
 test("what a repair sets aside is not found, even with the old index put back", async () => {

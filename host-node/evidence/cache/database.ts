@@ -9,34 +9,34 @@ import { OWNER_ONLY } from "../../store/files.ts";
 const VERSION = 1;
 
 const TABLES = `
-  CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
-  CREATE TABLE sources (source TEXT PRIMARY KEY, position TEXT, complete INTEGER NOT NULL) WITHOUT ROWID;
-  CREATE TABLE skipped (source TEXT, place TEXT, PRIMARY KEY (source, place)) WITHOUT ROWID;
-  CREATE TABLE messages (
+  CREATE TABLE cache.facts (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+  CREATE TABLE cache.sources (source TEXT PRIMARY KEY, position TEXT, complete INTEGER NOT NULL) WITHOUT ROWID;
+  CREATE TABLE cache.skipped (source TEXT, place TEXT, PRIMARY KEY (source, place)) WITHOUT ROWID;
+  CREATE TABLE cache.messages (
     id INTEGER PRIMARY KEY, thread INTEGER NOT NULL, time INTEGER NOT NULL, direction TEXT NOT NULL,
     guessed INTEGER NOT NULL, sender TEXT, source TEXT NOT NULL, digest TEXT NOT NULL UNIQUE,
     subject TEXT NOT NULL, details TEXT NOT NULL, text TEXT NOT NULL);
-  CREATE INDEX by_thread ON messages (thread, time);
-  CREATE INDEX by_time ON messages (time);
-  CREATE INDEX by_direction ON messages (direction, time);
-  CREATE TABLE mentions (name TEXT PRIMARY KEY, message INTEGER NOT NULL) WITHOUT ROWID;
-  CREATE TABLE parties (address TEXT, time INTEGER, id INTEGER, PRIMARY KEY (address, time, id)) WITHOUT ROWID;
-  CREATE TABLE names (address TEXT, name TEXT, words TEXT NOT NULL, uses INTEGER NOT NULL, PRIMARY KEY (address, name)) WITHOUT ROWID;
-  CREATE TABLE own_addresses (address TEXT PRIMARY KEY) WITHOUT ROWID;
-  CREATE TABLE attachments (
+  CREATE INDEX cache.by_thread ON messages (thread, time);
+  CREATE INDEX cache.by_time ON messages (time);
+  CREATE INDEX cache.by_direction ON messages (direction, time);
+  CREATE TABLE cache.mentions (name TEXT PRIMARY KEY, message INTEGER NOT NULL) WITHOUT ROWID;
+  CREATE TABLE cache.parties (address TEXT, time INTEGER, id INTEGER, PRIMARY KEY (address, time, id)) WITHOUT ROWID;
+  CREATE TABLE cache.names (address TEXT, name TEXT, words TEXT NOT NULL, uses INTEGER NOT NULL, PRIMARY KEY (address, name)) WITHOUT ROWID;
+  CREATE TABLE cache.own_addresses (address TEXT PRIMARY KEY) WITHOUT ROWID;
+  CREATE TABLE cache.attachments (
     message INTEGER, place INTEGER, name TEXT NOT NULL, words TEXT NOT NULL, type TEXT NOT NULL, size INTEGER NOT NULL,
     hash TEXT NOT NULL, pack TEXT NOT NULL, start INTEGER NOT NULL, PRIMARY KEY (message, place)) WITHOUT ROWID;
-  CREATE TABLE pages (
+  CREATE TABLE cache.pages (
     id INTEGER PRIMARY KEY, time INTEGER NOT NULL, agent TEXT NOT NULL, dapp TEXT NOT NULL, digest TEXT NOT NULL,
     url TEXT NOT NULL, title TEXT NOT NULL, text TEXT NOT NULL, UNIQUE (agent, dapp, digest));
-  CREATE VIRTUAL TABLE words USING fts5 (title, names, text, content = '', tokenize = 'ascii');
+  CREATE VIRTUAL TABLE cache.words USING fts5 (title, names, text, content = '', tokenize = 'ascii');
   INSERT INTO words (words, rank) VALUES ('hashsize', 16000000);
-  PRAGMA user_version = ${VERSION};`;
+  PRAGMA cache.user_version = ${VERSION};`;
 
 export type Value = string | number | null;
 
 export class Database {
-  readonly #connection: DatabaseSyncInstance;
+  readonly #connection: DatabaseSyncInstance = new DatabaseSync(":memory:");
   readonly #statements = new Map<string, StatementSyncInstance>();
 
   /** Without a file, SQLite keeps a temporary one that has no name. Throws if the file is not a sound index. */
@@ -46,8 +46,9 @@ export class Database {
       // SQLite gives its other files the mode of this one.
       closeSync(openSync(file, "a", OWNER_ONLY));
     }
-    this.#connection = new DatabaseSync(file ?? "");
     try {
+      // The binding cannot finalise statements, so its `close` keeps the files until they are collected. DETACH does not.
+      this.run("ATTACH ? AS cache", file ?? "");
       this.#prepareTables();
     } catch (error) {
       this.close();
@@ -85,14 +86,21 @@ export class Database {
   }
 
   close(): void {
-    if (this.#connection.isOpen) this.#connection.close();
+    if (!this.#connection.isOpen) return;
+    try {
+      if (this.#connection.isTransaction) this.#connection.exec("ROLLBACK");
+      this.#connection.exec("DETACH cache");
+    } catch {
+      // The file was too damaged to attach.
+    }
+    this.#connection.close();
   }
 
   #prepareTables(): void {
     this.#connection.exec(`
-      PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
-      PRAGMA cache_size = -32000; PRAGMA journal_size_limit = 32000000`);
-    if (this.get<{ user_version: number }>("PRAGMA user_version")?.user_version === VERSION) return;
+      PRAGMA cache.page_size = 16384; PRAGMA cache.journal_mode = WAL; PRAGMA cache.synchronous = NORMAL;
+      PRAGMA cache.cache_size = -32000; PRAGMA cache.journal_size_limit = 32000000`);
+    if (this.get<{ user_version: number }>("PRAGMA cache.user_version")?.user_version === VERSION) return;
     // This fails on the tables of another version.
     this.transaction(() => this.#connection.exec(TABLES));
   }
