@@ -14,6 +14,7 @@ const SECTIONS: Record<string, () => Promise<unknown>> = {
   browser: async () => (await import("./browser.ts")).benchBrowser(),
   daemon: async () => (await import("./daemon.ts")).benchDaemon(),
   evidence: async () => (await import("./evidence.ts")).benchEvidence(),
+  growth: async () => (await import("./growth.ts")).benchGrowth(),
   soak: async () => (await import("./daemon.ts")).benchDaemon(600),
   scale: async () => (await import("./scale.ts")).benchScale(),
   import: async () => (await import("./mail-import.ts")).benchMailImport(),
@@ -21,7 +22,7 @@ const SECTIONS: Record<string, () => Promise<unknown>> = {
 };
 
 /** These take minutes, and run only by name or with `all`. */
-const LONG = ["import", "scale", "soak", "sync"];
+const LONG = ["growth", "import", "scale", "soak", "sync"];
 
 const named = process.argv.slice(2);
 const only = named.length === 1 ? SECTIONS[named[0]!] : undefined;
