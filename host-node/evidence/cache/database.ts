@@ -6,7 +6,7 @@ import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } f
 import { OWNER_ONLY } from "../../store/files.ts";
 
 /** Raise it when the tables or `fold` change. An index of another version is rebuilt. */
-const VERSION = 1;
+const VERSION = 2;
 
 const TABLES = `
   CREATE TABLE cache.facts (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
@@ -17,10 +17,13 @@ const TABLES = `
     guessed INTEGER NOT NULL, sender TEXT, source TEXT NOT NULL, digest TEXT NOT NULL UNIQUE,
     subject TEXT NOT NULL, details TEXT NOT NULL, text TEXT NOT NULL);
   CREATE INDEX cache.by_thread ON messages (thread, time);
-  CREATE INDEX cache.by_time ON messages (time);
+  CREATE INDEX cache.by_thread_and_direction ON messages (thread, direction, time);
   CREATE INDEX cache.by_direction ON messages (direction, time);
   CREATE TABLE cache.mentions (name TEXT PRIMARY KEY, message INTEGER NOT NULL) WITHOUT ROWID;
-  CREATE TABLE cache.parties (address TEXT, time INTEGER, id INTEGER, PRIMARY KEY (address, time, id)) WITHOUT ROWID;
+  CREATE TABLE cache.parties (
+    address TEXT, direction TEXT, time INTEGER, id INTEGER, thread INTEGER NOT NULL,
+    PRIMARY KEY (address, direction, time, id)) WITHOUT ROWID;
+  CREATE INDEX cache.parties_by_thread ON parties (thread, address, direction, time, id);
   CREATE TABLE cache.names (address TEXT, name TEXT, words TEXT NOT NULL, uses INTEGER NOT NULL, PRIMARY KEY (address, name)) WITHOUT ROWID;
   CREATE TABLE cache.own_addresses (address TEXT PRIMARY KEY) WITHOUT ROWID;
   CREATE TABLE cache.attachments (

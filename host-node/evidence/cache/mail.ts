@@ -89,18 +89,20 @@ function insertBatch(db: Database, { receipt }: Entry, batch: SealedBatch, packs
 
 /** False for one that is there already, as when a lost batch was imported again and then turned up. */
 function insertMessage(db: Database, id: number, message: SealedMessage & { time: number }, source: string): boolean {
-  const { digest, time, direction, subject, text, attachments, ...rest } = message;
+  const { digest, time, direction: stated, subject, text, attachments, ...rest } = message;
   if (holdsMessage(db, digest)) return false;
   const sender = message.from?.address ?? null;
-  if (direction === "out" && sender) learnOwnAddress(db, sender);
-  const isOwn = !direction && db.get("SELECT 1 FROM own_addresses WHERE address = ?", sender) !== undefined;
+  if (stated === "out" && sender) learnOwnAddress(db, sender);
+  const direction = stated ?? (db.get("SELECT 1 FROM own_addresses WHERE address = ?", sender) ? "out" : "in");
+  const thread = joinThread(db, id, message);
   db.run(
     "INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-    ...[id, joinThread(db, id, message), time, direction ?? (isOwn ? "out" : "in"), Number(!direction), sender],
+    ...[id, thread, time, direction, Number(!stated), sender],
     ...[source, digest, subject, JSON.stringify({ ...rest, attachmentCount: attachments.length }), text],
   );
   const parties = partiesOf(message);
-  for (const { address } of parties) db.run("INSERT OR IGNORE INTO parties VALUES (?, ?, ?)", address, time, id);
+  for (const { address } of parties)
+    db.run("INSERT OR IGNORE INTO parties VALUES (?, ?, ?, ?, ?)", address, direction, time, id, thread);
   const names = [
     ...parties.map(({ address, name = "" }) => `${name} ${address}`),
     ...attachments.map(({ name }) => name),
@@ -120,7 +122,12 @@ export function insertWords(db: Database, id: number, title: string, names: stri
 function learnOwnAddress(db: Database, address: string): void {
   if (db.run("INSERT OR IGNORE INTO own_addresses VALUES (?)", address) === 0) return;
   const theirs = "SELECT id FROM parties WHERE address = ?";
-  db.run(`UPDATE messages SET direction = 'out' WHERE id IN (${theirs}) AND guessed AND sender = ?`, address, address);
+  const turn = `UPDATE messages SET direction = 'out' WHERE id IN (${theirs}) AND guessed AND sender = ? RETURNING id`;
+  for (const { id } of db.all<{ id: number }>(turn, address, address)) {
+    const message = readMessage(db, id) as IndexedMessage;
+    const sql = "UPDATE parties SET direction = 'out' WHERE (address, direction, time, id) = (?, 'in', ?, ?)";
+    for (const party of partiesOf(message)) db.run(sql, party.address, message.time, id);
+  }
 }
 
 function insertAttachments(db: Database, id: number, { attachments }: SealedMessage, packs: Hash[]): void {
@@ -133,4 +140,5 @@ function insertAttachments(db: Database, id: number, { attachments }: SealedMess
 /** With a space on each side of every word, so that `instr` can look for a whole one or for its start. */
 const spacedWords = (text: string): string => ` ${wordsOf(text).join(" ")} `;
 
-const partiesOf = ({ from, to, cc }: SealedMessage): Party[] => (from ? [from, ...to, ...cc] : [...to, ...cc]);
+const partiesOf = ({ from, to, cc }: Pick<SealedMessage, "from" | "to" | "cc">): Party[] =>
+  from ? [from, ...to, ...cc] : [...to, ...cc];

@@ -16,7 +16,10 @@ export function joinThread(db: Database, id: number, { messageId, references }: 
     else db.run("INSERT INTO mentions VALUES (?, ?)", name, id);
   }
   const [oldest = id, ...others] = [...threads].sort((a, b) => a - b);
-  for (const other of others) db.run("UPDATE messages SET thread = ? WHERE thread = ?", oldest, other);
+  for (const other of others) {
+    db.run("UPDATE messages SET thread = ? WHERE thread = ?", oldest, other);
+    db.run("UPDATE parties SET thread = ? WHERE thread = ?", oldest, other);
+  }
   return oldest;
 }
 

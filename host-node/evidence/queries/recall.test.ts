@@ -1,7 +1,8 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { memoryVault } from "../../../tests/support/memory-vault.ts";
 import { addMail, ask, messageNamed, named } from "../../../tests/support/messages.ts";
+import { Database } from "../cache/database.ts";
 import { evidenceOf } from "../index.ts";
 
 const DAY = 86_400_000;
@@ -53,6 +54,38 @@ test("pages of a recall are the matching messages in order, for any filters", as
     expect(order === "oldest" ? seen : seen.reverse()).toEqual(expected.map(({ subject }) => subject));
   });
   await fc.assert(isRecalled, { numRuns: 60 });
+});
+
+test("every filter of a recall narrows an index, and nothing is sorted", async () => {
+  const vault = await memoryVault();
+  const step = await addMail(vault, ...MESSAGES);
+  const all = vi.spyOn(Database.prototype, "all");
+  onTestFinished(() => all.mockRestore());
+  const filters = [
+    [{ conversation: `t${step}.1` }, "thread=?"],
+    [{ person: "sales@example.org" }, "address=?"],
+    [{ direction: "out" }, "direction=?"],
+    [{ since: "2026-01-02Z" }, "time>?"],
+  ] as const;
+  for (let choice = 0; choice < 1 << filters.length; choice++) {
+    const chosen = filters.filter((_, bit) => choice & (1 << bit));
+    await ask(vault, "recall", Object.assign({}, ...chosen.map(([filter]) => filter)));
+    const [sql, ...values] = all.mock.lastCall!;
+    const plan = (all.mock.contexts.at(-1) as Database).all<{ detail: string }>(`EXPLAIN QUERY PLAN ${sql}`, ...values);
+    const walks = plan.map(({ detail }) => detail).filter((detail) => !/^(MERGE|LEFT|RIGHT)/.test(detail));
+    expect(walks.length).toBeGreaterThan(0);
+    for (const walk of walks)
+      for (const part of ["SEARCH", ...chosen.map(([, key]) => key)]) expect(walk).toContain(part);
+  }
+});
+
+test("a person's mail follows a merge of conversations, and a direction that is learnt later", async () => {
+  const vault = await memoryVault();
+  const step = await addMail(vault, messageNamed("a"), messageNamed("b"));
+  await addMail(vault, messageNamed("c", { direction: "out", references: ["a@example.org", "b@example.org"] }));
+  const filters = { person: "buyer@example.net", conversation: `t${step}.1`, direction: "out" };
+  expect(named(await ask(vault, "recall", filters))).toEqual(["a", "b", "c"]);
+  expect(named(await ask(vault, "search", { ...filters, query: "text" })).sort()).toEqual(["a", "b", "c"]);
 });
 
 test("a cursor leaves out later mail, and serves only its own caller and filters", async () => {

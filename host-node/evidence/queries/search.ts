@@ -52,7 +52,9 @@ function filtersOf(request: Request, reading: Reading<Place>): Conditions {
   if (conversation !== undefined) mail.add("thread = ?", threadNamed(db, conversation, "conversation"));
   if (direction) mail.add("direction = ?", direction);
   if (person !== undefined) {
-    mail.add("EXISTS (SELECT 1 FROM parties WHERE (address, time, id) = (?, m.time, m.id))", personNamed(db, person));
+    const isParty =
+      "EXISTS (SELECT 1 FROM parties WHERE (address, direction, time, id) = (?, m.direction, m.time, m.id))";
+    mail.add(isParty, personNamed(db, person));
   }
   if (kind === "page") mail.add("FALSE");
   const pages = readableBy(reading).within("time", request, now);
