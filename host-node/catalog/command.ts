@@ -6,7 +6,6 @@ import type { Reply } from "../../host-shared/catalog/envelope.ts";
 import type { Invocation } from "../cli/invocation.ts";
 import type { Build } from "../client/protocol.ts";
 import type { ProvidersOnDemand } from "../providers/on-demand.ts";
-import type { Outbox } from "../providers/outbox.ts";
 import type { ReplySwitch } from "../replies/switch.ts";
 
 export interface DaemonHost {
@@ -16,7 +15,6 @@ export interface DaemonHost {
   readonly started: number;
   readonly load: { clients: number; calls: number };
   readonly providers: ProvidersOnDemand;
-  readonly outbox: Outbox;
   readonly replies: ReplySwitch;
   /** Takes no more calls, finishes those under way, and gives up the vault. */
   stop(): void;

@@ -69,8 +69,11 @@ function section(declared: Declared, command?: ListedCommand): string {
     code(typeText(schema, 0)),
     schema.description ?? "",
   ]);
-  const { long } = declared as Entry;
-  const remarks = [long && "It runs as an operation."];
+  const { long, provider } = declared as Entry;
+  const remarks = [
+    long && "It runs as an operation.",
+    provider && `It needs a [provider](providers.md) that can ${provider}.`,
+  ];
   const examples = command?.examples?.map((example) => `counterfoil ${example}`).join("\n");
   const parts = [
     `### ${titleOf(declared)}`,

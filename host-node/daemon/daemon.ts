@@ -22,7 +22,6 @@ import {
 import { consoleOrigins } from "../console/origins.ts";
 import { openVaultWith } from "../open-vault.ts";
 import { ProvidersOnDemand } from "../providers/on-demand.ts";
-import type { Outbox } from "../providers/outbox.ts";
 import { ReplySwitch } from "../replies/switch.ts";
 import { fileStore } from "../store/file-store.ts";
 import { vaultLayout } from "../store/layout.ts";
@@ -48,7 +47,6 @@ export class Daemon implements DaemonHost {
   readonly build: Build;
   readonly started: number = Date.now();
   readonly providers: ProvidersOnDemand;
-  readonly outbox: Outbox;
   readonly replies: ReplySwitch;
   /** Resolves once the vault has been given up. The process then exits, which hangs up on its clients. */
   readonly stopped: Promise<void>;
@@ -68,8 +66,7 @@ export class Daemon implements DaemonHost {
     const store = await fileStore(options.path).open();
     const network = { refused: () => consoleOrigins(options.path) };
     const replies: ReplySwitch = new ReplySwitch(() => {
-      const { outbox, providers } = daemon;
-      return { vault, store, outbox, providers, operations: daemon.#dispatcher.operations };
+      return { vault, store, providers: daemon.providers, operations: daemon.#dispatcher.operations };
     });
     const vault = await openVaultWith(replies.services, {
       path: options.path,
@@ -91,13 +88,13 @@ export class Daemon implements DaemonHost {
     this.#vault = vault;
     this.#logFile = logFileOf(path);
     this.providers = new ProvidersOnDemand(vault, store.private);
-    this.outbox = this.providers;
     this.replies = replies;
     this.#dispatcher = new Dispatcher(entries, {
       vault,
       host: this,
       store,
       clock: Date.now,
+      provides: (need) => this.providers.provides(need),
     });
     this.stopped = new Promise<void>((resolve) => (this.#beginStopping = resolve)).then(() => this.#drain());
   }

@@ -110,6 +110,7 @@ export const providerEntries = [
     risk: "external",
     replay: "safe",
     trust: "untrusted",
+    provider: "read",
     long: true,
     async handle({ name }, { host, options, job }: DaemonContext) {
       const data = { added: 0, duplicates: 0, skipped: 0 };

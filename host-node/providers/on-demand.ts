@@ -1,3 +1,4 @@
+import type { ProviderNeed } from "../../host-shared/catalog/entry.ts";
 import type { PrivateStore } from "../../host-shared/ports.ts";
 import type { Vault } from "../../host-shared/vault/vault.ts";
 import type { Account, Delivery, Outbox, OutgoingMessage } from "./outbox.ts";
@@ -32,6 +33,10 @@ export class ProvidersOnDemand implements Outbox {
 
   async status(): Promise<ProviderStatus[]> {
     return (await this.#current)?.status() ?? [];
+  }
+
+  async provides(need: ProviderNeed): Promise<boolean> {
+    return (await this.#current)?.provides(need) ?? false;
   }
 
   async accounts(): Promise<Account[]> {

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
+import type { ProviderNeed } from "../../host-shared/catalog/entry.ts";
 import { failure } from "../../host-shared/errors/failure.ts";
 import { Queues } from "../../host-shared/pipeline/queues.ts";
 import type { PrivateStore } from "../../host-shared/ports.ts";
@@ -64,6 +65,15 @@ export class Providers implements Outbox {
   async status(): Promise<ProviderStatus[]> {
     await patiently(this.#supervisors.map(({ examined }) => examined));
     return this.#supervisors.map(({ status }) => status).sort((a, b) => (a.name < b.name ? -1 : 1));
+  }
+
+  /** One that is not running gets the benefit of the doubt, so that a call can start it again or report its problem. */
+  async provides(need: ProviderNeed): Promise<boolean> {
+    await patiently(this.#supervisors.map(({ started }) => started));
+    return this.#supervisors.some(
+      ({ connection, accounts }) =>
+        !connection || (need === "send" ? accounts.some(({ canSend }) => canSend) : connection.offers(need)),
+    );
   }
 
   /** Syncs one provider, or all. Rejects with the first failure, once the others have finished. */

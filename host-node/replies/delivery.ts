@@ -19,7 +19,7 @@ export async function sendingAccounts(outbox: Outbox): Promise<string[]> {
 /** Serves `reply.send`. Taking up its approval also runs it, so it checks everything itself. */
 export async function send(
   desk: Desk,
-  { outbox, providers }: ReplyPorts,
+  { providers }: ReplyPorts,
   { action, request, actor }: ServiceCall,
   scope: EffectScope,
 ): Promise<Json> {
@@ -29,13 +29,13 @@ export async function send(
   if (scope.approved || round.draft?.mode === "live") {
     await (await providers.loaded()).sync(round.source.split("/")[0], scope.signal, () => {});
   }
-  const running = await sendingAccounts(outbox);
+  const running = await sendingAccounts(providers);
   const draft = await desk.inTurn(() => writeAhead(desk, request as JsonObject, running, scope));
   // If the log later loses the step just taken, the saved copy shows that.
   await desk.ledger.save().catch(console.error);
   const { source, to, subject, text, messageId, references } = draft;
   const message = { messageId, to: { address: to }, subject, text, references, time: Date.now() };
-  return proofOf(await outbox.send(source, message, scope.signal), draft);
+  return proofOf(await providers.send(source, message, scope.signal), draft);
 }
 
 async function writeAhead(desk: Desk, request: JsonObject, running: string[], scope: EffectScope): Promise<Draft> {
@@ -56,13 +56,13 @@ async function writeAhead(desk: Desk, request: JsonObject, running: string[], sc
 
 /** Asks the provider for proof of an `unknown` send. It sends nothing. */
 export function reconcile(desk: Desk, outbox: Outbox, round: Round, options: RunOptions): Promise<Step> {
-  const { id, sender, source } = round;
+  const { id, sender, source, dispatch } = round;
   const look = async ({ signal }: EffectScope): Promise<Json> => {
     const draft = await desk.draftOf(desk.round(id, "unknown"));
     if (!draft) throw failure("reply_unknown", { round: id, reason: "its draft was pruned" });
     return proofOf(await outbox.reconcile(source, draft.messageId, signal), draft);
   };
-  return desk.steps.take("reply.reconcile", { round: id, to: sender }, look, options);
+  return desk.steps.take("reply.reconcile", { round: id, to: sender, operation: dispatch?.step }, look, options);
 }
 
 function proofOf(delivery: Delivery, { round }: Draft): Json {

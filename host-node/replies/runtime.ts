@@ -1,4 +1,3 @@
-import type { Mode } from "../../host-shared/catalog/reply-modes.ts";
 import type { RoundView, StatusView } from "../../host-shared/catalog/reply-views.ts";
 import { failure } from "../../host-shared/errors/failure.ts";
 import type { EffectScope, ServiceCall } from "../../host-shared/pipeline/service.ts";
@@ -10,13 +9,13 @@ import { evidenceOf } from "../evidence/index.ts";
 import { reconcile, send } from "./delivery.ts";
 import { Desk } from "./desk.ts";
 import { cleanText } from "./draft.ts";
-import type { ArmInput } from "./entries/schemas.ts";
+import type { ArmInput, ModeInput } from "./entries/schemas.ts";
 import { acceptFromAgent } from "./generators.ts";
 import { Ledger } from "./ledger.ts";
 import { Scheduler } from "./scheduler.ts";
 import { UNSENT } from "./state.ts";
 import { ARMED_MARK, READ_ROUND, type ReplyPorts } from "./switch.ts";
-import { termsOf } from "./terms.ts";
+import { checkMode, termsOf } from "./terms.ts";
 import { roundViews, statusView } from "./views.ts";
 
 const ARMING_SYNC_MS = 5000;
@@ -59,12 +58,16 @@ export class ReplyRuntime {
     const desk = this.#desk;
     if (call.action === "reply.send") return send(desk, this.#ports, call, scope);
     if (call.action !== READ_ROUND) return desk.steps.perform(call, scope);
+    // The context holds the operator's instructions, which the evidence grant does not cover.
+    if (call.actor.role === "agent" && call.actor.name !== desk.terms.agent) {
+      throw failure("permission_required", { action: "reply context" });
+    }
     return { untrusted: true, ...(await desk.inTurn(() => desk.context(Object(call.request).round, ...UNSENT))) };
   }
 
   async arm(input: ArmInput, options: RunOptions): Promise<Step> {
-    const { store, outbox, providers } = this.#ports;
-    const terms = await termsOf(input, await outbox.accounts(), store.private);
+    const { store, providers } = this.#ports;
+    const terms = await termsOf(input, await providers.accounts(), store.private);
     // Mail that is already on the server is old, whatever its date. What this does not reach is judged by its date.
     await (await providers.loaded()).sync(undefined, AbortSignal.timeout(ARMING_SYNC_MS), () => {}).catch(() => {});
     return this.#desk.inTurn(async () => {
@@ -83,12 +86,12 @@ export class ReplyRuntime {
   }
 
   /** Shadow can be chosen before arming, and live only after. */
-  changeMode(mode: Mode, options: RunOptions): Promise<Step> {
+  changeMode(input: ModeInput, options: RunOptions): Promise<Step> {
     const check = (): null => {
-      if (mode === "live" && !this.isArmed) throw failure("replies_off");
+      checkMode(input, this.#desk.state.armed);
       return null;
     };
-    return this.#desk.inTurn(() => this.#desk.steps.take("reply.mode", { mode }, check, options));
+    return this.#desk.inTurn(() => this.#desk.steps.take("reply.mode", input, check, options));
   }
 
   /** The new text has a new digest, and waits for approval even when the mode is live. */
@@ -107,7 +110,7 @@ export class ReplyRuntime {
   }
 
   reconcile(id: string, options: RunOptions): Promise<Step> {
-    return reconcile(this.#desk, this.#ports.outbox, this.#desk.round(id, "unknown"), options);
+    return reconcile(this.#desk, this.#ports.providers, this.#desk.round(id, "unknown"), options);
   }
 
   status(): StatusView {
@@ -116,10 +119,10 @@ export class ReplyRuntime {
 
   /** The newest rounds, newest first. */
   list(limit: number): Promise<RoundView[]> {
-    return roundViews(this.#desk, this.#ports.outbox, this.#desk.state.rounds.slice(-limit).reverse());
+    return roundViews(this.#desk, this.#ports.providers, this.#desk.state.rounds.slice(-limit).reverse());
   }
 
   async show(id: string): Promise<RoundView> {
-    return (await roundViews(this.#desk, this.#ports.outbox, [this.#desk.round(id)]))[0] as RoundView;
+    return (await roundViews(this.#desk, this.#ports.providers, [this.#desk.round(id)]))[0] as RoundView;
   }
 }

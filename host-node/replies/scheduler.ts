@@ -74,7 +74,7 @@ export class Scheduler {
   async #survey(): Promise<void> {
     const desk = this.#desk;
     const wantsProvider = desk.state.rounds.some((round) => round.status === "prepared" || isDueReconciling(round));
-    const running = wantsProvider ? await sendingAccounts(this.#ports.outbox) : [];
+    const running = wantsProvider ? await sendingAccounts(this.#ports.providers) : [];
     await desk.inTurn(async () => {
       if (desk.state.armed) {
         if (this.#hasNewMail) await this.#readMail();
@@ -98,10 +98,10 @@ export class Scheduler {
 
   async #advance(round: Round, hasProvider: boolean): Promise<unknown> {
     const desk = this.#desk;
-    const { outbox, operations, store } = this.#ports;
+    const { providers, operations, store } = this.#ports;
     const { signal } = this.#stopping;
     if (hasProvider && isDueReconciling(round))
-      this.#begin("reconcile", () => reconcile(desk, outbox, round, { signal }));
+      this.#begin("reconcile", () => reconcile(desk, providers, round, { signal }));
     if (!isUnsent(round) || signal.aborted) return;
     if (Date.now() - round.collected > LIFETIME_MS)
       return desk.close(round, { status: "dropped", why: "it waited a week" });

@@ -5,13 +5,11 @@ import type { Service, Services } from "../../host-shared/pipeline/service.ts";
 import type { OpenStore } from "../../host-shared/ports.ts";
 import type { Vault } from "../../host-shared/vault/vault.ts";
 import type { ProvidersOnDemand } from "../providers/on-demand.ts";
-import type { Outbox } from "../providers/outbox.ts";
 import type { ReplyRuntime } from "./runtime.ts";
 
 export type ReplyPorts = {
   vault: Vault;
   store: OpenStore;
-  outbox: Outbox;
   providers: ProvidersOnDemand;
   operations: Operations;
 };

@@ -5,7 +5,7 @@ import { failure } from "../../host-shared/errors/failure.ts";
 import type { PrivateStore } from "../../host-shared/ports.ts";
 import type { Account } from "../providers/outbox.ts";
 import { ADDRESS } from "./collect.ts";
-import { type ArmInput, DEFAULTS } from "./entries/schemas.ts";
+import { type ArmInput, DEFAULTS, type ModeInput } from "./entries/schemas.ts";
 import { DAY_MS, type Terms } from "./state.ts";
 
 /** What the operator typed, as terms. They name the accounts, so a provider that is added later is not armed. */
@@ -23,6 +23,18 @@ export async function termsOf(input: ArmInput, running: Account[], store: Privat
   return { senders, accounts, quietMs, cooldownMs, dailyCap, agent: input.byAgent, instructions: input.instructions };
 }
 
+/**
+ * An agent can read all the mail, so sending its drafts unread is an authority that the operator must give it by name.
+ * Arming ends live mode, so no other agent can come to draft under that decision.
+ */
+export function checkMode({ mode, trustAgent }: ModeInput, terms: Terms | undefined): void {
+  if (mode === "live" && !terms) throw failure("replies_off");
+  const agent = mode === "live" ? terms?.agent : undefined;
+  if (agent === trustAgent) return;
+  if (agent !== undefined) throw failure("agent_untrusted", { agent });
+  throw failure("invalid_input", { path: "--trust-agent", problem: "is only for live mode, when an agent drafts" });
+}
+
 function senderOf(typed: string): string {
   const sender = (/<(.*)>\s*$/.exec(typed)?.[1] ?? typed).trim().toLowerCase().replace(/^\*@/, "@");
   if (ADDRESS.test(sender.replace(/^@/, "anyone@"))) return sender;
@@ -38,9 +50,7 @@ function withinDay(typed: string, path: string): number {
 
 function accountsOf(named: string[] | undefined, running: Account[]): Terms["accounts"] {
   const able = running.filter(({ canSend, addresses }) => canSend && addresses.length > 0);
-  if (able.length === 0) {
-    throw new CounterfoilError("provider_required", "No running provider has an account that can send. Add one first.");
-  }
+  if (able.length === 0) throw failure("provider_required", { action: "reply arm", need: "send" });
   const sources = able.map(({ source }) => source);
   if (named?.some((source) => !sources.includes(source))) {
     throw failure("invalid_input", { path: "account", problem: `must be one of ${sources.join(", ")}` });

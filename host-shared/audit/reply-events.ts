@@ -13,6 +13,9 @@ const armed: Say = (request) =>
   `replies to ${some(at(request, "senders"))} from ${some(at(request, "accounts"), (each) => word(at(each, "source")))}, ` +
   `drafted by ${phrase("agent ", at(request, "agent")) || "the model"}, at most ${word(at(request, "dailyCap"))} a day`;
 
+const switched: Say = (request) =>
+  `replies to ${word(at(request, "mode"))} mode${phrase(", trusting agent ", at(request, "trustAgent"))}`;
+
 const collected: Say = (request) =>
   some(at(request, "messages"), (each) => {
     const message = `${word(at(each, "citation"))} from ${word(at(each, "sender"))} for reply ${word(at(each, "round"))}`;
@@ -32,7 +35,7 @@ const ours = (words: Loose): string => quote(words, 200).replace(/^"([^"]*)"$/, 
 const STEPS = new Map<string, [EventKind, Say]>([
   ["reply.arm", ["armed", armed]],
   ["reply.disarm", ["disarmed", (request) => `replies${phrase(", since ", at(request, "why"), ours)}`]],
-  ["reply.mode", ["switched", (request) => `replies to ${word(at(request, "mode"))} mode`]],
+  ["reply.mode", ["switched", switched]],
   ["reply.collect", ["collected", collected]],
   ["reply.offer", ["asked", (request) => `agent ${word(at(request, "agent"))} to draft ${replyIn(request)}`]],
   [

@@ -40,7 +40,8 @@ async function serve(extra: Entry[] = [], { store = memoryStore(), sent = async 
   const opened = await store.open();
   const vault = await vaultWithService(perform, { store: { open: async () => opened }, clock });
   const entries = [...dappEntries, ...operationEntries, ...stepEntries, readMore, ...extra];
-  const dispatcher = new Dispatcher(entries, { vault, store: opened, host: undefined, clock });
+  const provides = async (need: string) => need === "read";
+  const dispatcher = new Dispatcher(entries, { vault, store: opened, host: undefined, clock, provides });
   await dispatcher.operations.open();
   const stop = () => dispatcher.operations.close().then(() => vault.close());
   onTestFinished(stop);
@@ -62,6 +63,16 @@ describe("who may call what", () => {
     expect(await codes(agent("a", "standard"))).toEqual([undefined, "permission_required", "permission_required"]);
     expect(await codes(agent("a", "operations"))).toEqual([undefined, undefined, "permission_required"]);
     expect(await codes(agent("a", "admin"))).toEqual([undefined, undefined, undefined]);
+  });
+
+  test("an entry that needs a provider runs only with one that can do that", async () => {
+    const handle = () => ({ data: 1 });
+    const { call } = await serve([
+      declare("read", { provider: "read", handle }),
+      declare("send", { provider: "send", handle }),
+    ]);
+    expect(await call(ann, "read")).toMatchObject({ data: 1 });
+    expect(await call(ann, "send")).toMatchObject({ error: { code: "provider_required" } });
   });
 
   test("bad input names its field", async () => {

@@ -8,7 +8,7 @@ import { printable } from "../protocol/printable.ts";
 import type { Vault } from "../vault/vault.ts";
 import { Call, type Request, type Shared } from "./call.ts";
 import { Cursors } from "./cursors.ts";
-import { type Answer, answerFrom, type Caller, type Entry } from "./entry.ts";
+import { type Answer, answerFrom, type Caller, type Entry, type ProviderNeed } from "./entry.ts";
 import { briefReceipt, type Envelope, failed, type Next, type Reply } from "./envelope.ts";
 import { checkInput } from "./fields.ts";
 import { Jobs } from "./operations/jobs.ts";
@@ -26,6 +26,7 @@ export type DispatcherPorts<Host> = {
   host: Host;
   store: OpenStore;
   clock: Clock;
+  provides(need: ProviderNeed): Promise<boolean>;
 };
 
 /** Serves a catalog on a vault. Every rule about who may call what is here, and none is in an adapter. */
@@ -33,6 +34,7 @@ export class Dispatcher<Host> {
   readonly operations: Operations;
   readonly #entries: Map<string, Entry<Host>>;
   readonly #shared: Shared<Host>;
+  readonly #provides: DispatcherPorts<Host>["provides"];
 
   constructor(entries: Entry<Host>[], ports: DispatcherPorts<Host>) {
     const { vault, store, host, clock } = ports;
@@ -41,6 +43,7 @@ export class Dispatcher<Host> {
     );
     this.operations = new Operations(vault, jobs, clock);
     this.#entries = new Map(entries.map((entry) => [entry.id, entry]));
+    this.#provides = ports.provides;
     this.#shared = { vault, history: store, host, cursors: new Cursors(clock), operations: this.operations };
   }
 
@@ -54,6 +57,9 @@ export class Dispatcher<Host> {
     try {
       const entry = this.#entry(call.request.entry);
       this.#authorise(entry, call);
+      if (entry.provider && !(await this.#provides(entry.provider))) {
+        throw failure("provider_required", { action: entry.cli?.route ?? entry.id, need: entry.provider });
+      }
       return this.#present(entry, await this.#run(entry, call), call);
     } catch (error) {
       return this.#presentFailure(error, call);

@@ -35,7 +35,11 @@ export type Declaration<
   trust: "core" | "untrusted";
   /** Tokens of one reply to a model, past which it is paged. `caller` where the request sets its own. */
   budget: number | "caller";
+  /** What one of the vault's providers must be able to do. */
+  provider?: ProviderNeed;
 };
+
+export type ProviderNeed = "read" | "send" | "reconcile";
 
 export type Route = {
   /** The command's words, such as `web open`. */

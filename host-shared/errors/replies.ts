@@ -1,10 +1,14 @@
 import type { Explanations } from "./error.ts";
+import { shellWord } from "./kernel.ts";
 
 /** `reason` is a provider's, so it is quoted. */
 type Undelivered = { round: string; reason: string };
 
 export const replyErrors = {
   replies_off: () => "Automatic replies are off. To arm them: counterfoil reply arm SENDER...",
+  agent_untrusted: ({ agent }: { agent: string }) =>
+    `The mode is unchanged. Agent ${agent} drafts the replies, and could put any of your mail into one. ` +
+    `To let it send them unread: counterfoil reply mode live --trust-agent ${shellWord(agent)}`,
   reply_internal: ({ action }: { action: string }) =>
     `Only the Reply Runtime takes the step ${action}. For its commands, see counterfoil reply --help.`,
   reply_closed: ({ round, status }: { round: string; status: string }) =>

@@ -2,13 +2,13 @@ import * as z from "zod/mini";
 import { type Answer, administration, entry } from "../../../host-shared/catalog/entry.ts";
 import type { Display } from "../../../host-shared/catalog/envelope.ts";
 import { described, nothing, optional } from "../../../host-shared/catalog/fields.ts";
-import { MEANINGS, MODES } from "../../../host-shared/catalog/reply-modes.ts";
+import { MEANINGS } from "../../../host-shared/catalog/reply-modes.ts";
 import { type RoundView, roundView, type StatusView, statusView } from "../../../host-shared/catalog/reply-views.ts";
 import { count, tableOr, timeText } from "../../../host-shared/catalog/wording.ts";
 import type { Step } from "../../../host-shared/pipeline/step.ts";
 import type { DaemonContext } from "../../catalog/command.ts";
 import type { ReplyRuntime } from "../runtime.ts";
-import { armInput, roundId } from "./schemas.ts";
+import { armInput, modeInput, roundId } from "./schemas.ts";
 
 const DEFAULT_LIMIT = 20;
 
@@ -84,6 +84,7 @@ export const operatorEntries = [
       examples: ["reply arm sales@example.org @example.net --quiet 2m", "reply arm @example.org --by-agent scribe"],
     },
     input: armInput,
+    provider: "send",
     handle: (input, context: DaemonContext) => decide(context, (runtime) => runtime.arm(input, context.options)),
   }),
   entry({
@@ -101,9 +102,8 @@ export const operatorEntries = [
     id: "reply.mode",
     summary: "Choose whether drafts are only kept (shadow), wait for approval (review), or are sent (live).",
     cli: { route: "reply mode", args: ["mode"], examples: ["reply mode shadow"] },
-    input: z.strictObject({ mode: described(z.enum(MODES), MODES.join(", ")) }),
-    handle: ({ mode }, context: DaemonContext) =>
-      decide(context, (runtime) => runtime.changeMode(mode, context.options)),
+    input: modeInput,
+    handle: (input, context: DaemonContext) => decide(context, (runtime) => runtime.changeMode(input, context.options)),
   }),
   entry({
     ...reading,
@@ -157,6 +157,8 @@ export const operatorEntries = [
     id: "reply.reconcile",
     summary: "Look now for proof of a send whose outcome is unknown. It sends nothing.",
     cli: { route: "reply reconcile", args: ["round"] },
+    risk: "external",
+    provider: "reconcile",
     input: z.strictObject({ round: roundId }),
     async handle({ round }, { host, options }: DaemonContext) {
       const runtime = await host.replies.load();

@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import { described, optional } from "../../../host-shared/catalog/fields.ts";
+import { MODES } from "../../../host-shared/catalog/reply-modes.ts";
 
 export const DEFAULTS = { quiet: "1m", cooldown: "10m", dailyCap: 20 };
 
@@ -24,3 +25,9 @@ export const armInput = z.strictObject({
   ),
 });
 export type ArmInput = z.output<typeof armInput>;
+
+export const modeInput = z.strictObject({
+  mode: described(z.enum(MODES), MODES.join(", ")),
+  trustAgent: optional(z.string(), "For live, if an agent drafts: lets that agent send what it writes, unread"),
+});
+export type ModeInput = z.output<typeof modeInput>;

@@ -34,13 +34,16 @@ export class Changes implements OperationKind {
   async find(id: string): Promise<Operation | undefined> {
     if (this.#open.has(id) || !/^s\d{1,15}$/.test(id)) return this.#open.get(id);
     const from = Number(id.slice(1));
-    let opened: Operation | undefined;
+    let found: Operation | undefined;
     for await (const entry of this.#vault.log({ from })) {
-      opened ??= openedBy(entry);
-      if (!opened) return undefined;
-      if (closedBy(entry).includes(from)) return { ...opened, status: statusAt(entry), step: entry.receipt.sequence };
+      found ??= openedBy(entry);
+      if (!found) return undefined;
+      if (!closedBy(entry).includes(from) && !reconciles(entry, from)) continue;
+      found = { ...found, status: statusAt(entry), step: entry.receipt.sequence };
+      // A provider may yet find out what became of its own.
+      if (found.status !== "unknown" || found.owner !== "provider") break;
     }
-    return opened;
+    return found;
   }
 
   async outcome({ id, summary, status, step }: Operation): Promise<Answer | undefined> {
@@ -57,13 +60,13 @@ export class Changes implements OperationKind {
 
 function openedBy({ receipt, input, outcome }: Entry): Operation | undefined {
   if (receipt.intent !== "system.dispatched" || "error" in outcome) return undefined;
-  const { summary } = input.payload as RecordedChange;
+  const { summary, run } = input.payload as RecordedChange;
   return {
     id: `s${receipt.sequence}`,
     summary,
     actor: input.actor,
     status: "running",
-    owner: "daemon",
+    owner: run.action === "reply.send" ? "provider" : "daemon",
     replay: "never",
   };
 }
@@ -74,7 +77,14 @@ function closedBy({ outcome }: Entry): number[] {
     .map(({ key }) => Number(key.slice("operation/".length)));
 }
 
+/** Whether the step gives a provider's verdict on that change. One that learnt nothing gives none. */
+function reconciles({ receipt, input, outcome }: Entry, operation: number): boolean {
+  const isVerdict = !("error" in outcome) || outcome.error.code === "reply_failed";
+  return receipt.intent === "reply.reconcile" && isVerdict && (input.payload as JsonObject).operation === operation;
+}
+
 function statusAt({ receipt, input, outcome }: Entry): Operation["status"] {
   if (receipt.intent === "system.settle") return (input.payload as JsonObject).status as Operation["status"];
-  return "error" in outcome ? "failed" : "completed";
+  if (!("error" in outcome)) return "completed";
+  return receipt.intent === "reply.send" && outcome.error.code !== "reply_failed" ? "unknown" : "failed";
 }

@@ -30,7 +30,10 @@ export class Requests implements OperationKind {
   }
 
   /** Asking for the outcome of an approved request is what sends it. */
-  async outcome({ id, status, token }: Operation, options: Options): Promise<Answer | undefined> {
+  async outcome(operation: Operation, options: Options): Promise<Answer | undefined> {
+    const { id, status, token, owner } = operation;
+    // Its provider may have reconciled it since its run ended.
+    if (owner === "provider") return this.#changes.outcome({ ...operation, id: `s${this.#vault.approval(id)?.step}` });
     return status === "running" || (status === "waiting" && !token) ? undefined : this.resume(id, options);
   }
 
