@@ -43,6 +43,6 @@ export async function prompt(question: string, { hidden = false } = {}): Promise
 
 /** From a hidden prompt, or else all of standard input less the line break that ends it. */
 export async function readSecret(name: string): Promise<string> {
-  if (process.stdin.isTTY) return prompt(`Value of ${name} (not shown): `, { hidden: true });
+  if (process.stdin.isTTY) return prompt(`Enter ${name} (not shown): `, { hidden: true });
   return (await readText()).replace(/\r?\n$/, "");
 }

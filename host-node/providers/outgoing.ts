@@ -1,16 +1,19 @@
 import type { OutgoingMessage } from "./outbox.ts";
 
 /** Short enough for a header's line, and with nothing that could end it or its brackets. */
-const MESSAGE_ID = /^[!-;=?-~]{1,900}$/;
+export const MESSAGE_ID = /^[!-;=?-~]{1,900}$/;
 /** One recipient, with nothing that a parser could take for a list, a group or a comment. */
-const ADDRESS = /^[^\p{C}\p{Z}<>(),;:"\\]{1,320}$/u;
+const RECIPIENT = /^[^\p{C}\p{Z}<>(),;:"\\]{1,320}$/u;
+
+/** A plain `local@domain`. */
+export const isMailAddress = (text: string): boolean => RECIPIENT.test(text) && /^[^@[\]]+@[^@[\]*]+$/.test(text);
 
 const oneLine = (text: string): string => text.replace(/[\p{Cc}\p{Zl}\p{Zp}]+/gu, " ");
 
 /** A reply's fields come from a stranger's message. Returns them fit for any provider's headers, or what is wrong. */
 export function safeToSend(message: OutgoingMessage): OutgoingMessage | string {
   const { messageId, to, subject, references } = message;
-  if (!ADDRESS.test(to.address)) return "The recipient is not one plain address.";
+  if (!RECIPIENT.test(to.address)) return "The recipient is not one plain address.";
   if (!MESSAGE_ID.test(messageId)) return "The message's id cannot go in a header.";
   return {
     ...message,

@@ -1,22 +1,29 @@
 // Which mail calls for a reply, and when a round no longer does.
 
 import type { StoredMessage } from "../evidence/message.ts";
-import { type Arrival, type Collected, DAY_MS, isAllowed, isUnsent, type Round, type State } from "./state.ts";
+import { isMailAddress } from "../providers/outgoing.ts";
+import {
+  type Arrival,
+  type Collected,
+  comparable,
+  DAY_MS,
+  isAllowed,
+  isUnsent,
+  type Round,
+  type State,
+} from "./state.ts";
 
 type Armed = NonNullable<State["armed"]>;
 export type Ending = { status: "stale" | "dropped"; why: string };
-
-/** A plain `local@domain`, which no mail library can read as a list or a group. */
-export const ADDRESS = /^[^\s\p{C}@<>()[\]",;:\\]+@[^\s\p{C}@<>()[\]",;:\\*]+$/u;
 
 /** Undefined for mail that is never answered. */
 export function arrivalOf(message: StoredMessage, armed: Armed, now: number): Arrival | undefined {
   const { source, conversation, citation, time, step, direction, automatic } = message;
   const sender = message.from?.address ?? "";
-  const isOwn = armed.accounts.some(({ addresses }) => addresses.some((own) => own.toLowerCase() === sender));
+  const isOwn = armed.accounts.some(({ addresses }) => addresses.some((own) => comparable(own) === comparable(sender)));
   // A first sync brings old mail, some of it dated far ahead. Mail is dated in whole seconds.
   const isFresh = time >= armed.time - (armed.time % 1000) && time < now + DAY_MS;
-  const isWanted = direction === "in" && !automatic && !isOwn && ADDRESS.test(sender) && isAllowed(armed, sender);
+  const isWanted = direction === "in" && !automatic && !isOwn && isMailAddress(sender) && isAllowed(armed, sender);
   return isWanted && isFresh ? { source, conversation, sender, citation, time, arrived: step } : undefined;
 }
 
@@ -43,6 +50,10 @@ export function endingOf(round: Round, conversation: StoredMessage[]): Ending | 
   if (!answered) return { status: "dropped", why: "its message is no longer among the conversation's newest" };
   const follows = (later: StoredMessage, earlier: StoredMessage): boolean =>
     earlier.messageId !== undefined && later.references.includes(earlier.messageId);
+  // A vault that was restored from a backup learns of its own reply only from the copy in Sent.
+  if (conversation.some((other) => other.direction === "out" && other.automatic && follows(other, answered))) {
+    return { status: "stale", why: "it already has an automatic reply" };
+  }
   const newer = conversation.filter(
     (other) =>
       other !== answered &&

@@ -4,13 +4,17 @@ import { createHash, randomUUID } from "node:crypto";
 import { failure } from "../../host-shared/errors/failure.ts";
 import type { Hash } from "../../host-shared/protocol/json.ts";
 import type { StoredMessage } from "../evidence/message.ts";
+import { MESSAGE_ID } from "../providers/outgoing.ts";
 import { clip } from "./context.ts";
 import type { Round } from "./state.ts";
 
 const MAX_TEXT = 20_000;
 const MAX_SUBJECT = 500;
 const MAX_REFERENCES = 20;
-const MESSAGE_ID = /^[!-;=?-~]{1,250}$/;
+/** A review shows format characters as escapes, and these not at all, so they could hide other mail. */
+const UNSEEN = /(?!\p{Cf}|\ufe0f)\p{DI}/gu;
+/** Emoji and Persian need two in a row at most. */
+const SURPLUS_JOINERS = /(?<=[\p{Join_Control}\p{VS}]{2})[\p{Join_Control}\p{VS}]/gu;
 
 export type Draft = {
   kind: "reply";
@@ -33,6 +37,8 @@ export function cleanText(given: unknown): string {
     .toWellFormed()
     .replace(/\r\n?/g, "\n")
     .replace(/(?![\n\t])\p{Cc}/gu, "")
+    .replace(UNSEEN, "")
+    .replace(SURPLUS_JOINERS, "")
     .trim();
 }
 

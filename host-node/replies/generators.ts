@@ -15,8 +15,8 @@ import { writeEntry } from "./entries/agent.ts";
 import { type Round, RUNTIME } from "./state.ts";
 import { READ_ROUND } from "./switch.ts";
 
-/** Some endpoints put a model's reasoning, which quotes its instructions, before the answer. */
-const REASONING = /^\s*<think>.*?(?:<\/think>|$)/s;
+/** Some endpoints put a model's reasoning, which quotes its instructions, before the answer. Either tag may be missing. */
+const REASONING = /^.*?<\/think>|^\s*<think>.*/s;
 
 /** The model is called within the step, so that the mail is sealed in a blob and not in the entry. */
 export async function generate(desk: Desk, id: string, store: OpenStore, signal: AbortSignal): Promise<void> {

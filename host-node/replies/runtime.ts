@@ -13,7 +13,7 @@ import type { ArmInput, ModeInput } from "./entries/schemas.ts";
 import { acceptFromAgent } from "./generators.ts";
 import { Ledger } from "./ledger.ts";
 import { Scheduler } from "./scheduler.ts";
-import { UNSENT } from "./state.ts";
+import { type State, UNSENT } from "./state.ts";
 import { ARMED_MARK, READ_ROUND, type ReplyPorts } from "./switch.ts";
 import { checkMode, termsOf } from "./terms.ts";
 import { roundViews, statusView } from "./views.ts";
@@ -37,7 +37,13 @@ export class ReplyRuntime {
   }
 
   get isArmed(): boolean {
-    return this.#desk.state.armed !== undefined;
+    return this.#state.armed !== undefined;
+  }
+
+  /** An imported vault's log may end armed. The vault cannot reply, and is disarmed once it has its key. */
+  get #state(): State {
+    const { state, vault } = this.#desk;
+    return vault.mode === "read_only" ? { ...state, armed: undefined } : state;
   }
 
   /** A log that was repaired, or copied from elsewhere, may lack sends. So it must be armed afresh. */
@@ -59,9 +65,7 @@ export class ReplyRuntime {
     if (call.action === "reply.send") return send(desk, this.#ports, call, scope);
     if (call.action !== READ_ROUND) return desk.steps.perform(call, scope);
     // The context holds the operator's instructions, which the evidence grant does not cover.
-    if (call.actor.role === "agent" && call.actor.name !== desk.terms.agent) {
-      throw failure("permission_required", { action: "reply context" });
-    }
+    if (call.actor.role === "agent" && call.actor.name !== desk.terms.agent) throw failure("not_the_drafter");
     return { untrusted: true, ...(await desk.inTurn(() => desk.context(Object(call.request).round, ...UNSENT))) };
   }
 
@@ -114,7 +118,7 @@ export class ReplyRuntime {
   }
 
   status(): StatusView {
-    return statusView(this.#desk.state);
+    return statusView(this.#state);
   }
 
   /** The newest rounds, newest first. */

@@ -1,5 +1,6 @@
 // What the Reply Runtime knows. All of it follows from the log, through `transitions.ts`.
 
+import { domainToASCII } from "node:url";
 import type { Mode } from "../../host-shared/catalog/reply-modes.ts";
 import type { Actor } from "../../host-shared/protocol/entry.ts";
 import type { Hash } from "../../host-shared/protocol/json.ts";
@@ -69,8 +70,14 @@ export type State = {
 
 export const isUnsent = ({ status }: Round): boolean => UNSENT.some((unsent) => unsent === status);
 
-export const isAllowed = ({ senders }: Terms, address: string): boolean =>
-  senders.includes(address) || senders.includes(address.slice(address.lastIndexOf("@")));
+/** An international domain may be written in Unicode or in Punycode. Addresses are compared in the second. */
+export const comparable = (address: string): string =>
+  address.toLowerCase().replace(/(?<=@)[^@]+$/u, (domain) => domainToASCII(domain) || domain);
+
+export function isAllowed({ senders }: Terms, sender: string): boolean {
+  const address = comparable(sender);
+  return senders.includes(address) || senders.includes(address.slice(address.lastIndexOf("@")));
+}
 
 /** Those that may have left within a day, oldest first. */
 export const sentLately = (rounds: Round[], now: number): (Round & Required<Pick<Round, "dispatch">>)[] =>

@@ -4,9 +4,9 @@ import { CounterfoilError } from "../../host-shared/errors/error.ts";
 import { failure } from "../../host-shared/errors/failure.ts";
 import type { PrivateStore } from "../../host-shared/ports.ts";
 import type { Account } from "../providers/outbox.ts";
-import { ADDRESS } from "./collect.ts";
+import { isMailAddress } from "../providers/outgoing.ts";
 import { type ArmInput, DEFAULTS, type ModeInput } from "./entries/schemas.ts";
-import { DAY_MS, type Terms } from "./state.ts";
+import { comparable, DAY_MS, type Terms } from "./state.ts";
 
 /** What the operator typed, as terms. They name the accounts, so a provider that is added later is not armed. */
 export async function termsOf(input: ArmInput, running: Account[], store: PrivateStore): Promise<Terms> {
@@ -36,8 +36,8 @@ export function checkMode({ mode, trustAgent }: ModeInput, terms: Terms | undefi
 }
 
 function senderOf(typed: string): string {
-  const sender = (/<(.*)>\s*$/.exec(typed)?.[1] ?? typed).trim().toLowerCase().replace(/^\*@/, "@");
-  if (ADDRESS.test(sender.replace(/^@/, "anyone@"))) return sender;
+  const sender = comparable((/<(.*)>\s*$/.exec(typed)?.[1] ?? typed).trim().replace(/^\*@/, "@"));
+  if (isMailAddress(sender.replace(/^@/, "anyone@"))) return sender;
   const problem = "is not a sender. Give an address such as sales@example.org, or a domain as @example.org";
   throw failure("invalid_input", { path: JSON.stringify(typed.slice(0, 80)), problem });
 }

@@ -9,6 +9,8 @@ export const replyErrors = {
   agent_untrusted: ({ agent }: { agent: string }) =>
     `The mode is unchanged. Agent ${agent} drafts the replies, and could put any of your mail into one. ` +
     `To let it send them unread: counterfoil reply mode live --trust-agent ${shellWord(agent)}`,
+  not_the_drafter: () =>
+    "This agent does not draft replies. The operator can have it do so: counterfoil reply arm SENDER... --by-agent NAME",
   reply_internal: ({ action }: { action: string }) =>
     `Only the Reply Runtime takes the step ${action}. For its commands, see counterfoil reply --help.`,
   reply_closed: ({ round, status }: { round: string; status: string }) =>

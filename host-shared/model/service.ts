@@ -8,6 +8,7 @@ import type { Hop, Transport } from "../web/wire/transport.ts";
 export type ModelEndpoint = { url?: string; name?: string; key?: string; timeoutMs: number };
 
 const MAX_ANSWER_BYTES = 256 * 1024;
+const CUT_SHORT = ["length", "content_filter"];
 
 /** Serves `model.complete`: `{ system, prompt }` gives `{ text }`. No error quotes the endpoint, which may echo the key. */
 export function createModelService(endpoint: () => ModelEndpoint, transport: Transport): Service {
@@ -38,7 +39,8 @@ export function createModelService(endpoint: () => ModelEndpoint, transport: Tra
       if (body === undefined) {
         throw failure("limit_exceeded", { what: "The model's answer", limit: MAX_ANSWER_BYTES, unit: "bytes" });
       }
-      const text = contentOf(body);
+      const { text, finish } = completionOf(body);
+      if (CUT_SHORT.includes(finish)) throw failure("model_failed", { problem: `cut its answer short (${finish})` });
       return { text: key ? text.replaceAll(key, "***") : text };
     },
     close: () => transport.close(),
@@ -67,9 +69,10 @@ async function post(
   return { status, body: text };
 }
 
-function contentOf(body: string): string {
+function completionOf(body: string): { text: string; finish: string } {
   try {
-    return JSON.parse(body).choices[0].message.content.toWellFormed();
+    const [{ message, finish_reason: finish }] = JSON.parse(body).choices;
+    return { text: message.content.toWellFormed(), finish };
   } catch {
     throw failure("model_failed", { problem: "did not answer with a chat completion" });
   }

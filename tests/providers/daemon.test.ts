@@ -41,6 +41,18 @@ test("the commands add, sync, show, pin and remove a provider", async () => {
   expect([(await cli.json("provider")).data.providers, isAlive(pid)]).toEqual([[], false]);
 });
 
+test("a call that lacks its provider names the command that adds one", async () => {
+  const [cli, reader] = [cliOn(), await scriptedProvider({ capabilities: ["read"] })];
+  const lacking = (need: string) => ({
+    error: { code: "provider_required", message: expect.stringMatching(`can ${need}.*counterfoil provider add-mail`) },
+  });
+  expect(await cli.json("provider", "sync")).toMatchObject(lacking("read"));
+  await cli.json("provider", "add", "one", reader.path);
+  expect(await cli.json("provider", "sync")).toMatchObject({ ok: true });
+  expect(await cli.json("reply", "arm", "@example.net")).toMatchObject(lacking("send"));
+  expect(await cli.json("reply", "reconcile", "r1")).toMatchObject(lacking("reconcile"));
+});
+
 test("a provider in an endless loop dies with a killed daemon", async () => {
   const [cli, folder] = [cliOn(), tempDir()];
   const read = 'read() { fs.writeFileSync(setup.folder + "/spinning", ""); for (;;); },';

@@ -1,7 +1,9 @@
-import { readFileSync, statSync, truncateSync, watch } from "node:fs";
+import { copyFileSync, cpSync, readdirSync, readFileSync, statSync, truncateSync, watch } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { eventually, replyRig } from "./rig.ts";
+import { cliOn } from "../support/cli.ts";
+import { tempDir } from "../support/temp.ts";
+import { byOwner, eventually, following, operatorOn, replyRig } from "./rig.ts";
 
 vi.setConfig({ testTimeout: 90_000 });
 
@@ -84,7 +86,7 @@ test.each([
 ])(
   "killed during a live send that arrives: $arrives, and again while reconciling, it ends $status",
   async ({ arrives, status }) => {
-    const { cli, ask, mail, round, desk, kill, died, steps } = await crashRig();
+    const { cli, ask, call, mail, round, desk, kill, died, steps } = await crashRig();
     const [deliver, look] = [desk.send, desk.reconcile];
     let sends = 0;
     desk.send = async (message) => {
@@ -112,6 +114,11 @@ test.each([
     await eventually(() => expect(steps("reply.reconcile")).toBeGreaterThan(0));
     await round("r1", { status });
     const { stdout } = await cli.run("log");
+    const id = `s${/settled +step (\d+)/.exec(stdout)?.[1]}`;
+    expect(await ask("operation.status", { id })).toMatchObject({ status, owner: "provider" });
+    expect(await call("operation.wait", { id })).toMatchObject(
+      arrives ? { data: { proof: expect.stringContaining("found") } } : { error: { code: "outcome_unknown" } },
+    );
     expect(stdout).toMatch(
       new RegExp(
         `sent +Reply r1 .*under live mode[^]*settled +step \\d+ as unknown[^]*rechecked +reply r1 .* as ${status}`,
@@ -142,5 +149,52 @@ test("a log that has lost a send is disarmed, and answers nothing twice", async 
   truncateSync(log, size);
   await cli.json("repair");
   expect(await ask("reply.status")).toMatchObject({ armed: false, mode: "review" });
+  expect(desk.sent).toHaveLength(1);
+});
+
+test.each([
+  { moved: "its key", files: ["key"] },
+  { moved: "its whole private store", files: undefined },
+])("an imported vault with $moved is disarmed, and sends no draft that was approved", async ({ files }) => {
+  const { cli, ask, arm, mail, pending, approve, round, desk } = await crashRig();
+  mail("one");
+  mail("two");
+  await pending("r2");
+  await arm({ cooldown: "1h" });
+  await approve("r1");
+  await round("r1", { status: "completed" });
+  await approve("r2");
+  const [approval] = (await ask("operation.list")).operations;
+  const bundle = join(tempDir(), "vault.cfx");
+  await cli.json("export", bundle);
+  // The original goes on to send what the export holds as unsent.
+  await arm();
+  await round("r2", { status: "completed" });
+  await cli.stop();
+
+  const copy = operatorOn(cliOn());
+  expect(await copy.cli.json("import", bundle)).toMatchObject({ ok: true });
+  expect(await copy.ask("reply.status")).toMatchObject({ armed: false });
+  await copy.cli.stop();
+  const [from, to] = [join(cli.vault, "private"), join(copy.cli.vault, "private")];
+  for (const file of files ?? readdirSync(from)) copyFileSync(join(from, file), join(to, file));
+  expect(await copy.call("operation.wait", { id: approval.id })).toMatchObject({ ok: false });
+  expect(await copy.ask("reply.status")).toMatchObject({ armed: false, mode: "review" });
+  await copy.round("r2", { status: "dropped" });
+  expect((await copy.cli.run("log")).stdout).toContain("since the log was repaired or moved");
+  expect(desk.sent).toHaveLength(2);
+});
+
+test("a vault that is restored from a backup does not repeat a reply that Sent holds", async () => {
+  const { cli, ask, mail, round, desk } = await crashRig();
+  await ask("reply.mode", { mode: "live" });
+  await cli.stop();
+  const backup = join(tempDir(), "vault");
+  cpSync(cli.vault, backup, { recursive: true });
+  mail("one");
+  await round("r1", { status: "completed" });
+  await cli.stop();
+  mail("copy", { ...byOwner(), ...following("one"), automatic: true });
+  await operatorOn(cliOn(backup)).round("r1", { status: "stale", note: "it already has an automatic reply" });
   expect(desk.sent).toHaveLength(1);
 });

@@ -10,18 +10,23 @@ export const BUYER = "buyer@example.net";
 export const eventually = <Value>(check: () => Value | Promise<Value>) =>
   vi.waitFor(check, { timeout: 30_000, interval: 40 });
 
+const choiceOf = (content: string | { cut: string }) =>
+  typeof content === "string"
+    ? { message: { content }, finish_reason: "stop" }
+    : { message: { content: content.cut }, finish_reason: "length" };
+
 /** A loopback model. `answer` may be replaced, and `prompts` holds what it was shown. */
 export async function mockModel() {
   const model = {
     url: "",
     prompts: [] as string[],
-    answer: async (_prompt: string): Promise<string | number> => "Thank you.",
+    answer: async (_prompt: string): Promise<string | number | { cut: string }> => "Thank you.",
   };
   const server = await testServer(async ({ body }, response) => {
     model.prompts.push(body.toString());
     const content = await model.answer(body.toString());
     if (typeof content === "number") response.writeHead(content).end();
-    else response.end(JSON.stringify({ choices: [{ message: { content } }] }));
+    else response.end(JSON.stringify({ choices: [choiceOf(content)] }));
   });
   return Object.assign(model, { url: server.origin });
 }

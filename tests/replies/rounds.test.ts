@@ -1,7 +1,6 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { daemonClient } from "../support/cli.ts";
 import { tempDir } from "../support/temp.ts";
 import { BUYER, byOwner, eventually, following, OWNER, replyRig } from "./rig.ts";
 
@@ -74,6 +73,14 @@ test("strangers, programs, lists, oneself, archives and old mail get no round", 
   mail("wanted", { from: { address: "sales@example.org" } });
   await pending("r1");
   expect((await ask("reply.list")).rounds).toMatchObject([{ subject: "Re: About wanted" }]);
+});
+
+test("an international domain is allowed in either spelling", async () => {
+  const { arm, mail, round } = await replyRig();
+  await arm({ senders: ["@Bücher.example", "sales@xn--mnchen-3ya.example"] });
+  const senders = ["sales@xn--bcher-kva.example", "sales@münchen.example"];
+  for (const [at, address] of senders.entries()) mail(`n${at}`, { from: { address } });
+  for (const [at, to] of senders.entries()) await round(`r${at + 1}`, { to });
 });
 
 test("one who joins a thread by its references is answered from their own words alone", async () => {
@@ -204,55 +211,36 @@ test("an unknown send is reconciled until there is proof, and never repeated", a
   expect(desk.sent).toHaveLength(1);
 });
 
-test("an agent drafts only with the evidence grant, and decides nothing", async () => {
-  const { cli, ask, arm, mail, pending, round, desk, model } = await replyRig();
-  const as = (name: string) => {
-    const client = daemonClient(cli.vault, { agent: { name, pack: "admin" } });
-    return (entry: string, input: any = {}): Promise<any> => client.call({ entry, input });
-  };
-  const [scribe, other] = [as("scribe"), as("other")];
-  const offered = (id: string) =>
-    eventually(async () => {
-      const { operations } = (await scribe("operation.list")).data;
-      expect(operations).toMatchObject([{ token: expect.any(String), wants: { round: id } }]);
-      return operations[0];
-    });
-  const write = async (id: string, input: object) => {
-    const { id: operation, token } = await offered(id);
-    return scribe("operation.continue", { id: operation, token, input });
-  };
-  await arm({ byAgent: "scribe" });
+test.each(["completed", "failed"] as const)(
+  "an approval's operation follows its round from unknown to %s",
+  async (status) => {
+    const { ask, call, arm, mail, pending, approve, round, desk } = await replyRig();
+    desk.send = async () => ({ status: "unknown", reason: "lost" });
+    await arm();
+    mail("one");
+    const { approval: id } = await pending("r1");
+    await approve("r1");
+    await round("r1", { status: "unknown" });
+    expect(await ask("operation.status", { id })).toMatchObject({ status: "unknown" });
+    expect(await call("operation.wait", { id })).toMatchObject({ error: { code: "reply_unknown" } });
+
+    desk.reconcile = async () => ({ status, proof: "found", reason: "bounced" });
+    const { step } = await round("r1", { status });
+    expect(await ask("operation.status", { id })).toMatchObject({ status, step });
+    expect(await call("operation.wait", { id })).toMatchObject(
+      status === "completed" ? { data: { proof: "found" } } : { error: { code: "reply_failed" } },
+    );
+  },
+);
+
+test("an answer that the model cut short is no draft, and its reasoning is left out", async () => {
+  const { ask, arm, mail, round, desk, model } = await replyRig();
+  model.answer = async () => (model.prompts.length === 1 ? { cut: "We will refund" } : "The plan</think>No refunds.");
+  await arm();
+  await ask("reply.mode", { mode: "live" });
   mail("one");
-  expect(JSON.stringify(await offered("r1"))).not.toMatch(/buyer|About one|text of one/);
-  expect((await other("operation.list")).data.operations).toEqual([]);
-  const refused = { error: { code: "permission_required" } };
-  expect(await scribe("reply.context", { round: "r1" })).toMatchObject(refused);
-  expect(await write("r1", { text: "Blind" })).toMatchObject(refused);
-
-  await cli.json("grant", "--to-agent", "scribe", "evidence");
-  expect(await scribe("reply.context", { round: "r1" })).toMatchObject({
-    data: { untrusted: true, messages: [{ text: "The text of one." }] },
-    receipt: expect.anything(),
-  });
-  expect(await write("r1", {})).toMatchObject({ error: { code: "invalid_input" } });
-  await offered("r1");
-  mail("two", following("one"));
-  await offered("r2");
-  await cli.stop();
-  expect(await write("r2", { text: "Noted.", to: "other@example.com" })).toMatchObject({
-    data: { status: "prepared" },
-  });
-  const { approval, to } = await pending("r2");
-  expect(to).toBe(BUYER);
-  for (const entry of ["reply.arm", "reply.mode", "reply.list", "reply.edit", "reply.write", "approval.decide"]) {
-    expect(await scribe(entry, { round: "r2", id: approval })).toMatchObject(refused);
-  }
-  expect(await scribe("intent.run", { action: "reply.send", payload: { round: "r2" } })).toMatchObject(refused);
-
-  mail("three");
-  await scribe("operation.cancel", { id: (await offered("r3")).id });
-  await round("r3", { status: "dropped" });
-  expect([desk.sent, model.prompts, (await ask("reply.status")).unsent]).toEqual([[], [], 1]);
+  await round("r1", { status: "completed" });
+  expect(desk.sent).toMatchObject([{ text: "No refunds." }]);
 });
 
 test("bad terms are refused by name, and the runtime's steps cannot be run by hand", async () => {

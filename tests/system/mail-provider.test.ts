@@ -11,6 +11,7 @@ import { MAIL_PASSWORD, startDovecot, startSmtp } from "../support/mail-servers.
 import { providerRig, SOON } from "../support/provider-rig.ts";
 import { APP_PASSWORD, startApp } from "../support/real-app.ts";
 import { filesOfVault, placesHolding } from "../support/secret-search.ts";
+import { atTerminal } from "../support/terminal.ts";
 
 const dovecot = await startDovecot();
 afterAll(dovecot.stop);
@@ -75,6 +76,17 @@ describe("setting up", () => {
     await cli.stop();
     expect(placesHolding(MAIL_PASSWORD, filesOfVault(cli.vault))).toEqual([]);
     expect((await cli.run("verify")).status).toBe(0);
+  });
+
+  test("at a terminal the password is asked for, and is not shown", async () => {
+    const [cli, { address }] = [cliOn(), await mailbox()];
+    const args = ["provider", "add-mail", address, "--imap", `localhost:${dovecot.tlsPort}`, "--ca", dovecot.ca];
+    const question = `Enter the password for ${address} (not shown)`;
+    const interrupted = await atTerminal(cli.vault, args, question, "half\u0003");
+    expect([interrupted.status, interrupted.screen]).toEqual([1, expect.stringContaining("The password is empty")]);
+    const { status, screen } = await atTerminal(cli.vault, args, question, `${MAIL_PASSWORD}x\u007f`);
+    expect([status, screen]).toEqual([0, expect.stringContaining("Added mail")]);
+    expect(interrupted.screen + screen).not.toMatch(/half|pä55/);
   });
 
   test("refuses a certificate that is unknown, or is for another name", async () => {

@@ -4,9 +4,8 @@ import { failure } from "../../../host-shared/errors/failure.ts";
 import { command } from "../../catalog/command.ts";
 import { readSecret } from "../../cli/input.ts";
 import { replace } from "../fields.ts";
+import { isMailAddress } from "../outgoing.ts";
 import { adding } from "../status.ts";
-
-const ADDRESS = /^[^\p{C}\p{Z}<>(),;:"\\@]+@[^\p{C}\p{Z}<>(),;:"\\@]+$/u;
 
 const invalid = (path: string, problem: string): Error => failure("invalid_input", { path, problem });
 
@@ -38,7 +37,7 @@ export const addMailCommand = command({
     replace,
   }),
   async run({ name = "mail", replace, alias, mailbox, ca, plaintext = false, ...given }, invocation) {
-    if (![given.address, ...(alias ?? [])].every((address) => ADDRESS.test(address))) {
+    if (![given.address, ...(alias ?? [])].every(isMailAddress)) {
       throw invalid("Each address", "must be a plain one, such as sales@example.org");
     }
     const { serverOf } = await import("./server-address.ts");
