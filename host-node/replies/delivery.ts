@@ -48,7 +48,7 @@ async function writeAhead(desk: Desk, request: JsonObject, running: string[], sc
   const digest = digestOf(draft);
   if (digest !== request.digest) throw failure("reply_closed", { round: round.id, status: "edited" });
   const hold = running.includes(round.source) ? desk.hold(round) : { why: "its provider" };
-  if (hold) throw failure("reply_held", { round: round.id, ...hold });
+  if (hold) throw failure("reply_held", { round: round.id, why: hold.why });
   const summary = `Reply ${round.id} to ${round.sender}`;
   await scope.dispatch({ digest, summary, detail: draft, needsApproval: round.draft?.mode !== "live" });
   return draft;

@@ -11,7 +11,7 @@ import type { StoredMessage } from "../evidence/message.ts";
 import { arrivalOf, assignRounds, type Ending, endingOf } from "./collect.ts";
 import { type Context, contextOf } from "./context.ts";
 import { composeDraft, type Draft, digestOf } from "./draft.ts";
-import { type Hold, holdOn } from "./holds.ts";
+import { type Hold, type Holds, holdsOf } from "./holds.ts";
 import type { Ledger } from "./ledger.ts";
 import { type Arrival, isAllowed, type Round, type State, type Status } from "./state.ts";
 import { OwnSteps } from "./steps.ts";
@@ -26,6 +26,7 @@ export class Desk {
   readonly steps: OwnSteps;
   readonly evidence: Evidence;
   readonly #queues = new Queues();
+  #holds?: { revision: number; on: Holds };
 
   constructor(vault: Vault, ledger: Ledger, evidence: Evidence) {
     this.vault = vault;
@@ -57,7 +58,9 @@ export class Desk {
   }
 
   hold(round: Round): Hold | undefined {
-    return holdOn(round, this.state, this.terms, Date.now());
+    const { revision } = this.ledger;
+    if (this.#holds?.revision !== revision) this.#holds = { revision, on: holdsOf(this.state, this.terms, Date.now()) };
+    return this.#holds.on(round, Date.now());
   }
 
   /** Takes a step for each new batch of mail that calls for a reply. */

@@ -15,6 +15,8 @@ export class Ledger {
   state: State = { mode: "review", cursor: 0, opened: 0, rounds: [] };
   /** The log no longer holds steps that it once did, as after a repair. Sends may be missing from it. */
   hasLostSteps = false;
+  /** Counts the steps that have changed the state. */
+  revision = 0;
   onChange?: () => void;
   readonly #record: PrivateRecord<Saved>;
   #head: Head = { sequence: -1, receiptHash: "" };
@@ -51,6 +53,8 @@ export class Ledger {
   #notice(entry: Entry): void {
     const { sequence, receiptHash, intent } = entry.receipt;
     this.#head = { sequence, receiptHash };
-    if (apply(this.state, entry) || intent === "system.approve") this.onChange?.();
+    if (!apply(this.state, entry) && intent !== "system.approve") return;
+    this.revision++;
+    this.onChange?.();
   }
 }

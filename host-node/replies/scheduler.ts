@@ -128,11 +128,11 @@ export class Scheduler {
   /** Takes back what was asked for rounds that have moved on, and saves the state. */
   async #tidy(): Promise<void> {
     const { vault, state, ledger } = this.#desk;
+    const wanted = new Set(
+      state.rounds.filter(({ status }) => status === "prepared").map(({ draft }) => draft?.digest),
+    );
     for (const { id, change } of vault.approvals()) {
-      const isWanted = state.rounds.some(
-        ({ status, draft }) => status === "prepared" && draft?.digest === change.digest,
-      );
-      if (change.run.action === "reply.send" && !isWanted)
+      if (change.run.action === "reply.send" && !wanted.has(change.digest))
         await vault.run("system.withdraw", { id }, { actor: RUNTIME });
     }
     await takeBackOffers(this.#desk, this.#ports.operations);

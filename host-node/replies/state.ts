@@ -79,10 +79,10 @@ export function isAllowed({ senders }: Terms, sender: string): boolean {
   return senders.includes(address) || senders.includes(address.slice(address.lastIndexOf("@")));
 }
 
+type Dispatched = Round & Required<Pick<Round, "dispatch">>;
+
 /** Those that may have left within a day, oldest first. */
-export const sentLately = (rounds: Round[], now: number): (Round & Required<Pick<Round, "dispatch">>)[] =>
+export const sentLately = (rounds: Round[], now: number): Dispatched[] =>
   rounds
-    .flatMap(({ dispatch, ...round }) =>
-      dispatch && round.status !== "failed" && now - dispatch.time < DAY_MS ? { ...round, dispatch } : [],
-    )
+    .filter((round): round is Dispatched => round.status !== "failed" && now - (round.dispatch?.time ?? 0) < DAY_MS)
     .sort((a, b) => a.dispatch.time - b.dispatch.time);

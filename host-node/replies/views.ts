@@ -56,5 +56,5 @@ function waitOf(desk: Desk, round: Round, running: string[]): string | undefined
   if (round.status === "drafting") return `waits for agent ${round.offer?.agent}`;
   if (round.status === "prepared" && !running.includes(round.source)) return "waits for its provider";
   const hold = desk.hold(round);
-  return hold && `waits for ${hold.why}, until ${timeText(hold.until)}`;
+  return hold && `waits for ${hold.why}${hold.until ? `, until ${timeText(hold.until)}` : ""}`;
 }

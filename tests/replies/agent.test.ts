@@ -63,6 +63,16 @@ test("an agent drafts only with the evidence grant, and decides nothing", async 
   expect([desk.sent, model.prompts, (await ask("reply.status")).unsent]).toEqual([[], [], 1]);
 });
 
+test("a flood of mail gets 200 drafts, and the rest wait their turn", async () => {
+  const { mail, round, scribe } = await agentRig();
+  for (let at = 1; at <= 202; at++) mail(`n${at}`);
+  await round("r202", { note: "waits for one of the 200 open drafts to end" });
+  const { operations } = (await scribe("operation.list")).data;
+  await scribe("operation.cancel", { id: operations[0].id });
+  await round("r201", { status: "drafting" });
+  await round("r202", { status: "collecting" });
+});
+
 test("an agent's drafts go unread only while the operator trusts that agent by name", async () => {
   const { cli, ask, call, arm, mail, pending, round, desk, write } = await agentRig();
   await cli.json("grant", "--to-agent", "scribe", "evidence");
