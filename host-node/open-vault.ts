@@ -1,4 +1,5 @@
 import { failure } from "../host-shared/errors/failure.ts";
+import { checkOptions } from "../host-shared/errors/options.ts";
 import type { Services } from "../host-shared/pipeline/service.ts";
 import type { Clock, Entropy, Signer, Store } from "../host-shared/ports.ts";
 import { embedderServices } from "../host-shared/services/embedder.ts";
@@ -18,18 +19,18 @@ import type { NetworkOptions } from "./transport/options.ts";
 
 export type VaultOptions = {
   /** The vault's folder. */
-  path?: string;
+  path?: string | undefined;
   /** Somewhere else to keep it, in place of a folder. */
-  store?: Store;
+  store?: Store | undefined;
   /** Holds the key in place of the vault's private store. */
-  signer?: Signer;
+  signer?: Signer | undefined;
   /** With one signer, clock and entropy, the same intents give the same log on every host. */
   clock?: Clock;
   entropy?: Entropy;
   /** How requests reach the web, for a host with its own resolver, dialer or pages. */
   network?: NetworkOptions;
   /** Functions that dApps reach with `ctx.call`, by name. */
-  services?: HostServices;
+  services?: HostServices | undefined;
   /** How observations are measured and ranked: an exact tokenizer, and replacements for some of the weights. */
   web?: WebOptions;
 };
@@ -44,9 +45,11 @@ export function openVault(options: VaultOptions = {}): Promise<Vault> {
 
 /** For the daemon, which has services of its own. */
 export async function openVaultWith(own: Services, options: VaultOptions): Promise<Vault> {
+  checkOptions(options, ["path", "store", "services", "signer", "web", "network", "clock", "entropy"]);
   const { path, clock = Date.now, entropy = nodeEntropy } = options;
   const store = options.store ?? (path && typeof path === "string" ? fileStore(path) : undefined);
-  if (!store) throw failure("invalid_input", { path: "openVault", problem: "needs a path, as a string, or a store" });
+  if (typeof store?.open !== "function")
+    throw failure("invalid_input", { path: "openVault", problem: "needs a path, as a string, or a store" });
   const signer = options.signer && checkedSigner(options.signer, nodePlatform);
   const services = embedderServices(nodePlatform, options.services);
   const evidence = new EvidenceHost(path);

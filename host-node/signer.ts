@@ -1,4 +1,5 @@
 import { createPrivateKey, createPublicKey, randomBytes, sign } from "node:crypto";
+import { failure } from "../host-shared/errors/failure.ts";
 import type { OpenStore, Signer } from "../host-shared/ports.ts";
 
 /** RFC 8410's wrapping of a 32-byte Ed25519 seed. */
@@ -9,7 +10,10 @@ const PKCS8_PREFIX = "302e020100300506032b657004220420";
  * @example const vault = await openVault({ path, signer: signerFromKey(process.env.VAULT_KEY) });
  */
 export function signerFromKey(privateKey: string): Signer {
-  const key = createPrivateKey({ format: "der", type: "pkcs8", key: Buffer.from(PKCS8_PREFIX + privateKey, "hex") });
+  const seed = String(privateKey).trim();
+  if (!/^[0-9a-f]{64}$/i.test(seed))
+    throw failure("invalid_input", { path: "The private key", problem: "must be 32 bytes, as 64 hex digits" });
+  const key = createPrivateKey({ format: "der", type: "pkcs8", key: Buffer.from(PKCS8_PREFIX + seed, "hex") });
   return {
     publicKey: createPublicKey(key).export({ format: "der", type: "spki" }).subarray(-32).toString("hex"),
     sign(message, queued = 1) {
@@ -29,5 +33,5 @@ export async function storedSigner(store: OpenStore): Promise<Signer | undefined
     key = randomBytes(32).toString("hex");
     await store.private.set("key", key);
   }
-  return key === undefined ? undefined : signerFromKey(key.trim());
+  return key === undefined ? undefined : signerFromKey(key);
 }

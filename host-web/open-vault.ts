@@ -1,4 +1,5 @@
 import { failure } from "../host-shared/errors/failure.ts";
+import { checkOptions } from "../host-shared/errors/options.ts";
 import type { ExportOptions } from "../host-shared/history/exporter.ts";
 import type { Clock, Entropy, Signer, Store } from "../host-shared/ports.ts";
 import { embedderServices } from "../host-shared/services/embedder.ts";
@@ -33,6 +34,7 @@ export type VaultOptions = {
  * @example const vault = await openVault({ name: "notes" });
  */
 export async function openVault(options: VaultOptions = {}): Promise<Vault> {
+  checkOptions(options, ["name", "store", "services", "signer", "web", "clock", "entropy"]);
   const { name, clock = Date.now, entropy = webEntropy } = options;
   const store = options.store ?? (name ? indexedDbStore(name) : undefined);
   if (!store) throw failure("invalid_input", { path: "openVault", problem: "needs a name or a store" });

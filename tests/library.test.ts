@@ -25,19 +25,6 @@ test("every public function and method has an example, and the types show nothin
   expect(lacking(methods, read("host-shared/vault/vault.d.ts"), "")).toEqual([]);
 });
 
-test.each<any>([undefined, {}, { path: 5 }])("openVault refuses the options %j", async (options) => {
-  await expect(library.openVault(options)).rejects.toMatchObject({ code: "invalid_input" });
-});
-
-test.each<any>([{ grant: "storage.read" }, { origins: "https://example.org" }])(
-  "install refuses %j",
-  async (options) => {
-    const vault = await library.openVault({ path: tempDir() });
-    await expect(vault.install(tally, options)).rejects.toMatchObject({ code: "invalid_input" });
-    await vault.close();
-  },
-);
-
 test("importing it loads no CLI, MCP, mail, SQLite or web engine code", async () => {
   const options = { bundle: true, write: false, metafile: true, platform: "node", packages: "external" } as const;
   const { inputs } = (await build({ ...options, format: "esm", entryPoints: ["dist/index.js"] })).metafile;

@@ -13,8 +13,8 @@ test.each([new Uint8Array(key), hex, ` ${hex.toUpperCase()}\r\n`, key.toString("
 test.each<[string, unknown[]]>([
   ["pool", ["postgresql://127.0.0.1/app", "a", {}]],
   ...["", 7, undefined, "a\0", "\ud800", "a".repeat(257)].map((id): [string, unknown[]] => ["vaultId", [pool, id, {}]]),
-  ["The third argument", [pool, "a", key]],
-  ["The third argument", [pool, "a", hex]],
+  ["The options", [pool, "a", key]],
+  ["The options", [pool, "a", hex]],
   ["key", [pool, "a", { key: "" }]],
   ["key", [pool, "a", { key: "a passphrase that is long enough" }]],
   ["key", [pool, "a", { key: hex.slice(2) }]],

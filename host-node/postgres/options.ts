@@ -1,14 +1,15 @@
 import { failure } from "../../host-shared/errors/failure.ts";
+import { checkOptions } from "../../host-shared/errors/options.ts";
 import type { PostgresPool } from "./database.ts";
 import { KEY_VARIABLE, parseKey, type StoreKey } from "./store-key.ts";
 
 export type PostgresStoreOptions = {
   /** Encrypts the private store. Without it, COUNTERFOIL_STORE_KEY does, or else a key derived from the vault's `signer`. */
-  key?: StoreKey;
+  key?: StoreKey | undefined;
   /** While keys are being changed, the old one. A vault that it opens is moved to `key`. */
-  previousKey?: StoreKey;
+  previousKey?: StoreKey | undefined;
   /** How long this process may be silent before another can take the vault. 5,000 by default. */
-  leaseMs?: number;
+  leaseMs?: number | undefined;
 };
 
 export type Settings = { vaultId: string; leaseMs: number; key?: Buffer; previousKey?: Buffer };
@@ -25,12 +26,9 @@ export function checkArguments(pool: PostgresPool, vaultId: string, options: Pos
   const isText = typeof vaultId === "string" && vaultId.isWellFormed() && !vaultId.includes("\0");
   if (!isText || vaultId.length === 0 || vaultId.length > MAX_ID_LENGTH)
     refuse("vaultId", `must be a string of 1 to ${MAX_ID_LENGTH} characters, with no NUL or lone surrogate`);
-  if (typeof options !== "object" || options === null || options instanceof Uint8Array)
-    refuse("The third argument", "must be an object: postgresStore(pool, vaultId, { key })");
+  checkOptions(options, ["key", "previousKey", "leaseMs"]);
 
-  const { key: given, previousKey: previous, leaseMs = LEASE_MS.usual, ...others } = options;
-  for (const name of Object.keys(others))
-    refuse(name, "is not an option. The options are key, previousKey and leaseMs");
+  const { key: given, previousKey: previous, leaseMs = LEASE_MS.usual } = options;
   if (!Number.isInteger(leaseMs) || leaseMs < LEASE_MS.least || leaseMs > LEASE_MS.most)
     refuse("leaseMs", `must be a whole number from ${LEASE_MS.least} to ${LEASE_MS.most}`);
 

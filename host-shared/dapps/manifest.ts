@@ -1,10 +1,13 @@
 import { closest, distance } from "fastest-levenshtein";
 import { failure } from "../errors/failure.ts";
 import type { Manifest } from "../protocol/manifest.ts";
-import { strictJson } from "../protocol/strict-json.ts";
+import { type Bound, strictJson } from "../protocol/strict-json.ts";
 import { compileSchema, type Schema } from "../sandbox/guest/schema.ts";
 
 type Members = Record<string, unknown>;
+
+/** The kernel's limit, met here first since checking a manifest burns no fuel. */
+const MANIFEST: Bound = { what: "The manifest", limit: 64 << 10 };
 
 const TEXT = { type: "string" };
 const NAME = { type: "string", minLength: 1, maxLength: 200 };
@@ -15,15 +18,17 @@ const INTEGER = { type: "integer" };
 const COUNT = { type: "integer", minimum: 0 };
 const TEXTS = { type: "array", items: TEXT };
 const CHOICES = { type: "array", minItems: 1 };
-const TYPE = { enum: ["null", "boolean", "integer", "number", "string", "array", "object"] };
+
+const checkType = compileSchema({ enum: ["null", "boolean", "integer", "number", "string", "array", "object"] });
 
 /** Checks one level of a manifest: that it has no other keys than these, and that each fits its schema. */
 function level(properties: Record<string, Schema>, required: string[] = []): (value: unknown, path: string) => Members {
+  const check = compileSchema({ type: "object", required, properties });
   return (value, path) => {
     const isObject = typeof value === "object" && value !== null && !Array.isArray(value);
     const stray = isObject ? Object.keys(value).find((key) => !Object.hasOwn(properties, key)) : undefined;
     if (stray !== undefined) throw invalid(`${path}.${stray}`, unknownKey(stray, Object.keys(properties)));
-    const found = compileSchema({ type: "object", required, properties })(value);
+    const found = check(value);
     if (found) throw invalid(path + found.path, found.problem);
     return value as Members;
   };
@@ -93,7 +98,7 @@ const checkKeywords = level({
 /** Checks the shape of a manifest, before there is a step. The kernel checks its names and capabilities. */
 export function checkManifest(given: unknown): Manifest {
   // A copy, so that what was checked is what is installed.
-  const manifest = checkTop(JSON.parse(strictJson(given ?? null)), "") as Manifest;
+  const manifest = checkTop(JSON.parse(strictJson(given ?? null, MANIFEST)), "") as Manifest;
   for (const [action, intent] of Object.entries(manifest.intents)) {
     const path = `.intents.${action}`;
     checkIntent(intent, path);
@@ -115,7 +120,7 @@ function checkSchema(schema: unknown, path: string): void {
   const keywords = checkKeywords(schema, path);
   const { type = "null", properties = {} } = keywords;
   const types = Array.isArray(type) && type.length > 0 ? type : [type];
-  const found = types.map(compileSchema(TYPE)).find(Boolean);
+  const found = types.map(checkType).find(Boolean);
   if (found) throw invalid(`${path}.type`, found.problem);
 
   for (const [name, part] of Object.entries(properties as Members)) checkSchema(part, `${path}.properties.${name}`);

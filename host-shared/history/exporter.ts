@@ -1,4 +1,5 @@
 import { failure } from "../errors/failure.ts";
+import { checkOptions } from "../errors/options.ts";
 import type { Ports } from "../pipeline/pipeline.ts";
 import type { Bytes } from "../protocol/json.ts";
 import type { Report } from "../verify/report.ts";
@@ -27,7 +28,9 @@ export class Exporter {
     this.#checkpoint = checkpoint;
   }
 
-  export(destination: Destination, { signal, ...range }: ExportOptions = {}): Promise<Exported> {
+  export(destination: Destination, options: ExportOptions = {}): Promise<Exported> {
+    checkOptions(options, ["from", "to", "signal"]);
+    const { signal, ...range } = options;
     return this.#write({ ...planExport(this.#length, range), signal }, destination);
   }
 

@@ -1,7 +1,7 @@
 import type { Kernel, RunEnding } from "../core/kernel.ts";
 import type { CounterfoilError } from "../errors/error.ts";
 import type { Clock, OpenStore, Signer } from "../ports.ts";
-import type { Entry } from "../protocol/entry.ts";
+import type { Entry, Receipt } from "../protocol/entry.ts";
 import { decodeJson } from "../protocol/json.ts";
 import { LogWriter } from "./log-writer.ts";
 import type { Recovered } from "./recover.ts";
@@ -12,8 +12,8 @@ export type Draft = { entry: Entry; durable: Promise<void> };
 
 /** The serial end of the pipeline: commit, sign, append, and tell subscribers. */
 export class Journal {
-  /** The newest durable entry. */
-  head?: Entry;
+  /** The newest durable entry's receipt: a copy, since callers and subscribers may change theirs. */
+  head?: Receipt;
   readonly #kernel: Kernel;
   readonly #clock: Clock;
   readonly #writer: LogWriter;
@@ -21,7 +21,7 @@ export class Journal {
   readonly #subscribers = new Set<(entry: Entry) => void>();
 
   constructor(recovered: Recovered, store: OpenStore, signer: Signer, clock: Clock) {
-    this.head = recovered.head;
+    this.head = recovered.head?.receipt;
     this.#kernel = recovered.kernel;
     this.#clock = clock;
     this.#writer = new LogWriter(store, signer, (entry) => this.#announce(entry));
@@ -59,11 +59,11 @@ export class Journal {
 
   async close(): Promise<void> {
     await this.flushed().catch(() => {});
-    await this.#snapshots.close(this.failure ? undefined : this.head?.receipt.sequence);
+    await this.#snapshots.close(this.failure ? undefined : this.head?.sequence);
   }
 
   #announce(entry: Entry): void {
-    this.head = entry;
+    this.head = { ...entry.receipt };
     // Each in a task of its own, so that one which throws cannot stop the log.
     for (const listener of this.#subscribers) queueMicrotask(() => listener(entry));
   }

@@ -7,7 +7,8 @@ export const PLANNER_ID = "ui.planner";
 
 const SHAPE_DEPTH = 4;
 const SHAPE_KEYS = 32;
-const REMEMBERED_PLANS = 512;
+/** Of plans and their keys together, since a dApp chooses how long its results' names are. */
+const REMEMBERED_CHARACTERS = 256 << 10;
 
 /** The planner sees nothing that varies, so that its answer can be cached. */
 const FIXED: Omit<Invocation, "payload"> = {
@@ -33,6 +34,7 @@ export function shapeOf(value: Json | undefined, depth: number = SHAPE_DEPTH): S
 export class Planner {
   readonly #kernel: Kernel;
   readonly #plans = new Map<string, Widget[]>();
+  #characters = 0;
 
   constructor(kernel: Kernel) {
     this.#kernel = kernel;
@@ -45,10 +47,17 @@ export class Planner {
     if (!widgets) {
       const payload = fromUtf8(this.#kernel.canonical({ action, manifest: dapp.manifest, shape }));
       widgets = this.#widgetsIn(sandbox.run(planner, { ...FIXED, payload }, () => NO_CALLS) as Ending);
-      if (this.#plans.size === REMEMBERED_PLANS) this.#plans.clear();
-      this.#plans.set(key, widgets);
+      this.#remember(key, widgets);
     }
     return widgets;
+  }
+
+  #remember(key: string, widgets: Widget[]): void {
+    this.#plans.set(key, widgets);
+    this.#characters += key.length + JSON.stringify(widgets).length;
+    if (this.#characters <= REMEMBERED_CHARACTERS) return;
+    this.#plans.clear();
+    this.#characters = 0;
   }
 
   #widgetsIn(ending: Ending): Widget[] {

@@ -1,26 +1,41 @@
 import { failure } from "../errors/failure.ts";
+import { utf8 } from "./json.ts";
 
 /** Enough for any value that the kernel accepts. It also ends a cycle. */
 const MAX_DEPTH = 128;
+
+/** The most bytes that a value's text may have. `root` begins the path in an error. */
+export type Bound = { what: string; limit: number; root?: string };
+
+type Problem = { problem: string; type?: string };
+
+/** `room` is the limit less a low count of the text so far, so that a huge value is refused without being read through. */
+type Walk = { path: (string | number)[]; room: number };
 
 /**
  * JSON text of a caller's value. `JSON.stringify` would turn NaN, a Date or a Map into something else without a word,
  * so those are refused here. What JSON text can show, such as a float, is left for the kernel to judge.
  */
-export function strictJson(value: unknown): string {
-  const path: (string | number)[] = [];
-  const problem = findProblem(value, path);
-  if (problem === undefined) return JSON.stringify(value);
-  const steps = path.map((step) => (typeof step === "number" ? `[${step}]` : `.${step}`));
-  throw failure("invalid_json", { path: steps.join("").replace(/^\./, ""), ...problem });
+export function strictJson(value: unknown, { what, limit, root }: Bound = { what: "", limit: Infinity }): string {
+  const walk: Walk = { path: root ? [root] : [], room: limit };
+  const problem = findProblem(value, walk);
+  if (problem && walk.room >= 0) {
+    const steps = walk.path.map((step) => (typeof step === "number" ? `[${step}]` : `.${step}`));
+    throw failure("invalid_json", { path: steps.join("").replace(/^\./, ""), ...problem });
+  }
+  const text = problem ? undefined : JSON.stringify(value);
+  if (text !== undefined && (3 * text.length <= limit || utf8(text).length <= limit)) return text;
+  throw failure("limit_exceeded", { what, limit, unit: "bytes" });
 }
 
 /** On finding one, leaves `path` pointing at it. */
-function findProblem(value: unknown, path: (string | number)[]): { problem: string; type?: string } | undefined {
+function findProblem(value: unknown, walk: Walk): Problem | undefined {
+  walk.room -= typeof value === "string" ? value.length + 2 : 1;
+  if (walk.room < 0) return { problem: "size" };
   if (typeof value === "string" || typeof value === "boolean" || value === null) return undefined;
   if (typeof value === "number") return Number.isFinite(value) ? undefined : { problem: "type", type: String(value) };
   if (typeof value !== "object") return { problem: "type", type: typeof value };
-  if (path.length > MAX_DEPTH) return { problem: "depth" };
+  if (walk.path.length > MAX_DEPTH) return { problem: "depth" };
 
   const isArray = Array.isArray(value);
   const prototype = Object.getPrototypeOf(value);
@@ -28,10 +43,11 @@ function findProblem(value: unknown, path: (string | number)[]): { problem: stri
     return { problem: "type", type: value.constructor?.name ?? "object" };
   }
   for (const key of isArray ? value.keys() : Object.keys(value)) {
-    path.push(key);
-    const found = findProblem((value as Record<string | number, unknown>)[key], path);
+    walk.path.push(key);
+    walk.room -= typeof key === "string" ? key.length + 4 : 1;
+    const found = findProblem((value as Record<string | number, unknown>)[key], walk);
     if (found) return found;
-    path.pop();
+    walk.path.pop();
   }
   return undefined;
 }

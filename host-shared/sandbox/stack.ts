@@ -1,10 +1,11 @@
-import { originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
-import { fromUtf8 } from "../protocol/json.ts";
+import { TraceMap, traceSegment } from "@jridgewell/trace-mapping";
+import { decodeJson } from "../protocol/json.ts";
 import { DAPP_FILE } from "./guest-interface.ts";
 
 export const SOURCE_MAP_MARK = "//# sourceMappingURL=data:application/json;base64,";
 /** Reading a map burns no fuel, so a huge one is left unread. */
 const LONGEST_MAP = 1 << 20;
+const LONGEST_PATH = 200;
 const PLACE = new RegExp(`${DAPP_FILE}:(\\d+):(\\d+)`);
 
 /** The frames that are in the dApp's own code, at their places before bundling. */
@@ -22,11 +23,16 @@ export function authorsStack(stack: string, source: string): string | undefined 
 }
 
 function unbundle(frames: string[], base64: string): string[] {
-  const map = new TraceMap(fromUtf8(Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))));
+  const bytes = Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0));
+  const { mappings, sources } = decodeJson<{ mappings: string; sources: string[] }>(bytes);
+  // Given the sources, it would join each to the map's root, which a small map can make take minutes.
+  const map = new TraceMap({ version: 3, names: [], sources: [], mappings: String(mappings) });
   return frames.map((frame) =>
     frame.replace(PLACE, (place, line, column) => {
-      const found = originalPositionFor(map, { line: Number(line), column: Number(column) - 1 });
-      return found.source === null ? place : `${found.source}:${found.line}:${found.column + 1}`;
+      const found = traceSegment(map, Number(line) - 1, Number(column) - 1);
+      if (!found || found.length === 1) return place;
+      const path = sources[found[1]];
+      return typeof path === "string" ? `${path.slice(-LONGEST_PATH)}:${found[2] + 1}:${found[3] + 1}` : place;
     }),
   );
 }

@@ -78,6 +78,16 @@ test.each([new Date(0), Number.NaN, 1.5, new Map(), 1n])("an answer that holds %
   await expect(vault.run("plugin.run")).rejects.toMatchObject(refusal);
 });
 
+test.each([
+  ["an answer", () => "x".repeat(33 << 20)],
+  ["a ServiceError", throwing(new ServiceError("large", "x".repeat(33 << 20)))],
+])("%s that no verifier would read is refused, and the history still verifies", async (_, work) => {
+  const vault = await vaultWith({ work });
+  const refusal = { code: "limit_exceeded", data: { what: "A service's answer", limit: 4 << 20 } };
+  await expect(vault.run("plugin.run")).rejects.toMatchObject(refusal);
+  expect((await vault.verify()).ok).toBe(true);
+});
+
 test.each<any>([{ "a b": vi.fn() }, { a: null }, { a: { mutating: true } }, { a: { mutates: true, run: vi.fn() } }])(
   "the services %j are refused",
   async (services) => {

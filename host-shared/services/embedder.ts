@@ -2,11 +2,13 @@ import { errorOf, failure } from "../errors/failure.ts";
 import type { Service, Services } from "../pipeline/service.ts";
 import type { Platform } from "../ports.ts";
 import { encodeJson, type Json, type JsonObject } from "../protocol/json.ts";
-import { strictJson } from "../protocol/strict-json.ts";
+import { type Bound, strictJson } from "../protocol/strict-json.ts";
 import { type HostService, type HostServices, type ServiceCaller, ServiceError } from "./host-service.ts";
 
 /** With its prefix, a name that the kernel accepts. */
 const NAME = /^[\w.-]{1,56}$/;
+/** It is sealed, and a verifier fails a history that holds an answer too large for it to read. */
+const ANSWER: Bound = { what: "A service's answer", limit: 4 << 20 };
 
 /** Each becomes the action, and the capability, `service.NAME`. */
 export function embedderServices(platform: Platform, offered: HostServices = {}): Services {
@@ -36,7 +38,7 @@ function serviceOf(platform: Platform, name: string, service: HostService): Serv
       const caller: ServiceCaller = { actor: { ...actor }, dappId, callId, signal };
       // A copy, since the request is still to be recorded.
       const answer = await untilAborted(signal, () => ask(name, service, structuredClone(request), caller));
-      return copyOf({ result: answer ?? null }).result as Json;
+      return copyOf(answer ?? null, "result");
     },
   };
 }
@@ -47,13 +49,16 @@ async function ask(name: string, service: HostService, request: Json, caller: Se
   } catch (cause) {
     const told =
       cause instanceof ServiceError
-        ? errorOf({ code: `service.${cause.code}`, data: copyOf({ ...cause.data, message: cause.message }) })
+        ? errorOf({
+            code: `service.${cause.code}`,
+            data: copyOf({ ...cause.data, message: cause.message }) as JsonObject,
+          })
         : failure("service_failed", { service: name });
     throw told.causedBy(cause);
   }
 }
 
-const copyOf = (given: object): JsonObject => JSON.parse(strictJson(given));
+const copyOf = (given: unknown, root?: string): Json => JSON.parse(strictJson(given, { ...ANSWER, root }));
 
 /** A function that never settles must not hold up its dApp, or `close`, past the deadline. */
 function untilAborted<Value>(signal: AbortSignal, task: () => Promise<Value>): Promise<Value> {

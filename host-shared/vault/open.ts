@@ -9,7 +9,8 @@ import type { Tracer } from "../pipeline/tracer.ts";
 import type { Clock, CreateFile, DerivedIndex, Entropy, OpenStore, Platform, Signer, Store } from "../ports.ts";
 import { utf8 } from "../protocol/json.ts";
 import type { InstalledDApp } from "../protocol/manifest.ts";
-import { OPERATOR, Vault } from "./vault.ts";
+import { OPERATOR } from "./options.ts";
+import { Vault } from "./vault.ts";
 
 const PROTOCOL = "2.2.0";
 

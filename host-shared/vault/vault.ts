@@ -1,44 +1,25 @@
 import { DAPPS_SPACE, SYSTEM_SPACE } from "../core/kernel.ts";
 import { checkDApp } from "../dapps/index.ts";
 import { CounterfoilError } from "../errors/error.ts";
-import { failure } from "../errors/failure.ts";
 import { type Checkpoint, signCheckpoint } from "../history/checkpoint.ts";
 import { readLog, type StepRange } from "../history/entries.ts";
 import type { Exported } from "../history/export-writer.ts";
 import { type Destination, Exporter, type ExportOptions } from "../history/exporter.ts";
 import { type Pruned, prune } from "../history/prune.ts";
 import type { Approval } from "../pipeline/approvals.ts";
-import type { Pipeline, Ports, Request } from "../pipeline/pipeline.ts";
+import type { Pipeline, Ports } from "../pipeline/pipeline.ts";
 import type { Step } from "../pipeline/step.ts";
-import type { Actor, Entry, Receipt } from "../protocol/entry.ts";
+import type { Entry, Receipt } from "../protocol/entry.ts";
 import { type Bytes, decodeJson, type Hash, type Json } from "../protocol/json.ts";
 import type { DApp, InstalledDApp, Limits } from "../protocol/manifest.ts";
 import { parseWebUrl } from "../protocol/web-url.ts";
 import type { Said } from "../say/say.ts";
 import type { Report } from "../verify/report.ts";
 import { type VerifyOptions, verifyHistory } from "../verify/verify.ts";
+import { callerOf, defined, type InstallOptions, installTermsOf, type RunOptions, requestOf } from "./options.ts";
 import { resume } from "./resume.ts";
 
-/** @internal */
-export const OPERATOR: Actor = { role: "operator" };
-
-export type RunOptions = {
-  /** The operator, unless this names an agent. Any string is an agent's name, so that no name can gain a role. */
-  actor?: Actor | string | { agent: string } | { name: string };
-  /** A repeat with the same key returns the first outcome and runs nothing. */
-  idempotencyKey?: string;
-  signal?: AbortSignal;
-  /** After this long, the run's effects time out. Two minutes by default. */
-  deadlineMs?: number;
-};
-
-export type InstallOptions = RunOptions & {
-  /** `true` grants all that the manifest declares. */
-  grant?: boolean | string[];
-  limits?: Limits;
-  /** The only origins that the dApp may reach. Without a list, the vault's policy applies. */
-  origins?: (string | { origin: string; submit?: boolean })[];
-};
+export type { InstallOptions, RunOptions };
 
 /** Narrows an allowance to a folder, to one agent, or until a time in ms. */
 export type AllowOptions = { submit?: boolean; path?: string; agent?: string; expires?: number };
@@ -72,7 +53,7 @@ export class Vault {
 
   /** The number of durable steps. */
   get length(): number {
-    return (this.#pipeline.journal.head?.receipt.sequence ?? -1) + 1;
+    return (this.#pipeline.journal.head?.sequence ?? -1) + 1;
   }
 
   /** Only an `open` vault takes steps. All but a `closed` one can be read, verified and exported. */
@@ -103,23 +84,12 @@ export class Vault {
    */
   install(dapp: DApp, options: InstallOptions = {}): Promise<Step> {
     return this.#whileOpen(async () => {
-      checkLists(options);
+      const { terms, caller } = installTermsOf(options);
       const limitsFor = (id: string): Limits | undefined =>
-        options.limits ?? this.#pipeline.kernel.read<InstalledDApp>(DAPPS_SPACE, id)?.limits;
+        terms.limits ?? this.#pipeline.kernel.read<InstalledDApp>(DAPPS_SPACE, id)?.limits;
       const { manifest, source } = await checkDApp(dapp, this.#ports.platform, limitsFor);
-      const origins = options.origins?.map((given) => {
-        const { origin, submit = false } = typeof given === "string" ? { origin: given } : given;
-        return { origin: parseWebUrl(origin, "origins").origin, submit };
-      });
       const sourceHash = await this.#pipeline.storeSource(source);
-      const payload = defined({
-        manifest,
-        sourceHash,
-        grant: options.grant || undefined,
-        limits: options.limits,
-        origins,
-      });
-      return this.#pipeline.run(requestOf("system.install", payload, options));
+      return this.#pipeline.run({ action: "system.install", payload: { manifest, sourceHash, ...terms }, ...caller });
     });
   }
 
@@ -190,7 +160,7 @@ export class Vault {
    * @example const { result } = await vault.resume(id);
    */
   async resume(id: string, options: RunOptions = {}): Promise<Step> {
-    const caller = { actor: actorOf(options), signal: options.signal, deadlineMs: options.deadlineMs };
+    const { idempotencyKey: _, ...caller } = callerOf(options);
     return this.#whileOpen(() => resume(this.#pipeline, this.#ports.store, id, caller));
   }
 
@@ -261,7 +231,7 @@ export class Vault {
    */
   checkpoint(): Promise<Checkpoint> {
     const { platform, signer } = this.#ports;
-    return this.#whileOpen(() => signCheckpoint(platform, signer, this.#pipeline.journal.head?.receipt as Receipt));
+    return this.#whileOpen(() => signCheckpoint(platform, signer, this.#pipeline.journal.head as Receipt));
   }
 
   /**
@@ -348,30 +318,10 @@ export class Vault {
 
   async #exporter(): Promise<Exporter> {
     const { platform, signer } = this.#ports;
-    const newest = this.#pipeline.journal.head?.receipt;
+    const newest = this.#pipeline.journal.head;
     const signs = newest && !this.#readOnly && !this.#pipeline.journal.failure;
     return new Exporter(this.#ports, this.length, signs ? await signCheckpoint(platform, signer, newest) : undefined);
   }
-}
-
-function actorOf({ actor = OPERATOR }: RunOptions): Actor {
-  if (typeof actor === "string") return { role: "agent", name: actor };
-  const { role, agent, name = agent } = (actor ?? {}) as Partial<Actor> & { agent?: string };
-  if (role) return actor as Actor;
-  if (name !== undefined) return { role: "agent", name };
-  throw failure("invalid_input", { path: "actor", problem: 'must be an agent\'s name, such as "scout", or left out' });
-}
-
-function requestOf(action: string, payload: unknown, options: RunOptions): Request {
-  const { idempotencyKey, signal, deadlineMs } = options;
-  return { action, payload, actor: actorOf(options), idempotencyKey, signal, deadlineMs };
-}
-
-function checkLists({ grant, origins }: InstallOptions): void {
-  if (grant && grant !== true && !Array.isArray(grant))
-    throw failure("invalid_input", { path: "grant", problem: "must be true or a list of capabilities" });
-  if (origins !== undefined && !Array.isArray(origins))
-    throw failure("invalid_input", { path: "origins", problem: "must be a list" });
 }
 
 function grantPayload(grantee: Grantee, capabilities?: string[]): object {
@@ -381,8 +331,4 @@ function grantPayload(grantee: Grantee, capabilities?: string[]): object {
 function placeOf(address: string, path?: string): { origin: string; path?: string } {
   const url = parseWebUrl(address, "origin");
   return { origin: url.origin, path: path ?? (url.pathname === "/" ? undefined : url.pathname) };
-}
-
-function defined(members: object): object {
-  return Object.fromEntries(Object.entries(members).filter(([, value]) => value !== undefined));
 }

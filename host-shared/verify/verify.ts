@@ -1,6 +1,7 @@
 import { Kernel } from "../core/kernel.ts";
 import { CounterfoilError } from "../errors/error.ts";
 import { failure } from "../errors/failure.ts";
+import { checkOptions } from "../errors/options.ts";
 import { parseEntry } from "../history/entries.ts";
 import { ExportReader } from "../history/export-reader.ts";
 import type { HistorySource } from "../history/history-file.ts";
@@ -38,6 +39,7 @@ export async function verifyHistory(
   open: () => Awaitable<HistorySource>,
   options: VerifyOptions = {},
 ): Promise<Report> {
+  checkOptions(options, ["key", "checkpoint", "quick", "signal", "onProgress"]);
   const pins = new Pins(options);
   const report = emptyReport(options.quick === true);
   const kernel = await Kernel.create(platform);

@@ -1,0 +1,80 @@
+// What a caller may say about a step, and its checks.
+
+import { failure } from "../errors/failure.ts";
+import { checkOptions } from "../errors/options.ts";
+import type { Request } from "../pipeline/pipeline.ts";
+import type { Actor } from "../protocol/entry.ts";
+import type { Limits } from "../protocol/manifest.ts";
+import { parseWebUrl } from "../protocol/web-url.ts";
+
+/** @internal */
+export const OPERATOR: Actor = { role: "operator" };
+
+const RUN_OPTIONS = ["actor", "idempotencyKey", "signal", "deadlineMs"] as const;
+
+export type RunOptions = {
+  /** The operator, unless this names an agent. Any string is an agent's name, so that no name can gain a role. */
+  actor?: Actor | string | { agent: string } | { name: string } | undefined;
+  /** A repeat with the same key returns the first outcome and runs nothing. */
+  idempotencyKey?: string | undefined;
+  signal?: AbortSignal | undefined;
+  /** After this long, the run's effects time out. Two minutes by default. */
+  deadlineMs?: number | undefined;
+};
+
+export type InstallOptions = RunOptions & {
+  /** `true` grants all that the manifest declares. */
+  grant?: boolean | string[] | undefined;
+  limits?: Limits | undefined;
+  /** The only origins that the dApp may reach. Without a list, the vault's policy applies. */
+  origins?: (string | { origin: string; submit?: boolean })[] | undefined;
+};
+
+/** @internal */
+export type Caller = Pick<Request, (typeof RUN_OPTIONS)[number]>;
+
+const invalid = (path: string, problem: string): Error => failure("invalid_input", { path, problem });
+
+/** @internal */
+export function callerOf(options: RunOptions): Caller {
+  checkOptions(options, RUN_OPTIONS);
+  const { idempotencyKey, signal, deadlineMs } = options;
+  if (deadlineMs !== undefined && (typeof deadlineMs !== "number" || Number.isNaN(deadlineMs)))
+    throw invalid("deadlineMs", "must be a number of milliseconds");
+  return { actor: actorOf(options), idempotencyKey, signal, deadlineMs };
+}
+
+/** @internal */
+export function requestOf(action: string, payload: unknown, options: RunOptions): Request {
+  return { action, payload, ...callerOf(options) };
+}
+
+/** @internal `terms` are for the payload of `system.install`. */
+export function installTermsOf(options: InstallOptions): { terms: { limits?: Limits }; caller: Caller } {
+  checkOptions(options, ["grant", "origins", "limits", ...RUN_OPTIONS]);
+  const { grant, limits, origins, ...others } = options;
+  if (grant && grant !== true && !Array.isArray(grant))
+    throw invalid("grant", "must be true or a list of capabilities");
+  if (origins !== undefined && !Array.isArray(origins)) throw invalid("origins", "must be a list");
+  const terms = defined({ grant: grant || undefined, limits, origins: origins?.map(originOf) });
+  return { terms, caller: callerOf(others) };
+}
+
+/** @internal */
+export function defined(members: object): object {
+  return Object.fromEntries(Object.entries(members).filter(([, value]) => value !== undefined));
+}
+
+function originOf(given: string | { origin: string; submit?: boolean }): { origin: string; submit: boolean } {
+  const allowance = typeof given === "string" ? { origin: given } : given;
+  checkOptions(allowance, ["origin", "submit"]);
+  return { origin: parseWebUrl(allowance.origin, "origins").origin, submit: allowance.submit ?? false };
+}
+
+function actorOf({ actor = OPERATOR }: RunOptions): Actor {
+  if (typeof actor === "string") return { role: "agent", name: actor };
+  const { role, agent, name = agent } = (actor ?? {}) as Partial<Actor> & { agent?: string };
+  if (role) return actor as Actor;
+  if (name !== undefined) return { role: "agent", name };
+  throw invalid("actor", 'must be an agent\'s name, such as "scout", or left out');
+}
