@@ -49,13 +49,15 @@ export function listingOf(catalog: (Entry<never> | Command)[]): Listing {
   };
 }
 
+/** Agents pay for the list of tools on every turn, and a refusal names the bound that was passed. */
+const BOUND = /^(min|max)(imum|Length|Items)$/;
+
 /** JSON Schema 2020-12, which is MCP's default, less what a model gains nothing from. The daemon checks all of it. */
 export function schemaOf(schema: z.ZodMiniType): Schema {
-  const lean = (key: string, value: unknown): unknown => {
-    const isNoise =
-      key === "$schema" || key === "additionalProperties" || Math.abs(value as number) === Number.MAX_SAFE_INTEGER;
-    return isNoise ? undefined : value;
-  };
+  const lean = (key: string, value: unknown): unknown =>
+    key === "$schema" || key === "additionalProperties" || (BOUND.test(key) && typeof value === "number")
+      ? undefined
+      : value;
   return JSON.parse(JSON.stringify(z.toJSONSchema(schema, { io: "input" }), lean));
 }
 

@@ -9,7 +9,10 @@ const party = z.object({ address: z.string(), name: z.optional(z.string()) });
 
 const result = z.partial(
   z.looseObject({
+    kind: z.enum(["person", "conversation"]),
+    address: z.string(),
     citation: z.string(),
+    name: z.string(),
     conversation: z.string(),
     time: z.string(),
     direction: z.enum(["in", "out"]),
@@ -21,14 +24,14 @@ const result = z.partial(
     attachments: z.int(),
     url: z.string(),
     title: z.string(),
+    offset: z.int(),
     snippet: z.string(),
     text: z.string(),
     nextOffset: z.int(),
-    address: z.string(),
-    name: z.string(),
     messages: z.int(),
     type: z.string(),
     size: z.int(),
+    hash: z.string(),
   }),
 );
 
@@ -43,12 +46,14 @@ const gaps = z.partial(
 );
 
 export const answer = z.looseObject({
-  step: z.int(),
   untrusted: z.literal(true),
+  status: z.optional(z.enum(["resolved", "ambiguous", "none"])),
+  cited: z.optional(z.string()),
   results: z.array(result),
   coverage: z.extend(gaps, { complete: z.boolean(), messages: z.int() }),
   cursor: z.optional(z.string()),
   budget: z.object({ limit: z.int(), used: z.int() }),
+  step: z.int(),
 });
 
 export type EvidenceAnswer = z.output<typeof answer>;

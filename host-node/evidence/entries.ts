@@ -12,14 +12,14 @@ import {
   searchRequest,
 } from "./requests.ts";
 
-const common = { pack: "standard", role: "agent", trust: "untrusted" } as const;
+const common = { role: "agent", trust: "untrusted" } as const;
 
 async function ask(id: string, input: object, { vault, options }: Context): Promise<Answer<EvidenceAnswer>> {
   const { result, receipt } = await vault.run<EvidenceAnswer>(id, input, options);
-  const { untrusted, ...rest } = result;
-  const { cursor, coverage } = rest;
+  const { cursor, coverage } = result;
   return {
-    data: { untrusted, ...rest, step: receipt.sequence },
+    // The log sorts members by name. The schema has them in the order of reading: who and when, and then what.
+    data: answer.parse({ ...result, step: receipt.sequence }),
     receipt,
     coverage,
     next: cursor ? { id, input: { cursor } } : undefined,
@@ -36,6 +36,7 @@ function query(
   const id = `evidence.${name}`;
   return entry({
     ...common,
+    pack: "standard",
     id,
     action: id,
     summary,
@@ -64,12 +65,12 @@ export const evidenceEntries = [
   ),
   query(
     "resolve",
-    "Find a person or a conversation. Several candidates mean that it is ambiguous.",
+    "Find a person's address by name, or a conversation by subject.",
     resolveRequest,
     { args: ["query"], examples: ["evidence resolve sales"] },
     showCandidates,
   ),
-  query("recall", "List messages by time: newest first, or a conversation from its start.", recallRequest, {
+  query("recall", "List mail, newest first, or a conversation from its start.", recallRequest, {
     examples: ["evidence recall --conversation t12.0", "evidence recall --direction in --since yesterday"],
   }),
   query("context", "Read a cited page, or a message and those around it.", contextRequest, {
@@ -78,13 +79,14 @@ export const evidenceEntries = [
   }),
   query(
     "attachments",
-    "List attachments.",
+    "List attachments of a message, a conversation or all mail. The action evidence.export saves one.",
     attachmentsRequest,
     { args: ["citation"], examples: ["evidence attachments m12.3", "evidence attachments --name pdf"] },
     showAttachments,
   ),
   entry({
     ...common,
+    pack: "operations",
     id: "evidence.export",
     action: "evidence.export",
     summary: "Save an attachment as a file. An agent needs approval.",

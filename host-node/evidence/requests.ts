@@ -10,7 +10,7 @@ const MAX_QUERY = 1000;
 const MAX_LIMIT = 1000;
 
 const words = z.string().check(z.minLength(1), z.maxLength(MAX_QUERY));
-const budget = optional(z.int().check(z.gte(MIN_BUDGET), z.lte(MAX_BUDGET)), "Tokens");
+const budget = z.optional(z.int().check(z.gte(MIN_BUDGET), z.lte(MAX_BUDGET)));
 const paging = {
   limit: z.optional(z.int().check(z.gte(1), z.lte(MAX_LIMIT))),
   cursor: z.optional(z.string()),
@@ -19,14 +19,14 @@ const paging = {
 
 const mailFilters = {
   conversation: z.optional(z.string()),
-  person: optional(z.string(), "An address"),
+  person: z.optional(z.string()),
   direction: z.optional(z.enum(["in", "out"])),
-  since: optional(z.string(), "Such as 2027-01-05 or 7d"),
+  since: optional(z.string(), "2027-01-05 or 7d"),
   until: z.optional(z.string()),
 };
 
 export const resolveRequest = z.strictObject({
-  query: described(words, "A name, address or subject"),
+  query: words,
   kind: z.optional(z.enum(["person", "conversation"])),
   budget,
 });
@@ -46,13 +46,13 @@ export const searchRequest = z.strictObject({
 
 export const contextRequest = z.strictObject({
   citation: z.string(),
-  offset: optional(z.int().check(z.gte(0)), "Where in its text to start"),
+  offset: z.optional(z.int().check(z.gte(0))),
   around: optional(z.int().check(z.gte(0), z.lte(MAX_LIMIT)), "Messages on each side"),
   budget,
 });
 
 export const attachmentsRequest = z.strictObject({
-  citation: optional(z.string(), "A message or conversation"),
+  citation: z.optional(z.string()),
   name: z.optional(words),
   ...paging,
 });
