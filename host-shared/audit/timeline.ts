@@ -22,6 +22,8 @@ export type TimelineFilter = StepRange & {
   /** A name, or `operator`. Decisions on that actor's requests are included. */
   actor?: string;
   changesOnly?: boolean;
+  /** Steps that fail this are left out. */
+  only?: (entry: Entry) => boolean;
 };
 
 /**
@@ -63,7 +65,7 @@ async function* eventsWithin(history: History, filter: TimelineFilter, period: P
     // Timestamps never decrease.
     if (entry.receipt.timestamp >= period.end) return;
     noteApprover(entry, approvers);
-    if (entry.receipt.timestamp < period.start) continue;
+    if (entry.receipt.timestamp < period.start || filter.only?.(entry) === false) continue;
     if (wanted !== undefined && !isWanted(entry.input.actor) && !isWanted(askerOf(entry))) continue;
     if (filter.changesOnly && !mayChange(entry)) continue;
     for (const event of await eventsOf(entry, history, approvers)) if (event.change || !filter.changesOnly) yield event;

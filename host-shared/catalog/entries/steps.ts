@@ -3,8 +3,8 @@
 import * as z from "zod/mini";
 import type { AuditEvent, StepAccount, TimelineFilter } from "../../audit/index.ts";
 import { failure } from "../../errors/failure.ts";
-import type { Actor } from "../../protocol/entry.ts";
-import type { Vault } from "../../vault/vault.ts";
+import { readEntry } from "../../pipeline/recover.ts";
+import type { Entry } from "../../protocol/entry.ts";
 import { type Context, entry } from "../entry.ts";
 import { described, optional, sequence } from "../fields.ts";
 import { isVisibleTo } from "../operations/operation.ts";
@@ -44,20 +44,6 @@ export const stepAccount = z.object({
 /** A reading goes no further than the step that was newest when it began, and its relative times do not move. */
 type Place = { from: number; highWater: number; now: number };
 
-/** Whether an actor may read a step. Steps must be asked about in order. */
-function readableBy(actor: Actor, vault: Vault, from: number): (step: number) => Promise<boolean> {
-  const entries = vault.log({ from });
-  let last: { step: number; readable: boolean } | undefined;
-  return async (step) => {
-    while (actor.role !== "operator" && last?.step !== step) {
-      const { value, done } = await entries.next();
-      if (done) return false;
-      last = { step: value.receipt.sequence, readable: isVisibleTo(actor, value.input.actor) };
-    }
-    return last?.readable ?? true;
-  };
-}
-
 /** Whole steps, until there are `limit` events. `next` is the step at which more begin. */
 async function pageOf(
   filters: TimelineFilter,
@@ -69,10 +55,11 @@ async function pageOf(
   const events: AuditEvent[] = [];
   if (place.from > place.highWater) return { events };
   const range = { from: place.from, to: Math.min(filters.to ?? place.highWater, place.highWater) };
-  const isReadable = readableBy(context.actor, context.vault, place.from);
-  for await (const event of timeline(context.history, { ...filters, ...range }, place.now)) {
+  const isReadable = ({ input }: Entry): boolean => {
     context.options.signal.throwIfAborted();
-    if (!(await isReadable(event.step))) continue;
+    return isVisibleTo(context.actor, input.actor);
+  };
+  for await (const event of timeline(context.history, { ...filters, ...range, only: isReadable }, place.now)) {
     if (events.length >= limit && event.step !== events.at(-1)?.step) return { events, next: event.step };
     events.push(event);
   }
@@ -114,7 +101,8 @@ export const stepEntries = [
     output: stepAccount,
     budget: 4000,
     async handle({ step }, { vault, history, actor }) {
-      if (step >= vault.length || !(await readableBy(actor, vault, step)(step))) {
+      const found = step < vault.length ? await readEntry(history, step) : undefined;
+      if (!found || !isVisibleTo(actor, found.input.actor)) {
         throw failure("not_found", { what: `step ${step} that you can read` });
       }
       const { describeStep } = await import("../../audit/index.ts");
