@@ -1,4 +1,4 @@
-import type { OutgoingMessage } from "./outbox.ts";
+import type { Account, OutgoingMessage } from "./outbox.ts";
 
 /** Short enough for a header's line, and with nothing that could end it or its brackets. */
 export const MESSAGE_ID = /^[!-;=?-~]{1,900}$/;
@@ -7,6 +7,10 @@ const RECIPIENT = /^[^\p{C}\p{Z}<>(),;:"\\]{1,320}$/u;
 
 /** A plain `local@domain`. */
 export const isMailAddress = (text: string): boolean => RECIPIENT.test(text) && /^[^@[\]]+@[^@[\]*]+$/.test(text);
+
+/** A mailbox writes only to mail addresses. Any other account, such as a chat's, has names of its own. */
+export const canWriteTo = ({ addresses }: Pick<Account, "addresses">, address: string): boolean =>
+  addresses.some(isMailAddress) ? isMailAddress(address) : RECIPIENT.test(address);
 
 const oneLine = (text: string): string => text.replace(/[\p{Cc}\p{Zl}\p{Zp}]+/gu, " ");
 

@@ -59,7 +59,10 @@ export async function readCode(name: string, path: string | undefined, pinned?: 
     }
     return { manifest: manifestOf(manifest), source: decodeText(source, "index.js"), hash: found };
   } catch (error) {
-    throw failure("provider_rejected", { name, problem: (error as Error).message });
+    const { code, path: missing, message } = error as NodeJS.ErrnoException;
+    const problem =
+      code === "ENOENT" ? `There is no ${missing}. A provider is a folder with manifest.json and index.js` : message;
+    throw failure("provider_rejected", { name, problem });
   }
 }
 

@@ -1,7 +1,7 @@
 // Which mail calls for a reply, and when a round no longer does.
 
 import type { StoredMessage } from "../evidence/message.ts";
-import { isMailAddress } from "../providers/outgoing.ts";
+import { canWriteTo } from "../providers/outgoing.ts";
 import {
   type Arrival,
   type Collected,
@@ -23,7 +23,8 @@ export function arrivalOf(message: StoredMessage, armed: Armed, now: number): Ar
   const isOwn = armed.accounts.some(({ addresses }) => addresses.some((own) => comparable(own) === comparable(sender)));
   // A first sync brings old mail, some of it dated far ahead. Mail is dated in whole seconds.
   const isFresh = time >= armed.time - (armed.time % 1000) && time < now + DAY_MS;
-  const isWanted = direction === "in" && !automatic && !isOwn && isMailAddress(sender) && isAllowed(armed, sender);
+  const isReachable = armed.accounts.some((account) => account.source === source && canWriteTo(account, sender));
+  const isWanted = direction === "in" && !automatic && !isOwn && isReachable && isAllowed(armed, sender);
   return isWanted && isFresh ? { source, conversation, sender, citation, time, arrived: step } : undefined;
 }
 

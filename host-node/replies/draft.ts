@@ -6,7 +6,7 @@ import type { Hash } from "../../host-shared/protocol/json.ts";
 import type { StoredMessage } from "../evidence/message.ts";
 import { MESSAGE_ID } from "../providers/outgoing.ts";
 import { clip } from "./context.ts";
-import type { Round } from "./state.ts";
+import { comparable, domainOf, type Round } from "./state.ts";
 
 const MAX_TEXT = 20_000;
 const MAX_SUBJECT = 500;
@@ -53,7 +53,7 @@ export function composeDraft(round: Round, answered: StoredMessage, from: string
     to: round.sender,
     subject: /^re:/i.test(topic) ? topic : `Re: ${topic}`.trim(),
     text,
-    messageId: `${randomUUID()}${from.slice(from.lastIndexOf("@"))}`,
+    messageId: `${randomUUID()}${domainOf(comparable(from))}`,
     // The first names the thread, and the last few place the reply in it.
     references: ids.filter((_, at) => at === 0 || at > ids.length - MAX_REFERENCES),
   };

@@ -74,9 +74,12 @@ export const isUnsent = ({ status }: Round): boolean => UNSENT.some((unsent) => 
 export const comparable = (address: string): string =>
   address.toLowerCase().replace(/(?<=@)[^@]+$/u, (domain) => domainToASCII(domain) || domain);
 
+/** With its `@`. Empty for a name that has none. */
+export const domainOf = (address: string): string => /@[^@]*$/.exec(address)?.[0] ?? "";
+
 export function isAllowed({ senders }: Terms, sender: string): boolean {
   const address = comparable(sender);
-  return senders.includes(address) || senders.includes(address.slice(address.lastIndexOf("@")));
+  return senders.includes(address) || senders.includes(domainOf(address));
 }
 
 type Dispatched = Round & Required<Pick<Round, "dispatch">>;

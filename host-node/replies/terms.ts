@@ -4,18 +4,19 @@ import { CounterfoilError } from "../../host-shared/errors/error.ts";
 import { failure } from "../../host-shared/errors/failure.ts";
 import type { PrivateStore } from "../../host-shared/ports.ts";
 import type { Account } from "../providers/outbox.ts";
-import { isMailAddress } from "../providers/outgoing.ts";
+import { canWriteTo } from "../providers/outgoing.ts";
 import { type ArmInput, DEFAULTS, type ModeInput } from "./entries/schemas.ts";
 import { comparable, DAY_MS, type Terms } from "./state.ts";
 
 /** What the operator typed, as terms. They name the accounts, so a provider that is added later is not armed. */
 export async function termsOf(input: ArmInput, running: Account[], store: PrivateStore): Promise<Terms> {
   const { quiet = DEFAULTS.quiet, cooldown = DEFAULTS.cooldown, dailyCap = DEFAULTS.dailyCap } = input;
-  const senders = [...new Set(input.senders.flatMap((typed) => typed.split(",").filter(Boolean)).map(senderOf))];
+  const accounts = accountsOf(input.account, running);
+  const listed = input.senders.flatMap((typed) => typed.split(",").filter(Boolean));
+  const senders = [...new Set(listed.map((typed) => senderOf(typed, accounts)))];
   if (senders.length === 0) throw failure("invalid_input", { path: "senders", problem: "is empty" });
   const quietMs = withinDay(quiet, "quiet");
   const cooldownMs = withinDay(cooldown, "cooldown");
-  const accounts = accountsOf(input.account, running);
   if (input.byAgent === undefined && !(await Config.open(store)).get("model.url")) {
     const message = "Nothing can draft replies. Set model.url and model.name, or name an agent with --by-agent.";
     throw new CounterfoilError("invalid_config", message);
@@ -35,9 +36,9 @@ export function checkMode({ mode, trustAgent }: ModeInput, terms: Terms | undefi
   throw failure("invalid_input", { path: "--trust-agent", problem: "is only for live mode, when an agent drafts" });
 }
 
-function senderOf(typed: string): string {
+function senderOf(typed: string, accounts: Terms["accounts"]): string {
   const sender = comparable((/<(.*)>\s*$/.exec(typed)?.[1] ?? typed).trim().replace(/^\*@/, "@"));
-  if (isMailAddress(sender.replace(/^@/, "anyone@"))) return sender;
+  if (accounts.some((account) => canWriteTo(account, sender.replace(/^@/, "anyone@")))) return sender;
   const problem = "is not a sender. Give an address such as sales@example.org, or a domain as @example.org";
   throw failure("invalid_input", { path: JSON.stringify(typed.slice(0, 80)), problem });
 }

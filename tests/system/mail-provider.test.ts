@@ -83,7 +83,7 @@ describe("setting up", () => {
     const args = ["provider", "add-mail", address, "--imap", `localhost:${dovecot.tlsPort}`, "--ca", dovecot.ca];
     const question = `Enter the password for ${address} (not shown)`;
     const interrupted = await atTerminal(cli.vault, args, question, "half\u0003");
-    expect([interrupted.status, interrupted.screen]).toEqual([1, expect.stringContaining("The password is empty")]);
+    expect([interrupted.status, interrupted.screen]).toEqual([2, expect.stringContaining("The password is empty")]);
     const { status, screen } = await atTerminal(cli.vault, args, question, `${MAIL_PASSWORD}x\u007f`);
     expect([status, screen]).toEqual([0, expect.stringContaining("Added mail")]);
     expect(interrupted.screen + screen).not.toMatch(/half|pä55/);
