@@ -35,6 +35,11 @@ test("the service runs each tenant's plug-in apart, and the verifier checks a te
   expect(await buy("acme", "gold")).toEqual({ code: "service.not_stocked", message: "That is not for sale." });
   expect((await send("POST", "/acme/wallet.balance", {})).status).toBe(404);
   expect((await send("PUT", "/acme/plugin", { ...plugin, source: "exports.run = 1" })).status).toBe(422);
+  expect((await send("PUT", "/acme/plugin", null)).status).toBe(422);
+  const wallet = { ...plugin, manifest: { ...plugin.manifest, id: "wallet" } };
+  expect((await send("PUT", "/other/plugin", wallet)).status).toBe(409);
+  expect((await send("POST", "/acme/checkout.buy", "x".repeat(1 << 20))).status).toBe(413);
+  expect(await buy("acme", "coffee", { "idempotency-key": "a" })).toMatchObject({ code: "idempotency_conflict" });
 
   const file = join(folder, "acme.cfx");
   writeFileSync(file, Buffer.from(await (await send("GET", "/acme/history")).arrayBuffer()));

@@ -60,7 +60,8 @@ test("results with ever new, long names are not kept", async () => {
     await vault.install(${JSON.stringify(plugin("return { ['k'.repeat(1e5) + payload]: 1 }", []))});
     async function heapAfter(from, to) {
       for (let n = from; n < to; n++) await vault.run("plugin.run", n);
-      gc();
+      // V8 keeps an object's shape, and so its names, for two more collections.
+      for (const _ of "abcd") gc();
       return process.memoryUsage().heapUsed;
     }
     const before = await heapAfter(0, 5);

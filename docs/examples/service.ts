@@ -9,11 +9,11 @@
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { join } from "node:path";
 import { Writable } from "node:stream";
-import { json } from "node:stream/consumers";
 import { CounterfoilError, type DApp, type HostServices, openVault, ServiceError, type Vault } from "counterfoil";
 
 const [folder = "vaults", port = "8080"] = process.argv.slice(2);
 const PRICES = new Map(Object.entries({ tea: 450, coffee: 700 }));
+const MAX_BODY = 1 << 20;
 const GRANTED = ["storage.read", "storage.write", "service.price", "service.charge"];
 
 const servicesFor = (tenant: string): HostServices => ({
@@ -23,7 +23,10 @@ const servicesFor = (tenant: string): HostServices => ({
   },
   charge: {
     mutating: true,
-    run: ({ cents }, { callId }) => console.log(`Charged ${tenant} ${Number(cents)} cents, as ${callId}`),
+    run({ cents }, { callId }) {
+      if (!Number.isInteger(cents) || cents < 0) throw new ServiceError("bad_amount", "That is not an amount.");
+      console.log(`Charged ${tenant} ${cents} cents, as ${callId}`);
+    },
   },
 });
 
@@ -36,16 +39,33 @@ function vaultOf(tenant: string): Promise<Vault> {
   return vault;
 }
 
+/** Parsing burns no fuel, so it is for the service to bound a body. Undefined if it is too long. */
+async function bodyOf(request: IncomingMessage): Promise<string | undefined> {
+  const chunks: Buffer[] = [];
+  let length = 0;
+  for await (const chunk of request) {
+    length += chunk.length;
+    if (length <= MAX_BODY) chunks.push(chunk);
+  }
+  return length > MAX_BODY ? undefined : new TextDecoder().decode(Buffer.concat(chunks));
+}
+
 async function serve(request: IncomingMessage, response: ServerResponse): Promise<unknown> {
   const [, tenant, name = ""] = /^\/([a-z0-9-]{1,40})\/([\w.-]+)$/.exec(request.url ?? "") ?? [];
   if (!tenant) return response.writeHead(404).end();
+  const body = await bodyOf(request);
+  if (body === undefined) return response.writeHead(413).end();
   const vault = await vaultOf(tenant);
 
   if (request.method === "GET" && name === "history") return vault.export(Writable.toWeb(response));
 
   if (request.method === "PUT" && name === "plugin") {
-    const plugin = (await json(request)) as DApp;
-    const grant = GRANTED.filter((capability) => plugin.manifest?.capabilities?.includes(capability));
+    const plugin = vault.parseJson(body) as DApp;
+    const { id, capabilities } = plugin?.manifest ?? {};
+    // An install replaces the dApp that has its id, and takes over its storage and grants.
+    if (vault.dapps().some(({ builtIn, manifest }) => builtIn && manifest.id === id))
+      return response.writeHead(409).end();
+    const grant = GRANTED.filter((capability) => Array.isArray(capabilities) && capabilities.includes(capability));
     await vault.install(plugin, { grant });
     return response.end(JSON.stringify({ granted: grant, key: vault.publicKey }));
   }
@@ -54,7 +74,7 @@ async function serve(request: IncomingMessage, response: ServerResponse): Promis
   const isOwn = vault.dapps().some(({ builtIn, manifest }) => !builtIn && Object.hasOwn(manifest.intents, name));
   if (request.method !== "POST" || !isOwn) return response.writeHead(404).end();
   const idempotencyKey = request.headersDistinct["idempotency-key"]?.[0];
-  const { result, receipt } = await vault.run(name, await json(request), { actor: tenant, idempotencyKey });
+  const { result, receipt } = await vault.run(name, vault.parseJson(body), { actor: tenant, idempotencyKey });
   return response.end(JSON.stringify({ result, receipt }));
 }
 
@@ -62,8 +82,10 @@ const server = createServer((request, response) => {
   serve(request, response).catch((error) => {
     // The cause is for your own logs. A step's code and message are for its tenant.
     console.error(error);
-    const isTenants = error instanceof CounterfoilError && (error.receipt || error.code.startsWith("invalid_"));
-    response.statusCode = isTenants ? 422 : error instanceof SyntaxError ? 400 : 500;
+    if (response.headersSent) return void response.destroy();
+    const isTenants =
+      error instanceof CounterfoilError && (error.receipt || /^(invalid|limit|idempotency)_/.test(error.code));
+    response.statusCode = isTenants ? 422 : 500;
     response.end(JSON.stringify(isTenants ? { code: error.code, message: error.message } : {}));
   });
 });

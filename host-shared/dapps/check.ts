@@ -1,15 +1,16 @@
 import { errorOf, failure } from "../errors/failure.ts";
 import { Pacer } from "../pipeline/pacer.ts";
 import type { Platform } from "../ports.ts";
+import { type Bound, bounded } from "../protocol/bound.ts";
 import type { Fault } from "../protocol/entry.ts";
-import { encodeJson, utf8 } from "../protocol/json.ts";
+import { encodeJson } from "../protocol/json.ts";
 import type { DApp, Limits } from "../protocol/manifest.ts";
 import { loadSandbox } from "../sandbox/index.ts";
 import { DEFAULT_LIMITS } from "../sandbox/limits.ts";
 import { checkManifest } from "./manifest.ts";
 
 /** Half of what a verifier will read. */
-const MAX_SOURCE = 16 << 20;
+const SOURCE: Bound = { what: "The source", limit: 16 << 20 };
 const COMMON_JS = /^ReferenceError: '?(module|exports|require)'? is not defined/;
 
 /**
@@ -26,9 +27,7 @@ export async function checkDApp(
   if (typeof source !== "string") {
     throw failure("invalid_input", { path: "source", problem: "must be an ES module's text" });
   }
-  if (source.length > MAX_SOURCE || utf8(source).length > MAX_SOURCE) {
-    throw failure("limit_exceeded", { what: "The source", limit: MAX_SOURCE, unit: "bytes" });
-  }
+  bounded(source, SOURCE);
   const { fuel = 0, memory = 0 } = limitsFor(manifest.id) ?? {};
   const limits = { fuel: Math.max(fuel, DEFAULT_LIMITS.fuel), memory: Math.max(memory, DEFAULT_LIMITS.memory) };
   const codeHash = await platform.sha256(encodeJson([manifest, source]));

@@ -1,7 +1,8 @@
 import { closest, distance } from "fastest-levenshtein";
 import { failure } from "../errors/failure.ts";
+import type { Bound } from "../protocol/bound.ts";
 import type { Manifest } from "../protocol/manifest.ts";
-import { type Bound, strictJson } from "../protocol/strict-json.ts";
+import { strictJson } from "../protocol/strict-json.ts";
 import { compileSchema, type Schema } from "../sandbox/guest/schema.ts";
 
 type Members = Record<string, unknown>;

@@ -2,6 +2,9 @@ import { failure } from "../errors/failure.ts";
 import type { History, OpenStore, Platform } from "../ports.ts";
 import type { Bytes, Hash } from "../protocol/json.ts";
 
+/** A verifier parses answers, pages and code, which takes many times their size, so it fails a step that needs a longer one. */
+export const MAX_PARSED: number = 32 << 20;
+
 /** Reads a blob that must be there, and checks it against its name. */
 export type ReadBlob = (hash: Hash) => Promise<Bytes>;
 

@@ -1,10 +1,11 @@
 import type { Admission, Admitted, Intent, Kernel, RunEnding } from "../core/kernel.ts";
 import { failure } from "../errors/failure.ts";
 import type { Clock, CreateFile, DerivedIndex, Entropy, OpenStore, Platform, Signer } from "../ports.ts";
+import type { Bound } from "../protocol/bound.ts";
 import type { Actor } from "../protocol/entry.ts";
 import { toHex } from "../protocol/hex.ts";
 import { decodeJson, type Hash, type Json, type JsonObject, utf8 } from "../protocol/json.ts";
-import { type Bound, strictJson } from "../protocol/strict-json.ts";
+import { strictJson } from "../protocol/strict-json.ts";
 import { SANDBOX_VERSION } from "../sandbox/index.ts";
 import { Approvals, type ChangeDetail, type RecordedChange } from "./approvals.ts";
 import { Blobs, type ReadBlob } from "./blobs.ts";
@@ -21,7 +22,7 @@ import { NO_TRACER, type Tracer } from "./tracer.ts";
 
 const DEFAULT_DEADLINE_MS = 120_000;
 /** The kernel's limit, met here first so that a huge payload is neither copied nor given to the kernel. */
-const PAYLOAD: Bound = { what: "The payload", limit: 4 << 20, root: "payload" };
+const PAYLOAD: Bound = { what: "The payload", limit: 4 << 20 };
 
 /** A revoke is not among these, so that it can stop a run that is under way. */
 const WAIT_IN_DAPP_QUEUE = new Set(["system.install", "system.uninstall", "system.grant"]);
@@ -128,7 +129,7 @@ export class Pipeline implements World {
 
   async #run(given: Request): Promise<Step> {
     // A copy, since the caller may change the payload while the intent waits.
-    const request: Request<Json> = { ...given, payload: JSON.parse(strictJson(given.payload, PAYLOAD)) };
+    const request: Request<Json> = { ...given, payload: JSON.parse(strictJson(given.payload, PAYLOAD, "payload")) };
     const turn = await this.queues.inTurn(keyQueueOf(request), () => this.#takeTurn(request), request.signal);
     if ("repeat" in turn) return this.stepAt(turn.repeat);
     await turn.durable;

@@ -1,11 +1,9 @@
 import { failure } from "../errors/failure.ts";
-import { utf8 } from "./json.ts";
+import { type Bound, bounded, overBound } from "./bound.ts";
 
 /** Enough for any value that the kernel accepts. It also ends a cycle. */
 const MAX_DEPTH = 128;
-
-/** The most bytes that a value's text may have. `root` begins the path in an error. */
-export type Bound = { what: string; limit: number; root?: string };
+const UNBOUNDED: Bound = { what: "A value", limit: Number.POSITIVE_INFINITY };
 
 type Problem = { problem: string; type?: string };
 
@@ -14,18 +12,16 @@ type Walk = { path: (string | number)[]; room: number };
 
 /**
  * JSON text of a caller's value. `JSON.stringify` would turn NaN, a Date or a Map into something else without a word,
- * so those are refused here. What JSON text can show, such as a float, is left for the kernel to judge.
+ * so those are refused here. What JSON text can show, such as a float, is left for the kernel to judge. `root` begins
+ * the path in an error.
  */
-export function strictJson(value: unknown, { what, limit, root }: Bound = { what: "", limit: Infinity }): string {
-  const walk: Walk = { path: root ? [root] : [], room: limit };
+export function strictJson(value: unknown, bound: Bound = UNBOUNDED, root?: string): string {
+  const walk: Walk = { path: root ? [root] : [], room: bound.limit };
   const problem = findProblem(value, walk);
-  if (problem && walk.room >= 0) {
-    const steps = walk.path.map((step) => (typeof step === "number" ? `[${step}]` : `.${step}`));
-    throw failure("invalid_json", { path: steps.join("").replace(/^\./, ""), ...problem });
-  }
-  const text = problem ? undefined : JSON.stringify(value);
-  if (text !== undefined && (3 * text.length <= limit || utf8(text).length <= limit)) return text;
-  throw failure("limit_exceeded", { what, limit, unit: "bytes" });
+  if (problem === undefined) return bounded(JSON.stringify(value), bound);
+  if (walk.room < 0) throw overBound(bound);
+  const steps = walk.path.map((step) => (typeof step === "number" ? `[${step}]` : `.${step}`));
+  throw failure("invalid_json", { path: steps.join("").replace(/^\./, ""), ...problem });
 }
 
 /** On finding one, leaves `path` pointing at it. */

@@ -1,13 +1,14 @@
 import { errorOf, failure } from "../errors/failure.ts";
 import type { Service, Services } from "../pipeline/service.ts";
 import type { Platform } from "../ports.ts";
+import type { Bound } from "../protocol/bound.ts";
 import { encodeJson, type Json, type JsonObject } from "../protocol/json.ts";
-import { type Bound, strictJson } from "../protocol/strict-json.ts";
+import { strictJson } from "../protocol/strict-json.ts";
 import { type HostService, type HostServices, type ServiceCaller, ServiceError } from "./host-service.ts";
 
 /** With its prefix, a name that the kernel accepts. */
 const NAME = /^[\w.-]{1,56}$/;
-/** It is sealed, and a verifier fails a history that holds an answer too large for it to read. */
+/** As much as a payload, since copying and sealing it hold the event loop and burn no fuel. */
 const ANSWER: Bound = { what: "A service's answer", limit: 4 << 20 };
 
 /** Each becomes the action, and the capability, `service.NAME`. */
@@ -58,7 +59,7 @@ async function ask(name: string, service: HostService, request: Json, caller: Se
   }
 }
 
-const copyOf = (given: unknown, root?: string): Json => JSON.parse(strictJson(given, { ...ANSWER, root }));
+const copyOf = (given: unknown, root?: string): Json => JSON.parse(strictJson(given, ANSWER, root));
 
 /** A function that never settles must not hold up its dApp, or `close`, past the deadline. */
 function untilAborted<Value>(signal: AbortSignal, task: () => Promise<Value>): Promise<Value> {

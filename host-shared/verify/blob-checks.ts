@@ -4,14 +4,12 @@ import { blobsNamedBy, codeNamedBy, isHash } from "../history/entries.ts";
 import { ExportReader } from "../history/export-reader.ts";
 import type { HistorySource } from "../history/history-file.ts";
 import { addsMail, findPrune, prunedBefore } from "../history/prune.ts";
-import { blobReader, type ReadBlob } from "../pipeline/blobs.ts";
+import { blobReader, MAX_PARSED, type ReadBlob } from "../pipeline/blobs.ts";
 import type { Platform } from "../ports.ts";
 import type { Entry } from "../protocol/entry.ts";
 import type { Bytes, Hash } from "../protocol/json.ts";
 import { noteFailure, type Report } from "./report.ts";
 
-/** Levels 2 and 3 parse what they read, which takes many times its size. No answer, page or source is this long. */
-const MAX_PARSED = 32 << 20;
 const KEPT_BYTES = 32 << 20;
 const REMEMBERED_NAMES = 1 << 16;
 

@@ -29,6 +29,13 @@ describe("bodies", () => {
     expect((await request(origin, { method: "HEAD" })).body).toBe("");
   });
 
+  it("are refused where their JSON is more than a verifier reads, so the history still verifies", async () => {
+    const { site, request, vault } = await rig();
+    const { origin } = await site((_, response) => void response.end(Buffer.alloc(6e6)));
+    expect(await refusal(request(origin))).toMatchObject({ code: "limit_exceeded", data: { limit: 32 << 20 } });
+    expect((await vault.verify()).failure).toBeUndefined();
+  });
+
   it("are text in their charset, or else base64", async () => {
     const { site, request } = await rig();
     const { origin } = await site(
