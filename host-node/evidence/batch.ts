@@ -20,6 +20,7 @@ export type SealedBatch = {
   messages: SealedMessage[];
   position?: Json;
   skipped: NonNullable<Batch["skipped"]>;
+  restarts?: boolean;
   complete: boolean;
 };
 
@@ -27,7 +28,7 @@ export type SealedBatch = {
 export const storable = (text: string): string => text.toWellFormed().replaceAll("\0", "");
 
 export async function sealBatch(given: Batch): Promise<{ batch: SealedBatch; blobs: Bytes[] }> {
-  const { source, position, skipped = [], complete } = given;
+  const { source, position, skipped = [], restarts, complete } = given;
   if (given.messages.length > MAX_BATCH_MESSAGES) {
     throw failure("limit_exceeded", { what: "A batch", limit: MAX_BATCH_MESSAGES, unit: "messages" });
   }
@@ -38,7 +39,7 @@ export async function sealBatch(given: Batch): Promise<{ batch: SealedBatch; blo
     for (const attachment of message.attachments) attachments.push(await packs.add(attachment));
     messages.push(sealMessage(message, attachments));
   }
-  const batch = { source, messages, position, skipped, complete };
+  const batch = { source, messages, position, skipped, restarts, complete };
   const blobs = [encodeJson(batch), ...packs.blobs()];
   if (blobs.some(({ length }) => length > MAX_BLOB_BYTES)) {
     throw failure("limit_exceeded", {

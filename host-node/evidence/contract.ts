@@ -13,6 +13,8 @@ export type Batch = {
   position?: Json;
   /** Messages that could not be read. They count against coverage. */
   skipped?: { where: string; problem: string }[];
+  /** Set where the source is read again from its start, so that what it skipped before no longer counts. */
+  restarts?: boolean;
   /** Whether the source had no more to give. */
   complete: boolean;
 };

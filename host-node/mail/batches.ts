@@ -90,6 +90,7 @@ export async function* batchesAt(root: string, saved?: Position): AsyncGenerator
   for (let complete = false; !complete; ) {
     const batch = await nextBatch(cursor);
     complete = batch.complete;
+    const restarts = saved && !position ? true : undefined;
     position = {
       found: cursor.taken,
       hash: cursor.hash.copy().digest("hex"),
@@ -99,7 +100,7 @@ export async function* batchesAt(root: string, saved?: Position): AsyncGenerator
     const [first] = position.problems;
     if (complete && first && position.skipped === position.found) throw failure("not_mail", { path: root, ...first });
     yield {
-      batch: { ...batch, position },
+      batch: { ...batch, position, restarts },
       progress: { done: kilobytes(cursor.bytesRead), total, unit: "kB" },
       ignored,
     };
@@ -108,7 +109,7 @@ export async function* batchesAt(root: string, saved?: Position): AsyncGenerator
 
 const kilobytes = (bytes: number): number => Math.ceil(bytes / 1000);
 
-async function nextBatch(cursor: Cursor): Promise<Required<Omit<Batch, "source" | "position">>> {
+async function nextBatch(cursor: Cursor): Promise<Required<Pick<Batch, "messages" | "skipped" | "complete">>> {
   const messages: IncomingMessage[] = [];
   const skipped: Skipped[] = [];
   const start = cursor.bytesRead;

@@ -5,6 +5,8 @@ import { tidy } from "../../host-shared/web/document/text.ts";
 import { Visibility } from "../../host-shared/web/document/visibility.ts";
 import { attribute, type Element, isText, textContent } from "../../host-shared/web/dom.ts";
 
+/** Each line repeats them, so without a bound a small message could outgrow its batch. */
+const MAX_QUOTE_MARKS = 6;
 const PARAGRAPH = /^(?:p|h[1-6]|blockquote|pre|ul|ol|hr)$/;
 
 // Mail clients drop `display: none` often enough that senders hide text in these ways too.
@@ -82,7 +84,8 @@ class TextWriter {
     const text = this.#preDepth > 0 ? this.#line.trimEnd() : tidy(this.#line);
     this.#line = "";
     if (text === "") return;
-    for (const line of (this.#marker + text).split("\n")) this.#lines.push("> ".repeat(this.#quoteDepth) + line);
+    const marks = "> ".repeat(Math.min(this.#quoteDepth, MAX_QUOTE_MARKS));
+    for (const line of (this.#marker + text).split("\n")) this.#lines.push(marks + line);
     this.#marker = "";
   }
 

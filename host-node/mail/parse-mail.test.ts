@@ -120,6 +120,9 @@ describe("HTML", () => {
     '<div style="font-size:0px"><b>x</b></div>',
   ])("keeps out %s", async (hidden) => expect(await html(`${hidden}Seen`)).toBe("Seen"));
 
+  test("marks no more than six levels of quoting", async () =>
+    expect(await html(`${"<blockquote>".repeat(200)}Deep`)).toBe("> > > > > > Deep"));
+
   test("keeps text whose font is set again", async () =>
     expect(await html('<div style="font-size:0"><p style="font-size:14px">Seen</p></div>')).toBe("Seen"));
 

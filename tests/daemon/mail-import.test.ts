@@ -27,6 +27,11 @@ test("adds each message once, wherever it comes from, and says what it skipped",
   writeFileSync(join(cwd, "one.eml"), syntheticMessage(2).replaceAll("\n", "\r\n"));
   expect((await cli.json("evidence", "import", "one.eml", { cwd })).data).toMatchObject({ added: 0, duplicates: 1 });
   expect((await cli.json("verify")).ok).toBe(true);
+
+  expect((await cli.json("evidence", "search", "ref1")).coverage).toEqual({ complete: false, messages: 6, skipped: 1 });
+  await writeSyntheticMbox(path, 7);
+  await cli.json("evidence", "import", path);
+  expect((await cli.json("evidence", "search", "ref1")).coverage).toEqual({ complete: true, messages: 7 });
 }, 60_000);
 
 test("brings back messages whose blob was lost", async () => {

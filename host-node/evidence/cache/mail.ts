@@ -78,6 +78,7 @@ function insertBatch(db: Database, { receipt }: Entry, batch: SealedBatch, packs
     const sql = "INSERT INTO names VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET uses = uses + excluded.uses";
     db.run(sql, address, name, spacedWords(`${name} ${address}`), uses);
   }
+  if (batch.restarts) holdings.skipped -= db.run("DELETE FROM skipped WHERE source = ?", source);
   for (const { where } of batch.skipped) {
     holdings.skipped += db.run("INSERT OR IGNORE INTO skipped VALUES (?, ?)", source, storable(where));
   }

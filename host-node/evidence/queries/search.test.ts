@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { memoryVault } from "../../../tests/support/memory-vault.ts";
 import { addMail, ask, messageNamed, named } from "../../../tests/support/messages.ts";
 import { answerText } from "../display.ts";
+import { matchOf, termsOf } from "./terms.ts";
 
 const TEXTS = {
   french: "Un été au Café de Zürich, près de la Straße.",
@@ -168,4 +169,8 @@ test.each([150, 400, 2000])("every answer keeps within a budget of %i, whatever 
     expect(answer.budget.used).toBeLessThanOrEqual(budget);
     expect(encode(answerText({ ...answer, step })).length, name).toBeLessThanOrEqual(budget * 1.05);
   }
+});
+
+test("a word that is repeated, in any spelling, is ranked once", () => {
+  expect(matchOf(termsOf('The the, THÉ! "the" the* tea'))).toBe('"the" "the"* "tea"');
 });

@@ -12,12 +12,14 @@ const MAX_TERMS = 12;
 const MAX_WORDS = 50;
 const MAX_OCCURRENCES = 20;
 
+/** Each once, however it was spelt: ranking takes time by the square of the terms that match a message. */
 export function termsOf(query: string): Term[] {
-  const terms = [...new Set(query.match(TERM))].map((typed) => ({
-    words: wordsOf(typed),
-    isPrefix: typed.endsWith("*"),
-  }));
-  return terms.filter(({ words }) => words.length > 0);
+  const terms = new Map<string, Term>();
+  for (const typed of query.match(TERM) ?? []) {
+    const term = { words: wordsOf(typed), isPrefix: typed.endsWith("*") };
+    if (term.words.length > 0) terms.set(matchOf([term]), term);
+  }
+  return [...terms.values()];
 }
 
 export const matchOf = (terms: Term[]): string =>
