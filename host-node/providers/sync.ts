@@ -34,7 +34,11 @@ export async function syncAccount(
 }
 
 /** One page, parsed and free of the provider's secrets. A message that cannot be parsed is among the skipped. */
-export async function readBatch(connection: Connection, account: string, position?: Json): Promise<Required<Batch>> {
+export async function readBatch(
+  connection: Connection,
+  account: string,
+  position?: Json,
+): Promise<Required<Omit<Batch, "restarts">>> {
   const { concealer } = connection;
   const page = await connection.call("read", { account, position });
   if (concealer.finds(page.position)) throw connection.failure("broke the contract: its position holds a secret");
