@@ -36,7 +36,7 @@ async function run({ command, input, typed }: Parsed, invocation: Invocation): P
   // Its cold start counts, so it does not wait for the catalog's schemas as other local commands do.
   if (command.id === "mcp.serve") return (await import("../mcp/start.ts")).startMcp(input, invocation);
   if (command.isLocal) return (await import("./local.ts")).runLocally(command.id, input, invocation);
-  if (command.whenStopped && !(await invocation.client.attach())) return { ok: true, ...command.whenStopped };
+  if (command.whenStopped && !(await invocation.client.isRunning())) return { ok: true, ...command.whenStopped };
   const { id, seconds } = input;
   if (command.id === "operation.wait" && typeof seconds === "number") return invocation.waitFor(String(id), seconds);
   const piped = Object.keys(typed).find((field) => typed[field] === "-");

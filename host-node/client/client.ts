@@ -30,6 +30,7 @@ export class Client {
   readonly #options: ClientOptions;
   #connection?: Connection;
   #connecting?: Promise<Connection>;
+  #hasSuperseded = false;
 
   constructor(options: ClientOptions) {
     this.#options = options;
@@ -70,10 +71,16 @@ export class Client {
       frameBudget: FRAME_BUDGET,
     });
     const welcome = await connection.welcome;
+    this.#hasSuperseded = connection.hasSuperseded;
     if (!welcome) return undefined;
     for (const notice of welcome.notices) onNotice?.(notice);
     this.#connection = connection;
     return connection;
+  }
+
+  /** One that gives way to this newer build counts, so that asking after it cannot leave its mail and replies untended. */
+  async isRunning(): Promise<boolean> {
+    return (await this.attach()) !== undefined || this.#hasSuperseded;
   }
 
   /** Resolves once the daemon has given up the vault, to whether one was running. */
@@ -82,7 +89,7 @@ export class Client {
     const reply = await connection?.send({ entry: "daemon.shutdown" });
     if (typeof reply === "object" && !reply.ok) throw new CounterfoilError(reply.error.code, reply.error.message);
     await connection?.outlast();
-    return connection !== undefined;
+    return connection !== undefined || this.#hasSuperseded;
   }
 
   close(): void {

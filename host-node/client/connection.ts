@@ -18,6 +18,8 @@ export class Connection {
   readonly #closed: Promise<void>;
   /** Undefined if the daemon went away first. */
   readonly welcome: Promise<Welcome | undefined>;
+  /** Whether it went away to make room for this build. */
+  hasSuperseded = false;
   readonly #socket: Socket;
   readonly #waiting = new Map<number, (delivery: Delivery) => void>();
   readonly #silence: NodeJS.Timeout;
@@ -41,6 +43,7 @@ export class Connection {
       const receive = (message: ToClient): void => {
         if ("id" in message) this.#settle(message.id, message.reply);
         else if ("bye" in message) this.#unanswered = "unsent";
+        else if ("superseded" in message) this.hasSuperseded = true;
         else if ("refused" in message) reject(new CounterfoilError(message.refused.code, message.refused.message));
         else {
           clearTimeout(patience);

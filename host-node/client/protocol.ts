@@ -34,8 +34,12 @@ export type Welcome = { publicKey: string; notices: string[] };
 
 export type ToDaemon = (Request & { id: number }) | { cancel: number };
 
-/** `bye` is the last message of a daemon that has stopped, and says that no unanswered call was begun. */
-export type ToClient = { welcome: Welcome } | { refused: Failure } | { id: number; reply: Reply } | { bye: true };
+/**
+ * `superseded` tells a newer build that the daemon is stopping for its sake. `bye` is the last message of a daemon that
+ * has stopped, and says that no unanswered call was begun.
+ */
+export type ToClient =
+  { welcome: Welcome } | { refused: Failure } | { id: number; reply: Reply } | { superseded: true } | { bye: true };
 
 export function encodeFrames(message: object, frameBudget: number): Buffer {
   const text = JSON.stringify(message);

@@ -129,7 +129,10 @@ export class Daemon implements DaemonHost {
   #greet(peer: Peer, hello: Hello): void {
     try {
       const caller = admit(Object(hello), this.#listener.address, this.build);
-      if (caller === "superseded") this.stop();
+      if (caller === "superseded") {
+        send(peer, { superseded: true });
+        this.stop();
+      }
       if (caller === "superseded" || this.#isStopping) return;
       peer.terms = { ...hello, ...caller };
       const notices = caller.actor.role === "operator" ? this.#takeNotices() : [];

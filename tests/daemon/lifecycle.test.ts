@@ -117,6 +117,20 @@ test("a newer build takes over once the old daemon has finished its calls, and a
   expect(await pidOf(client)).not.toBe(pid);
 });
 
+test("a newer build that only asks after the daemon, or stops it, knows that one was running", async () => {
+  const cli = cliOn();
+  const newer = () => {
+    const installation = readInstallation();
+    Object.assign(installation.build, { id: "other", installed: installation.build.installed + 1 });
+    return daemonClient(cli.vault, { installation });
+  };
+  await daemonClient(cli.vault).connect();
+  expect(await newer().isRunning()).toBe(true);
+  await daemonClient(cli.vault).connect();
+  expect(await newer().stopDaemon()).toBe(true);
+  expect(await newer().isRunning()).toBe(false);
+});
+
 test("the handshake binds the credential, the vault and the terms", async () => {
   const cli = cliOn();
   await daemonClient(cli.vault).connect();
