@@ -22,15 +22,16 @@ export type TimelineFilter = StepRange & {
   /** A name, or `operator`. Decisions on that actor's requests are included. */
   actor?: string;
   changesOnly?: boolean;
-  /** Steps that fail this are left out. */
-  only?: (entry: Entry) => boolean;
 };
+
+/** Steps that fail `only` are left out. */
+type Selection = TimelineFilter & { only?: (entry: Entry) => boolean };
 
 /**
  * Streams the events that pass a filter, oldest first. A bad filter throws at once.
  * @example for await (const { kind, text } of timeline(history, { actor: "scout", on: "last tuesday" })) …
  */
-export function timeline(history: History, filter: TimelineFilter = {}, now = Date.now()): AsyncGenerator<AuditEvent> {
+export function timeline(history: History, filter: Selection = {}, now = Date.now()): AsyncGenerator<AuditEvent> {
   for (const path of ["from", "to"] as const) {
     if (!isCount(filter[path] ?? 0)) throw failure("invalid_input", { path, problem: "must be a step's number" });
   }
@@ -52,7 +53,7 @@ export function periodOf({ since, until, on }: TimelineFilter, now: number): Per
   return { start, end };
 }
 
-async function* eventsWithin(history: History, filter: TimelineFilter, period: Period): AsyncGenerator<AuditEvent> {
+async function* eventsWithin(history: History, filter: Selection, period: Period): AsyncGenerator<AuditEvent> {
   const approvers: Approvers = new Map();
   const wanted = filter.actor?.trim().toLowerCase();
   // An agent may have called itself `operator`. The timeline shows it, and finds it, as `agent operator`.
