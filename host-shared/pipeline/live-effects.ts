@@ -129,7 +129,10 @@ export class LiveEffects implements Effects {
   async #record({ digest, summary, url, needsApproval, detail }: Change, effect: number): Promise<RecordedChange> {
     const { action, seed, idempotencyKey } = this.#intent;
     const retry: ChangeDetail = { change: detail, intent: this.#intent, effects: this.#effects };
-    const hash = await this.#keep(this.#world.kernel.canonicalText(JSON.stringify(retry)));
+    // The run's first change shows its intent after a crash. Repeating it for each one that no approval will retry
+    // would let a single run store its payload hundreds of times.
+    const isBare = !url && !needsApproval && this.#effects.some(({ operations }) => operations.length > 0);
+    const hash = await this.#keep(this.#world.kernel.canonical(isBare ? { change: detail } : retry));
     await this.sealed();
     const run = { action, digest: this.#admitted.digest, seed, idempotencyKey };
     const target = { dappId: this.#dappId, origin: url?.origin, path: url?.pathname, needsApproval };

@@ -95,6 +95,22 @@ test.each<any>([{ "a b": vi.fn() }, { a: null }, { a: { mutating: true } }, { a:
   },
 );
 
+test("a run's mutating calls store its payload once between them", async () => {
+  const body = "for (const n of [1, 2, 3]) await ctx.call('work', n)";
+  const vault = await vaultWith({ work: { mutating: true, run() {} } }, body);
+  const from = vault.length;
+  const { receipt } = await vault.run("plugin.run", "a long payload");
+  const details = [];
+  for await (const { input } of vault.log({ from, to: receipt.sequence - 1 }))
+    details.push(JSON.parse(Buffer.from(await vault.blob((input.payload as any).detail)).toString()));
+  expect(details.map(({ change, intent }) => [change.request, intent?.payload])).toEqual([
+    [1, "a long payload"],
+    [2, undefined],
+    [3, undefined],
+  ]);
+  expect((await vault.verify()).ok).toBe(true);
+});
+
 test("a mutating call is durable before it starts, and a crash during it never repeats it", async () => {
   const [path, crashed] = [tempDir(), tempDir()];
   const run = vi.fn((_request, _caller) => cpSync(path, crashed, { recursive: true }));
