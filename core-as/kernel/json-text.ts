@@ -11,7 +11,7 @@ export const BACKSLASH: u8 = 0x5c;
 export const CLOSE_ARRAY: u8 = 0x5d;
 export const OPEN_OBJECT: u8 = 0x7b;
 export const CLOSE_OBJECT: u8 = 0x7d;
-export const LETTER_U: u8 = 0x75;
+const LETTER_U: u8 = 0x75;
 
 const ESCAPE_LETTERS = '"\\bfnrt';
 const ESCAPED = '"\\\b\f\n\r\t';

@@ -287,6 +287,6 @@ export function object(): ObjectBuilder {
 export const ABSENT = new Json(null, 0, 0);
 export const NULL = Json.view(Bytes.of("null"));
 export const TRUE = Json.view(Bytes.of("true"));
-export const FALSE = Json.view(Bytes.of("false"));
+const FALSE = Json.view(Bytes.of("false"));
 export const EMPTY_ARRAY = Json.view(Bytes.of("[]"));
 export const EMPTY_OBJECT = Json.view(Bytes.of("{}"));

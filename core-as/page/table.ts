@@ -1,7 +1,7 @@
 import { mix } from "./texts";
 
 export const ABSENT = -1;
-export const SEVERAL = -2;
+const SEVERAL = -2;
 
 /** A map from hashes to integers in two flat buffers, which can be emptied and used again without allocating. */
 export class Table {

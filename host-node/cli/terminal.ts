@@ -8,7 +8,7 @@ const ERASE_LINE = "\r\x1b[K";
 const BAR_WIDTH = 24;
 const REDRAW_MS = 100;
 
-export function render(display: Display, inColour: boolean): string {
+function render(display: Display, inColour: boolean): string {
   const paint = (text: string, tone: Tone): string => (inColour ? `\x1b[${STYLES[tone]}m${text}\x1b[0m` : text);
   const blocks = display.map((block) => {
     if (typeof block === "string") return printableLines(block);

@@ -1,19 +1,10 @@
 import { once } from "node:events";
-import { userInfo } from "node:os";
 import * as z from "zod/mini";
 import { nothing } from "../../host-shared/catalog/fields.ts";
 import { command } from "../catalog/command.ts";
+import { accountName } from "../cli/account.ts";
 import { atTerminal } from "../cli/input.ts";
 import { print, write } from "../cli/terminal.ts";
-
-/** A container's user may have only a number. */
-function accountName(): string {
-  try {
-    return userInfo().username;
-  } catch {
-    return `uid ${process.getuid?.()}`;
-  }
-}
 
 export const consoleCommand = command({
   id: "console",

@@ -1,6 +1,7 @@
 import { realpath } from "node:fs/promises";
-import { isAbsolute, relative, resolve, sep } from "node:path";
+import { relative, resolve, sep } from "node:path";
 import type { OnLoadResult, Plugin } from "esbuild";
+import { isWithin } from "../is-within.ts";
 import { readText } from "./read-text.ts";
 
 const IMPORTABLE = /\.([cm]?[jt]s|[jt]sx|json|txt)$/i;
@@ -19,7 +20,7 @@ export function confineImports(root: string): Plugin {
 async function load(root: string, path: string): Promise<OnLoadResult | undefined> {
   const isPackage = relative(root, path).split(sep).includes("node_modules");
   // A link in the folder is the dApp's own word, and one in a node_modules above it is the operator's.
-  const allowed = isWithin(root, path) ? isWithin(await realpath(root), await realpath(path)) : isPackage;
+  const allowed = isWithin(path, root) ? isWithin(await realpath(path), await realpath(root)) : isPackage;
   if (!allowed) return refusal(`${path} lies outside the dApp's folder. Copy it in, or install it as a package`);
   if (!IMPORTABLE.test(path)) return refusal(`${path} is not JavaScript, TypeScript, .json or .txt`);
   if (isPackage) return undefined;
@@ -30,8 +31,3 @@ async function load(root: string, path: string): Promise<OnLoadResult | undefine
 }
 
 const refusal = (text: string): OnLoadResult => ({ errors: [{ text }] });
-
-function isWithin(folder: string, path: string): boolean {
-  const route = relative(folder, path);
-  return route.split(sep)[0] !== ".." && !isAbsolute(route);
-}

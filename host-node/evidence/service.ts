@@ -5,6 +5,7 @@ import { Cursors } from "../../host-shared/catalog/cursors.ts";
 import { checkInput } from "../../host-shared/catalog/fields.ts";
 import type { Config } from "../../host-shared/config/config.ts";
 import type { EffectScope, Service, ServiceCall } from "../../host-shared/pipeline/service.ts";
+import { untilAborted } from "../../host-shared/pipeline/until-aborted.ts";
 import type { Json, JsonObject } from "../../host-shared/protocol/json.ts";
 import type { Keyring } from "../../host-shared/secrets/keyring.ts";
 import { GrantedFiles } from "../transport/granted-files.ts";
@@ -72,6 +73,7 @@ export class EvidenceService implements Service {
 
   perform(call: ServiceCall, scope: EffectScope): Promise<Json> {
     if (call.action === "evidence.export") return saveAttachment(this.#archive, this.#files, call, scope);
+    // A rebuild can outlast a deadline. It goes on, so the next call finds it further along.
     return untilAborted(this.#answer(QUERIES[call.action] as Query<Paged>, call, scope.time), scope.signal);
   }
 
@@ -135,12 +137,4 @@ function coverageOf(db: Database, withPages: boolean): JsonObject & { isSound: b
     mailPrunedBefore: mail || undefined,
     pagesPrunedBefore: (withPages && pages) || undefined,
   };
-}
-
-/** A rebuild can outlast a deadline. It goes on, so the next call finds it further along. */
-function untilAborted<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value> {
-  return new Promise((resolve, reject) => {
-    signal.addEventListener("abort", () => reject(signal.reason));
-    work.then(resolve, reject);
-  });
 }

@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { open, rename, rm } from "node:fs/promises";
-import { basename, dirname, join, resolve, sep } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { failure } from "../../host-shared/errors/failure.ts";
 import type { Bytes } from "../../host-shared/protocol/json.ts";
+import { isWithin } from "../is-within.ts";
 import { OWNER_ONLY, syncPath } from "../store/files.ts";
 import { vaultLayout } from "../store/layout.ts";
 
@@ -44,7 +45,7 @@ async function targetOf(path: string): Promise<string> {
 function isPartOfVault(file: string): boolean {
   for (let folder = dirname(file); folder !== dirname(folder); folder = dirname(folder)) {
     const { root: _, ...parts } = vaultLayout(folder);
-    const isInside = Object.values(parts).some((part) => file === part || file.startsWith(part + sep));
+    const isInside = Object.values(parts).some((part) => isWithin(file, part));
     if (isInside && existsSync(parts.log)) return true;
   }
   return false;

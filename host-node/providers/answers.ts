@@ -3,7 +3,7 @@
 import * as z from "zod/mini";
 import { PROVIDER_PROTOCOL } from "./contract.ts";
 
-export const MAX_PAGE = 1000;
+const MAX_PAGE = 1000;
 const MAX_POSITION = 64 << 10;
 const LAST_TIME = 8.64e15;
 

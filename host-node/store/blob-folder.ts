@@ -4,15 +4,13 @@ import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { gunzip, gzip, gzipSync } from "node:zlib";
 import { failure } from "../../host-shared/errors/failure.ts";
-import type { Bytes, Hash } from "../../host-shared/protocol/json.ts";
+import { type Bytes, type Hash, isHash } from "../../host-shared/protocol/json.ts";
 import { readIfPresent, syncPath, writeSynced } from "./files.ts";
 
 const MAX_BLOB = 256 << 20;
 /** Below this, compressing takes less time than handing the work to another thread. */
 const INLINE_BYTES = 16 << 10;
 const REMEMBERED = 4096;
-
-const isHash = (name: string): boolean => /^[0-9a-f]{64}$/.test(name);
 
 /** Blobs as gzip files, at `ab/HASH.gz`. */
 export class BlobFolder {

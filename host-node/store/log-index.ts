@@ -10,7 +10,7 @@ const STRIDE = 64;
 const RECEIPT_END = 256;
 
 export type Position = { sequence: number; offset: number };
-export const LOG_START: Position = { sequence: 0, offset: 0 };
+const LOG_START: Position = { sequence: 0, offset: 0 };
 
 /** Where every 64th entry starts. It is a cache, so each offset is checked against the log before it is used. */
 export class LogIndex {

@@ -6,7 +6,7 @@ import { CounterfoilError } from "../../host-shared/errors/error.ts";
 import type { Entry } from "../../host-shared/protocol/entry.ts";
 import { FRAME_HEADER } from "../../host-shared/protocol/frames.ts";
 import { type Bytes, decodeJson, utf8 } from "../../host-shared/protocol/json.ts";
-import { isSigned } from "../../host-shared/protocol/signature.ts";
+import { hasGoodSignature } from "../../host-shared/protocol/signature.ts";
 import { openVault, type VaultOptions } from "../open-vault.ts";
 import { nodePlatform } from "../platform.ts";
 import { BlobFolder } from "./blob-folder.ts";
@@ -71,7 +71,7 @@ async function soundPrefix(log: LogFile): Promise<Position & { problem?: string 
   const end = { sequence: 0, offset: 0 };
   try {
     for await (const batch of log.entries()) {
-      const signed = await Promise.all(batch.map(hasGoodSignature));
+      const signed = await Promise.all(batch.map(isSignedEntry));
       for (const [i, bytes] of batch.entries()) {
         kernel.apply(bytes);
         if (!signed[i]) return { ...end, problem: "Its signature is not the vault's." };
@@ -86,10 +86,9 @@ async function soundPrefix(log: LogFile): Promise<Position & { problem?: string 
   }
 }
 
-async function hasGoodSignature(bytes: Bytes): Promise<boolean> {
+async function isSignedEntry(bytes: Bytes): Promise<boolean> {
   try {
-    const { publicKey, receiptHash, signature } = decodeJson<Entry>(bytes).receipt;
-    return await isSigned(nodePlatform, publicKey, receiptHash, signature);
+    return await hasGoodSignature(nodePlatform, decodeJson<Entry>(bytes).receipt);
   } catch {
     return false;
   }

@@ -3,6 +3,7 @@ import type { Dispatcher } from "undici";
 import { CounterfoilError } from "../../host-shared/errors/error.ts";
 import { failure } from "../../host-shared/errors/failure.ts";
 import type { Bytes } from "../../host-shared/protocol/json.ts";
+import { withoutFragment } from "../../host-shared/protocol/web-url.ts";
 import { Recent } from "../../host-shared/secrets/recent.ts";
 import type { Hop, HopResponse } from "../../host-shared/web/wire/transport.ts";
 import { networkError } from "./connector.ts";
@@ -44,7 +45,7 @@ export function exchange(dispatcher: Dispatcher, hop: Hop): Promise<HopResponse>
     });
 
     const headers = { ...hop.headers, "accept-encoding": ACCEPT_ENCODING };
-    const path = url.href.slice(url.origin.length).replace(/#.*/s, "");
+    const path = withoutFragment(url.href).slice(url.origin.length);
     dispatcher.dispatch(
       { origin: url.origin, path, method, headers, body: hop.body, idempotent: false, reset: stalling.get(url.origin) },
       {

@@ -1,13 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { constants } from "node:fs";
 import { link, lstat, open, readdir, realpath, rm, writeFile } from "node:fs/promises";
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import type { Config } from "../../host-shared/config/config.ts";
 import { CounterfoilError } from "../../host-shared/errors/error.ts";
 import { failure } from "../../host-shared/errors/failure.ts";
 import type { Bytes } from "../../host-shared/protocol/json.ts";
 import type { FormFile } from "../../host-shared/web/http.ts";
 import type { Files } from "../../host-shared/web/wire/transport.ts";
+import { isWithin } from "../is-within.ts";
 import { tryLock } from "../store/lock.ts";
 
 const MAX_UPLOAD_BYTES = 50_000_000;
@@ -78,11 +79,6 @@ const exists = (path: string): Promise<boolean> =>
 function whereItLeads(path: string): Promise<string> {
   const parent = dirname(path);
   return realpath(path).catch(async () => (parent === path ? path : join(await whereItLeads(parent), basename(path))));
-}
-
-function isWithin(path: string, folder: string): boolean {
-  const rest = relative(folder, path);
-  return !isAbsolute(rest) && rest.split(sep)[0] !== "..";
 }
 
 async function readRegularFile(real: string, path: string): Promise<Bytes> {

@@ -1,10 +1,9 @@
 // What a call to a service says: what was done on a page, what came back, and what the caller was shown.
 
 import { errorOf } from "../errors/failure.ts";
-import { isObject } from "../history/entries.ts";
 import type { History } from "../ports.ts";
 import type { Effect } from "../protocol/entry.ts";
-import type { Json, JsonObject } from "../protocol/json.ts";
+import { isObject, type Json, } from "../protocol/json.ts";
 import type { EventKind, Happening } from "./event.ts";
 import { evidenceEvent, readsEvidence } from "./evidence-events.ts";
 import { type Glimpse, glimpseOf } from "./glimpse.ts";
@@ -18,7 +17,7 @@ const READING = /^web\.|^network\.request$|\.(get|list|read|search|status)$/;
 
 export function messageOf(fault: Loose): string {
   const [code, data] = [at(fault, "code"), at(fault, "data")];
-  return errorOf({ code: word(code), data: isObject(data) ? (data as JsonObject) : {} }).message;
+  return errorOf({ code: word(code), data: isObject(data) ? data : {} }).message;
 }
 
 export function faultEvent(subject: string, code: string, why: string, change: boolean): Happening {

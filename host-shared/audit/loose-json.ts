@@ -1,8 +1,7 @@
 // Payloads and blobs come from callers and from exports, so they are read as if they could have any shape.
 
-import { isHash } from "../history/entries.ts";
 import type { History } from "../ports.ts";
-import { decodeJson, type Json } from "../protocol/json.ts";
+import { decodeJson, isHash, type Json } from "../protocol/json.ts";
 
 export type Loose = Json | undefined;
 

@@ -1,10 +1,11 @@
 // One step in full: what was asked, sent and seen, read from its entry and its blobs.
 
 import { failure } from "../errors/failure.ts";
-import { isCount, readLog } from "../history/entries.ts";
+import { readLog } from "../history/entries.ts";
 import { serviceEffect } from "../pipeline/step.ts";
 import type { History } from "../ports.ts";
 import type { Effect, Entry } from "../protocol/entry.ts";
+import { isCount } from "../protocol/json.ts";
 import { printable } from "../protocol/printable.ts";
 import { describeRequest, type RequestDetail } from "../web/wire/review.ts";
 import { exchangesOf, messageOf, sayAction } from "./effect-events.ts";

@@ -1,10 +1,11 @@
 // A history as plain events. It reads what the entries say; whether they are true is the verifier's question.
 
 import { failure } from "../errors/failure.ts";
-import { isCount, readLog, type StepRange } from "../history/entries.ts";
+import { readLog, type StepRange } from "../history/entries.ts";
 import { serviceEffect } from "../pipeline/step.ts";
 import type { History } from "../ports.ts";
 import type { Entry } from "../protocol/entry.ts";
+import { isCount } from "../protocol/json.ts";
 import { printable } from "../protocol/printable.ts";
 import { maskPlaceholders } from "../secrets/placeholder.ts";
 import { changesAnything, effectEvents, faultEvent, reasonOf } from "./effect-events.ts";

@@ -1,7 +1,6 @@
 import { failure } from "../errors/failure.ts";
-import { isObject } from "../history/entries.ts";
 import type { History } from "../ports.ts";
-import type { JsonObject } from "../protocol/json.ts";
+import { isObject, type JsonObject } from "../protocol/json.ts";
 import type { Vault } from "../vault/vault.ts";
 import type { Cursors } from "./cursors.ts";
 import type { Caller, Context } from "./entry.ts";

@@ -1,6 +1,7 @@
 import { closest, distance } from "fastest-levenshtein";
 import { failure } from "../errors/failure.ts";
 import type { Bound } from "../protocol/bound.ts";
+import { isObject } from "../protocol/json.ts";
 import type { Manifest } from "../protocol/manifest.ts";
 import { strictJson } from "../protocol/strict-json.ts";
 import { compileSchema, type Schema } from "../sandbox/guest/schema.ts";
@@ -26,8 +27,7 @@ const checkType = compileSchema({ enum: ["null", "boolean", "integer", "number",
 function level(properties: Record<string, Schema>, required: string[] = []): (value: unknown, path: string) => Members {
   const check = compileSchema({ type: "object", required, properties });
   return (value, path) => {
-    const isObject = typeof value === "object" && value !== null && !Array.isArray(value);
-    const stray = isObject ? Object.keys(value).find((key) => !Object.hasOwn(properties, key)) : undefined;
+    const stray = isObject(value) ? Object.keys(value).find((key) => !Object.hasOwn(properties, key)) : undefined;
     if (stray !== undefined) throw invalid(`${path}.${stray}`, unknownKey(stray, Object.keys(properties)));
     const found = check(value);
     if (found) throw invalid(path + found.path, found.problem);

@@ -3,18 +3,13 @@
 import { failure } from "../errors/failure.ts";
 import type { History } from "../ports.ts";
 import type { Effect, Entry } from "../protocol/entry.ts";
-import { type Bytes, decodeJson, type Hash, type JsonObject } from "../protocol/json.ts";
+import { type Bytes, decodeJson, type Hash, isCount, isHash, isObject, type JsonObject } from "../protocol/json.ts";
 
 /** Sequences, with both ends included. */
 export type StepRange = { from?: number; to?: number };
 
 /** The last moment that a `Date` can hold. */
 const END_OF_TIME = 8.64e15;
-
-export const isHash = (value: unknown): value is Hash => typeof value === "string" && /^[0-9a-f]{64}$/.test(value);
-export const isCount = (value: unknown): value is number => Number.isSafeInteger(value) && (value as number) >= 0;
-export const isObject = (value: unknown): boolean =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 /** Parses an entry, and checks the types of what readers rely on. Whether it is true is the verifier's question. */
 export function parseEntry(bytes: Bytes): Entry {

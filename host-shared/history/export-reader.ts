@@ -2,9 +2,8 @@ import { CounterfoilError } from "../errors/error.ts";
 import { failure } from "../errors/failure.ts";
 import type { History } from "../ports.ts";
 import { type ByteSource, FRAME_HEADER, readFrames } from "../protocol/frames.ts";
-import { type Bytes, decodeJson, fromUtf8, type Hash } from "../protocol/json.ts";
+import { type Bytes, decodeJson, fromUtf8, type Hash, isCount } from "../protocol/json.ts";
 import { BlobIndex } from "./blob-index.ts";
-import { isCount } from "./entries.ts";
 import { type Contents, INDEX_RECORD, MAGIC, MAGIC_PREFIX, MAX_WITNESS, TRAILER } from "./export-format.ts";
 
 const MAX_CONTENTS = 8 << 20;

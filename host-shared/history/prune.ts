@@ -6,8 +6,8 @@ import type { Pipeline, Ports, Request } from "../pipeline/pipeline.ts";
 import type { Step } from "../pipeline/step.ts";
 import type { History } from "../ports.ts";
 import type { Entry, Receipt } from "../protocol/entry.ts";
-import { fromUtf8, type Hash, type JsonObject, utf8 } from "../protocol/json.ts";
-import { blobsNamedBy, codeNamedBy, isCount, parseEntry, readLog } from "./entries.ts";
+import { fromUtf8, type Hash, isCount, type JsonObject, utf8 } from "../protocol/json.ts";
+import { blobsNamedBy, codeNamedBy, parseEntry, readLog } from "./entries.ts";
 
 /** Members are sorted, so every prune step's entry begins with this. */
 const PRUNE_START = utf8('{"input":{"action":"system.prune"');

@@ -10,7 +10,7 @@ const SIGNATURE_DIGITS = 128;
 /** Waking a signer's threads costs nearly as much as a signature, so under load they are asked for this many at once. */
 const SIGNED_TOGETHER = 16;
 
-export function safeMode(cause: unknown): CounterfoilError {
+function safeMode(cause: unknown): CounterfoilError {
   const reason = (cause instanceof Error ? cause.message : String(cause)).replace(/\.$/, "");
   const isLogSound = cause instanceof CounterfoilError && (cause.retryable || cause.code === "signer_failed");
   const wayOut = isLogSound ? "close it and open it again." : "counterfoil repair";

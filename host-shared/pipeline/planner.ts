@@ -20,7 +20,7 @@ const FIXED: Omit<Invocation, "payload"> = {
 };
 const NO_CALLS = encodeJson({ error: { code: "unsupported", data: { feature: "A call from the planner" } } });
 
-export function shapeOf(value: Json | undefined, depth: number = SHAPE_DEPTH): Shape {
+function shapeOf(value: Json | undefined, depth: number = SHAPE_DEPTH): Shape {
   if (value === null || value === undefined) return "null";
   if (typeof value === "number") return "integer";
   if (typeof value !== "object") return typeof value as "string" | "boolean";

@@ -5,7 +5,7 @@ import { failure } from "../errors/failure.ts";
 import { type Bytes, utf8 } from "./json.ts";
 
 export const FRAME_HEADER = 8;
-export const MAX_FRAME_BODY = 16 << 20;
+const MAX_FRAME_BODY = 16 << 20;
 
 const FIRST_READ = 128 << 10;
 const LARGEST_READ = 1 << 20;

@@ -2,6 +2,7 @@
 // here, before the host's own check. docs/protocol.md states the rule.
 
 import type { Platform } from "../ports.ts";
+import type { Receipt } from "./entry.ts";
 import { fromHex } from "./hex.ts";
 import type { Hash } from "./json.ts";
 
@@ -40,3 +41,6 @@ export async function isSigned(platform: Platform, publicKey: string, hash: Hash
   const wellFormed = startsWithStrongPoint(bytes) && littleEndian(bytes, 32) < GROUP_ORDER;
   return wellFormed && platform.verifyEd25519(publicKey, fromHex(hash), bytes);
 }
+
+export const hasGoodSignature = (platform: Platform, receipt: Receipt): Promise<boolean> =>
+  isSigned(platform, receipt.publicKey, receipt.receiptHash, receipt.signature);

@@ -10,3 +10,5 @@ export function parseWebUrl(typed: string, path: string = "url"): URL {
   if (url?.protocol === "http:" || url?.protocol === "https:") return url;
   throw failure("invalid_input", { path, problem: "must be an http or https address, such as https://example.org/" });
 }
+
+export const withoutFragment = (url: string): string => url.replace(/#.*/s, "");

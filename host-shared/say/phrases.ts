@@ -25,7 +25,7 @@ const QUALIFIER = new Set(
   ),
 );
 
-export function wordsOf(text: string): Word[] {
+function wordsOf(text: string): Word[] {
   return Array.from(text.matchAll(/\S+/g), ({ 0: word, index }) => {
     return { plain: word.toLowerCase(), start: index, end: index + word.length };
   });

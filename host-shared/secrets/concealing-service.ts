@@ -1,6 +1,6 @@
 import { failure } from "../errors/failure.ts";
 import type { EffectScope, Service, ServiceCall } from "../pipeline/service.ts";
-import type { Json, JsonObject } from "../protocol/json.ts";
+import { isObject, type Json, type JsonObject } from "../protocol/json.ts";
 
 export const CONCEALED = "(concealed)";
 
@@ -30,9 +30,6 @@ export function concealingService(queue: string, actions: Record<string, Conceal
     },
   };
 }
-
-export const isObject = (value: Json | undefined): value is JsonObject =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 export function checkFields(given: Json, action: string, fields: string[]): JsonObject {
   if (isObject(given) && Object.keys(given).every((key) => fields.includes(key) || given[key] === undefined))

@@ -1,5 +1,6 @@
 import { errorOf, failure } from "../errors/failure.ts";
 import type { Service, Services } from "../pipeline/service.ts";
+import { untilAborted } from "../pipeline/until-aborted.ts";
 import type { Platform } from "../ports.ts";
 import type { Bound } from "../protocol/bound.ts";
 import { encodeJson, type Json, type JsonObject } from "../protocol/json.ts";
@@ -37,9 +38,11 @@ function serviceOf(platform: Platform, name: string, service: HostService): Serv
         await dispatch({ digest, summary: `${action} call ${callId}`, detail: { kind: "service", callId, request } });
       }
       const caller: ServiceCaller = { actor: { ...actor }, dappId, callId, signal };
+      signal.throwIfAborted();
       // A copy, since the request is still to be recorded.
-      const answer = await untilAborted(signal, () => ask(name, service, structuredClone(request), caller));
-      return copyOf(answer ?? null, "result");
+      const asking = ask(name, service, structuredClone(request), caller);
+      // A function that never settles must not hold up its dApp, or `close`, past the deadline.
+      return copyOf((await untilAborted(asking, signal)) ?? null, "result");
     },
   };
 }
@@ -60,12 +63,3 @@ async function ask(name: string, service: HostService, request: Json, caller: Se
 }
 
 const copyOf = (given: unknown, root?: string): Json => JSON.parse(strictJson(given, ANSWER, root));
-
-/** A function that never settles must not hold up its dApp, or `close`, past the deadline. */
-function untilAborted<Value>(signal: AbortSignal, task: () => Promise<Value>): Promise<Value> {
-  return new Promise((resolve, reject) => {
-    signal.throwIfAborted();
-    signal.addEventListener("abort", () => reject(signal.reason));
-    task().then(resolve, reject);
-  });
-}

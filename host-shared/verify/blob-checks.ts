@@ -1,13 +1,13 @@
 import { CounterfoilError } from "../errors/error.ts";
 import { failure } from "../errors/failure.ts";
-import { blobsNamedBy, codeNamedBy, isHash } from "../history/entries.ts";
+import { blobsNamedBy, codeNamedBy } from "../history/entries.ts";
 import { ExportReader } from "../history/export-reader.ts";
 import type { HistorySource } from "../history/history-file.ts";
 import { addsMail, findPrune, prunedBefore } from "../history/prune.ts";
 import { blobReader, MAX_PARSED, type ReadBlob } from "../pipeline/blobs.ts";
 import type { Platform } from "../ports.ts";
 import type { Entry } from "../protocol/entry.ts";
-import type { Bytes, Hash } from "../protocol/json.ts";
+import { type Bytes, type Hash, isHash } from "../protocol/json.ts";
 import { noteFailure, type Report } from "./report.ts";
 
 const KEPT_BYTES = 32 << 20;

@@ -6,15 +6,12 @@ import { isSignedCheckpoint, parseCheckpoint } from "../history/checkpoint.ts";
 import { parseEntry } from "../history/entries.ts";
 import type { ExportReader } from "../history/export-reader.ts";
 import type { Platform } from "../ports.ts";
-import type { Entry, Receipt } from "../protocol/entry.ts";
+import type { Entry, } from "../protocol/entry.ts";
 import { encodeJson } from "../protocol/json.ts";
-import { isSigned } from "../protocol/signature.ts";
+import { hasGoodSignature } from "../protocol/signature.ts";
 import type { Report } from "./report.ts";
 
 const damaged = (problem: string): Error => failure("export_damaged", { problem });
-
-export const hasGoodSignature = (platform: Platform, receipt: Receipt): Promise<boolean> =>
-  isSigned(platform, receipt.publicKey, receipt.receiptHash, receipt.signature);
 
 /** Puts the kernel where a range starts. Its first step's links then vouch for the receipt and the witness. */
 export async function startRange(platform: Platform, kernel: Kernel, source: ExportReader): Promise<void> {

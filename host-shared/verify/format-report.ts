@@ -1,3 +1,4 @@
+import { count } from "../catalog/wording.ts";
 import type { Json } from "../protocol/json.ts";
 import { printable } from "../protocol/printable.ts";
 import type { Counts, Failure, Level, Report } from "./report.ts";
@@ -32,7 +33,6 @@ export const REASONS: Record<string, string> = {
 };
 
 const number = (value: number): string => value.toLocaleString("en");
-const plural = (value: number, noun: string): string => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 const row = (name: string, text: string): string => `  ${name.padEnd(14)} ${text}`;
 
 /**
@@ -57,7 +57,7 @@ function headline({ failure, source, from, steps, quick, levels }: Report): stri
     const verdict = failure.code === "blob_missing" ? "INCOMPLETE" : "FAILED";
     return failure.step === undefined ? verdict : `${verdict} at step ${failure.step}`;
   }
-  const span = steps === 1 ? `step ${from}` : `${plural(steps, "step")} (${from} to ${from + steps - 1})`;
+  const span = steps === 1 ? `step ${from}` : `${count(steps, "step")} (${from} to ${from + steps - 1})`;
   const isPartial = Object.values(levels).some(({ unchecked }) => Object.keys(unchecked).length > 0);
   const verdict = quick ? "Passed the quick check" : isPartial ? "Verified in part" : "Verified";
   return `${verdict}: ${span} ${SOURCES[source]}`;
@@ -87,7 +87,7 @@ function levelRows({ levels, quick, failure }: Report): string[] {
 function tally({ passed, failed, unchecked }: Counts, noun: string): string {
   const parts = Object.entries(unchecked).map(([why, count]) => `${number(count)} unchecked (${REASONS[why] ?? why})`);
   if (failed > 0) parts.push(`${number(failed)} failed`);
-  return passed === 0 && parts.length === 0 ? `no ${noun}s` : [`${plural(passed, noun)} passed`, ...parts].join(", ");
+  return passed === 0 && parts.length === 0 ? `no ${noun}s` : [`${count(passed, noun)} passed`, ...parts].join(", ");
 }
 
 function pinRows({ publicKey, pinned, source, exportedAt, ok }: Report): string[] {
@@ -100,7 +100,7 @@ function pinRows({ publicKey, pinned, source, exportedAt, ok }: Report): string[
     : pinned.through !== undefined
       ? `pinned through step ${pinned.through}, and not after it`
       : excerpt
-        ? `not pinned: an excerpt from a vault of ${plural(exportedAt + 1, "step")}`
+        ? `not pinned: an excerpt from a vault of ${count(exportedAt + 1, "step")}`
         : "not pinned: only a checkpoint that you hold shows that no steps were cut";
   return [key, row("Length", length)];
 }

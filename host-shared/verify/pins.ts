@@ -1,8 +1,8 @@
 import { failure } from "../errors/failure.ts";
 import { type Checkpoint, isSignedCheckpoint, parseCheckpoint } from "../history/checkpoint.ts";
-import { isHash } from "../history/entries.ts";
 import type { Platform } from "../ports.ts";
 import type { Receipt } from "../protocol/entry.ts";
+import { isHash } from "../protocol/json.ts";
 import { failedBy } from "./difference.ts";
 import { noteFailure, type Report } from "./report.ts";
 

@@ -2,7 +2,7 @@ import { parseEntry } from "../history/entries.ts";
 import type { Platform } from "../ports.ts";
 import type { Entry } from "../protocol/entry.ts";
 import type { Bytes } from "../protocol/json.ts";
-import { hasGoodSignature } from "./export-checks.ts";
+import { hasGoodSignature } from "../protocol/signature.ts";
 
 const BYTES_AHEAD = 256 << 10;
 

@@ -73,6 +73,9 @@ export type Unit = {
   source?: Source;
 };
 
+export const isField = ({ role }: { role: Role }): boolean =>
+  role === "textbox" || role === "checkbox" || role === "radio" || role === "select";
+
 /** The node behind a unit, with the document that holds it, which may be a `srcdoc` frame's. */
 export type Source = { element: Element; document: Document; controls: Controls };
 

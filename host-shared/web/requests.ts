@@ -6,7 +6,7 @@ import { failure } from "../errors/failure.ts";
 import { DEFAULT_BUDGET, MAX_BUDGET } from "./observation/contract.ts";
 
 export const DEFAULT_SESSION = "default";
-export const MAX_ACTIONS = 64;
+const MAX_ACTIONS = 64;
 /** As `state`: whichever state the session is in. For people at a prompt, who have just looked. */
 export const LATEST_STATE = "latest";
 

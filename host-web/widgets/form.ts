@@ -1,6 +1,6 @@
-import type { Json, JsonObject } from "../../host-shared/protocol/json.ts";
+import { isObject, type Json, type JsonObject } from "../../host-shared/protocol/json.ts";
 import { type Child, h } from "../ui/dom.ts";
-import { arrayOf, isRecord, labelOf, lineOf } from "./values.ts";
+import { arrayOf, labelOf, lineOf } from "./values.ts";
 import { nothing } from "./views.ts";
 
 /** What a form asks for. Drawing a form runs nothing: its host decides whether to. */
@@ -47,7 +47,7 @@ export function form({ action, inputs }: Record<string, unknown>, issue: (intent
   // Controls get no `name`: one called `submit` or `parentNode` would shadow that member of its form.
   const fields = arrayOf(inputs)
     .slice(0, MAX_INPUTS)
-    .filter(isRecord)
+    .filter(isObject)
     .flatMap((input) => {
       const { name, required } = input;
       return typeof name === "string" ? { name, ...fieldFor(input, required === true) } : [];

@@ -1,10 +1,11 @@
 import type { Step } from "../../host-shared/pipeline/step.ts";
+import { isObject } from "../../host-shared/protocol/json.ts";
 import type { Region } from "../../host-shared/protocol/widgets.ts";
 import { type Child, fill, h } from "../ui/dom.ts";
 import { chart } from "./chart.ts";
 import { type FormIntent, form } from "./form.ts";
 import { adoptStyles } from "./styles.ts";
-import { arrayOf, isRecord, lineOf, member, valueAt } from "./values.ts";
+import { arrayOf, lineOf, member, valueAt } from "./values.ts";
 import { card, list, panel, type Shown, table, timeline } from "./views.ts";
 
 export type { FormIntent };
@@ -51,7 +52,7 @@ export function render(
   const widgetsIn = (name: Region): Record<string, unknown>[] =>
     arrayOf(member(layout?.regions, name))
       .map((index) => typeof index === "number" && arrayOf(widgets)[index])
-      .filter(isRecord);
+      .filter(isObject);
 
   const regions = REGIONS.map((name) => region(name, widgetsIn(name)));
   const screen = regions.some(Boolean) ? regions : region("workspace", [{ type: "panel", source: "" }]);

@@ -1,5 +1,6 @@
 // Reading a result, which may have any shape or size, and wording it the same way in every locale and zone.
 
+import { isObject } from "../../host-shared/protocol/json.ts";
 import { printable, printableLines } from "../../host-shared/protocol/printable.ts";
 
 const MAX_FIELDS = 16;
@@ -8,9 +9,6 @@ const MAX_DEPTH = 16;
 const TIME_FIELD = /^(time|timestamp|date|at|when|expires)$|[a-z](At|Time|_at|_time)$/;
 /** 1973 to 9999 in milliseconds. A smaller number is more likely a duration or a count of seconds. */
 const TIMES = { from: 1e11, to: 253_402_300_799_999 };
-
-export const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 export const arrayOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
@@ -31,7 +29,7 @@ export const itemsOf = (value: unknown): unknown[] =>
 /** The fields that a widget names, or else all of a sample's. Keys are sorted, as they are in the log. */
 export function fieldsOf(named: unknown, sample: unknown): string[] {
   const fields = arrayOf(named).filter((field) => typeof field === "string");
-  return (fields.length === 0 && isRecord(sample) ? Object.keys(sample).sort() : fields).slice(0, MAX_FIELDS);
+  return (fields.length === 0 && isObject(sample) ? Object.keys(sample).sort() : fields).slice(0, MAX_FIELDS);
 }
 
 export const cut = (text: string, limit: number): string =>

@@ -1,7 +1,8 @@
 // The widgets that show text: card, table, list, timeline and panel.
 
+import { isObject } from "../../host-shared/protocol/json.ts";
 import { type Child, h } from "../ui/dom.ts";
-import { fieldsOf, isRecord, itemsOf, jsonOf, labelOf, member, textOf } from "./values.ts";
+import { fieldsOf, itemsOf, jsonOf, labelOf, member, textOf } from "./values.ts";
 
 /** A widget's title and fields, and the part of the result that it points to. */
 export type Shown = { title: string; fields: unknown; value: unknown };
@@ -60,12 +61,12 @@ function pairs(item: unknown, fields: string[], style: string): Child {
 
 /** The first field leads, and the others follow it in small print. */
 function summary(item: unknown, [lead, ...rest]: string[]): Child {
-  if (!isRecord(item)) return valueView(item);
+  if (!isObject(item)) return valueView(item);
   return [lead !== undefined && h("div", {}, valueView(member(item, lead), lead)), pairs(item, rest, "cf-aside")];
 }
 
 export function card({ fields, value }: Shown): Child {
-  if (!isRecord(value)) return h("p", { class: "cf-figure" }, valueView(value));
+  if (!isObject(value)) return h("p", { class: "cf-figure" }, valueView(value));
   return pairs(value, fieldsOf(fields, value), "cf-pairs") || nothing();
 }
 
@@ -76,7 +77,7 @@ export function table(shown: Shown): Child {
   const columns = fields.map((field) => ({ field, class: typeof member(items[0], field) === "number" && "cf-number" }));
   const head = columns.map(({ field, ...style }) => h("th", { scope: "col", ...style }, labelOf(field)));
   const cells = (item: unknown): Child =>
-    isRecord(item)
+    isObject(item)
       ? columns.map(({ field, ...style }) => h("td", style, valueView(member(item, field), field)))
       : h("td", { colspan: fields.length }, valueView(item));
   const body = h("tbody");
@@ -102,7 +103,7 @@ export function timeline({ fields, value }: Shown): Child {
 }
 
 export function panel({ value = null }: Shown): Child {
-  if (value === null || (isRecord(value) && Object.keys(value).length === 0)) return h("p", {}, "Done.");
+  if (value === null || (isObject(value) && Object.keys(value).length === 0)) return h("p", {}, "Done.");
   const text = (limit: number): string => textOf(typeof value === "string" ? value : jsonOf(value, limit, "  "), limit);
   return h("pre", {}, expandable(text, PANEL_CHARACTERS));
 }

@@ -1,4 +1,3 @@
-import { userInfo } from "node:os";
 import * as z from "zod/mini";
 import { decided, type Review, showReview } from "../../../host-shared/catalog/entries/approvals.ts";
 import type { Reply } from "../../../host-shared/catalog/envelope.ts";
@@ -6,6 +5,7 @@ import { described, optional } from "../../../host-shared/catalog/fields.ts";
 import { CounterfoilError } from "../../../host-shared/errors/error.ts";
 import { failure } from "../../../host-shared/errors/failure.ts";
 import { shellWord } from "../../../host-shared/errors/kernel.ts";
+import { accountName } from "../../cli/account.ts";
 import { atTerminal, prompt } from "../../cli/input.ts";
 import type { Invocation } from "../../cli/invocation.ts";
 import { print } from "../../cli/terminal.ts";
@@ -18,15 +18,6 @@ export const deciding = {
   replay: "never",
   trust: "untrusted",
 } as const;
-
-/** The account's name, which no variable can change. A container's user may have only a number. */
-function accountName(): string {
-  try {
-    return userInfo().username;
-  } catch {
-    return `uid ${process.getuid?.()}`;
-  }
-}
 
 export async function decideAtTerminal(
   decision: "approve" | "reject",

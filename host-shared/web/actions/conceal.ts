@@ -1,7 +1,6 @@
 // What must stay out of the log is swapped before the kernel sees a request, however wrong that request is.
 
-import type { Json, JsonObject } from "../../protocol/json.ts";
-import { isObject } from "../../secrets/concealing-service.ts";
+import { isObject, type Json, type JsonObject } from "../../protocol/json.ts";
 import { isHandle } from "../../secrets/placeholder.ts";
 import { type Action, type ActRequest, VERBS } from "../requests.ts";
 import { percentDecoded } from "../wire/percent-decoded.ts";

@@ -1,6 +1,6 @@
 import type { Element } from "../dom.ts";
 import { isControl } from "../forms/control-types.ts";
-import type { Role, Source, Unit, UnitAction, UnitState, Zone } from "../page.ts";
+import { isField, type Role, type Source, type Unit, type UnitAction, type UnitState, type Zone } from "../page.ts";
 
 export const NONE: readonly never[] = Object.freeze([]);
 
@@ -51,9 +51,6 @@ export class Draft {
     return this;
   }
 }
-
-export const isField = ({ role }: Draft | Unit): boolean =>
-  role === "textbox" || role === "checkbox" || role === "radio" || role === "select";
 
 /** Numbers a tree of drafts in reading order, and turns their relationships into indexes. */
 export function unitsOf(page: Draft): Unit[] {

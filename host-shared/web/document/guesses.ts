@@ -1,7 +1,8 @@
 // Names for the controls and links that a page left unnamed.
 
 import { attribute, type Element, isText } from "../dom.ts";
-import { type Draft, isField } from "./draft.ts";
+import { isField } from "../page.ts";
+import type { Draft } from "./draft.ts";
 import { setOf } from "./markup.ts";
 import { clip, SHORT_NAME, tidy } from "./text.ts";
 

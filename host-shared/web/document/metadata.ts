@@ -2,8 +2,7 @@
 
 import { attribute, type Document, type Element, hasAttribute, lastIndexIn, textContent, withTag } from "../dom.ts";
 import { isReferrerPolicy } from "../forms/referrer.ts";
-import type { Page, Unit } from "../page.ts";
-import { isField } from "./draft.ts";
+import { isField, type Page, type Unit } from "../page.ts";
 import { clip, tidy } from "./text.ts";
 
 const LEGACY_POLICIES = new Map([

@@ -1,6 +1,7 @@
 // How a container and its content come down to the fewest units that lose nothing.
 
-import { type Draft, isField } from "./draft.ts";
+import { isField } from "../page.ts";
+import type { Draft } from "./draft.ts";
 import { nameByAddress, nameByMarkup } from "./guesses.ts";
 
 /** A heading keeps its accessible name, into which its links point. One that holds more keeps only its opening text. */

@@ -1,8 +1,6 @@
-export { loadCharset } from "./charset.ts";
 export { createControls } from "./control-state.ts";
 export type { Controls } from "./controls.ts";
 export { encodeSubmission } from "./encode.ts";
 export { linkRequest, staysOnPage } from "./link.ts";
-export { optionLabel } from "./options.ts";
 export { referrerHeaders } from "./referrer.ts";
-export { activate, type Outcome, pressEnter, type SubmitContext } from "./submit.ts";
+export { activate, type Outcome, pressEnter } from "./submit.ts";

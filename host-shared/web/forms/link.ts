@@ -1,6 +1,7 @@
 // Following a hyperlink (HTML §4.6.4), and what a form's navigation shares with it.
 
 import { failure } from "../../errors/failure.ts";
+import { withoutFragment } from "../../protocol/web-url.ts";
 import { attribute, type Element, type Document as Tree } from "../dom.ts";
 import type { WebRequest } from "../http.ts";
 import type { Source } from "../page.ts";
@@ -21,7 +22,7 @@ export async function destinationOf(reference: string, tree: Tree): Promise<URL>
 
 /** Whether a browser would only scroll, and send nothing (§7.4.2.3.3, fragment navigations). */
 export const staysOnPage = (url: string, pageUrl: string): boolean =>
-  url.includes("#") && url.split("#", 1)[0] === pageUrl.split("#", 1)[0];
+  url.includes("#") && withoutFragment(url) === withoutFragment(pageUrl);
 
 export const hidesReferrer = (element: Element): boolean =>
   /(^|[\t\n\f\r ])noreferrer($|[\t\n\f\r ])/.test(keyword(element, "rel") ?? "");

@@ -5,7 +5,7 @@ import { keyword } from "./control-types.ts";
 
 const DAY = 86_400_000;
 
-export function parseNumber(text: string): number | undefined {
+function parseNumber(text: string): number | undefined {
   const number = /^-?(?:\d+(?:\.\d+|\.(?=e))?|\.\d+)(?:e[+-]?\d+)?$/i.test(text) ? Number(text) : Number.NaN;
   return Number.isFinite(number) ? number : undefined;
 }

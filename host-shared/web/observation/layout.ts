@@ -1,9 +1,9 @@
 // Groups units into blocks: what is priced, ranked and shown as a whole.
 
-import type { Unit } from "../page.ts";
+import { isField, type Unit } from "../page.ts";
 import type { BlockKind } from "./core.ts";
 import type { View } from "./encoder.ts";
-import { isField, unitAt } from "./snapshot.ts";
+import { unitAt } from "./snapshot.ts";
 
 /** A part of a unit's name, description and value, as offsets into the three laid end to end. */
 export type Window = readonly [from: number, to: number];

@@ -1,4 +1,5 @@
 import { failure } from "../../errors/failure.ts";
+import { withoutFragment } from "../../protocol/web-url.ts";
 import type { Page, Unit } from "../page.ts";
 
 import {
@@ -212,5 +213,3 @@ export class Observer {
     if (this.#cursors.size > RETAINED.cursors) this.#cursors.delete(this.#cursors.keys().next().value as string);
   }
 }
-
-const withoutFragment = (url: string): string => url.replace(/#.*/s, "");

@@ -1,4 +1,4 @@
-import type { Page, Unit } from "../page.ts";
+import { isField, type Page, type Unit } from "../page.ts";
 import type { Cause } from "./contract.ts";
 import { type Nature, type PageCore, packTexts } from "./core.ts";
 
@@ -75,9 +75,6 @@ function natureOf(unit: Unit): Nature {
   if (unit.role === "form" || unit.role === "region") return "group";
   return isControl(unit) || unit.role === "option" ? "active" : "passive";
 }
-
-export const isField = ({ role }: Unit): boolean =>
-  role === "textbox" || role === "checkbox" || role === "radio" || role === "select";
 
 export const isControl = (unit: Unit): boolean => unit.role === "link" || unit.role === "button" || isField(unit);
 

@@ -3,9 +3,8 @@
 import type { BatchOutcome } from "../../errors/actions.ts";
 import { CounterfoilError } from "../../errors/error.ts";
 import { errorOf, failure } from "../../errors/failure.ts";
-import type { Json } from "../../protocol/json.ts";
+import { isObject, type Json } from "../../protocol/json.ts";
 import { parseWebUrl } from "../../protocol/web-url.ts";
-import { isObject } from "../../secrets/concealing-service.ts";
 import { isHandle } from "../../secrets/placeholder.ts";
 import { Batch, type Failure, type Note, type Surroundings } from "../actions/batch.ts";
 import { isPassword, type Planned, planAfterLoad, planBatch } from "../actions/plan.ts";

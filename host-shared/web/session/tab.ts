@@ -1,6 +1,7 @@
 // A page and the way back from it. A tab never changes, so a failed step simply keeps the one that it had.
 
 import { failure } from "../../errors/failure.ts";
+import { withoutFragment } from "../../protocol/web-url.ts";
 import { readPage } from "../document/index.ts";
 import { referrerHeaders } from "../forms/index.ts";
 import type { WebRequest, WebResponse } from "../http.ts";
@@ -22,7 +23,6 @@ export type Tab = { page: Page; visits: readonly Visit[] };
 export type Fetch = (request: WebRequest) => Promise<WebResponse>;
 
 export const addressed = (url: string): WebRequest => ({ method: "GET", url, headers: {} });
-const withoutFragment = (url: string): string => url.split("#", 1)[0] as string;
 
 /** Reads a response and follows its refreshes. The page that they end at comes after those visits. */
 export async function arrive(first: WebResponse, earlier: readonly Visit[], fetch: Fetch): Promise<Tab> {

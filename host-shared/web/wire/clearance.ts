@@ -1,6 +1,7 @@
 import { failure } from "../../errors/failure.ts";
 import { fromUtf8 } from "../../protocol/json.ts";
 import { printable } from "../../protocol/printable.ts";
+import { withoutFragment } from "../../protocol/web-url.ts";
 import { maskPlaceholders } from "../../secrets/placeholder.ts";
 import type { Restored } from "../../secrets/restore.ts";
 import type { WebRequest } from "../http.ts";
@@ -98,7 +99,7 @@ export class Clearance {
       changes: form ? this.#purpose.changes : [],
       text: text?.includes("\ufffd") ? undefined : text,
     };
-    const line = printable(`${method} ${maskPlaceholders(request.url.replace(/#.*/s, ""))}`);
+    const line = printable(`${method} ${maskPlaceholders(withoutFragment(request.url))}`);
     const summary = line.length > MAX_SUMMARY ? `${line.slice(0, MAX_SUMMARY)}…` : line;
     // The path is recorded, so it is the one with placeholders.
     const place = Object.assign(new URL(url.origin), { pathname: new URL(request.url).pathname });

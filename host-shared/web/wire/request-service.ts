@@ -1,9 +1,9 @@
 import { toBase64 } from "@exodus/bytes/base64.js";
 import { failure } from "../../errors/failure.ts";
 import type { Service } from "../../pipeline/service.ts";
-import { type Bytes, type Json, type JsonObject, utf8 } from "../../protocol/json.ts";
+import { type Bytes, isObject, type Json, type JsonObject, utf8 } from "../../protocol/json.ts";
 import { parseWebUrl } from "../../protocol/web-url.ts";
-import { CONCEALED, checkFields, isObject } from "../../secrets/concealing-service.ts";
+import { CONCEALED, checkFields } from "../../secrets/concealing-service.ts";
 import type { WebRequest, WebResponse } from "../http.ts";
 import { HEADER_NAME, isCredentialHeader, isWiresOwnHeader } from "./headers.ts";
 import type { Network } from "./network.ts";

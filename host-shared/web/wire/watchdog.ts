@@ -1,4 +1,5 @@
 import { failure } from "../../errors/failure.ts";
+import { untilAborted } from "../../pipeline/until-aborted.ts";
 import type { WebRequest } from "../http.ts";
 
 /** A signal that fires with the effect's own, or when a request has had its time. */
@@ -34,13 +35,7 @@ export class Watchdog {
 
   /** For work that takes no signal, such as resolving a name. */
   race<Value>(work: Promise<Value>): Promise<Value> {
-    const { signal } = this;
-    return new Promise((resolve, reject) => {
-      const abort = (): void => reject(signal.reason);
-      if (signal.aborted) abort();
-      signal.addEventListener("abort", abort);
-      work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
-    });
+    return untilAborted(work, this.signal);
   }
 
   stop(): void {
