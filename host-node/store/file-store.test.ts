@@ -51,7 +51,8 @@ describe("opening", () => {
     const [path, link] = [tempDir(), join(tempDir(), "link")];
     fs.symlinkSync(path, link);
     const vault = await open(path);
-    await expect(openVault({ path: link })).rejects.toMatchObject({ code: "vault_busy" });
+    const message = expect.stringMatching(/: counterfoil daemon stop --vault \/\S+$/);
+    await expect(openVault({ path: link })).rejects.toMatchObject({ code: "vault_busy", message });
     await vault.close();
     expect((await open(link)).publicKey).toBe(vault.publicKey);
   });

@@ -3,7 +3,7 @@
 import { errorOf } from "../errors/failure.ts";
 import type { History } from "../ports.ts";
 import type { Effect } from "../protocol/entry.ts";
-import { isObject, type Json, } from "../protocol/json.ts";
+import { isObject, type Json } from "../protocol/json.ts";
 import type { EventKind, Happening } from "./event.ts";
 import { evidenceEvent, readsEvidence } from "./evidence-events.ts";
 import { type Glimpse, glimpseOf } from "./glimpse.ts";

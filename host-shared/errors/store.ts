@@ -1,11 +1,12 @@
 import type { Explanations } from "./error.ts";
+import { shellWord } from "./kernel.ts";
 
 export const storeErrors = {
   /** `torn` means that no whole entry follows. */
   log_damaged: ({ offset, incomplete }: { offset: number; incomplete: boolean; torn?: boolean; sequence?: number }) =>
     `The log ${incomplete ? "ends inside the frame" : "has a damaged frame"} at byte ${offset}.`,
   vault_busy: ({ vault }: { vault: string; retryable: boolean }) =>
-    `Another writer holds ${vault}. Close it there, or if that is the daemon: counterfoil daemon stop`,
+    `Another writer holds ${vault}. Close it there, or if that is the daemon: counterfoil daemon stop --vault ${shellWord(vault)}`,
   vault_lost: ({ vault }: { vault: string; retryable: boolean }) =>
     `The database no longer has this process as the writer of ${JSON.stringify(vault)}, and refused its write.`,
   import_unfinished: ({ vault }: { vault: string }) =>

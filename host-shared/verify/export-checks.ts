@@ -6,7 +6,7 @@ import { isSignedCheckpoint, parseCheckpoint } from "../history/checkpoint.ts";
 import { parseEntry } from "../history/entries.ts";
 import type { ExportReader } from "../history/export-reader.ts";
 import type { Platform } from "../ports.ts";
-import type { Entry, } from "../protocol/entry.ts";
+import type { Entry } from "../protocol/entry.ts";
 import { encodeJson } from "../protocol/json.ts";
 import { hasGoodSignature } from "../protocol/signature.ts";
 import type { Report } from "./report.ts";

@@ -14,7 +14,7 @@ it("shows the changed part of a long field first, and lets no text pose as a lin
   const request = { method: "POST", url: "https://example.org/save", headers: {}, form };
   const changes = [
     { label: "Staff\nstatus", from: "off", to: "on" },
-    { label: "Text", from, to },
+    { label: "Text:", from, to },
   ];
   const [before, after] = ["a".repeat(29), "z".repeat(30)];
   expect(describeRequest({ kind: "http", reason: "change", request, changes }).split("\n")).toEqual([

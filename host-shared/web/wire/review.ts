@@ -59,7 +59,7 @@ function describeChange({ label, ...change }: FieldChange): string {
   const [before, after] = [Math.max(0, start - CONTEXT), Math.max(0, end - CONTEXT)];
   const part = (text: string): string =>
     (before ? "…" : "") + text.slice(before, text.length - after) + (after ? "…" : "");
-  return `${label}: ${shown(part(from))} -> ${shown(part(to))}`;
+  return `${label.replace(/\s?[:：]$/, "")}: ${shown(part(from))} -> ${shown(part(to))}`;
 }
 
 function describeEntry({ name, value, was }: SealedEntry, changes: FieldChange[]): string {
