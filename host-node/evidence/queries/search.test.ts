@@ -174,3 +174,10 @@ test.each([150, 400, 2000])("every answer keeps within a budget of %i, whatever 
 test("a word that is repeated, in any spelling, is ranked once", () => {
   expect(matchOf(termsOf('The the, THÉ! "the" the* tea'))).toBe('"the" "the"* "tea"');
 });
+
+test("a query has at most three prefixes", async () => {
+  const vault = await corpus();
+  expect((await ask(vault, "search", { query: "p* n* i* P* or" })).results).toHaveLength(1);
+  for (const name of ["search", "resolve"])
+    await expect(ask(vault, name, { query: "p* n* i* o*" })).rejects.toMatchObject({ code: "limit_exceeded" });
+});

@@ -1,5 +1,6 @@
 // A query as people type it. Nothing in it is FTS5 syntax: it is taken apart into words, and put together again.
 
+import { failure } from "../../../host-shared/errors/failure.ts";
 import { fold, WORD_CHARACTERS, wordsOf } from "../words.ts";
 import { wholeAt } from "./views.ts";
 
@@ -11,6 +12,8 @@ const TERM = /(?:["“„][^"“”„]*["“”]|[^\s"“”„()、。，；]+
 const MAX_TERMS = 12;
 const MAX_WORDS = 50;
 const MAX_OCCURRENCES = 20;
+/** A prefix merges the lists of all the words that begin so, and other calls wait meanwhile. */
+const MAX_PREFIXES = 3;
 
 /** Each once, however it was spelt: ranking takes time by the square of the terms that match a message. */
 export function termsOf(query: string): Term[] {
@@ -19,7 +22,9 @@ export function termsOf(query: string): Term[] {
     const term = { words: wordsOf(typed), isPrefix: typed.endsWith("*") };
     if (term.words.length > 0) terms.set(matchOf([term]), term);
   }
-  return [...terms.values()];
+  const distinct = [...terms.values()];
+  if (distinct.filter(({ isPrefix }) => isPrefix).length <= MAX_PREFIXES) return distinct;
+  throw failure("limit_exceeded", { what: "The query", limit: MAX_PREFIXES, unit: "words that end in *" });
 }
 
 export const matchOf = (terms: Term[]): string =>
