@@ -131,3 +131,29 @@ test.each([
     expect(countTokens(sent), sent).toBeLessThan(100);
   }
 });
+
+test("a JSON diff anchors only on refs that the agent has been given", () => {
+  const request = fc.record({
+    format: fc.constantFrom("text" as const, "json" as const),
+    budget: fc.constantFrom(120, 400, MAX_BUDGET),
+    goal: fc.constantFrom("", "gamma"),
+  });
+  fc.assert(
+    fc.property(parts, part, fc.nat(), request, fc.boolean(), (before, fresh, at, first, rotates) => {
+      const observer = observerOf(read(before.join("")));
+      const seen = observer.observe(first) as Entry;
+      const given = new Set(seen.text?.match(/(?<=\[)e\d+/g) ?? seen.units?.map(({ ref }: Entry) => ref));
+      const after = rotates ? [...before.slice(1), before[0]] : [...before];
+      after.splice(at % (after.length + 1), 0, fresh);
+      observer.show(read(after.join("")), "reload");
+      for (let diff = observer.json({ since: "s1", budget: 400 }); !diff.reset; ) {
+        for (const { ref } of diff.units as Entry[]) given.add(ref);
+        for (const { after, refs } of (diff.order ?? []) as Entry[])
+          for (const ref of [after, ...refs]) expect(given).toContain(ref);
+        if (!diff.cursor) break;
+        diff = observer.json({ cursor: diff.cursor, budget: 400 });
+      }
+    }),
+    { numRuns: 300 },
+  );
+});

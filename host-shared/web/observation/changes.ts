@@ -22,7 +22,7 @@ const MENTION_LENGTH = 32;
 /** The most tokens that the echo of an edit spends on each text. The agent has just written the value. */
 const ECHO_TOKENS = { name: 12, description: 6, value: 14 };
 
-export function changesBetween(core: PageCore, base: Snapshot, target: Snapshot): Changes {
+export function changesBetween(core: PageCore, base: Snapshot, target: Snapshot, needsRefs: boolean): Changes {
   const isEdit = base.ids === target.ids;
   const before = (index: number): Unit => base.told[index] ?? unitAt(base.page.units, index);
   const { units } = target.page;
@@ -40,7 +40,7 @@ export function changesBetween(core: PageCore, base: Snapshot, target: Snapshot)
     ),
   );
 
-  const known = knownIn(base, target);
+  const known = knownIn(base, target).map((isKnown, index) => (needsRefs && !target.refs[index] ? 0 : isKnown));
   const marks = new Map<number, Mark>();
   for (const index of changes.added) marks.set(index, { change: "added" });
   for (const at of changes.updated) {

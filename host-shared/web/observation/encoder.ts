@@ -50,6 +50,8 @@ export interface Encoder {
   readonly grain: number;
   /** Whether it says which options are selected, besides their select's value. */
   readonly echoesOptions: boolean;
+  /** Whether it can speak of a unit by its ref alone. Text shows most units without one. */
+  readonly needsRefs: boolean;
   /** What one block adds to a reply. */
   sample(block: Block, view: View, refOf: RefOf): string;
   encode(frame: Frame, blocks: readonly Block[], view: View, refOf: RefOf): Observation;

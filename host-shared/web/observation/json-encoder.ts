@@ -9,6 +9,7 @@ import { unitAt } from "./snapshot.ts";
 export const jsonEncoder: Encoder = {
   grain: 320,
   echoesOptions: true,
+  needsRefs: true,
   // Between units, `"},{"` is one token.
   sample: (block, view, refOf) => JSON.stringify(entriesOf([block], view, refOf)).slice(3, -1),
 

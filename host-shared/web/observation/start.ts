@@ -37,12 +37,14 @@ export function startInFull(scope: Scope, reset?: ResetReason, changed?: Reading
 export function startSince(base: Snapshot, scope: Scope, budget: number): Start {
   const { current, structure, from, goal, blank, means } = scope;
   const { units, status, url } = current.page;
-  const changes = changesBetween(means.core, base, current);
+  const changes = changesBetween(means.core, base, current, means.encoder.needsRefs);
   const { marks, known, moved, removed, isEdit } = changes;
   // After a submit, a goal wants the next controls as well as the news.
   if (current.cause === "navigation" && goal && !isEdit) return startInFull(scope, "navigation", marks);
 
-  const page = marks.delete(0) || url !== base.page.url ? pageOf(scope) : undefined;
+  // What comes first is placed after the page, so that must be known.
+  const lacksAnchor = means.encoder.needsRefs && !known[0];
+  const page = marks.delete(0) || lacksAnchor || url !== base.page.url ? pageOf(scope) : undefined;
   const to = scopeEnd(units, structure, from);
   for (const index of marks.keys()) if (index < from || index >= to) marks.delete(index);
   const frame = { ...blank, since: base.state, page, removed, placements: placementsOf(moved, known) };

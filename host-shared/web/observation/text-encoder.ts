@@ -14,6 +14,7 @@ const MOST_EMPTY_CELLS = 8;
 export const textEncoder: Encoder = {
   grain: 110,
   echoesOptions: false,
+  needsRefs: false,
   sample: (block, view, refOf) => new Printer(view, refOf).print([block]),
 
   encode(frame, blocks, view, refOf): TextObservation {
