@@ -282,6 +282,45 @@ test("an approval whose use repair sets aside cannot be used again", async () =>
   expect(sent).toBe(1);
 });
 
+test.each([
+  ["an earlier step", 0],
+  ["its write-ahead", 1],
+  ["its own entry", 2],
+])("a change is not sent again under its key after damage to %s", async (_, damaged) => {
+  const path = tempDir();
+  let sent = 0;
+  const openShop = () =>
+    vaultWithService(
+      async (_, scope) => {
+        await scope.dispatch({ digest: "0".repeat(64), summary: "POST", detail: {} });
+        return ++sent;
+      },
+      { store: fileStore(path) },
+    );
+  const options = { actor: "scout", idempotencyKey: "order-7" };
+  const vault = await openShop();
+  let offset = fs.statSync(logOf(path)).size;
+  await vault.run("notes.add", { text: "a" }, { idempotencyKey: "note" });
+  await vault.run("network.request", {}, options);
+  await vault.run("notes.list");
+  await vault.close();
+  const log = fs.readFileSync(logOf(path));
+  for (let frame = 0; frame < damaged; frame++) offset += 8 + log.readUInt32BE(offset);
+  fs.writeFileSync(logOf(path), log.fill(0, offset + 20, offset + 21));
+
+  await repairVault(path);
+  const repaired = await openShop();
+  await expect(repaired.run("network.request", {}, options)).rejects.toMatchObject({ code: "outcome_unknown" });
+  await expect(repaired.run("network.request", { n: 1 }, options)).rejects.toMatchObject({
+    code: "idempotency_conflict",
+  });
+  expect(sent).toBe(1);
+  // A write that was forgotten must be able to happen again.
+  await repaired.run("notes.add", { text: "a" }, { idempotencyKey: "note" });
+  expect((await repaired.run<any>("notes.list")).result.notes).toHaveLength(1);
+  expect((await repaired.verify()).ok).toBe(true);
+});
+
 test("repair does not hand back what the steps that it sets aside had taken away", async () => {
   const path = tempDir();
   const vault = await open(path);

@@ -16,6 +16,9 @@ import type { LogFile } from "./log-file.ts";
 import type { Position } from "./log-index.ts";
 import { keepRestrictions } from "./set-aside.ts";
 
+const UNSIGNED =
+  "The vault takes no steps here, so the revokes, used approvals and idempotency keys that were set aside no longer hold.";
+
 export type Repair = {
   /** The number of sound steps that the vault goes on from. */
   kept: number;
@@ -54,7 +57,7 @@ export async function repairVault(path: string, options: Omit<VaultOptions, "pat
       const { path: file, bytes } = repair.setAside;
       await vault.run("system.note", { kind: "repair", kept: repair.kept, setAside: basename(file), bytes });
       repair.notices.push(...(await keepRestrictions(vault, file)));
-    }
+    } else if (repair.setAside) repair.notices.push(UNSIGNED);
   } finally {
     await vault.close();
   }

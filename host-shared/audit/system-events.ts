@@ -79,6 +79,7 @@ const RULES = new Map<string, [EventKind, (said: Said) => string]>([
       ({ result }) => `step ${word(at(result, "operation"))} as ${word(at(result, "status"))}: ${summaryOf(result)}`,
     ],
   ],
+  ["system.reserve", ["settled", ({ result }) => `a step that was set aside as unknown: ${summaryOf(result)}`]],
   [
     "system.prune",
     [

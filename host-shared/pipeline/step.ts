@@ -70,6 +70,6 @@ export async function answerOf(entry: Entry, readBlob: ReadBlob): Promise<Answer
 function errorIn(entry: Entry, answer: Answer): CounterfoilError | undefined {
   if ("error" in answer) return errorOf(answer.error);
   const settled = answer.result as { operation: number; status: string; summary: string };
-  const unknown = entry.receipt.intent === "system.settle" && settled.status === "unknown";
+  const unknown = ["system.settle", "system.reserve"].includes(entry.receipt.intent) && settled.status === "unknown";
   return unknown ? failure("outcome_unknown", settled) : undefined;
 }

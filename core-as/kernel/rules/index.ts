@@ -8,7 +8,7 @@ import { Run } from "../run";
 import { approve, ask, reject } from "./approvals";
 import { install, uninstall } from "./dapps";
 import { grant, revoke } from "./grants";
-import { dispatched, settle } from "./operations";
+import { dispatched, reserve, settle } from "./operations";
 import { allow, disallow } from "./origins";
 
 /** Who may name a rule. The pipeline takes its own on an actor's behalf. */
@@ -40,6 +40,7 @@ const RULES: Array<Rule> = [
   new Rule("system.withdraw", reject, Caller.Anyone),
   new Rule("system.dispatched", dispatched, Caller.Pipeline),
   new Rule("system.settle", settle, Caller.Pipeline),
+  new Rule("system.reserve", reserve),
   new Rule("system.prune", prune),
   new Rule("system.note", note),
 ];

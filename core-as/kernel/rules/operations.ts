@@ -1,6 +1,7 @@
 // An operation is open from the moment that a change may have left until its run's entry, or a settlement, closes it.
 
 import { Checked } from "../canonical";
+import { isHex } from "../chain";
 import { fault, invalidInput } from "../fault";
 import { idempotencyName } from "../intent";
 import { ABSENT, Json, object } from "../json";
@@ -41,10 +42,25 @@ export function settle(run: Run): Checked {
   run.view.setRecord("operation", id, ABSENT);
 
   const change = operation.get("change");
-  const key = change.get("run").get("idempotencyKey");
-  if (key.exists) {
-    const record = object().copy("digest", change.get("run")).set("sequence", Json.integer(run.sequence));
-    run.view.setRecord("idempotency", idempotencyName(operation.get("actor"), key), record.build());
-  }
+  answerRepeats(run, operation.get("actor"), change.get("run"));
   return new Checked(object().set("operation", id).set("status", status).copy("summary", change).build());
+}
+
+/** Stands for `{actor, run, operation, summary}`, a change that the log has lost. A repeat of its run gets this step. */
+export function reserve(run: Run): Checked {
+  const lost = run.payload.get("run");
+  if (!run.payload.get("actor").isObject || !lost.get("idempotencyKey").isString || !isHex(lost.get("digest"), 64)) {
+    return Checked.failed(invalidInput("The payload", "must have an actor, and a run with its digest and key"));
+  }
+  answerRepeats(run, run.payload.get("actor"), lost);
+  const result = object().copy("operation", run.payload).setText("status", "unknown").copy("summary", run.payload);
+  return new Checked(result.build());
+}
+
+/** Gives an earlier run's idempotency key, if it had one, to this step. */
+function answerRepeats(run: Run, actor: Json, earlier: Json): void {
+  const key = earlier.get("idempotencyKey");
+  if (!key.exists) return;
+  const record = object().copy("digest", earlier).set("sequence", Json.integer(run.sequence));
+  run.view.setRecord("idempotency", idempotencyName(actor, key), record.build());
 }
