@@ -4,8 +4,10 @@
 //
 // The sizes come last, so that it is written in one pass and read from anywhere.
 
+import { failure } from "../errors/failure.ts";
+import { overBound } from "../protocol/bound.ts";
 import type { Entry, Receipt } from "../protocol/entry.ts";
-import { utf8 } from "../protocol/json.ts";
+import { type Bytes, utf8 } from "../protocol/json.ts";
 
 export const MAGIC_PREFIX = "counterfoil export ";
 export const MAGIC = utf8(`${MAGIC_PREFIX}1\n`);
@@ -33,3 +35,23 @@ export type Contents = {
   /** In bytes. */
   sizes: { witness: number; entries: number; blobs: number; index: number };
 };
+
+const MAX_WITNESS_NODES = 2_000_000;
+const [LEAF, BRANCH, CLOSED_LEAF, STUB] = [0, 1, 3, 4];
+
+/** Returns a witness, or throws if it is too large. Nodes are counted, since one takes many times its bytes in the kernel. */
+export function boundedWitness(witness: Bytes): Bytes {
+  const what = "The state that this range touches";
+  if (witness.length > MAX_WITNESS) throw overBound({ what, limit: MAX_WITNESS });
+  const view = new DataView(witness.buffer, witness.byteOffset, witness.length);
+  const afterSized = (at: number): number => at + 4 + (at + 4 <= witness.length ? view.getUint32(at) : 0);
+  for (let at = 0, nodes = 1; at < witness.length; nodes++) {
+    if (nodes > MAX_WITNESS_NODES) throw failure("limit_exceeded", { what, limit: MAX_WITNESS_NODES, unit: "nodes" });
+    const kind = witness[at++];
+    if (kind === LEAF) at = afterSized(afterSized(at));
+    else if (kind === BRANCH) at += 2;
+    else if (kind === CLOSED_LEAF) at = afterSized(at) + HASH_BYTES;
+    else if (kind === STUB) at += HASH_BYTES;
+  }
+  return witness;
+}

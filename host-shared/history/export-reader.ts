@@ -4,7 +4,16 @@ import type { History } from "../ports.ts";
 import { type ByteSource, FRAME_HEADER, readFrames } from "../protocol/frames.ts";
 import { type Bytes, decodeJson, fromUtf8, type Hash, isCount } from "../protocol/json.ts";
 import { BlobIndex } from "./blob-index.ts";
-import { type Contents, INDEX_RECORD, MAGIC, MAGIC_PREFIX, MAX_WITNESS, TRAILER } from "./export-format.ts";
+import {
+  boundedWitness,
+  type Contents,
+  INDEX_RECORD,
+  MAGIC,
+  MAGIC_PREFIX,
+  MAX_WITNESS,
+  TRAILER,
+} from "./export-format.ts";
+import { isDense } from "./skim.ts";
 
 const MAX_CONTENTS = 8 << 20;
 
@@ -51,8 +60,8 @@ export class ExportReader implements History {
     return this.contents.from;
   }
 
-  witness(): Promise<Bytes> {
-    return this.#source.read(MAGIC.length, this.contents.sizes.witness);
+  async witness(): Promise<Bytes> {
+    return boundedWitness(await this.#source.read(MAGIC.length, this.contents.sizes.witness));
   }
 
   async *entries(from = 0): AsyncGenerator<Bytes[]> {
@@ -77,7 +86,7 @@ const cutShort = (): Error => failure("export_damaged", { problem: "is cut short
 async function readContents(source: ByteSource, start: number, size: number): Promise<Contents | undefined> {
   try {
     for await (const [body] of readFrames(source, start, start + size)) {
-      return body && FRAME_HEADER + body.length === size ? decodeJson<Contents>(body) : undefined;
+      return body && FRAME_HEADER + body.length === size && !isDense(body) ? decodeJson<Contents>(body) : undefined;
     }
   } catch (error) {
     if (!(error instanceof CounterfoilError || error instanceof SyntaxError)) throw error;

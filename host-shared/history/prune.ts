@@ -8,6 +8,7 @@ import type { History } from "../ports.ts";
 import type { Entry, Receipt } from "../protocol/entry.ts";
 import { fromUtf8, type Hash, isCount, type JsonObject, utf8 } from "../protocol/json.ts";
 import { blobsNamedBy, codeNamedBy, parseEntry, readLog } from "./entries.ts";
+import { skim } from "./skim.ts";
 
 /** Members are sorted, so every prune step's entry begins with this. */
 const PRUNE_START = utf8('{"input":{"action":"system.prune"');
@@ -31,7 +32,7 @@ export async function findPrune(history: History, from: number, ofMail: boolean 
   try {
     for await (const batch of history.entries(from)) {
       for (const bytes of batch) {
-        const entry = PRUNE_START.every((byte, at) => bytes[at] === byte) ? parseEntry(bytes) : undefined;
+        const entry = PRUNE_START.every((byte, at) => bytes[at] === byte) ? parseEntry(skim(bytes)) : undefined;
         if (entry && prunedBefore(entry) > prunedBefore(found) && (!ofMail || prunesMail(entry))) found = entry;
       }
     }

@@ -7,7 +7,7 @@ import type { OpenStore, Platform } from "../ports.ts";
 import type { Receipt } from "../protocol/entry.ts";
 import type { Bytes, Hash } from "../protocol/json.ts";
 import { batchesOf, parseEntry } from "./entries.ts";
-import { MAX_WITNESS } from "./export-format.ts";
+import { boundedWitness } from "./export-format.ts";
 
 export type RestorableHistory = Pick<OpenStore, "entries" | "blob" | "loadSnapshot">;
 
@@ -43,9 +43,7 @@ export async function witnessFor(
     }
   }
 
-  const witness = kernel.witness();
-  if (witness.length <= MAX_WITNESS) return { previous, witness, blobsRead };
-  throw failure("limit_exceeded", { what: "The state that this range touches", limit: MAX_WITNESS, unit: "bytes" });
+  return { previous, witness: boundedWitness(kernel.witness()), blobsRead };
 }
 
 /** Returns the next sequence to apply. The snapshot is a cache, so one that does not fit is passed over. */

@@ -1,6 +1,7 @@
 import type { Admitted, Intent, Kernel } from "../core/kernel.ts";
 import { CounterfoilError } from "../errors/error.ts";
 import { failure } from "../errors/failure.ts";
+import { sparse } from "../history/skim.ts";
 import type { Clock } from "../ports.ts";
 import { type Bound, bounded } from "../protocol/bound.ts";
 import type { Actor, Answer, Effect } from "../protocol/entry.ts";
@@ -87,7 +88,8 @@ export class LiveEffects implements Effects {
       const call = { action: effect.action, request: effect.request, actor: this.#intent.actor, dappId: this.#dappId };
       const scope = this.#scope(effect, signal, (record) => (trace = record));
       const result = await this.#world.tracer.effect(effect.action, () => service.perform(call, scope));
-      bytes = this.#world.kernel.canonicalText(bounded(JSON.stringify({ result: result ?? null, trace }), ANSWER));
+      const text = bounded(JSON.stringify({ result: result ?? null, trace }), ANSWER);
+      bytes = sparse(this.#world.kernel.canonicalText(text), "The answer");
     } catch (error) {
       const known = error instanceof CounterfoilError;
       const { fault } = known ? error : failure("internal_error", { action: effect.action });

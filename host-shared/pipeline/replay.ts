@@ -1,5 +1,6 @@
 import type { Kernel } from "../core/kernel.ts";
 import { CounterfoilError } from "../errors/error.ts";
+import { sparse } from "../history/skim.ts";
 import type { Platform } from "../ports.ts";
 import type { Answer, Effect, Entry } from "../protocol/entry.ts";
 import { type Bytes, decodeJson, type Json } from "../protocol/json.ts";
@@ -11,7 +12,7 @@ const RULES_VERSION = 1;
 
 export type Replayed =
   | { verdict: "passed" }
-  | { verdict: "unchecked"; reason: "aborted" | "runtime" | "blob_missing" }
+  | { verdict: "unchecked"; reason: "aborted" | "runtime" | "blob_missing" | "dense" }
   /** `replayed` is what the step would have recorded, where it ran to an end: its input, outcome and part of a receipt. */
   | { verdict: "failed"; problem: string; replayed?: Json };
 
@@ -38,6 +39,12 @@ export class Replayer {
     } finally {
       this.#executor.programs.notice(entry.receipt.intent);
     }
+  }
+
+  /** In place of `replay`, for an entry that is too dense to parse whole. */
+  passOver({ receipt }: Entry): Replayed {
+    this.#executor.programs.notice(receipt.intent);
+    return { verdict: "unchecked", reason: "dense" };
   }
 
   async #replay({ receipt, input, outcome }: Entry, bytes: Bytes): Promise<Replayed> {
@@ -88,7 +95,8 @@ class SealedEffects implements Effects {
       const asked = `${action} ${JSON.stringify(request).slice(0, 200)}`;
       throw new CounterfoilError("effect_mismatch", `Effect ${index} asks for ${asked}, which is not what was sealed.`);
     }
-    return this.#readBlob ? decodeJson<Answer>(await this.#readBlob(sealed.answer)) : { result: null };
+    if (!this.#readBlob) return { result: null };
+    return decodeJson<Answer>(sparse(await this.#readBlob(sealed.answer), "The answer"));
   }
 
   sealed(): Effect[] {

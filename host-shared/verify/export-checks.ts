@@ -17,8 +17,9 @@ const damaged = (problem: string): Error => failure("export_damaged", { problem 
 export async function startRange(platform: Platform, kernel: Kernel, source: ExportReader): Promise<void> {
   const { previous } = source.contents;
   if (!previous) return;
+  const witness = await source.witness();
   try {
-    kernel.restore(await source.witness(), previous);
+    kernel.restore(witness, previous);
   } catch {
     throw damaged("has a witness that does not match the receipt before its first step");
   }

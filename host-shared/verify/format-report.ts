@@ -22,6 +22,7 @@ export const REASONS: Record<string, string> = {
   pruned: "blobs pruned",
   missing: "blobs missing",
   no_blobs: "a bare log has no blobs",
+  dense: "too large to run again safely",
   aborted: "run aborted",
   runtime: "made by another version",
   engine: "made by another version",

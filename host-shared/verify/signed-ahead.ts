@@ -1,4 +1,5 @@
 import { parseEntry } from "../history/entries.ts";
+import { skim } from "../history/skim.ts";
 import type { Platform } from "../ports.ts";
 import type { Entry } from "../protocol/entry.ts";
 import type { Bytes } from "../protocol/json.ts";
@@ -6,8 +7,8 @@ import { hasGoodSignature } from "../protocol/signature.ts";
 
 const BYTES_AHEAD = 256 << 10;
 
-/** `entry` is absent if the bytes are not one. */
-export type SignedStep = { bytes: Bytes; entry?: Entry; signed: boolean };
+/** `entry` is absent if the bytes are not one, and is only their outline if they are dense. */
+export type SignedStep = { bytes: Bytes; entry?: Entry; isOutline?: boolean; signed: boolean };
 
 /**
  * Entries with their signatures checked, which the host does on other threads while the caller works on earlier ones.
@@ -38,8 +39,9 @@ export async function* signedAhead(platform: Platform, batches: AsyncIterable<By
 
 async function checkSignature(platform: Platform, bytes: Bytes): Promise<SignedStep> {
   try {
-    const entry = parseEntry(bytes);
-    return { bytes, entry, signed: await hasGoodSignature(platform, entry.receipt) };
+    const skimmed = skim(bytes);
+    const entry = parseEntry(skimmed);
+    return { bytes, entry, isOutline: skimmed !== bytes, signed: await hasGoodSignature(platform, entry.receipt) };
   } catch {
     return { bytes, signed: false };
   }

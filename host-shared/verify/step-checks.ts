@@ -10,6 +10,7 @@ import { differenceFrom, shorten } from "./difference.ts";
 import { count, type Report, type Verdict } from "./report.ts";
 
 const PASSED: Verdict = { verdict: "passed" };
+const DENSE: Verdict = { verdict: "unchecked", reason: "dense" };
 
 /** Takes steps, in order, through all three levels. */
 export class StepChecks {
@@ -28,11 +29,11 @@ export class StepChecks {
   }
 
   /** Counts a step whose signature is good. Throws if it fails level 1, since nothing after that can be trusted. */
-  async check(entry: Entry, bytes: Bytes): Promise<void> {
+  async check(entry: Entry, bytes: Bytes, isOutline: boolean): Promise<void> {
     const { sequence, publicKey } = entry.receipt;
     this.#replayer ??= new Replayer(this.#kernel, this.#platform, publicKey, this.#blobs.read);
     // Replay needs the state before the step, so it goes first, though its verdict counts only after level 1's.
-    const replayed = await this.#replayer.replay(entry, bytes);
+    const replayed = isOutline ? this.#replayer.passOver(entry) : await this.#replayer.replay(entry, bytes);
     this.#kernel.apply(bytes);
     const absence = await this.#blobs.check(entry);
 
@@ -40,7 +41,8 @@ export class StepChecks {
     count(this.#report, "replay", sequence, await this.#judge(entry, replayed, absence));
     for (const effect of entry.input.effects) {
       if (!effect.action.startsWith("web.") || effect.reused) continue;
-      count(this.#report, "rederivation", sequence, await this.#rederive(entry, effect, absence));
+      const derived = isOutline ? DENSE : await this.#rederive(entry, effect, absence);
+      count(this.#report, "rederivation", sequence, derived);
     }
   }
 

@@ -5,6 +5,7 @@ import { checkOptions } from "../errors/options.ts";
 import { parseEntry } from "../history/entries.ts";
 import { ExportReader } from "../history/export-reader.ts";
 import type { HistorySource } from "../history/history-file.ts";
+import { skim } from "../history/skim.ts";
 import type { Awaitable, Platform } from "../ports.ts";
 import type { Receipt } from "../protocol/entry.ts";
 import { FRAME_HEADER } from "../protocol/frames.ts";
@@ -110,9 +111,12 @@ class Verification {
 
   async #checkSteps(): Promise<void> {
     const checks = new StepChecks(this.#platform, this.#kernel, this.#source, this.#report);
-    for await (const { bytes, entry, signed } of signedAhead(this.#platform, this.#source.entries())) {
+    for await (const { bytes, entry, isOutline = false, signed } of signedAhead(
+      this.#platform,
+      this.#source.entries(),
+    )) {
       if (!entry || !signed) this.#reject(bytes);
-      await checks.check(entry, bytes);
+      await checks.check(entry, bytes, isOutline);
       this.#pass(entry.receipt);
       this.#bytesDone += FRAME_HEADER + bytes.length;
       if (performance.now() > this.#nextPause) await this.#pause();
@@ -124,7 +128,7 @@ class Verification {
   /** Throws the most telling reason why an entry is malformed or unsigned. */
   #reject(bytes: Bytes): never {
     this.#kernel.link(bytes);
-    parseEntry(bytes);
+    parseEntry(skim(bytes));
     throw failure("signature_invalid");
   }
 
@@ -136,7 +140,7 @@ class Verification {
       for await (const batch of this.#source.entries()) {
         for (const bytes of batch) {
           this.#kernel.link(bytes);
-          if (this.#next === this.#pins.sequence) this.#pins.see(parseEntry(bytes).receipt);
+          if (this.#next === this.#pins.sequence) this.#pins.see(parseEntry(skim(bytes)).receipt);
           newest = bytes;
           report.steps++;
           this.#bytesDone += FRAME_HEADER + bytes.length;
@@ -153,7 +157,7 @@ class Verification {
     const linked = this.#report.steps--;
     // Until the signature holds, the newest step is the one at fault and those before it are unchecked.
     if (linked > 1) levels.integrity.unchecked = { unsigned: linked - 1 };
-    const { receipt } = parseEntry(newest);
+    const { receipt } = parseEntry(skim(newest));
     if (!(await hasGoodSignature(this.#platform, receipt))) throw failure("signature_invalid");
     this.#pass(receipt);
     levels.integrity = { passed: linked, failed: 0, unchecked: {} };

@@ -125,6 +125,7 @@ test("bytes that are no history never pass", async () => {
     [logOf(unpack(exported).entries).subarray(0, -1), "log_damaged"],
     [repack(proof, (parts) => (parts.entries = [])), "log_empty"],
     [repack(proof, (parts) => (parts.witness = Buffer.alloc(1e6, 1))), "export_damaged"],
+    [repack(proof, (parts) => (parts.witness = Buffer.alloc(9 * 2_000_001))), "limit_exceeded"],
   ];
   for (const [file, code] of cases) {
     for (const quick of [false, true])
@@ -142,6 +143,17 @@ test("an answer too large to parse safely is refused", async () => {
     contents.checkpoint = undefined;
   });
   expect((await verify(twin)).failure).toMatchObject({ step: effect, message: expect.stringContaining("limit") });
+});
+
+test("an answer with too many parts to parse safely is refused", async () => {
+  const bomb = Buffer.from(JSON.stringify({ result: Array(500_000).fill([]) }));
+  const twin = repack(exported, ({ entries, blobs, contents }) => {
+    entries[effect].input.effects[0].answer = sha256(bomb);
+    blobs.set(sha256(bomb), bomb);
+    resign(entries);
+    contents.checkpoint = undefined;
+  });
+  expect((await verify(twin)).failure).toMatchObject({ step: effect, message: expect.stringContaining("500,000") });
 });
 
 test("a blob that no step names is checked too", async () => {
