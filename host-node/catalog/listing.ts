@@ -2,9 +2,9 @@
 
 import type { Tool } from "@modelcontextprotocol/server";
 import * as z from "zod/mini";
-import { kebab } from "../../host-shared/catalog/dispatcher.ts";
 import type { Entry, Route } from "../../host-shared/catalog/entry.ts";
 import type { Pack } from "../../host-shared/catalog/packs.ts";
+import { kebab } from "../../host-shared/catalog/wording.ts";
 import type { Command } from "./command.ts";
 
 export type Field = {

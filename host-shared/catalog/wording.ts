@@ -16,3 +16,6 @@ export const count = (number: number, noun: string): string =>
 export const tableOr = (empty: string, head: string[], rows: string[][]): Display => [
   rows.length > 0 ? { head, rows } : empty,
 ];
+
+/** A field's name as a flag. */
+export const kebab = (field: string): string => field.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);

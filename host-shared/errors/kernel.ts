@@ -1,3 +1,4 @@
+import { shellWord } from "../protocol/shell-word.ts";
 import type { Explanations } from "./error.ts";
 
 const JSON_PROBLEMS: Record<string, string> = {
@@ -21,10 +22,6 @@ const MANIFEST_PROBLEMS: Record<string, string> = {
 
 type JsonProblem = { path: string; problem: string; offset?: number; type?: string };
 type Refusal = { dappId?: string; agent?: string; capabilities?: string[]; action?: string };
-
-/** Quotes text for a POSIX shell, where it needs that. */
-export const shellWord = (text: string): string =>
-  /^[\w.:/@-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 
 const quoted = (value: unknown): string => JSON.stringify(value) ?? "nothing";
 

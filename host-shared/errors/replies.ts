@@ -1,5 +1,5 @@
+import { shellWord } from "../protocol/shell-word.ts";
 import type { Explanations } from "./error.ts";
-import { shellWord } from "./kernel.ts";
 
 /** `reason` is a provider's, so it is quoted. */
 type Undelivered = { round: string; reason: string };

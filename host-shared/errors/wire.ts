@@ -1,5 +1,5 @@
+import { shellWord } from "../protocol/shell-word.ts";
 import type { Explanations } from "./error.ts";
-import { shellWord } from "./kernel.ts";
 
 type Denial = {
   origin: string;

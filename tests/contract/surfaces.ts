@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { entries } from "../../host-node/catalog/index.ts";
 import { openVault } from "../../host-node/open-vault.ts";
-import { kebab } from "../../host-shared/catalog/dispatcher.ts";
+import { kebab } from "../../host-shared/catalog/wording.ts";
 import type { DApp } from "../../host-shared/protocol/manifest.ts";
 import { cliOn, daemonClient } from "../support/cli.ts";
 import { mcpOn } from "../support/mcp.ts";

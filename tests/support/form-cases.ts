@@ -66,7 +66,7 @@ export async function act(page: Page, action: CaseAction): Promise<WebRequest | 
   const source = page.units.find(({ name, role }) => name === action.name && role !== "text")!.source!;
   const { element, controls } = source;
   if (action.do === "follow") {
-    const request = await linkRequest(source, page.referrerPolicy);
+    const request = linkRequest(source, page.referrerPolicy);
     return staysOnPage(request.url, page.url) ? undefined : request;
   }
   if (action.do === "fill") controls.fill(element, action.value!);

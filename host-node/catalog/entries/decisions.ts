@@ -4,7 +4,7 @@ import type { Reply } from "../../../host-shared/catalog/envelope.ts";
 import { described, optional } from "../../../host-shared/catalog/fields.ts";
 import { CounterfoilError } from "../../../host-shared/errors/error.ts";
 import { failure } from "../../../host-shared/errors/failure.ts";
-import { shellWord } from "../../../host-shared/errors/kernel.ts";
+import { shellWord } from "../../../host-shared/protocol/shell-word.ts";
 import { accountName } from "../../cli/account.ts";
 import { atTerminal, prompt } from "../../cli/input.ts";
 import type { Invocation } from "../../cli/invocation.ts";

@@ -5,7 +5,7 @@ import type { Review } from "../../../host-shared/catalog/entries/approvals.ts";
 import { failed } from "../../../host-shared/catalog/envelope.ts";
 import { nothing } from "../../../host-shared/catalog/fields.ts";
 import { count } from "../../../host-shared/catalog/wording.ts";
-import { shellWord } from "../../../host-shared/errors/kernel.ts";
+import { shellWord } from "../../../host-shared/protocol/shell-word.ts";
 import type { Invocation } from "../../cli/invocation.ts";
 import { daemonFiles } from "../../client/address.ts";
 import { installedFile } from "../../client/installation.ts";

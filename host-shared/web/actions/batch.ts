@@ -112,7 +112,7 @@ export class Batch {
 
   async #follow({ source, destination }: Unit, file?: string): Promise<string | undefined> {
     const { url: from, referrerPolicy } = this.#page;
-    const request = source ? await linkRequest(source, referrerPolicy) : addressed(destination ?? from);
+    const request = source ? linkRequest(source, referrerPolicy) : addressed(destination ?? from);
     if (file === undefined && staysOnPage(request.url, from)) {
       this.jumpedTo = request.url;
       return "a place on this page";

@@ -1,6 +1,6 @@
-import { percentEncodeAfterEncoding } from "@exodus/bytes/whatwg.js";
-import { attribute, type Document, type Element, hasAttribute, lastIndexIn } from "../dom.ts";
+import { attribute, type Element, hasAttribute, lastIndexIn } from "../dom.ts";
 import type { UnitAction } from "../page.ts";
+import { resolveUrl } from "../resolve-url.ts";
 import type { Draft } from "./draft.ts";
 import type { Flow } from "./flow.ts";
 import { ariaStates, headingLevel } from "./markup.ts";
@@ -9,21 +9,11 @@ import { Holds } from "./survey.ts";
 import { clip, MAX_TEXT, tidy } from "./text.ts";
 
 const FOLLOWING: readonly UnitAction[] = ["follow", "download"];
-const QUERY_ESCAPES = ` "#'<>`;
-
-/** Parses a URL as its document would, with the query in the document's encoding. */
-export function resolveUrl(href: string, { baseUrl, encoding }: Document): string | undefined {
-  const isLegacy = !encoding.startsWith("utf-") && encoding !== "replacement" && /[^\0-\x7f]/.test(href);
-  const encoded = isLegacy
-    ? href.trim().replace(/(?<=^[^?#]*\?)[^#]+/, (query) => percentEncodeAfterEncoding(encoding, query, QUERY_ESCAPES))
-    : href;
-  return URL.parse(encoded, baseUrl)?.href;
-}
 
 /** A link's unit. One that only a script could follow is `inert`. */
 export function linkDraft(flow: Flow, element: Element, name: string, href: string | undefined): Draft {
   const link = flow.draft("link", name, element);
-  const url = href === undefined ? undefined : resolveUrl(href, flow.survey.document);
+  const url = href === undefined ? undefined : resolveUrl(href, flow.survey.document)?.href;
   const states = ariaStates(element);
   if (url === undefined || url.startsWith("javascript:")) states.push("inert");
   else {

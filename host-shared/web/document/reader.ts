@@ -1,12 +1,13 @@
 import { attribute, type Element, hasAttribute, isText } from "../dom.ts";
 import { isControl } from "../forms/control-types.ts";
 import type { Role, Zone } from "../page.ts";
+import { resolveUrl } from "../resolve-url.ts";
 import { Alerts } from "./alerts.ts";
 import type { Draft } from "./draft.ts";
 import { type FrameReader, readFrame, readImage, readPlayer } from "./embedded.ts";
 import { Fields } from "./fields.ts";
 import { Flow } from "./flow.ts";
-import { readLink, resolveUrl } from "./links.ts";
+import { readLink } from "./links.ts";
 import { ariaStates, explicitRole, hasAriaLabel, headingLevel, isBlock, isPresentational, setOf } from "./markup.ts";
 import { cardOf, headingOf, listItemOf } from "./shapes.ts";
 import { Holds, type Survey } from "./survey.ts";
@@ -237,7 +238,7 @@ export class Reader {
     const form = this.flow.container("form", element, this.contentOf(element));
     const { document } = this.survey;
     const action = attribute(element, "action");
-    form.destination = action ? resolveUrl(action, document) : document.url;
+    form.destination = action ? resolveUrl(action, document)?.href : document.url;
     form.actions = ["submit"];
     form.identity ??= attribute(element, "name");
     this.flow.add(form);

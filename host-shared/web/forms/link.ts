@@ -5,14 +5,14 @@ import { withoutFragment } from "../../protocol/web-url.ts";
 import { attribute, type Element, type Document as Tree } from "../dom.ts";
 import type { WebRequest } from "../http.ts";
 import type { Source } from "../page.ts";
-import { resolveUrl } from "./charset.ts";
+import { resolveUrl } from "../resolve-url.ts";
 import { keyword } from "./control-types.ts";
 import { brief } from "./options.ts";
 import { isReferrerPolicy, referrerHeaders } from "./referrer.ts";
 
 /** Where a link or a form's action leads. Anything but the web is refused by name. */
-export async function destinationOf(reference: string, tree: Tree): Promise<URL> {
-  const url = await resolveUrl(reference, tree);
+export function destinationOf(reference: string, tree: Tree): URL {
+  const url = resolveUrl(reference, tree);
   if (url?.protocol === "http:" || url?.protocol === "https:") return url;
   throw failure("unsupported", {
     feature: url ? `A ${JSON.stringify(brief(url.protocol))} address` : "An address that is not a valid URL",
@@ -28,9 +28,9 @@ export const hidesReferrer = (element: Element): boolean =>
   /(^|[\t\n\f\r ])noreferrer($|[\t\n\f\r ])/.test(keyword(element, "rel") ?? "");
 
 /** The request that following a link makes, or opening a frame or a media file. */
-export async function linkRequest({ element, document: tree }: Source, pagePolicy?: string): Promise<WebRequest> {
+export function linkRequest({ element, document: tree }: Source, pagePolicy?: string): WebRequest {
   const reference = attribute(element, element.tag === "a" || element.tag === "area" ? "href" : "src") ?? "";
-  const { href } = await destinationOf(reference, tree);
+  const { href } = destinationOf(reference, tree);
   const ownPolicy = hidesReferrer(element) ? "no-referrer" : (keyword(element, "referrerpolicy") ?? "");
   const policy = isReferrerPolicy(ownPolicy) ? ownPolicy : pagePolicy;
   const headers = referrerHeaders({ from: tree.url, to: href, method: "GET", policy });

@@ -76,7 +76,7 @@ async function submit(source: Source, submitter: Element | null, context: Submit
   if (setting("novalidate") === undefined) await requireValid(source, context.labelOf);
   if (setting("method", keyword) === "dialog") return { nothing: "This form only closes its dialog." };
   const method = setting("method", keyword) === "post" ? "POST" : "GET";
-  const url = await destinationOf(strip(setting("action") ?? "") || tree.url, tree);
+  const url = destinationOf(strip(setting("action") ?? "") || tree.url, tree);
 
   const encoding = await pickEncoding(attribute(form, "accept-charset"), tree.encoding);
   const submission: FormSubmission = {
