@@ -1,9 +1,17 @@
 import { failure } from "../errors/failure.ts";
+import { sparse } from "../history/skim.ts";
 import type { History, OpenStore, Platform } from "../ports.ts";
+import { type Bound, overBound } from "../protocol/bound.ts";
 import type { Bytes, Hash } from "../protocol/json.ts";
 
-/** A verifier parses answers, pages and code, which takes many times their size, so it fails a step that needs a longer one. */
-export const MAX_PARSED: number = 32 << 20;
+/** A verifier parses answers, which takes many times their size, so it fails a step that has a longer one. */
+export const ANSWER: Bound = { what: "The answer, as JSON,", limit: 32 << 20 };
+
+/** Returns an answer's JSON, or throws if it is more than a verifier parses. */
+export function boundedAnswer(json: Bytes): Bytes {
+  if (json.length > ANSWER.limit) throw overBound(ANSWER);
+  return sparse(json, "The answer");
+}
 
 /** Reads a blob that must be there, and checks it against its name. */
 export type ReadBlob = (hash: Hash) => Promise<Bytes>;

@@ -1,13 +1,12 @@
 import type { Admitted, Intent, Kernel } from "../core/kernel.ts";
 import { CounterfoilError } from "../errors/error.ts";
 import { failure } from "../errors/failure.ts";
-import { sparse } from "../history/skim.ts";
 import type { Clock } from "../ports.ts";
-import { type Bound, bounded } from "../protocol/bound.ts";
+import { bounded } from "../protocol/bound.ts";
 import type { Actor, Answer, Effect } from "../protocol/entry.ts";
 import { type Bytes, decodeJson, type Hash, type Json } from "../protocol/json.ts";
 import type { ChangeDetail, RecordedChange } from "./approvals.ts";
-import { type Blobs, MAX_PARSED } from "./blobs.ts";
+import { ANSWER, type Blobs, boundedAnswer } from "./blobs.ts";
 import type { EffectRequest, Effects } from "./executor.ts";
 import { cancellation } from "./queues.ts";
 import type { Change, EffectScope } from "./service.ts";
@@ -26,8 +25,6 @@ export interface World {
 }
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
-/** JSON takes six bytes for a control character, so a response within its own limit can pass this one. */
-const ANSWER: Bound = { what: "The answer, as JSON,", limit: MAX_PARSED };
 
 export type Deadline = { ms: number; signal?: AbortSignal };
 
@@ -89,7 +86,7 @@ export class LiveEffects implements Effects {
       const scope = this.#scope(effect, signal, (record) => (trace = record));
       const result = await this.#world.tracer.effect(effect.action, () => service.perform(call, scope));
       const text = bounded(JSON.stringify({ result: result ?? null, trace }), ANSWER);
-      bytes = sparse(this.#world.kernel.canonicalText(text), "The answer");
+      bytes = boundedAnswer(this.#world.kernel.canonicalText(text));
     } catch (error) {
       const known = error instanceof CounterfoilError;
       const { fault } = known ? error : failure("internal_error", { action: effect.action });

@@ -1,11 +1,10 @@
 import type { Kernel } from "../core/kernel.ts";
 import { CounterfoilError } from "../errors/error.ts";
-import { sparse } from "../history/skim.ts";
 import type { Platform } from "../ports.ts";
 import type { Answer, Effect, Entry } from "../protocol/entry.ts";
 import { type Bytes, decodeJson, type Json } from "../protocol/json.ts";
 import { SANDBOX_VERSION } from "../sandbox/index.ts";
-import type { ReadBlob } from "./blobs.ts";
+import { boundedAnswer, type ReadBlob } from "./blobs.ts";
 import { type EffectRequest, type Effects, Executor } from "./executor.ts";
 
 const RULES_VERSION = 1;
@@ -96,7 +95,7 @@ class SealedEffects implements Effects {
       throw new CounterfoilError("effect_mismatch", `Effect ${index} asks for ${asked}, which is not what was sealed.`);
     }
     if (!this.#readBlob) return { result: null };
-    return decodeJson<Answer>(sparse(await this.#readBlob(sealed.answer), "The answer"));
+    return decodeJson<Answer>(boundedAnswer(await this.#readBlob(sealed.answer)));
   }
 
   sealed(): Effect[] {

@@ -4,12 +4,14 @@ import { blobsNamedBy, codeNamedBy } from "../history/entries.ts";
 import { ExportReader } from "../history/export-reader.ts";
 import type { HistorySource } from "../history/history-file.ts";
 import { addsMail, findPrune, prunedBefore } from "../history/prune.ts";
-import { blobReader, MAX_PARSED, type ReadBlob } from "../pipeline/blobs.ts";
+import { blobReader, type ReadBlob } from "../pipeline/blobs.ts";
 import type { Platform } from "../ports.ts";
 import type { Entry } from "../protocol/entry.ts";
 import { type Bytes, type Hash, isHash } from "../protocol/json.ts";
 import { noteFailure, type Report } from "./report.ts";
 
+/** Room for the largest upload, with placeholders for its secrets. */
+const MAX_READ = 64 << 20;
 const KEPT_BYTES = 32 << 20;
 const REMEMBERED_NAMES = 1 << 16;
 
@@ -37,8 +39,8 @@ export class BlobChecks {
   /** For replaying and re-deriving. */
   readonly read: ReadBlob = async (hash) => {
     const bytes = this.#kept.get(hash) ?? (await this.#load(hash));
-    if (bytes.length <= MAX_PARSED) return bytes;
-    throw failure("limit_exceeded", { what: `The blob ${hash}`, limit: MAX_PARSED, unit: "bytes" });
+    if (bytes.length <= MAX_READ) return bytes;
+    throw failure("limit_exceeded", { what: `The blob ${hash}`, limit: MAX_READ, unit: "bytes" });
   };
 
   /** Throws if one of the blobs that an entry names is damaged, and says why if one is not there. */

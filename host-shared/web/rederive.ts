@@ -1,8 +1,7 @@
 // The third level of verifying: each web answer is computed again from the sealed exchanges.
 
 import { CounterfoilError } from "../errors/error.ts";
-import { sparse } from "../history/skim.ts";
-import type { ReadBlob } from "../pipeline/blobs.ts";
+import { boundedAnswer, type ReadBlob } from "../pipeline/blobs.ts";
 import type { Platform } from "../ports.ts";
 import type { Answer, Effect, Entry } from "../protocol/entry.ts";
 import { decodeJson } from "../protocol/json.ts";
@@ -37,7 +36,7 @@ export function createRederiver(platform: Platform, readBlob: ReadBlob): Rederiv
 
   async function check({ input, receipt }: Entry, effect: Effect): Promise<Verdict> {
     const call = { ...effect, actor: input.actor, dappId: receipt.dappId ?? undefined };
-    const { trace: sealedTrace, ...sealed } = decodeJson<Answer>(sparse(await readBlob(effect.answer), "The answer"));
+    const { trace: sealedTrace, ...sealed } = decodeJson<Answer>(boundedAnswer(await readBlob(effect.answer)));
     const trace = sealedTrace as Trace | undefined;
     if (!trace || effect.error === "internal_error") return unchecked("no_answer");
     if (trace.engine !== ENGINE_VERSION) return unchecked("engine");

@@ -116,6 +116,15 @@ describe("actions", () => {
     expect(saved).toEqual(["%PDF GET", "%PDF POST", "%PDF GET"]);
   });
 
+  test("an upload of the largest size leaves a history that verifies", { timeout: 60_000 }, async () => {
+    const folder = tempDir();
+    writeFileSync(join(folder, "scan.bin"), Buffer.alloc(50_000_000));
+    const web = await browse({ "/": `<form><input type="file" name="f" aria-label="Scan"></form>` });
+    await web.vault.run("config.set", { key: "files.uploads", value: [folder] });
+    await web.open("/");
+    expect((await web.act([{ do: "upload", name: "Scan", file: "scan.bin" }])).text).toContain("scan.bin");
+  });
+
   test("an answer with no content leaves the page, and what was typed", async () => {
     const web = await browse({ "/": ORDER, "/order": (_, response) => response.writeHead(204).end() });
     await web.open("/");
