@@ -28,6 +28,7 @@ export function exchange(dispatcher: Dispatcher, hop: Hop): Promise<HopResponse>
     let controller: Dispatcher.DispatchController | undefined;
     let failed: Error | undefined;
     let firstByteAt = 0;
+    let isEnded = false;
     const body = new Readable({ highWaterMark: 1024 * 1024, read: () => controller?.resume() });
     const fail = (error: Error): void => {
       failed ??= error;
@@ -69,6 +70,9 @@ export function exchange(dispatcher: Dispatcher, hop: Hop): Promise<HopResponse>
             ];
           });
           const headers: Record<string, string> = Object.fromEntries(joined);
+          // RFC 9112 ends these at their headers, where undici waits for the body that a Content-Length names.
+          isEnded = (status === 204 || status === 304) && Number(headers["content-length"]) > 0;
+          if (isEnded) body.push(null);
           resolve({
             status,
             headers,
@@ -79,7 +83,7 @@ export function exchange(dispatcher: Dispatcher, hop: Hop): Promise<HopResponse>
           });
         },
         onResponseData(flow, chunk) {
-          if (!body.push(chunk)) flow.pause();
+          if (!isEnded && !body.push(chunk)) flow.pause();
         },
         onResponseEnd() {
           controller = undefined;
@@ -87,7 +91,9 @@ export function exchange(dispatcher: Dispatcher, hop: Hop): Promise<HopResponse>
           if (isNearby && isDelayedAck(performance.now() - firstByteAt)) stalling.set(url.origin, true);
           body.push(null);
         },
-        onResponseError: (_, error) => fail(explained(error, url)),
+        onResponseError(_, error) {
+          if (!isEnded) fail(explained(error, url));
+        },
       },
     );
   });

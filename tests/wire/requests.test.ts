@@ -36,6 +36,16 @@ describe("bodies", () => {
     expect((await vault.verify()).failure).toBeUndefined();
   });
 
+  it.each([204, 304])("end at the headers of a %i, whatever length those state", async (status) => {
+    const { site, request } = await rig();
+    const head = `HTTP/1.1 ${status} X\r\ncontent-length: 20\r\n\r\n`;
+    const { origin } = await site(({ url }, response) =>
+      url === "/well" ? "well" : void response.socket?.write(head),
+    );
+    expect(await request(origin, { method: "POST" })).toMatchObject({ status, body: "" });
+    expect((await request(`${origin}/well`)).body).toBe("well");
+  });
+
   it("are text in their charset, or else base64", async () => {
     const { site, request } = await rig();
     const { origin } = await site(

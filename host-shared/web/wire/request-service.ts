@@ -9,7 +9,6 @@ import { HEADER_NAME, isCredentialHeader, isWiresOwnHeader } from "./headers.ts"
 import type { Network } from "./network.ts";
 
 const METHODS = ["GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE"];
-const MAX_BODY_BYTES = 10_000_000;
 const USE_A_SECRET =
   "would put a credential in the log. The operator can store it: counterfoil secret set NAME --origin ORIGIN --kind basic, bearer or header";
 
@@ -59,8 +58,6 @@ function requestOf({ url: address, method: verb = "GET", headers: given = {}, bo
   if (method === "GET" || method === "HEAD")
     throw invalid("body", `cannot go with ${method}. Give a method, such as POST`);
   const bytes = utf8(typeof body === "string" ? body : JSON.stringify(body));
-  if (bytes.length > MAX_BODY_BYTES)
-    throw failure("limit_exceeded", { what: "The body", limit: MAX_BODY_BYTES, unit: "bytes" });
   const type = typeof body === "string" ? "text/plain;charset=UTF-8" : "application/json";
   return { method, url: url.href, headers: { "content-type": type, ...headers }, body: bytes };
 }
