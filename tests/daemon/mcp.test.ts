@@ -9,6 +9,15 @@ describe.each([
   ["2025-11-25", {}],
   ["2026-07-28", { versionNegotiation: { mode: { pin: "2026-07-28" } } }],
 ] as const)("revision %s", (revision, client) => {
+  test("fails a message that is too long, and goes on", async () => {
+    const mcp = await mcpOn(cliOn().vault, { client });
+    const add = (size: number) =>
+      mcp.call("intent_run", { action: "notes.add", payload: { id: 9, text: "a".repeat(size) } });
+    await expect(add(40 << 20)).rejects.toThrow("limit_exceeded: The message is over the limit of 16 MiB.");
+    expect((await add(15 << 20)).text).toMatch(/^limit_exceeded: The payload/);
+    expect((await mcp.call("intent_run", { action: "notes.list" })).isError).toBe(false);
+  });
+
   test("lists tools, calls one, and takes the agent's name from the client", async () => {
     const cli = cliOn();
     const mcp = await mcpOn(cli.vault, { client });
