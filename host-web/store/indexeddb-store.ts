@@ -51,6 +51,15 @@ async function isFitToOpen(database: Database, importing: number | undefined): P
 /** IndexedDB would store the whole buffer behind a view. */
 const alone = (bytes: Bytes): Bytes => (bytes.length === bytes.buffer.byteLength ? bytes : bytes.slice());
 
+/** An aborted transaction leaves nothing behind, so the log is sound. A quota error may have no message of its own. */
+function notStored(cause: Error): CounterfoilError {
+  const why = cause.name === "QuotaExceededError" ? "This site's storage is full" : `${cause.name}: ${cause.message}`;
+  return new CounterfoilError("vault_unavailable", `The browser did not store a change. ${why}`, {
+    cause,
+    retryable: true,
+  });
+}
+
 async function storeOn(database: Database, release: () => Promise<void>): Promise<OpenStore & KeyHolder> {
   let length = await lengthOf(database);
   let appended = Promise.resolve();
@@ -60,11 +69,15 @@ async function storeOn(database: Database, release: () => Promise<void>): Promis
     name: Name,
     change: (table: IDBPObjectStore<Schema, [Name], Name, "readwrite">) => Promise<unknown>,
   ): Promise<void> {
-    const transaction = database.transaction(name, "readwrite", { durability: "strict" });
-    const changed = change(transaction.store);
-    // Otherwise the commit waits for this thread, which is busy with the next steps, to hear of each request's success.
-    transaction.commit();
-    await Promise.all([changed, transaction.done]);
+    try {
+      const transaction = database.transaction(name, "readwrite", { durability: "strict" });
+      const changed = change(transaction.store);
+      // Otherwise the commit waits for this thread, which is busy with the next steps, to hear of each request's success.
+      transaction.commit();
+      await Promise.all([changed, transaction.done]);
+    } catch (cause) {
+      throw notStored(cause as Error);
+    }
   }
 
   return {

@@ -36,6 +36,29 @@ test("the IndexedDB store keeps the contract", async () => {
   }
 });
 
+test("a full quota is named, and the vault opens again with every step that it acknowledged", async () => {
+  const { page, origin } = await visit();
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send("Storage.overrideQuotaForOrigin", { origin, quotaSize: 2_000_000 });
+  const { length, code, message } = await page.evaluate(async () => {
+    const vault = await kit.openVault({ name: "full" });
+    const noise = () => crypto.getRandomValues(new Uint8Array(60_000)).join();
+    let error: any;
+    for (let step = 0; step < 200 && !error; step++) await vault.run("system.note", noise()).catch((e) => (error = e));
+    await vault.close();
+    return { length: vault.length, code: error?.code, message: error?.message };
+  });
+  expect(code).toBe("safe_mode");
+  expect(message).toMatch(/storage is full.*close it and open it again/);
+
+  await devtools.send("Storage.overrideQuotaForOrigin", { origin });
+  const reopened = await page.evaluate(async () => {
+    const vault = await kit.openVault({ name: "full" });
+    return [(await vault.run("notes.list")).receipt.sequence, (await vault.verify()).ok];
+  });
+  expect(reopened).toEqual([length, true]);
+});
+
 test("Chromium's log is Node's, byte for byte, and each verifies the other's export", async () => {
   const path = join(tempDir(), "node.cfx");
   const vault = await openVault({ path: tempDir(), signer: signerFromKey(FIXED_KEY), ...fixedPorts() });
