@@ -3,9 +3,10 @@
 import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline/promises";
 import { Writable } from "node:stream";
-import { buffer } from "node:stream/consumers";
 import { failure } from "../../host-shared/errors/failure.ts";
+import { overBound } from "../../host-shared/protocol/bound.ts";
 import type { Bytes } from "../../host-shared/protocol/json.ts";
+import { MAX_REQUEST } from "../client/protocol.ts";
 
 export function readInput(path: string): Bytes {
   try {
@@ -21,7 +22,19 @@ export function readInput(path: string): Bytes {
 /** A file's text, or else all of standard input. */
 export async function readText(path?: string): Promise<string> {
   const { decodeText } = await import("../saved-text.ts");
-  return decodeText(path === undefined ? await buffer(process.stdin) : readInput(path), path ?? "Standard input");
+  return decodeText(path === undefined ? await standardInput() : readInput(path), path ?? "Standard input");
+}
+
+/** It may never end, and no more than this could be passed on. */
+async function standardInput(): Promise<Bytes> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of process.stdin) {
+    size += chunk.length;
+    if (size > MAX_REQUEST) throw overBound({ what: "Standard input", limit: MAX_REQUEST });
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
 }
 
 export const atTerminal = (): boolean => Boolean(process.stdin.isTTY && process.stderr.isTTY);

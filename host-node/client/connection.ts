@@ -9,6 +9,7 @@ import { encodeFrames, type Hello, MAX_REQUEST, readMessages, type ToClient, typ
 const GRACE_MS = 10_000;
 /** Long enough for one that is stopping to finish. */
 const GREETING_MS = 30_000;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** A call with no reply either never began, or may have. */
 export type Delivery = Reply | "unsent" | "lost";
@@ -53,7 +54,8 @@ export class Connection {
       };
       readMessages(socket, () => Number.POSITIVE_INFINITY, receive);
     });
-    this.#silence = setTimeout(() => this.#waiting.size > 0 && socket.destroy(), hello.deadlineMs + GRACE_MS).unref();
+    const silenceMs = Math.min(hello.deadlineMs + GRACE_MS, LONGEST_TIMER_MS);
+    this.#silence = setTimeout(() => this.#waiting.size > 0 && socket.destroy(), silenceMs).unref();
   }
 
   get isOpen(): boolean {

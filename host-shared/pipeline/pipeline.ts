@@ -23,6 +23,7 @@ import { NO_TRACER, type Tracer } from "./tracer.ts";
 const DEFAULT_DEADLINE_MS = 120_000;
 /** The kernel's limit, met here first so that a huge payload is neither copied nor given to the kernel. */
 const PAYLOAD: Bound = { what: "The payload", limit: 4 << 20 };
+const LONGEST_NAME = 1024;
 
 /** A revoke is not among these, so that it can stop a run that is under way. */
 const WAIT_IN_DAPP_QUEUE = new Set(["system.install", "system.uninstall", "system.grant"]);
@@ -128,6 +129,7 @@ export class Pipeline implements World {
   }
 
   async #run(given: Request): Promise<Step> {
+    checkNames(given);
     // A copy, since the caller may change the payload while the intent waits.
     const request: Request<Json> = { ...given, payload: JSON.parse(strictJson(given.payload, PAYLOAD, "payload")) };
     const turn = await this.queues.inTurn(keyQueueOf(request), () => this.#takeTurn(request), request.signal);
@@ -218,4 +220,11 @@ export class Pipeline implements World {
 /** Calls that share an idempotency key go one at a time, so that the second finds the first's record. */
 function keyQueueOf({ actor, idempotencyKey }: Request): string | undefined {
   return idempotencyKey === undefined ? undefined : `key ${JSON.stringify([actor?.role, actor?.name, idempotencyKey])}`;
+}
+
+/** The kernel has the exact limits. A name far past them is not copied, quoted in an error, or taken for a large payload. */
+function checkNames({ action, actor, idempotencyKey }: Request): void {
+  for (const [path, name] of Object.entries({ action, actor: actor?.name, idempotencyKey })) {
+    if (name && name.length > LONGEST_NAME) throw failure("invalid_input", { path, problem: "is far too long" });
+  }
 }

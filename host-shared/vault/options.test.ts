@@ -2,6 +2,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { openVault } from "../../host-node/open-vault.ts";
 import { signerFromKey } from "../../host-node/signer.ts";
 import { memoryStore } from "../../tests/support/memory-store.ts";
+import { memoryVault } from "../../tests/support/memory-vault.ts";
 import { tally } from "../../tests/support/tally.ts";
 import type { Vault } from "./vault.ts";
 
@@ -45,4 +46,12 @@ test("a private key may be padded or in capitals, and must be 64 hex digits", ()
   expect(signerFromKey(` ${key.toUpperCase()}\r\n`).publicKey).toBe(signerFromKey(key).publicKey);
   for (const wrong of [undefined, key.slice(2), key + key])
     expect(() => signerFromKey(wrong!)).toThrow(expect.objectContaining({ code: "invalid_input" }));
+});
+
+test("a name that is far too long is refused as itself, and not quoted", async () => {
+  const vault = await memoryVault();
+  const long = "a".repeat(20 << 20);
+  await expect(vault.run(long)).rejects.toMatchObject({ code: "invalid_input", message: "action is far too long." });
+  for (const path of ["actor", "idempotencyKey"])
+    await expect(vault.run("notes.list", {}, { [path]: long })).rejects.toMatchObject({ data: { path } });
 });

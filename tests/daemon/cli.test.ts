@@ -305,3 +305,10 @@ test("an agent's times are in its own zone, whatever the daemon's is", async () 
   });
   expect(found.data).toMatchObject([{ time }]);
 });
+
+test("standard input and a deadline that are far too large get their own errors, and nothing else", async () => {
+  const cli = cliOn();
+  const { stderr } = await cli.run("run", "system.note", "-", { input: Buffer.alloc(50 << 20, " ") });
+  expect(stderr).toMatch(/^limit_exceeded: Standard input/);
+  expect((await cli.run("run", "notes.list", "--deadline", "99999999999")).stderr).toMatch(/^invalid_input: [^\n]*\n$/);
+});
