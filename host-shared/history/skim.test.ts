@@ -10,8 +10,8 @@ test("only a dense entry loses its values, and brackets in text do not count", (
   expect(skim(plain)).toBe(plain);
   const dense = { input: { effects: [{ request: ["]"] }], payload: { many } }, outcome: { result: 7, writes: [] } };
   expect(decodeJson(skim(encodeJson(dense)))).toEqual({ ...dense, input: { effects: [{ request: {} }], payload: {} } });
-  for (const text of [JSON.stringify({ input: many }), "[".repeat(600_000)])
-    expect(() => skim(utf8(text))).toThrow("500,000 arrays and objects");
+  for (const text of [JSON.stringify({ input: many }), "[".repeat(1_000_001), `[${"0,".repeat(1e6)}0]`])
+    expect(() => skim(utf8(text))).toThrow("1,000,000 keys and values");
 });
 
 test("a dense step is checked and not replayed, and a dense answer is never sealed", async () => {

@@ -1,36 +1,40 @@
-// Parsed, an array or an object takes some thirty times its two bytes. So untrusted JSON is counted before it is parsed.
+// Parsed, a small key or value takes up to thirty times its bytes. So untrusted JSON is counted before it is parsed.
 
 import { failure } from "../errors/failure.ts";
 import { type Bytes, fromUtf8, utf8 } from "../protocol/json.ts";
 
-const MAX_CONTAINERS = 500_000;
-const [QUOTE, BACKSLASH] = [0x22, 0x5c];
+const MAX_PARTS = 1_000_000;
+const [QUOTE, COMMA, COLON, BACKSLASH] = [0x22, 0x2c, 0x3a, 0x5c];
+/** A bracket differs from its brace by the bit 0x20. */
+const [OPEN_BRACE, CLOSE_BRACE] = [0x7b, 0x7d];
 /** The members of an entry that hold a caller's or a dApp's values. */
 const VALUE_KEY = /"(payload|request|result|data|value)":$/;
 const LONGEST_KEY = '"payload":'.length;
 const EMPTY = utf8("{}");
 
-/** Calls `visit` at each bracket or brace outside a string. */
-function forEachBracket(json: Bytes, visit: (at: number, opens: boolean) => void): void {
+/** Calls `visit` at each bracket, brace, comma and colon outside a string, with what it adds to the depth. */
+function forEachMark(json: Bytes, visit: (at: number, deeper: number) => void): void {
   for (let at = 0; at < json.length; at++) {
     const byte = json[at] as number;
     if (byte === QUOTE) {
       for (at++; at < json.length && json[at] !== QUOTE; at++) if (json[at] === BACKSLASH) at++;
-    } else if ((byte | 0x20) === 0x7b || (byte | 0x20) === 0x7d) visit(at, (byte | 0x20) === 0x7b);
+    } else if (byte === COMMA || byte === COLON) visit(at, 0);
+    else if ((byte | 0x20) === OPEN_BRACE) visit(at, 1);
+    else if ((byte | 0x20) === CLOSE_BRACE) visit(at, -1);
   }
 }
 
-/** Whether it has too many arrays and objects to parse safely. */
+/** Whether it has too many keys and values to parse safely. */
 export function isDense(json: Bytes): boolean {
-  if (json.length <= MAX_CONTAINERS) return false;
-  let containers = 0;
-  forEachBracket(json, (_, opens) => void (opens && containers++));
-  return containers > MAX_CONTAINERS;
+  if (json.length <= MAX_PARTS) return false;
+  let parts = 0;
+  forEachMark(json, (_, deeper) => void (deeper >= 0 && parts++));
+  return parts > MAX_PARTS;
 }
 
 /** Returns the JSON, or throws if it is dense. */
 export function sparse(json: Bytes, what: string): Bytes {
-  if (isDense(json)) throw failure("limit_exceeded", { what, limit: MAX_CONTAINERS, unit: "arrays and objects" });
+  if (isDense(json)) throw failure("limit_exceeded", { what, limit: MAX_PARTS, unit: "keys and values" });
   return json;
 }
 
@@ -43,11 +47,11 @@ export function skim(entry: Bytes): Bytes {
     outline.set(bytes, length);
     length += bytes.length;
   };
-  forEachBracket(entry, (at, opens) => {
+  forEachMark(entry, (at, deeper) => {
     if (depth > 0) {
-      depth += opens ? 1 : -1;
+      depth += deeper;
       copied = at + 1;
-    } else if (opens && ++kept <= MAX_CONTAINERS && isValueAt(entry, at)) {
+    } else if (deeper > 0 && ++kept <= MAX_PARTS && isValueAt(entry, at)) {
       put(entry.subarray(copied, at));
       put(EMPTY);
       [depth, copied] = [1, at + 1];

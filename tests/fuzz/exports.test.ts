@@ -134,8 +134,11 @@ test("bytes that are no history never pass", async () => {
   await fc.assert(fc.asyncProperty(fc.uint8Array(), async (bytes) => !(await passes(bytes))));
 });
 
-test("an answer too large to parse safely is refused", async () => {
-  const bomb = Buffer.alloc(33 << 20, "[],");
+test.each([
+  ["long", 33 << 20, " "],
+  ["dense", 2 << 20, "[],"],
+])("an answer too %s to parse safely is refused", async (_, size, filling) => {
+  const bomb = Buffer.alloc(size, filling);
   const twin = repack(exported, ({ entries, blobs, contents }) => {
     entries[effect].input.effects[0].answer = sha256(bomb);
     blobs.set(sha256(bomb), bomb);
@@ -143,17 +146,6 @@ test("an answer too large to parse safely is refused", async () => {
     contents.checkpoint = undefined;
   });
   expect((await verify(twin)).failure).toMatchObject({ step: effect, message: expect.stringContaining("limit") });
-});
-
-test("an answer with too many parts to parse safely is refused", async () => {
-  const bomb = Buffer.from(JSON.stringify({ result: Array(500_000).fill([]) }));
-  const twin = repack(exported, ({ entries, blobs, contents }) => {
-    entries[effect].input.effects[0].answer = sha256(bomb);
-    blobs.set(sha256(bomb), bomb);
-    resign(entries);
-    contents.checkpoint = undefined;
-  });
-  expect((await verify(twin)).failure).toMatchObject({ step: effect, message: expect.stringContaining("500,000") });
 });
 
 test("a blob that no step names is checked too", async () => {
