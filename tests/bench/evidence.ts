@@ -137,7 +137,7 @@ export async function benchEvidence(): Promise<void> {
     const vault = await openVault({ path: all.path });
     figure({
       name: "Rebuilding the index",
-      value: (await timed(() => vault.run("evidence.recall"))) / 1000,
+      value: (await timed(() => vault.run("evidence.recall", {}, { deadlineMs: 3_600_000 }))) / 1000,
       unit: "s",
     });
     await vault.close();

@@ -15,6 +15,8 @@ const SECTIONS: Record<string, () => Promise<unknown>> = {
   daemon: async () => (await import("./daemon.ts")).benchDaemon(),
   evidence: async () => (await import("./evidence.ts")).benchEvidence(),
   growth: async () => (await import("./growth.ts")).benchGrowth(),
+  sizes: async () => (await import("./sizes.ts")).benchSizes(),
+  timeline: async () => (await import("./timeline.ts")).benchTimeline(),
   soak: async () => (await import("./daemon.ts")).benchDaemon(600),
   scale: async () => (await import("./scale.ts")).benchScale(),
   import: async () => (await import("./mail-import.ts")).benchMailImport(),
@@ -22,7 +24,7 @@ const SECTIONS: Record<string, () => Promise<unknown>> = {
 };
 
 /** These take minutes, and run only by name or with `all`. */
-const LONG = ["growth", "import", "scale", "soak", "sync"];
+const LONG = ["growth", "import", "scale", "soak", "sync", "timeline"];
 
 const named = process.argv.slice(2);
 const only = named.length === 1 ? SECTIONS[named[0]!] : undefined;
