@@ -1,11 +1,11 @@
 // The shapes and bounds of what a provider may answer.
 
 import * as z from "zod/mini";
+import { END_OF_TIME } from "../../host-shared/history/entries.ts";
 import { PROVIDER_PROTOCOL } from "./contract.ts";
 
 const MAX_PAGE = 1000;
 const MAX_POSITION = 64 << 10;
-const LAST_TIME = 8.64e15;
 
 const text = (most: number): z.ZodMiniString<string> => z.string().check(z.maxLength(most));
 const word = (most: number): z.ZodMiniString<string> => text(most).check(z.regex(/^[^\p{C}\p{Z}]+$/u));
@@ -16,7 +16,7 @@ const bytes = z.pipe(
   z.object({ base64: z.string() }),
   z.transform(({ base64 }) => Buffer.from(base64, "base64")),
 );
-const time = z.int().check(z.gte(0), z.lte(LAST_TIME));
+const time = z.int().check(z.gte(0), z.lte(END_OF_TIME));
 const direction = z.enum(["in", "out"]);
 const address = word(320).check(z.toLowerCase());
 const party = z.object({ address, name: z.optional(text(1000)) });

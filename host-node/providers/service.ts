@@ -1,7 +1,7 @@
 import { realpath } from "node:fs/promises";
 import { resolve } from "node:path";
 import { checkInput } from "../../host-shared/catalog/fields.ts";
-import { failure } from "../../host-shared/errors/failure.ts";
+import { failure, invalidInput } from "../../host-shared/errors/failure.ts";
 import { cancellation } from "../../host-shared/pipeline/queues.ts";
 import type { Service } from "../../host-shared/pipeline/service.ts";
 import type { PrivateStore } from "../../host-shared/ports.ts";
@@ -14,8 +14,6 @@ import { type Registration, readRegistry, writeRegistry } from "./registry.ts";
 
 const NAME = /^[a-z][a-z\d_-]{0,39}$/;
 const MAX_PROVIDERS = 32;
-
-const invalid = (path: string, problem: string): Error => failure("invalid_input", { path, problem });
 
 /** Serves `provider.add`, `provider.pin` and `provider.remove`. A daemon follows those steps, and runs the providers. */
 export function createProviderService(store: PrivateStore, vaultFolder?: string): Service {
@@ -32,9 +30,9 @@ export function createProviderService(store: PrivateStore, vaultFolder?: string)
       async perform(given, { signal }) {
         const { name, settings = {}, secrets = {}, ...input } = checkInput(addFields, given);
         if (!NAME.test(name))
-          throw invalid("name", "must be up to 40 small letters, digits and dashes, a letter first");
+          throw invalidInput("name", "must be up to 40 small letters, digits and dashes, a letter first");
         const { found, others } = await find(name);
-        if (found && !input.replace) throw invalid("name", `${name} is taken. Choose another, or give --replace`);
+        if (found && !input.replace) throw invalidInput("name", `${name} is taken. Choose another, or give --replace`);
         if (others.length >= MAX_PROVIDERS) {
           throw failure("limit_exceeded", { what: "The number of providers", limit: MAX_PROVIDERS });
         }
@@ -102,9 +100,11 @@ async function tryOut(connection: Connection, signal: AbortSignal): Promise<Json
 async function checkFolder(given: string, vaultFolder?: string): Promise<string> {
   const folder = await realpath(`${given}/`).catch(() => "");
   // Node reads these two as a wildcard and a separator.
-  if (!/^[^*,]+$/.test(folder)) throw invalid("folder", "must be a folder that exists, with no * or comma in its path");
+  if (!/^[^*,]+$/.test(folder))
+    throw invalidInput("folder", "must be a folder that exists, with no * or comma in its path");
   const holds = (outer: string, inner: string): boolean => `${inner}/`.startsWith(outer.replace(/\/?$/, "/"));
   const vault = vaultFolder && (await realpath(vaultFolder));
-  if (vault && (holds(folder, vault) || holds(vault, folder))) throw invalid("folder", "must lie apart from the vault");
+  if (vault && (holds(folder, vault) || holds(vault, folder)))
+    throw invalidInput("folder", "must lie apart from the vault");
   return folder;
 }

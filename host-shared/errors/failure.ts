@@ -61,3 +61,6 @@ function explain(code: string, data: JsonObject): string {
     return plain;
   }
 }
+
+export const invalidInput = (path: string, problem: string): CounterfoilError =>
+  failure("invalid_input", { path, problem });

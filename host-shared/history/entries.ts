@@ -9,7 +9,7 @@ import { type Bytes, decodeJson, type Hash, isCount, isHash, isObject, type Json
 export type StepRange = { from?: number; to?: number };
 
 /** The last moment that a `Date` can hold. */
-const END_OF_TIME = 8.64e15;
+export const END_OF_TIME = 8.64e15;
 
 /** Parses an entry, and checks the types of what readers rely on. Whether it is true is the verifier's question. */
 export function parseEntry(bytes: Bytes): Entry {

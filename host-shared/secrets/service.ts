@@ -1,4 +1,4 @@
-import { failure } from "../errors/failure.ts";
+import { failure, invalidInput } from "../errors/failure.ts";
 import type { Service } from "../pipeline/service.ts";
 import type { Actor } from "../protocol/entry.ts";
 import type { Json, JsonObject } from "../protocol/json.ts";
@@ -13,8 +13,6 @@ import { headerOf, type Keyring, MAX_SECRET_LENGTH, SECRET_KINDS, type Secret } 
 /** A name is part of a placeholder, which two underscores would end. */
 const NAME = /^(?!.{65})[A-Za-z](?:_?[A-Za-z\d.-])*$/;
 const MAX_SECRETS = 1000;
-
-const invalid = (path: string, problem: string): Error => failure("invalid_input", { path, problem });
 
 /** Serves `secret.set`, `secret.remove`, `secret.list` and `secret.importCookies`. */
 export function createSecretService(keyring: Keyring, jars: CookieJars): Service {
@@ -54,8 +52,8 @@ export function createSecretService(keyring: Keyring, jars: CookieJars): Service
       fields: ["state", "agent", "session"],
       recorded: ({ agent, session }) => ({ agent, session, state: CONCEALED }),
       async perform({ state, agent, session = "default" }) {
-        if (typeof session !== "string") throw invalid("session", "must be a session's name");
-        if (agent !== undefined && typeof agent !== "string") throw invalid("agent", "must be an agent's name");
+        if (typeof session !== "string") throw invalidInput("session", "must be a session's name");
+        if (agent !== undefined && typeof agent !== "string") throw invalidInput("agent", "must be an agent's name");
         const actor: Actor = agent === undefined ? { role: "operator" } : { role: "agent", name: agent };
         const cookies = cookiesOfStorageState(state);
         const jar = await jars.of(callerKey({ actor, session }));
@@ -72,34 +70,37 @@ const listed = ([name, { origin, kind, header }]: [string, Secret]): JsonObject 
 
 function checkName(name: Json | undefined): string {
   if (typeof name === "string" && NAME.test(name)) return name;
-  throw invalid("name", "must be a letter followed by up to 63 letters, digits, dots, dashes and single underscores");
+  throw invalidInput(
+    "name",
+    "must be a letter followed by up to 63 letters, digits, dots, dashes and single underscores",
+  );
 }
 
 function secretOf({ origin, value, username, header, kind: named }: JsonObject): Secret {
   const implied = header !== undefined ? "header" : username !== undefined ? "basic" : "field";
   const kind = SECRET_KINDS.find((known) => known === (named ?? implied));
-  if (!kind) throw invalid("kind", `must be one of ${SECRET_KINDS.join(", ")}`);
-  if (typeof origin !== "string") throw invalid("origin", "is required, such as https://example.org");
+  if (!kind) throw invalidInput("kind", `must be one of ${SECRET_KINDS.join(", ")}`);
+  if (typeof origin !== "string") throw invalidInput("origin", "is required, such as https://example.org");
   if (typeof value !== "string" || !value || !value.isWellFormed())
-    throw invalid("value", "must be text, and not empty");
+    throw invalidInput("value", "must be text, and not empty");
   if (value.length > MAX_SECRET_LENGTH)
     throw failure("limit_exceeded", { what: "The secret", limit: MAX_SECRET_LENGTH, unit: "characters" });
   if (username !== undefined && (kind !== "basic" || typeof username !== "string" || username.includes(":")))
-    throw invalid("username", "is for a basic secret, and must be text without a colon");
-  if (header !== undefined && kind !== "header") throw invalid("header", "is for a secret of the kind header");
+    throw invalidInput("username", "is for a basic secret, and must be text without a colon");
+  if (header !== undefined && kind !== "header") throw invalidInput("header", "is for a secret of the kind header");
 
   const secret = { origin: parseWebUrl(origin, "origin").origin, kind, value };
   if (kind === "field") return secret;
   if (kind === "basic") {
     if (username === undefined && !value.includes(":"))
-      throw invalid("value", "must be user:password, or come with a username");
+      throw invalidInput("value", "must be user:password, or come with a username");
     return username === undefined ? secret : { ...secret, value: `${username}:${value}` };
   }
   if (!/^[!-~](?:[ -~]*[!-~])?$/.test(value.trim()))
-    throw invalid("value", "must be one line of ASCII to go in a header");
+    throw invalidInput("value", "must be one line of ASCII to go in a header");
   if (kind === "bearer") return { ...secret, value: value.trim().replace(/^bearer +/i, "") };
   if (typeof header !== "string" || !HEADER_NAME.test(header) || isWiresOwnHeader(header.toLowerCase()))
-    throw invalid("header", "must name a header that the wire does not set itself, such as X-Api-Key");
+    throw invalidInput("header", "must name a header that the wire does not set itself, such as X-Api-Key");
   return { ...secret, header: header.toLowerCase(), value: value.trim() };
 }
 
@@ -109,6 +110,9 @@ function checkFits(name: string, secret: Secret, named: ReadonlyMap<string, Secr
   for (const [other, rival] of named) {
     if (other === name || rival.origin !== secret.origin || !headerOf(secret) || headerOf(rival) !== headerOf(secret))
       continue;
-    throw invalid("name", `would send the same header to ${secret.origin} as ${other}. Replace or remove that secret`);
+    throw invalidInput(
+      "name",
+      `would send the same header to ${secret.origin} as ${other}. Replace or remove that secret`,
+    );
   }
 }

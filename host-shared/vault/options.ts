@@ -1,6 +1,6 @@
 // What a caller may say about a step, and its checks.
 
-import { failure } from "../errors/failure.ts";
+import { invalidInput } from "../errors/failure.ts";
 import { checkOptions } from "../errors/options.ts";
 import type { Request } from "../pipeline/pipeline.ts";
 import type { Actor } from "../protocol/entry.ts";
@@ -33,14 +33,12 @@ export type InstallOptions = RunOptions & {
 /** @internal */
 export type Caller = Pick<Request, (typeof RUN_OPTIONS)[number]>;
 
-const invalid = (path: string, problem: string): Error => failure("invalid_input", { path, problem });
-
 /** @internal */
 export function callerOf(options: RunOptions): Caller {
   checkOptions(options, RUN_OPTIONS);
   const { idempotencyKey, signal, deadlineMs } = options;
   if (deadlineMs !== undefined && (typeof deadlineMs !== "number" || Number.isNaN(deadlineMs)))
-    throw invalid("deadlineMs", "must be a number of milliseconds");
+    throw invalidInput("deadlineMs", "must be a number of milliseconds");
   return { actor: actorOf(options), idempotencyKey, signal, deadlineMs };
 }
 
@@ -54,8 +52,8 @@ export function installTermsOf(options: InstallOptions): { terms: { limits?: Lim
   checkOptions(options, ["grant", "origins", "limits", ...RUN_OPTIONS]);
   const { grant, limits, origins, ...others } = options;
   if (grant && grant !== true && !Array.isArray(grant))
-    throw invalid("grant", "must be true or a list of capabilities");
-  if (origins !== undefined && !Array.isArray(origins)) throw invalid("origins", "must be a list");
+    throw invalidInput("grant", "must be true or a list of capabilities");
+  if (origins !== undefined && !Array.isArray(origins)) throw invalidInput("origins", "must be a list");
   const terms = defined({ grant: grant || undefined, limits, origins: origins?.map(originOf) });
   return { terms, caller: callerOf(others) };
 }
@@ -76,5 +74,5 @@ function actorOf({ actor = OPERATOR }: RunOptions): Actor {
   const { role, agent, name = agent } = (actor ?? {}) as Partial<Actor> & { agent?: string };
   if (role) return actor as Actor;
   if (name !== undefined) return { role: "agent", name };
-  throw invalid("actor", 'must be an agent\'s name, such as "scout", or left out');
+  throw invalidInput("actor", 'must be an agent\'s name, such as "scout", or left out');
 }

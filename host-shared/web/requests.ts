@@ -2,7 +2,7 @@
 
 import * as z from "zod/mini";
 import { toDotPath } from "zod/v4/core";
-import { failure } from "../errors/failure.ts";
+import { failure, invalidInput } from "../errors/failure.ts";
 import { DEFAULT_BUDGET, MAX_BUDGET } from "./observation/contract.ts";
 
 export const DEFAULT_SESSION = "default";
@@ -109,7 +109,6 @@ function parse<Request extends object>(schema: z.ZodMiniType<Request>, given: un
 }
 
 type Issue = z.core.$ZodIssue;
-const invalid = (path: string, problem: string): Error => failure("invalid_input", { path, problem });
 
 /** Never repeats a value, which could be a password. */
 function explain(issue: Issue, schema: z.ZodMiniType): Error {
@@ -117,13 +116,14 @@ function explain(issue: Issue, schema: z.ZodMiniType): Error {
   if (issue.code === "unrecognized_keys") {
     const { shape } = (issue.path.length > 0 ? actionFields : schema) as z.ZodMiniObject;
     const field = toDotPath([...issue.path, String(issue.keys[0]).slice(0, 40).toWellFormed()]);
-    return invalid(field, `is not a field. The fields are ${Object.keys(shape).join(", ")}`);
+    return invalidInput(field, `is not a field. The fields are ${Object.keys(shape).join(", ")}`);
   }
-  if (path === "budget") return invalid(path, `must be a whole number of tokens from 1 to ${MAX_BUDGET}`);
-  if (issue.code === "invalid_value") return invalid(path, `must be one of ${issue.values.join(", ")}`);
-  if (issue.code !== "invalid_type") return invalid(path, "must not be empty");
-  if (path === "state" && issue.input === undefined) return invalid(path, "is required. Copy it from the last reply");
-  return invalid(path, `${issue.input === undefined ? "is required, and " : ""}must be ${KINDS[issue.expected]}`);
+  if (path === "budget") return invalidInput(path, `must be a whole number of tokens from 1 to ${MAX_BUDGET}`);
+  if (issue.code === "invalid_value") return invalidInput(path, `must be one of ${issue.values.join(", ")}`);
+  if (issue.code !== "invalid_type") return invalidInput(path, "must not be empty");
+  if (path === "state" && issue.input === undefined)
+    return invalidInput(path, "is required. Copy it from the last reply");
+  return invalidInput(path, `${issue.input === undefined ? "is required, and " : ""}must be ${KINDS[issue.expected]}`);
 }
 
 function checkLengths(fields: object, prefix: string): void {
@@ -138,24 +138,24 @@ function checkAction(action: Action, path: string): void {
   const has = (field: string): boolean => action[field as keyof Action] !== undefined;
   const needOne = (...choices: string[]): void => {
     const count = choices.filter(has).length;
-    if (count === 0) throw invalid(path, `(${action.do}) needs ${choices.join(" or ")}`);
-    if (count > 1) throw invalid(path, `(${action.do}) takes ${choices.join(" or ")}, not both`);
+    if (count === 0) throw invalidInput(path, `(${action.do}) needs ${choices.join(" or ")}`);
+    if (count > 1) throw invalidInput(path, `(${action.do}) takes ${choices.join(" or ")}, not both`);
   };
   checkLengths(action, `${path}.`);
 
   const stray = Object.keys(action).find((field) => field !== "do" && has(field) && !fields.some((f) => f === field));
   if (stray)
-    throw invalid(`${path}.${stray}`, `is not for ${action.do}, which takes ${fields.join(", ") || "nothing"}`);
+    throw invalidInput(`${path}.${stray}`, `is not for ${action.do}, which takes ${fields.join(", ") || "nothing"}`);
   const blank = TARGET.find((field) => action[field]?.trim() === "");
-  if (blank) throw invalid(`${path}.${blank}`, "must not be empty");
+  if (blank) throw invalidInput(`${path}.${blank}`, "must not be empty");
 
   if (action.do === "download" && has("url")) {
     for (const field of TARGET) needOne("url", field);
   } else if (fields.includes("ref") && !TARGET.some(has)) {
-    throw invalid(path, `(${action.do}) needs a target: ref, name or in`);
+    throw invalidInput(path, `(${action.do}) needs a target: ref, name or in`);
   }
   if (action.do === "fill") needOne("value", "secret");
   else if (action.do === "download") needOne("file");
   else for (const field of fields) if (!TARGET.some((target) => target === field)) needOne(field);
-  if (action.old === "") throw invalid(`${path}.old`, "must not be empty");
+  if (action.old === "") throw invalidInput(`${path}.old`, "must not be empty");
 }

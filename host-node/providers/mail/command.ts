@@ -1,13 +1,11 @@
 import * as z from "zod/mini";
 import { described, optional } from "../../../host-shared/catalog/fields.ts";
-import { failure } from "../../../host-shared/errors/failure.ts";
+import { invalidInput } from "../../../host-shared/errors/failure.ts";
 import { command } from "../../catalog/command.ts";
 import { readSecret } from "../../cli/input.ts";
 import { replace } from "../fields.ts";
 import { isMailAddress } from "../outgoing.ts";
 import { adding } from "../status.ts";
-
-const invalid = (path: string, problem: string): Error => failure("invalid_input", { path, problem });
 
 export const addMailCommand = command({
   ...adding,
@@ -38,14 +36,14 @@ export const addMailCommand = command({
   }),
   async run({ name = "mail", replace, alias, mailbox, ca, plaintext = false, ...given }, invocation) {
     if (![given.address, ...(alias ?? [])].every(isMailAddress)) {
-      throw invalid("Each address", "must be a plain one, such as sales@example.org");
+      throw invalidInput("Each address", "must be a plain one, such as sales@example.org");
     }
     const { serverOf } = await import("./server-address.ts");
     for (const kind of ["imap", "smtp"] as const) {
       try {
         if (given[kind] !== undefined) serverOf(given[kind], kind, plaintext);
       } catch (error) {
-        throw invalid(`--${kind}`, (error as Error).message);
+        throw invalidInput(`--${kind}`, (error as Error).message);
       }
     }
     const { trustedAuthorities } = await import("../../transport/authorities.ts");
@@ -53,11 +51,12 @@ export const addMailCommand = command({
       ...given,
       aliases: alias?.join("\n"),
       mailboxes: mailbox?.join("\n"),
-      ca: ca && (await trustedAuthorities(ca).catch((error) => Promise.reject(invalid("--ca", error.data.problem)))),
+      ca:
+        ca && (await trustedAuthorities(ca).catch((error) => Promise.reject(invalidInput("--ca", error.data.problem)))),
       plaintext: String(plaintext),
     };
     const password = await readSecret(`the password for ${given.user ?? given.address}`);
-    if (!password) throw invalid("The password", "is empty. Type it at the prompt, or pipe it in");
+    if (!password) throw invalidInput("The password", "is empty. Type it at the prompt, or pipe it in");
     return invocation.forward("provider.add", { name, replace, settings, secrets: { password } });
   },
 });

@@ -1,5 +1,5 @@
 import { toBase64 } from "@exodus/bytes/base64.js";
-import { failure } from "../../errors/failure.ts";
+import { invalidInput } from "../../errors/failure.ts";
 import type { Service } from "../../pipeline/service.ts";
 import { type Bytes, isObject, type Json, type JsonObject, utf8 } from "../../protocol/json.ts";
 import { parseWebUrl } from "../../protocol/web-url.ts";
@@ -11,8 +11,6 @@ import type { Network } from "./network.ts";
 const METHODS = ["GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE"];
 const USE_A_SECRET =
   "would put a credential in the log. The operator can store it: counterfoil secret set NAME --origin ORIGIN --kind basic, bearer or header";
-
-const invalid = (path: string, problem: string): Error => failure("invalid_input", { path, problem });
 
 /** Serves `network.request`: `{url, method?, headers?, body?}` gives `{status, url, headers, body, encoding?}`. */
 export function createRequestService(network: Network): Service {
@@ -47,29 +45,29 @@ function withoutCredentials({ url, headers, ...rest }: JsonObject): JsonObject {
 }
 
 function requestOf({ url: address, method: verb = "GET", headers: given = {}, body = null }: JsonObject): WebRequest {
-  if (typeof address !== "string") throw invalid("url", "is required, such as https://example.org/");
+  if (typeof address !== "string") throw invalidInput("url", "is required, such as https://example.org/");
   const url = parseWebUrl(address);
-  if (url.username || url.password) throw invalid("url", USE_A_SECRET);
+  if (url.username || url.password) throw invalidInput("url", USE_A_SECRET);
   const method = METHODS.find((known) => typeof verb === "string" && known === verb.toUpperCase());
-  if (!method) throw invalid("method", `must be one of ${METHODS.join(", ")}`);
+  if (!method) throw invalidInput("method", `must be one of ${METHODS.join(", ")}`);
   const headers = { accept: "*/*", ...headersOf(given) };
   if (body === null) return { method, url: url.href, headers };
 
   if (method === "GET" || method === "HEAD")
-    throw invalid("body", `cannot go with ${method}. Give a method, such as POST`);
+    throw invalidInput("body", `cannot go with ${method}. Give a method, such as POST`);
   const bytes = utf8(typeof body === "string" ? body : JSON.stringify(body));
   const type = typeof body === "string" ? "text/plain;charset=UTF-8" : "application/json";
   return { method, url: url.href, headers: { "content-type": type, ...headers }, body: bytes };
 }
 
 function headersOf(given: Json): Record<string, string> {
-  if (!isObject(given)) throw invalid("headers", "must be an object of names and values");
+  if (!isObject(given)) throw invalidInput("headers", "must be an object of names and values");
   const checked = Object.entries(given).map(([written, value]) => {
     const [name, path] = [written.toLowerCase(), `headers[${JSON.stringify(written)}]`];
-    if (!HEADER_NAME.test(name)) throw invalid(path, "is not a header's name");
-    if (isWiresOwnHeader(name)) throw invalid(path, "is set by the wire. Leave it out");
-    if (isCredentialHeader(name)) throw invalid(path, USE_A_SECRET);
-    if (typeof value !== "string" || /[^\t -~]/.test(value)) throw invalid(path, "must be one line of ASCII text");
+    if (!HEADER_NAME.test(name)) throw invalidInput(path, "is not a header's name");
+    if (isWiresOwnHeader(name)) throw invalidInput(path, "is set by the wire. Leave it out");
+    if (isCredentialHeader(name)) throw invalidInput(path, USE_A_SECRET);
+    if (typeof value !== "string" || /[^\t -~]/.test(value)) throw invalidInput(path, "must be one line of ASCII text");
     return [name, value.trim()];
   });
   return Object.fromEntries(checked);

@@ -1,8 +1,6 @@
-import { failure } from "../../errors/failure.ts";
+import { invalidInput } from "../../errors/failure.ts";
 import type { Json } from "../../protocol/json.ts";
 import type { StoredCookie } from "./jar.ts";
-
-const invalid = (path: string, problem: string): Error => failure("invalid_input", { path, problem });
 
 /** The cookies in the text of a file that Playwright's `storageState` wrote. An error never quotes it. */
 export function cookiesOfStorageState(text: Json | undefined): StoredCookie[] {
@@ -11,12 +9,12 @@ export function cookiesOfStorageState(text: Json | undefined): StoredCookie[] {
     cookies = JSON.parse(String(text).replace(/^\ufeff/, "")).cookies;
   } catch {}
   if (!Array.isArray(cookies))
-    throw invalid("state", 'must be the text of a Playwright storage-state file: JSON with a "cookies" list');
+    throw invalidInput("state", 'must be the text of a Playwright storage-state file: JSON with a "cookies" list');
 
   return cookies.map((cookie, index) => {
     const { name, value, domain, path = "/", expires, secure, httpOnly, sameSite } = Object(cookie);
     if (![name, value, domain, path].every((field) => typeof field === "string"))
-      throw invalid(`cookies[${index}]`, "needs a name, a value and a domain");
+      throw invalidInput(`cookies[${index}]`, "needs a name, a value and a domain");
     return {
       name,
       value,
