@@ -10,7 +10,6 @@ import { checkWidgets } from "./layout";
 import { isAmong } from "./names";
 import { Route, Run } from "./run";
 
-const RULES_VERSION = Json.integer(1);
 const MAX_RESULT = 2 << 20;
 
 /** Refusals that the operator can lift. They leave an idempotency key unused, so that the retry can run. */
@@ -36,7 +35,7 @@ export function conclude(run: Run, ending: Json, sequence: i64): Conclusion {
   const planned = end.ok && run.route === Route.DApp;
   const runtime = object()
     .set("planner", planned ? ending.get("planner").or(NULL) : NULL)
-    .set("rules", RULES_VERSION)
+    .set("rules", Json.integer(run.rules))
     .copy("sandbox", ending);
   const input = object()
     .set("action", run.action)

@@ -2,6 +2,9 @@ import { digestOf, payloadOf } from "./intent";
 import { ABSENT, EMPTY_ARRAY, Json } from "./json";
 import { Transaction } from "./transaction";
 
+/** The version of the rules that new steps run under. A replay names the version that its entry records. */
+const NEWEST_RULES: i64 = 2;
+
 export enum Route {
   System,
   Service,
@@ -15,6 +18,7 @@ export class Run {
   readonly actor: Json;
   readonly payload: Json;
   readonly digest: Json;
+  readonly rules: i64;
 
   /** A dApp's `route/` record, and its grants when the run began. */
   dapp: Json = ABSENT;
@@ -41,6 +45,7 @@ export class Run {
     this.actor = intent.get("actor");
     this.payload = payloadOf(intent);
     this.digest = digestOf(intent);
+    this.rules = intent.get("rules").asInteger(NEWEST_RULES);
   }
 
   get time(): i64 {

@@ -16,6 +16,8 @@ export type Intent = {
   fingerprint?: Hash;
   /** Set by the pipeline and the verifier alone, for the system rules that no caller may name. */
   internal?: true;
+  /** Set by the verifier alone: the version of the rules that the entry ran under. */
+  rules?: number;
 };
 
 export type Admitted = {

@@ -41,7 +41,7 @@ export type Ports = {
 };
 
 /** An intent as a caller gives it. The pipeline adds its time and seed when its turn comes. */
-export type Request<Payload = unknown> = Omit<Intent, "payload" | "time" | "seed"> & {
+export type Request<Payload = unknown> = Omit<Intent, "payload" | "time" | "seed" | "rules"> & {
   payload: Payload;
   signal?: AbortSignal;
   deadlineMs?: number;

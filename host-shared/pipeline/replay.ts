@@ -7,7 +7,7 @@ import { SANDBOX_VERSION } from "../sandbox/index.ts";
 import { boundedAnswer, type ReadBlob } from "./blobs.ts";
 import { type EffectRequest, type Effects, Executor } from "./executor.ts";
 
-const RULES_VERSION = 1;
+const NEWEST_RULES = 2;
 
 export type Replayed =
   | { verdict: "passed" }
@@ -49,7 +49,7 @@ export class Replayer {
   async #replay({ receipt, input, outcome }: Entry, bytes: Bytes): Promise<Replayed> {
     const { effects, runtime, ...intent } = input;
     const otherSandbox = receipt.dappId !== null && runtime.sandbox !== SANDBOX_VERSION;
-    if (runtime.rules > RULES_VERSION || otherSandbox) return { verdict: "unchecked", reason: "runtime" };
+    if (runtime.rules > NEWEST_RULES || otherSandbox) return { verdict: "unchecked", reason: "runtime" };
     // What the run saw before its grant changed is not in the log.
     if ("error" in outcome && outcome.error.code === "aborted" && !receipt.intent.startsWith("system.")) {
       const wrote = outcome.writes.some(({ space }) => space !== "@system");
@@ -58,7 +58,7 @@ export class Replayer {
         : { verdict: "unchecked", reason: "aborted" };
     }
 
-    const admitted = this.#kernel.admit({ ...intent, internal: true });
+    const admitted = this.#kernel.admit({ ...intent, rules: runtime.rules, internal: true });
     if ("repeat" in admitted)
       return { verdict: "failed", problem: `Its idempotency key was used in step ${admitted.repeat}.` };
     try {

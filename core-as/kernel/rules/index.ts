@@ -1,4 +1,4 @@
-// The system rules. A rule keeps its meaning for ever, since old steps replay through it: to change one, add an action.
+// The system rules. Old steps replay through them, so a change to one applies only from a new `run.rules` on.
 
 import { Checked } from "../canonical";
 import { GENESIS, isHex } from "../chain";
