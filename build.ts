@@ -4,7 +4,7 @@ import { mkdir, rm, writeFile } from "node:fs/promises";
 import { build, type Metafile } from "esbuild";
 import { buildDeclarations } from "./host-shared/build/declarations.ts";
 import { licencesOf } from "./host-shared/build/licences.ts";
-import { writeEngineVersion } from "./host-shared/web/build/engine-version.ts";
+import { buildWebEngine } from "./host-shared/web/build/index.ts";
 
 const bundled: Metafile[] = [];
 /** Bundled CommonJS packages still `require` Node's own modules. */
@@ -47,7 +47,7 @@ const named = process.argv.slice(2);
 const isWhole = named.length === 0;
 if (isWhole) await rm("dist", { recursive: true, force: true });
 await mkdir("dist", { recursive: true });
-await writeEngineVersion();
+await buildWebEngine();
 for (const name of isWhole ? Object.keys(stages) : named) {
   const stage = stages[name];
   if (!stage) throw new Error(`There is no stage ${name}. The stages are ${Object.keys(stages).join(", ")}.`);

@@ -4,8 +4,16 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Metafile } from "esbuild";
 
-/** Their code is inside the WebAssembly, where the bundler cannot see it. */
-const COMPILED_IN = ["assemblyscript", "quickjs-wasi"].map((name) => `node_modules/${name}`);
+/** Their code is inside the WebAssembly or a generated module, where the bundler cannot see it. */
+const COMPILED_IN = [
+  "assemblyscript",
+  "quickjs-wasi",
+  "whatwg-url",
+  "webidl-conversions",
+  "tr46",
+  "punycode",
+  "regenerate-unicode-properties",
+].map((name) => `node_modules/${name}`);
 /** What a package holds of others' work without saying so in its own files. */
 const SUPPLEMENTS: Record<string, string> = {
   "quickjs-wasi": readFileSync(join(import.meta.dirname, "quickjs-notices.txt"), "utf8"),

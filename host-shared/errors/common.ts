@@ -5,7 +5,7 @@ export const commonErrors = {
   /** `path` names the field, and `problem` finishes the sentence: "budget" "must be a whole number". */
   invalid_input: ({ path, problem }: { path: string; problem: string }) => `${path} ${problem}.`,
   limit_exceeded: ({ what, limit, unit }: { what: string; limit: number; unit?: string }) =>
-    `${what} is over the limit of ${limit.toLocaleString("en")}${unit ? ` ${unit}` : ""}.`,
+    `${what} is over the limit of ${String(limit).replace(/\B(?=(\d{3})+$)/g, ",")}${unit ? ` ${unit}` : ""}.`,
   unsupported: ({ feature, remedy }: { feature: string; remedy?: string }) =>
     `${feature} is not supported.${remedy ? ` ${remedy}` : ""}`,
   not_found: ({ what }: { what: string }) => `There is no ${what}.`,

@@ -5,6 +5,7 @@ import { failure } from "../errors/failure.ts";
 import type { Bytes } from "../protocol/json.ts";
 import { encodeSubmission } from "../web/forms/encode.ts";
 import type { FormEntry, FormFile, WebRequest } from "../web/http.ts";
+import { URL } from "../web/url.ts";
 import type { Echo, Keyring, Needle } from "./keyring.ts";
 import { expandPlaceholders, labelOf, placeholdersIn, wasRedacted } from "./placeholder.ts";
 

@@ -7,7 +7,7 @@ import type { Answer, Effect, Entry } from "../protocol/entry.ts";
 import { decodeJson } from "../protocol/json.ts";
 import { differenceAt } from "../verify/difference.ts";
 import type { Difference } from "../verify/report.ts";
-import { ENGINE_VERSION } from "./generated/engine-version.ts";
+import { ENGINE_VERSION } from "./engine-version.ts";
 import { loadPageCore, type PageCore } from "./observation/index.ts";
 import { callerOf } from "./session/caller.ts";
 import type { Numbering } from "./session/numbering.ts";

@@ -5,7 +5,7 @@ import type { EffectScope, Service, ServiceCall } from "../pipeline/service.ts";
 import type { Platform, PrivateStore } from "../ports.ts";
 import type { Json } from "../protocol/json.ts";
 import { concealBatch, concealMalformed, concealUrl, type Hold } from "./actions/conceal.ts";
-import { ENGINE_VERSION } from "./generated/engine-version.ts";
+import { ENGINE_VERSION } from "./engine-version.ts";
 import { loadPageCore, type Tokenizer, type Weights } from "./observation/index.ts";
 import { parseAct, parseObserve, parseOpen } from "./requests.ts";
 import { callerOf } from "./session/caller.ts";

@@ -3,6 +3,7 @@
 import { isObject, type Json, type JsonObject } from "../../protocol/json.ts";
 import { isHandle } from "../../secrets/placeholder.ts";
 import { type Action, type ActRequest, VERBS } from "../requests.ts";
+import { URL } from "../url.ts";
 import { percentDecoded } from "../wire/percent-decoded.ts";
 import { isEnter, isPassword, type Planned } from "./plan.ts";
 

@@ -5,6 +5,7 @@ import { attribute } from "../dom.ts";
 import type { Wire } from "../http.ts";
 import type { Source } from "../page.ts";
 import type { Action } from "../requests.ts";
+import { URL } from "../url.ts";
 
 /** Resolves to a remark, if the result is not quite what was asked for. A failure leaves the control as it was. */
 export async function edit(action: Action, source: Source, wire: Wire): Promise<string | undefined> {

@@ -2,21 +2,24 @@
 
 import { nameFromLabel } from "../observation/index.ts";
 import type { Unit } from "../page.ts";
+import { anyOf, lowerCase, normalize, propertyRanges, upperCase } from "../unicode.ts";
 
-const NOT_A_WORD = /[^\p{L}\p{N}\p{M}]+/gu;
+const NOT_A_WORD = new RegExp(`[^${["L", "N", "M"].map(propertyRanges).join("")}]+`, "gu");
 /** Scripts that put no spaces between words, so that each character has to count as one. */
-const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/gu;
+const UNSPACED = new RegExp(
+  anyOf("sc=Han", "sc=Hiragana", "sc=Katakana", "sc=Thai", "sc=Lao", "sc=Khmer", "sc=Myanmar"),
+  "gu",
+);
 const COMPARED_LENGTH = 120;
 const MIN_LIKENESS = 0.4;
 
 /** Lower-case words with one space between them. Through upper case, so that ß and ss are one. */
 export function wordsOf(text: string): string {
   if (/^[ -~]*$/.test(text))
-    return text
-      .toLowerCase()
+    return lowerCase(text)
       .replace(/[^a-z0-9]+/g, " ")
       .trim();
-  const lower = text.normalize("NFKC").toUpperCase().toLowerCase();
+  const lower = lowerCase(upperCase(normalize(text, "NFKC")));
   return lower.replace(UNSPACED, " $& ").replace(NOT_A_WORD, " ").trim();
 }
 

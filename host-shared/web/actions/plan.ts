@@ -2,9 +2,9 @@
 
 import { CounterfoilError } from "../../errors/error.ts";
 import { failure } from "../../errors/failure.ts";
-import { parseWebUrl } from "../../protocol/web-url.ts";
 import type { Page, Unit } from "../page.ts";
 import type { Action } from "../requests.ts";
+import { parseAddress, URL } from "../url.ts";
 import { needsTarget, type Refs, Targets } from "./targets.ts";
 
 /** An action with its target or address worked out, or with the reason why that could not be done. */
@@ -43,7 +43,7 @@ export function planBatch(actions: readonly Action[], page: Page, refs: Refs): P
 
 export function planAfterLoad(action: Action, path: string, loader: string): Planned {
   if (action.do === "navigate" && action.url && !RELATIVE.test(action.url.trim())) {
-    return { action, url: parseWebUrl(action.url, `${path}.url`).href };
+    return { action, url: parseAddress(action.url, `${path}.url`).href };
   }
   const problem =
     `comes after ${loader}, which uses the network, and then only navigate to an absolute URL may follow. ` +
@@ -53,7 +53,7 @@ export function planAfterLoad(action: Action, path: string, loader: string): Pla
 
 function addressOf(typed: string, path: string, page: Page): string {
   const isRelative = RELATIVE.test(typed.trim()) && URL.canParse(typed, page.url);
-  return parseWebUrl(isRelative ? new URL(typed, page.url).href : typed, path).href;
+  return parseAddress(isRelative ? new URL(typed, page.url).href : typed, path).href;
 }
 
 export const isEnter = (key: unknown): boolean => typeof key === "string" && /^(?:enter|return)$/i.test(key);

@@ -15,8 +15,8 @@ import {
 import { isControl } from "../forms/control-types.ts";
 import type { Controls } from "../forms/controls.ts";
 import { optionLabel } from "../forms/options.ts";
+import { lowerCase } from "../unicode.ts";
 import { addTo, explicitRole, hasAriaLabel, isBlock, isPresentational, setOf, wordsOf } from "./markup.ts";
-
 import { MAX_TEXT, tidy } from "./text.ts";
 import { marksAround } from "./typography.ts";
 import { isUnrendered, type Visibility } from "./visibility.ts";
@@ -131,7 +131,7 @@ export class Names {
   unsaidWords(element: Element, name: string): string | undefined {
     if (!this.isLabelled(element)) return undefined;
     const words = tidy(this.content(element, this.begin(element)));
-    const isUnsaid = words.length > 2 && words.length <= MAX_TEXT && !name.toLowerCase().includes(words.toLowerCase());
+    const isUnsaid = words.length > 2 && words.length <= MAX_TEXT && !lowerCase(name).includes(lowerCase(words));
     return isUnsaid ? words : undefined;
   }
 

@@ -1,5 +1,6 @@
 import { ancestor, attribute, type Element, isText } from "../dom.ts";
 import { isControl } from "../forms/control-types.ts";
+import { lowerCase } from "../unicode.ts";
 import { addTo, explicitRole, hasHint, hintPattern, hintsOf, setOf } from "./markup.ts";
 import { Holds, LONG_PROSE, type Survey } from "./survey.ts";
 
@@ -162,7 +163,7 @@ const toneOf = (hints: string): Tone | undefined => TONES.find(([pattern]) => pa
 function colourOf(element: Element): Tone | undefined {
   const style = element.tag === "p" || element.tag === "div" ? attribute(element, "style") : undefined;
   const colour = element.tag === "font" ? attribute(element, "color") : style?.match(/(?<![\w-])color:\s*(\w+)/i)?.[1];
-  return colour === undefined ? undefined : COLOURS.get(colour.toLowerCase());
+  return colour === undefined ? undefined : COLOURS.get(lowerCase(colour));
 }
 
 /** Whether a field's own classes, or those of a wrapper such as Rails adds, call it invalid. */

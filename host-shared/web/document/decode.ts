@@ -2,6 +2,7 @@ import { getBOMEncoding, legacyHookDecode, normalizeEncoding } from "@exodus/byt
 import sniffEncoding from "html-encoding-sniffer";
 import { attribute, type Document, withTag } from "../dom.ts";
 import type { WebResponse } from "../http.ts";
+import { lowerCase } from "../unicode.ts";
 
 export type Decoded = { text: string; encoding: string; isDeclared: boolean };
 
@@ -15,7 +16,7 @@ const openingOf = (body: Uint8Array): string => legacyHookDecode(body.subarray(0
 
 /** The media type in lower case, without parameters. Sniffed only if the server named none. */
 export function mediaTypeOf({ headers, body }: WebResponse): string {
-  const declared = /^\s*([\w.+-]{1,60}\/[\w.+-]{1,100})/.exec(headers["content-type"] ?? "")?.[1]?.toLowerCase();
+  const declared = lowerCase(/^\s*([\w.+-]{1,60}\/[\w.+-]{1,100})/.exec(headers["content-type"] ?? "")?.[1] ?? "");
   if (declared && !declared.endsWith("/unknown")) return declared;
   const opening = openingOf(body);
   if (/^\s*<(?:!doctype html|!--|[a-z][a-z\d]*[\s>])/i.test(opening)) return "text/html";
@@ -53,7 +54,7 @@ function isMostlyValid(text: string): boolean {
 /** The encoding that a `<meta>` names, which the prescan misses when it comes after the first kilobyte. */
 export function lateEncodingOf(document: Document): string | undefined {
   for (const element of withTag(document, "meta")) {
-    const isPragma = attribute(element, "http-equiv")?.toLowerCase() === "content-type";
+    const isPragma = lowerCase(attribute(element, "http-equiv") ?? "") === "content-type";
     const pragma = isPragma ? CHARSET.exec(attribute(element, "content") ?? "")?.[1] : undefined;
     const encoding = inPageEncoding(attribute(element, "charset") ?? pragma);
     if (encoding) return encoding;

@@ -3,6 +3,7 @@ import type { Controls } from "../forms/controls.ts";
 import { createControls } from "../forms/index.ts";
 import type { WebResponse } from "../http.ts";
 import type { Page, Zone } from "../page.ts";
+import { URL } from "../url.ts";
 import { decode, decodeAs, lateEncodingOf, mediaTypeOf } from "./decode.ts";
 import { Draft, unitsOf } from "./draft.ts";
 import { Allowance, checkFrameDepth, checkSize } from "./limits.ts";

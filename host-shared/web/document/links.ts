@@ -1,6 +1,6 @@
 import { attribute, type Element, hasAttribute, lastIndexIn } from "../dom.ts";
 import type { UnitAction } from "../page.ts";
-import { resolveUrl } from "../resolve-url.ts";
+import { resolveHref } from "../resolve-url.ts";
 import type { Draft } from "./draft.ts";
 import type { Flow } from "./flow.ts";
 import { ariaStates, headingLevel } from "./markup.ts";
@@ -13,7 +13,7 @@ const FOLLOWING: readonly UnitAction[] = ["follow", "download"];
 /** A link's unit. One that only a script could follow is `inert`. */
 export function linkDraft(flow: Flow, element: Element, name: string, href: string | undefined): Draft {
   const link = flow.draft("link", name, element);
-  const url = href === undefined ? undefined : resolveUrl(href, flow.survey.document)?.href;
+  const url = href === undefined ? undefined : resolveHref(href, flow.survey.document);
   const states = ariaStates(element);
   if (url === undefined || url.startsWith("javascript:")) states.push("inert");
   else {

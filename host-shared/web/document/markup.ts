@@ -4,6 +4,7 @@ import { attribute, type Element } from "../dom.ts";
 
 import { countAttribute } from "../forms/control-types.ts";
 import type { UnitState } from "../page.ts";
+import { lowerCase } from "../unicode.ts";
 
 export const setOf = (words: string): ReadonlySet<string> => new Set(words.split(/\s+/));
 
@@ -29,7 +30,7 @@ export const isBlock = (element: Element): boolean => BLOCKS.has(element.tag);
 /** The first role in the `role` attribute, or "". */
 export function explicitRole(element: Element): string {
   const role = attribute(element, "role");
-  return role ? (role.trim().toLowerCase().split(/\s/, 1)[0] as string) : "";
+  return role ? (lowerCase(role.trim()).split(/\s/, 1)[0] as string) : "";
 }
 
 /** 0 for anything but a heading. */
@@ -67,5 +68,5 @@ export function hintsOf(element: Element): string {
   let hints = "";
   for (const { name, value } of element.attrs)
     if (name === "id" || name === "class") hints += ` ${value.slice(0, 300)}`;
-  return hints.replace(/([a-z])([A-Z])/g, "$1-$2").toLowerCase();
+  return lowerCase(hints.replace(/([a-z])([A-Z])/g, "$1-$2"));
 }

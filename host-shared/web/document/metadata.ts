@@ -3,6 +3,8 @@
 import { attribute, type Document, type Element, hasAttribute, lastIndexIn, textContent, withTag } from "../dom.ts";
 import { isReferrerPolicy } from "../forms/referrer.ts";
 import { isField, type Page, type Unit } from "../page.ts";
+import { lowerCase } from "../unicode.ts";
+import { parseReference } from "../url.ts";
 import { clip, tidy } from "./text.ts";
 
 const LEGACY_POLICIES = new Map([
@@ -23,7 +25,7 @@ export function titleOf(document: Document): string {
 /** The `content` of each `<meta>` whose attribute has that value. */
 export const metaContents = (document: Document, name: string, value: string): string[] =>
   withTag(document, "meta")
-    .filter((element) => attribute(element, name)?.toLowerCase() === value)
+    .filter((element) => lowerCase(attribute(element, name) ?? "") === value)
     .map((meta) => attribute(meta, "content") ?? "");
 
 /** The standard's shared declarative refresh steps, for the first directive that parses. */
@@ -33,7 +35,7 @@ export function refreshOf(directives: string[], url: string, baseUrl: string): P
     if (!parts) continue;
     const [, delay = "", rest = ""] = parts;
     const target = /^["']/.test(rest) ? (rest.slice(1).split(rest[0] as string, 1)[0] as string) : rest;
-    const href = target === "" ? url : URL.parse(target, baseUrl)?.href;
+    const href = target === "" ? url : parseReference(target, baseUrl)?.href;
     if (href && !href.startsWith("javascript:"))
       return { url: href, seconds: Math.min(Number.parseInt(`0${delay}`, 10), 2 ** 31) };
   }
@@ -43,7 +45,7 @@ export function refreshOf(directives: string[], url: string, baseUrl: string): P
 /** The last valid policy wins. */
 export const referrerPolicyOf = (candidates: string[]): string | undefined =>
   candidates
-    .map((candidate) => candidate.trim().toLowerCase())
+    .map((candidate) => lowerCase(candidate.trim()))
     .map((candidate) => LEGACY_POLICIES.get(candidate) ?? candidate)
     .findLast(isReferrerPolicy);
 

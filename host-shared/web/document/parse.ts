@@ -1,5 +1,6 @@
 import { defaultTreeAdapter, html as names, Parser, type TreeAdapter, type TreeAdapterTypeMap } from "parse5";
 import { type Attribute, attribute, type Document, type Element, hasAttribute, isText, type Node } from "../dom.ts";
+import { URL } from "../url.ts";
 import { Allowance, checkAttributes, checkDepth } from "./limits.ts";
 import { addTo } from "./markup.ts";
 import { StridingTokenizer } from "./tokenizer.ts";

@@ -1,5 +1,7 @@
 // Units for text that is not HTML.
 
+import { lowerCase } from "../unicode.ts";
+import { URL } from "../url.ts";
 import { Draft } from "./draft.ts";
 import { Line } from "./line.ts";
 import { MAX_TEXT, tidy } from "./text.ts";
@@ -12,7 +14,7 @@ export const isTextual = (type: string): boolean =>
 
 export function readText(raw: string, type: string, url: string): Draft[] {
   const text = raw.replace(/\r\n?/g, "\n");
-  const extension = type === "text/plain" ? /\.(\w+)$/.exec(URL.parse(url)?.pathname ?? "")?.[1]?.toLowerCase() : "";
+  const extension = type === "text/plain" ? lowerCase(/\.(\w+)$/.exec(URL.parse(url)?.pathname ?? "")?.[1] ?? "") : "";
   if (type.endsWith("markdown") || extension === "md") return readMarkdown(text);
   if (type === "text/tab-separated-values") return readSheet(text, "\t") ?? readLines(text);
   if (type.endsWith("/csv") || extension === "csv") return readCsv(text) ?? readLines(text);

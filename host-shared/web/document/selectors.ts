@@ -2,6 +2,7 @@ import type { AttributeSelector, CssNode, PseudoClassSelector, Selector, Selecto
 import parse from "css-tree/parser";
 import { ident } from "css-tree/utils";
 import { attribute, type Document, type Element, lastIndexIn } from "../dom.ts";
+import { lowerCase } from "../unicode.ts";
 import { addTo, wordsOf } from "./markup.ts";
 
 /** Undefined where the answer depends on the user, as with `:hover`, or on what is not implemented. */
@@ -182,7 +183,7 @@ const isPseudoElement = (node: CssNode): boolean =>
 function addSimple({ tests, keys }: Compound, node: CssNode): number {
   if (node.type === "TypeSelector") {
     if (node.name === "*") return 0;
-    const tag = node.name.toLowerCase();
+    const tag = lowerCase(node.name);
     keys.push(tag);
     tests.push((element) => element.tag === tag);
     return 1;
@@ -201,7 +202,7 @@ function addSimple({ tests, keys }: Compound, node: CssNode): number {
 }
 
 function addAttribute(tests: Test[], keys: string[], { name, matcher, value, flags }: AttributeSelector): void {
-  const attributeName = name.name.toLowerCase();
+  const attributeName = lowerCase(name.name);
   const wanted = value?.type === "String" ? value.value : ident.decode(value?.name ?? "");
   keys.push(
     matcher === "=" && !flags && wanted.length <= MAX_KEYED_VALUE ? `[${attributeName}=${wanted}` : `[${attributeName}`,

@@ -1,6 +1,7 @@
 /// <reference path="./libraries.d.ts" />
 import type { CssNode, Declaration } from "css-tree";
 import parse from "css-tree/parser";
+import { lowerCase } from "../unicode.ts";
 
 /** What a block of declarations says about being seen. Each value is a lower-case keyword. */
 export type Showing = Partial<Record<"display" | "visibility", { value: string; important: boolean }>>;
@@ -64,8 +65,7 @@ function atRuleApplies(prelude: string): boolean | undefined {
 
 /** Whether a media query list holds on a desktop screen with scripts off, or undefined if that is unknown. */
 function mediaApplies(list: string): boolean | undefined {
-  const answers = list
-    .toLowerCase()
+  const answers = lowerCase(list)
     .split(",")
     .map((query) => {
       const [, prefix, rest = ""] = /^(not\b|only\b)?(.*)$/s.exec(query.trim()) ?? [];
@@ -99,9 +99,9 @@ export function showingOf(declarations: string): Showing {
 }
 
 function declare(showing: Showing, { property, value, important }: Declaration): void {
-  const name = property.toLowerCase();
+  const name = lowerCase(property);
   if ((name !== "display" && name !== "visibility") || value.type !== "Raw") return;
   if (showing[name]?.important && !important) return;
   const keyword = value.value.replace(/\/\*.*?\*\//gs, "").trim();
-  showing[name] = { value: keyword.toLowerCase(), important: Boolean(important) };
+  showing[name] = { value: lowerCase(keyword), important: Boolean(important) };
 }

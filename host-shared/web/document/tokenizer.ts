@@ -1,5 +1,6 @@
 import { decodeHTMLAttribute } from "entities/decode";
 import { InsertionMode, type Parser, Token, Tokenizer, TokenizerMode, type TreeAdapterTypeMap } from "parse5";
+import { lowerCase } from "../unicode.ts";
 
 const NULL = 0x00;
 const DOUBLE_QUOTE = 0x22;
@@ -195,7 +196,7 @@ export class StridingTokenizer<T extends TreeAdapterTypeMap> extends Tokenizer {
     this.at = end;
     const recent = recentNames[hash] as string;
     if (recent.length === end - start && html.startsWith(recent, start)) return recent;
-    const name = html.slice(start, end).toLowerCase();
+    const name = lowerCase(html.slice(start, end));
     if (name.length > 64) return name;
     const key = Object.keys({ [name]: 0 })[0] as string;
     recentNames[hash] = key;

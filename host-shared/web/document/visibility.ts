@@ -1,4 +1,5 @@
 import { attribute, type Document, type Element, hasAttribute, isText, textContent, withTag } from "../dom.ts";
+import { lowerCase } from "../unicode.ts";
 import { SelectorEngine } from "./selectors.ts";
 import { mentionsShowing, type Showing, showingOf, showingRules } from "./stylesheet.ts";
 
@@ -63,9 +64,9 @@ export const isUnrendered = (element: Element): boolean => UNRENDERED.has(elemen
 
 function isHiddenByMarkup(element: Element): boolean {
   for (const { name, value } of element.attrs) {
-    if (name === "hidden" && value.toLowerCase() !== "until-found") return true;
-    if (name === "aria-hidden" && value.toLowerCase() === "true") return true;
-    if (name === "type" && element.tag === "input" && value.toLowerCase() === "hidden") return true;
+    if (name === "hidden" && lowerCase(value) !== "until-found") return true;
+    if (name === "aria-hidden" && lowerCase(value) === "true") return true;
+    if (name === "type" && element.tag === "input" && lowerCase(value) === "hidden") return true;
   }
   if (element.tag === "dialog") return !hasAttribute(element, "open");
   return element.tag === "noscript" ? holdsEscapedMarkup(element) : isUnrendered(element);

@@ -1,6 +1,8 @@
 // Text in a page's own encoding. The legacy tables are large, so they load only for a page that needs them.
 
 import { type Bytes, utf8 } from "../../protocol/json.ts";
+import { lowerCase } from "../unicode.ts";
+import { URLSearchParams } from "../url.ts";
 
 /** The printable ASCII of the URL standard's form percent-encode set (§1.3). */
 const FORM_SET = " !\"#$%&'()+,/:;<=>?@[\\]^`{|}~";
@@ -12,7 +14,7 @@ export const outputEncoding = (encoding: string): string =>
 /** HTML §4.10.21.5. Where `accept-charset` names nothing known, browsers keep to the page's encoding. */
 export async function pickEncoding(acceptCharset: string | undefined, pageEncoding: string): Promise<string> {
   if (!acceptCharset) return outputEncoding(pageEncoding);
-  if (acceptCharset.toLowerCase() === "utf-8") return "utf-8";
+  if (lowerCase(acceptCharset) === "utf-8") return "utf-8";
   const { normalizeEncoding } = await import("@exodus/bytes/encoding-lite.js");
   return outputEncoding(
     acceptCharset

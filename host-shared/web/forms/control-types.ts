@@ -1,6 +1,7 @@
 // Which elements are controls, and which attributes apply to each type (HTML §4.10.5, the table of input types).
 
 import { attribute, type Element } from "../dom.ts";
+import { lowerCase } from "../unicode.ts";
 
 const words = (list: string): ReadonlySet<string> => new Set(list.split(" "));
 
@@ -26,7 +27,7 @@ export const isControl = (element: Element): boolean =>
 
 /** An enumerated attribute's value. Keywords match in any ASCII case, and are not trimmed. */
 export const keyword = (element: Element, name: string): string | undefined =>
-  attribute(element, name)?.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
+  attribute(element, name)?.replace(/[A-Z]+/g, lowerCase);
 
 export function typeOf(control: Element): string {
   if (control.tag !== "input" && control.tag !== "button") return control.tag;

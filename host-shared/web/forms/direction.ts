@@ -1,15 +1,17 @@
 // The directionality of a field (HTML §3.2.6.4), which `dirname` sends.
 
 import { attribute, type Element, isText, type Node } from "../dom.ts";
+import { propertyRanges } from "../unicode.ts";
 import { keyword } from "./control-types.ts";
 
 type Direction = "ltr" | "rtl";
 
 /** The blocks that Unicode keeps for right-to-left scripts, and the right-to-left mark. */
 const RIGHT_TO_LEFT = /[\u0590-\u08ff\u200f\ufb1d-\ufdff\ufe70-\ufeff\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
+const STRONG = new RegExp(`[${propertyRanges("L")}\u200e\u200f]`, "u");
 
 function firstStrong(text: string): Direction | undefined {
-  const strong = /[\p{L}\u200e\u200f]/u.exec(text)?.[0];
+  const strong = STRONG.exec(text)?.[0];
   return strong === undefined ? undefined : RIGHT_TO_LEFT.test(strong) ? "rtl" : "ltr";
 }
 

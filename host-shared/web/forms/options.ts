@@ -2,6 +2,7 @@
 
 import { failure } from "../../errors/failure.ts";
 import { attribute, type Element, hasAttribute, isText, type Node } from "../dom.ts";
+import { lowerCase, normalize } from "../unicode.ts";
 import { countAttribute } from "./control-types.ts";
 import { strip } from "./values.ts";
 
@@ -43,7 +44,7 @@ export function defaultSelection(select: Element, options: Element[]): Element[]
   return chosen ? [chosen] : [];
 }
 
-const fold = (text: string): string => text.normalize("NFKC").toLowerCase().replace(/\s+/g, " ").trim();
+const fold = (text: string): string => lowerCase(normalize(text, "NFKC")).replace(/\s+/g, " ").trim();
 
 /** The options that a user means: by label, else by value, else by label without regard to case and spacing. */
 export function findOptions(select: Element, options: Element[], wanted: readonly string[]): Element[] {

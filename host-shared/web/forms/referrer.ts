@@ -1,5 +1,8 @@
 // What a request tells of the page that made it: Referrer Policy §8.3, and Fetch's "append a request Origin header".
 
+import { lowerCase } from "../unicode.ts";
+import { URL } from "../url.ts";
+
 const POLICY = /^(no-referrer(-when-downgrade)?|same-origin|(strict-)?origin(-when-cross-origin)?|unsafe-url)$/;
 const LONGEST_REFERRER = 4096;
 
@@ -7,7 +10,7 @@ export const isReferrerPolicy = (word: string): boolean => POLICY.test(word);
 
 /** The last known word of a header's list. */
 function parsePolicy(text: string): string {
-  const words = text.split(",").map((word) => word.trim().toLowerCase());
+  const words = text.split(",").map((word) => lowerCase(word.trim()));
   return words.findLast(isReferrerPolicy) ?? "strict-origin-when-cross-origin";
 }
 

@@ -3,6 +3,7 @@
 
 import { hasPlaceholder } from "../../secrets/placeholder.ts";
 import { ancestor, attribute, type Element, hasAttribute } from "../dom.ts";
+import { URL } from "../url.ts";
 import { countAttribute, TEXT_TYPES } from "./control-types.ts";
 import type { Controls } from "./controls.ts";
 import { type Limits, limitsOf, NUMERIC_TYPES, type NumericType } from "./numeric.ts";

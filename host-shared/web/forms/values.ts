@@ -5,6 +5,7 @@ import { colord, extend } from "colord";
 import names from "colord/plugins/names";
 import { failure } from "../../errors/failure.ts";
 import { attribute, type Element, hasAttribute, textContent } from "../dom.ts";
+import { URL } from "../url.ts";
 import { CHECKABLE_TYPES, countAttribute, TEXT_TYPES, typeOf } from "./control-types.ts";
 import { limitsOf, NUMERIC_TYPES, type NumericType, tidy } from "./numeric.ts";
 

@@ -1,5 +1,6 @@
 import { attribute } from "../dom.ts";
 import type { Page } from "../page.ts";
+import { URL } from "../url.ts";
 import { percentDecoded } from "../wire/percent-decoded.ts";
 
 /** The first unit at or after the element that a URL's fragment indicates (HTML §7.4.6.4), or else the page itself. */

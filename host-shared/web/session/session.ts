@@ -4,7 +4,6 @@ import type { BatchOutcome } from "../../errors/actions.ts";
 import { CounterfoilError } from "../../errors/error.ts";
 import { errorOf, failure } from "../../errors/failure.ts";
 import { isObject, type Json } from "../../protocol/json.ts";
-import { parseWebUrl } from "../../protocol/web-url.ts";
 import { isHandle } from "../../secrets/placeholder.ts";
 import { Batch, type Failure, type Note, type Surroundings } from "../actions/batch.ts";
 import { isPassword, type Planned, planAfterLoad, planBatch } from "../actions/plan.ts";
@@ -12,6 +11,7 @@ import type { Refs } from "../actions/targets.ts";
 import type { ApprovedRequest } from "../http.ts";
 import { DEFAULT_BUDGET, type Observation, Observer, type ObserverOptions } from "../observation/index.ts";
 import { type ActRequest, LATEST_STATE, parseAct, parseObserve, parseOpen } from "../requests.ts";
+import { parseAddress, URL } from "../url.ts";
 import { placeOf } from "./fragment.ts";
 import { type Numbering, nameOfLife } from "./numbering.ts";
 import { SessionRefs } from "./refs.ts";
@@ -73,7 +73,7 @@ export class Session {
 
   async #openUrl({ request: given, dappId }: WebCall, world: World): Promise<Observation> {
     const { url, goal, budget, format } = parseOpen(given);
-    const planned: Planned = { action: { do: "navigate" }, url: parseWebUrl(url).href };
+    const planned: Planned = { action: { do: "navigate" }, url: parseAddress(url).href };
     if (dappId !== undefined && givesPassword(planned)) throw failure("secret_required");
     const batch = new Batch(this.#open?.tab, world);
     await batch.run([planned], false, await world.wire.approved());

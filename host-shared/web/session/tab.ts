@@ -6,6 +6,7 @@ import { readPage } from "../document/index.ts";
 import { referrerHeaders } from "../forms/index.ts";
 import type { WebRequest, WebResponse } from "../http.ts";
 import type { Page } from "../page.ts";
+import { URL } from "../url.ts";
 import { antiForgeryTokens } from "../wire/changes.ts";
 
 const MAX_VISITS = 50;

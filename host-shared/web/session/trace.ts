@@ -3,7 +3,7 @@ import type { WireRecord } from "../wire/record.ts";
 
 /** All that varied in one web effect, sealed beside its answer. It is stored, so it may only gain optional members. */
 export type Trace = {
-  /** A hash of the engine's code. Steps by another engine are counted as unchecked, where they might otherwise fail. */
+  /** The engine's version. Steps by another engine are counted as unchecked, where they might otherwise fail. */
   engine: number;
   seed: string;
   /** The session's life, unless it had no page when the effect ended. */

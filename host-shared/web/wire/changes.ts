@@ -1,6 +1,8 @@
 // Which requests change the world.
 
 import type { WebRequest } from "../http.ts";
+import { lowerCase } from "../unicode.ts";
+import { URLSearchParams } from "../url.ts";
 
 /** Matched against a parameter's name in lower case, without punctuation. A bare `token` or `nonce` has other uses. */
 const TOKEN_NAME =
@@ -11,9 +13,7 @@ const METHOD_OVERRIDE = /^x-(?:http-)?method(?:-override)?$/;
 /** The values of the anti-forgery tokens in a URL's query. A link that has one does what a form would. */
 export function antiForgeryTokens({ search }: URL): string[] {
   return [...new URLSearchParams(search.replaceAll(";", "&"))]
-    .filter(
-      ([name, value]) => value && (name === "_token" || TOKEN_NAME.test(name.toLowerCase().replace(/[^a-z]/g, ""))),
-    )
+    .filter(([name, value]) => value && (name === "_token" || TOKEN_NAME.test(lowerCase(name).replace(/[^a-z]/g, ""))))
     .map(([, value]) => value);
 }
 

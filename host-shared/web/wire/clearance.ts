@@ -5,6 +5,7 @@ import { withoutFragment } from "../../protocol/web-url.ts";
 import { maskPlaceholders } from "../../secrets/placeholder.ts";
 import type { Restored } from "../../secrets/restore.ts";
 import type { WebRequest } from "../http.ts";
+import { URL } from "../url.ts";
 import { fixedAddresses, hostOf, isPublic } from "./addresses.ts";
 import { antiForgeryTokens, hasUnsafeMethod } from "./changes.ts";
 import type { Line } from "./journey.ts";

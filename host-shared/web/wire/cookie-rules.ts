@@ -1,4 +1,5 @@
 import { Cookie, CookieJar, getPublicSuffix, MemoryCookieStore } from "tough-cookie";
+import { URL } from "../url.ts";
 import { hostOf } from "./addresses.ts";
 import type { StoredCookie } from "./jar.ts";
 

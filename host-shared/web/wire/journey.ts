@@ -8,6 +8,7 @@ import { isHandle } from "../../secrets/placeholder.ts";
 import { Redactor } from "../../secrets/redactor.ts";
 import { type Restored, restore } from "../../secrets/restore.ts";
 import type { Progress, WebRequest } from "../http.ts";
+import { URL } from "../url.ts";
 import { Clearance, type Purpose } from "./clearance.ts";
 import { needlesOfCookies, plainValueOf } from "./cookie-needles.ts";
 import type { CookieJar, StoredCookie } from "./jar.ts";

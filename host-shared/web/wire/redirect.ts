@@ -3,6 +3,7 @@
 import { failure } from "../../errors/failure.ts";
 import { referrerHeaders } from "../forms/referrer.ts";
 import type { WebRequest } from "../http.ts";
+import { parseReference, URL } from "../url.ts";
 import type { HopResponse } from "./transport.ts";
 
 const BODY_HEADERS = ["content-language", "content-location", "content-type", "origin"];
@@ -13,7 +14,7 @@ const HARMLESS_HEADER = /^(?:accept|accept-language|content-.*|origin|range|user
 export function locationOf({ status, headers: { location } }: HopResponse, url: URL): URL | undefined {
   if (location === undefined || ![301, 302, 303, 307, 308].includes(status)) return undefined;
   const escaped = location.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`);
-  const target = URL.parse(escaped, url.href);
+  const target = parseReference(escaped, url.href);
   if (!target) throw failure("network_error", { origin: url.origin, problem: "redirect" });
   if (!target.href.includes("#")) target.hash = url.hash;
   target.username = target.password = "";

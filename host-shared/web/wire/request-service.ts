@@ -2,9 +2,9 @@ import { toBase64 } from "@exodus/bytes/base64.js";
 import { invalidInput } from "../../errors/failure.ts";
 import type { Service } from "../../pipeline/service.ts";
 import { type Bytes, isObject, type Json, type JsonObject, utf8 } from "../../protocol/json.ts";
-import { parseWebUrl } from "../../protocol/web-url.ts";
 import { CONCEALED, checkFields } from "../../secrets/concealing-service.ts";
 import type { WebRequest, WebResponse } from "../http.ts";
+import { parseAddress } from "../url.ts";
 import { HEADER_NAME, isCredentialHeader, isWiresOwnHeader } from "./headers.ts";
 import type { Network } from "./network.ts";
 
@@ -46,7 +46,7 @@ function withoutCredentials({ url, headers, ...rest }: JsonObject): JsonObject {
 
 function requestOf({ url: address, method: verb = "GET", headers: given = {}, body = null }: JsonObject): WebRequest {
   if (typeof address !== "string") throw invalidInput("url", "is required, such as https://example.org/");
-  const url = parseWebUrl(address);
+  const url = parseAddress(address);
   if (url.username || url.password) throw invalidInput("url", USE_A_SECRET);
   const method = METHODS.find((known) => typeof verb === "string" && known === verb.toUpperCase());
   if (!method) throw invalidInput("method", `must be one of ${METHODS.join(", ")}`);

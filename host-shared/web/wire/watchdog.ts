@@ -1,6 +1,7 @@
 import { failure } from "../../errors/failure.ts";
 import { untilAborted } from "../../pipeline/until-aborted.ts";
 import type { WebRequest } from "../http.ts";
+import { URL } from "../url.ts";
 
 /** A signal that fires with the effect's own, or when a request has had its time. */
 export class Watchdog {
