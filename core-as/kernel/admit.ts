@@ -3,7 +3,7 @@
 import { checkEvidence, isContextCapability, isOperator, mayReadEvidence, notGranted, sift } from "./capabilities";
 import { fault } from "./fault";
 import { ABSENT, EMPTY_ARRAY, Json, object } from "./json";
-import { Access, isName, serviceAccess } from "./names";
+import { Access, isName, reservationOf } from "./names";
 import { Caller, ruleFor } from "./rules";
 import { Route, Run } from "./run";
 
@@ -23,7 +23,7 @@ export function route(run: Run): bool {
     return true;
   }
 
-  if (serviceAccess(run.action) !== Access.NotAService) {
+  if (serviceAccess(run) !== Access.NotAService) {
     run.route = Route.Service;
     run.refusal = checkService(run);
     return true;
@@ -50,8 +50,16 @@ export function wasRevoked(run: Run): bool {
   return mayReadEvidence(run.view, run.actor) ? run.evidenceRefused : run.evidenceAllowed;
 }
 
+/** A dApp that was installed before its prefix was reserved keeps its actions. */
+function serviceAccess(run: Run): Access {
+  const reservation = reservationOf(run.action, run.rules);
+  if (reservation === null) return Access.NotAService;
+  const isTaken = reservation.since > 1 && run.view.record("route", run.action).exists;
+  return isTaken ? Access.NotAService : reservation.access;
+}
+
 function checkService(run: Run): Json {
-  const access = serviceAccess(run.action);
+  const access = serviceAccess(run);
   if (access === Access.Granted) return checkEvidence(run.view, run.actor);
   return access === Access.Anyone || isOperator(run.actor) ? ABSENT : operatorOnly(run);
 }

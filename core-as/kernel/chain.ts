@@ -12,6 +12,8 @@ const UNSIGNED = Json.text("0".repeat(128));
 const UNHASHED = ["receiptHash", "signature"];
 const UNCOMMITTED = ["nextStateRoot", "receiptHash", "signature"];
 export const GENESIS = "system.genesis";
+/** The one step that may be dated before the step that it follows. */
+export const CLOCK = "system.clock";
 
 export function isHex(value: Json, digits: i32): bool {
   if (!value.isString || value.length !== digits + 2) return false;
@@ -49,7 +51,7 @@ export class Chain {
   /** Applies an outcome, and returns the entry. `receipt` arrives holding what the run decided. */
   extend(receipt: ObjectBuilder, input: Json, outcome: Json, now: i64): Json {
     if (this.length === 0) this.publicKey = input.get("payload").get("publicKey");
-    this.timestamp = max(this.timestamp, now);
+    this.timestamp = input.get("action").says(CLOCK) ? now : max(this.timestamp, now);
     receipt
       .set("inputHash", input.hash())
       .set("previousReceiptHash", this.receiptHash)
@@ -113,7 +115,8 @@ export class Chain {
     if (!problem.exists) problem = expect(receipt, "previousReceiptHash", this.receiptHash);
     if (!problem.exists) problem = expect(receipt, "publicKey", this.publicKey);
     if (!problem.exists && this.length === 0) problem = expect(receipt, "intent", Json.text(GENESIS));
-    if (problem.exists || receipt.get("timestamp").asInteger(-1) >= this.timestamp) return problem;
+    const earliest = receipt.get("intent").says(CLOCK) ? 0 : this.timestamp;
+    if (problem.exists || receipt.get("timestamp").asInteger(-1) >= earliest) return problem;
     return malformed("is dated before the step that it follows");
   }
 

@@ -10,6 +10,7 @@ import { fault } from "./fault";
 import { idempotencyName, normalise } from "./intent";
 import { ABSENT, Json, object } from "./json";
 import { permitsFor } from "./policy";
+import { totalSetback } from "./rules/clock";
 import { Route, Run } from "./run";
 import { Transaction } from "./transaction";
 
@@ -87,7 +88,9 @@ export class Kernel {
 
   permits(text: Bytes): Json {
     const request = parse(text);
-    return permitsFor(this.view(), request.get("actor"), request, request.get("time").asInteger()).toJson();
+    const view = this.view();
+    const time = request.get("time").asInteger() + totalSetback(view);
+    return permitsFor(view, request.get("actor"), request, time).toJson();
   }
 
   /** A refused snapshot leaves the kernel as it was, so the host can fall back on the log. */

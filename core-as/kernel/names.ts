@@ -15,9 +15,35 @@ export enum Access {
   Operator,
 }
 
-const OPEN_SERVICES = ["web", "network", "operation"];
-const OPERATOR_SERVICES = ["config", "model", "provider", "reply", "secret", "service", "vault"];
 export const EVIDENCE = "evidence";
+
+/** A prefix that the runtime keeps for itself, from one version of the rules on. */
+export class Reservation {
+  constructor(
+    public prefix: string,
+    public access: Access,
+    public since: i64 = 1,
+  ) {}
+}
+
+/** A new prefix takes a version of the rules that no release has, since a vault may hold a dApp of that name. */
+const RESERVATIONS: Array<Reservation> = [
+  new Reservation("system", Access.NotAService),
+  new Reservation("storage", Access.NotAService),
+  new Reservation("identity", Access.NotAService),
+  new Reservation("web", Access.Anyone),
+  new Reservation("network", Access.Anyone),
+  new Reservation("operation", Access.Anyone),
+  new Reservation(EVIDENCE, Access.Granted),
+  new Reservation("config", Access.Operator),
+  new Reservation("model", Access.Operator),
+  new Reservation("provider", Access.Operator),
+  new Reservation("reply", Access.Operator),
+  new Reservation("secret", Access.Operator),
+  new Reservation("service", Access.Operator),
+  new Reservation("vault", Access.Operator),
+  new Reservation("server", Access.Operator, 2),
+];
 
 /** The part of a name before its first dot. */
 export function prefixOf(name: Json): Bytes {
@@ -31,15 +57,13 @@ export function isAmong(name: Bytes, names: Array<string>): bool {
   return false;
 }
 
-export function serviceAccess(action: Json): Access {
-  const prefix = prefixOf(action);
-  if (isAmong(prefix, OPEN_SERVICES)) return Access.Anyone;
-  if (prefix.is(EVIDENCE)) return Access.Granted;
-  return isAmong(prefix, OPERATOR_SERVICES) ? Access.Operator : Access.NotAService;
-}
-
-export function isReserved(name: Json): bool {
-  return serviceAccess(name) !== Access.NotAService || isAmong(prefixOf(name), ["system", "storage", "identity"]);
+/** Returns the reservation that holds a name's prefix under that version of the rules. */
+export function reservationOf(name: Json, rules: i64): Reservation | null {
+  const prefix = prefixOf(name);
+  for (let i = 0; i < RESERVATIONS.length; i++) {
+    if (rules >= RESERVATIONS[i].since && prefix.is(RESERVATIONS[i].prefix)) return RESERVATIONS[i];
+  }
+  return null;
 }
 
 /** A letter, then up to 63 letters, digits, `_`, `-` and `.`. Such a name is safe in a key, a command and a terminal. */

@@ -23,7 +23,7 @@ export class Permits {
   }
 }
 
-/** `target` is `{dappId?, origin, path}`. */
+/** `target` is `{dappId?, origin, path}`, and `time` is steady time. */
 export function permitsFor(view: Transaction, actor: Json, target: Json, time: i64): Permits {
   const origin = target.get("origin");
   const dappId = target.get("dappId");

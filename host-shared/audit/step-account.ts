@@ -1,7 +1,7 @@
 // One step in full: what was asked, sent and seen, read from its entry and its blobs.
 
 import { failure } from "../errors/failure.ts";
-import { readLog } from "../history/entries.ts";
+import { readLog, timeOf } from "../history/entries.ts";
 import { serviceEffect } from "../pipeline/step.ts";
 import type { History } from "../ports.ts";
 import type { Effect, Entry } from "../protocol/entry.ts";
@@ -117,7 +117,8 @@ async function requestLines(history: History, entry: Entry): Promise<string[]> {
  * @example console.log(formatStep(await describeStep(history, 12)));
  */
 export function formatStep({ receipt, input, events, sections }: StepAccount): string {
-  const { sequence, intent, timestamp, dappId, capabilitiesUsed, receiptHash } = receipt;
+  const { sequence, intent, dappId, capabilitiesUsed, receiptHash } = receipt;
+  const timestamp = timeOf({ input, receipt });
   const title = `Step ${sequence}: ${word(intent)} by ${nameOfActor(input.actor)}, ${localTime(timestamp)} (${localOffset(timestamp)})`;
   const used = itemsOf(capabilitiesUsed).map((name) => word(name));
   const facts = [

@@ -61,6 +61,12 @@ function installation({ payload, result }: Said): string {
   return `${word(at(result, "dappId"))} ${word(at(result, "version"))}${origin}, granted ${granted}`;
 }
 
+function clockChange({ payload, entry }: Said): string {
+  const back = at(payload, "back");
+  if (typeof back !== "number" || back <= 0) return "the time, since an allowance or an approval has expired";
+  return `that the clock was set back, from ${localTime(entry.receipt.timestamp + back)}`;
+}
+
 const RULES = new Map<string, [EventKind, (said: Said) => string]>([
   ["system.genesis", ["created", ({ payload }) => `the vault, with the key ${word(at(payload, "publicKey"))}`]],
   ["system.install", ["installed", installation]],
@@ -88,6 +94,7 @@ const RULES = new Map<string, [EventKind, (said: Said) => string]>([
         `the blobs of steps before ${word(at(payload, "before"))}${at(payload, "mail") === true ? ", mail included" : ""}`,
     ],
   ],
+  ["system.clock", ["noted", clockChange]],
   ["system.note", ["noted", ({ payload }) => quote(payload, 300)]],
 ]);
 

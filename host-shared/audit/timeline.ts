@@ -1,7 +1,7 @@
 // A history as plain events. It reads what the entries say; whether they are true is the verifier's question.
 
 import { failure } from "../errors/failure.ts";
-import { readLog, type StepRange } from "../history/entries.ts";
+import { readLog, type StepRange, timeOf } from "../history/entries.ts";
 import { serviceEffect } from "../pipeline/step.ts";
 import type { History } from "../ports.ts";
 import type { Entry } from "../protocol/entry.ts";
@@ -64,10 +64,10 @@ async function* eventsWithin(history: History, filter: Selection, period: Period
     );
 
   for await (const entry of readLog(history, filter)) {
-    // Timestamps never decrease.
-    if (entry.receipt.timestamp >= period.end) return;
     noteApprover(entry, approvers);
-    if (entry.receipt.timestamp < period.start || filter.only?.(entry) === false) continue;
+    // The clock can have been set back, so a step past the period does not end it.
+    const time = timeOf(entry);
+    if (time < period.start || time >= period.end || filter.only?.(entry) === false) continue;
     if (wanted !== undefined && !isWanted(entry.input.actor) && !isWanted(askerOf(entry))) continue;
     if (filter.changesOnly && !mayChange(entry)) continue;
     for (const event of await eventsOf(entry, history, approvers)) if (event.change || !filter.changesOnly) yield event;
@@ -88,7 +88,7 @@ export async function eventsOf(
   const { receipt, input } = entry;
   const origin = {
     step: receipt.sequence,
-    time: new Date(receipt.timestamp).toISOString(),
+    time: new Date(timeOf(entry)).toISOString(),
     role: printable(word(input.actor.role)),
     actor: printable(nameOfActor(input.actor)),
     action: printable(word(receipt.intent)),

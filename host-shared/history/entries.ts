@@ -108,3 +108,12 @@ function payloadBlob({ input, outcome }: Entry, member: string): Hash | undefine
   const hash = (input.payload as JsonObject | null)?.[member];
   return "result" in outcome && isHash(hash) ? hash : undefined;
 }
+
+/** An approved retry starts at its refused run's time, which is at most two days before. */
+const LONGEST_RUN_MS = 3 * 86_400_000;
+
+/** When a step was taken. Under rules 1, a clock that had once run ahead held all later timestamps there. */
+export function timeOf({ input, receipt }: Pick<Entry, "input" | "receipt">): number {
+  const wasHeld = input.runtime?.rules === 1 && isCount(input.time) && receipt.timestamp - input.time > LONGEST_RUN_MS;
+  return wasHeld ? input.time : receipt.timestamp;
+}

@@ -7,7 +7,7 @@ import type { Step } from "../pipeline/step.ts";
 import type { History } from "../ports.ts";
 import type { Entry, Receipt } from "../protocol/entry.ts";
 import { fromUtf8, type Hash, isCount, type JsonObject, utf8 } from "../protocol/json.ts";
-import { blobsNamedBy, codeNamedBy, parseEntry, readLog } from "./entries.ts";
+import { blobsNamedBy, codeNamedBy, parseEntry, readLog, timeOf } from "./entries.ts";
 import { skim } from "./skim.ts";
 
 /** Members are sorted, so every prune step's entry begins with this. */
@@ -59,7 +59,7 @@ export async function prune(
 ): Promise<Pruned> {
   let step!: Step;
   const removed = await pipeline.blobs.sweep(async () => {
-    const before = cutoff instanceof Date ? await firstStepAt(history, cutoff) : cutoff;
+    const before = cutoff instanceof Date ? await firstStepAt(history, cutoff, pipeline.clock()) : cutoff;
     step = await pipeline.run({ ...request, payload: { ...Object(request.payload), before } });
     index?.drop();
     await Promise.allSettled(underWay);
@@ -78,12 +78,14 @@ export async function prune(
   return { before: prunedBefore(step.entry), removed, receipt: step.receipt };
 }
 
-async function firstStepAt(history: History, time: Date): Promise<number> {
+/** A step that is dated after `now` had a wrong clock. It goes only if a later step does. */
+async function firstStepAt(history: History, time: Date, now: number): Promise<number> {
   if (Number.isNaN(time.getTime())) throw failure("invalid_input", { path: "before", problem: "is not a valid date" });
   let sequence = 0;
-  for await (const { receipt } of readLog(history)) {
-    if (receipt.timestamp >= time.getTime()) break;
-    sequence++;
+  for await (const entry of readLog(history)) {
+    const taken = timeOf(entry);
+    if (taken < time.getTime()) sequence = entry.receipt.sequence + 1;
+    else if (taken <= now) break;
   }
   return sequence;
 }

@@ -1,6 +1,7 @@
 import { type Intent, type Kernel, SYSTEM_SPACE } from "../core/kernel.ts";
 import type { Actor, Effect } from "../protocol/entry.ts";
 import type { Hash, JsonObject } from "../protocol/json.ts";
+import type { VaultClock } from "./vault-clock.ts";
 
 /** The payload of `system.ask` and `system.dispatched`. */
 export type RecordedChange = {
@@ -38,20 +39,23 @@ export const sameActor = (a: Actor, b: Actor): boolean => a.role === b.role && a
 /** @internal Reads approvals from the state. */
 export class Approvals {
   readonly #kernel: Kernel;
+  readonly #time: VaultClock;
   /** Those that were approved and unused when last read. Every step looks here, so it must be cheap. */
   #approved?: Approval[];
 
-  constructor(kernel: Kernel) {
+  constructor(kernel: Kernel, time: VaultClock) {
     this.#kernel = kernel;
+    this.#time = time;
   }
 
   /** Call after each step, with its action. */
   notice(action: string): void {
-    if (action === "system.approve") this.#approved = undefined;
+    if (action === "system.approve" || action === "system.clock") this.#approved = undefined;
   }
 
   get(id: string): Approval | undefined {
-    return this.#kernel.read<Approval>(SYSTEM_SPACE, `approval/${id}`);
+    const approval = this.#kernel.read<Approval>(SYSTEM_SPACE, `approval/${id}`);
+    return approval && this.#time.withClockExpiry(approval);
   }
 
   /** Those that are pending or approved, and have not expired, oldest first. */

@@ -1,7 +1,6 @@
 import type { Admitted, Intent, Kernel } from "../core/kernel.ts";
 import { CounterfoilError } from "../errors/error.ts";
 import { failure } from "../errors/failure.ts";
-import type { Clock } from "../ports.ts";
 import { bounded } from "../protocol/bound.ts";
 import type { Actor, Answer, Effect } from "../protocol/entry.ts";
 import { type Bytes, decodeJson, type Hash, type Json } from "../protocol/json.ts";
@@ -12,11 +11,12 @@ import { cancellation } from "./queues.ts";
 import type { Change, EffectScope } from "./service.ts";
 import { notOffered, type ServiceHost } from "./service-host.ts";
 import type { Tracer } from "./tracer.ts";
+import type { VaultClock } from "./vault-clock.ts";
 
 /** What effects need of their vault. */
 export interface World {
   readonly kernel: Kernel;
-  readonly clock: Clock;
+  readonly time: VaultClock;
   readonly blobs: Blobs;
   readonly services: ServiceHost;
   readonly tracer: Tracer;
@@ -102,7 +102,7 @@ export class LiveEffects implements Effects {
 
   #scope(effect: Effect, signal: AbortSignal, trace: EffectScope["trace"]): EffectScope {
     const { actor, time, seed } = this.#intent;
-    const { kernel, clock } = this.#world;
+    const { kernel } = this.#world;
     const index = this.#effects.length;
     return {
       signal,
@@ -116,7 +116,13 @@ export class LiveEffects implements Effects {
         return hash;
       },
       permits: (url) =>
-        kernel.permits({ actor, dappId: this.#dappId, origin: url.origin, path: url.pathname, time: clock() }),
+        kernel.permits({
+          actor,
+          dappId: this.#dappId,
+          origin: url.origin,
+          path: url.pathname,
+          time: this.#world.time.nowForKernel(),
+        }),
       dispatch: async (change) => {
         const recorded = await this.#record(change, index);
         signal.throwIfAborted();

@@ -80,12 +80,12 @@ describe("a step", () => {
     ]);
   });
 
-  test("is never dated before the last, though the clock goes back", async () => {
+  test("is never dated before the last, though the clock goes back a little", async () => {
     let now = 5000;
     const vault = await tallyVault(echo, { clock: () => now });
     now = 1000;
     const { receipt, entry } = await vault.run("tally.add", { key: "a", by: 1 });
-    expect([receipt.timestamp, entry.input.time]).toEqual([5000, 1000]);
+    expect([receipt.timestamp, entry.input.time]).toEqual([5000, 5000]);
   });
 
   test("is not heard of until it is durable, and those that commit meanwhile share an append", async () => {

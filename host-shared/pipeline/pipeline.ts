@@ -1,4 +1,11 @@
-import type { Admission, Admitted, Intent, Kernel, RunEnding } from "../core/kernel.ts";
+import {
+  type Admission,
+  type Admitted,
+  type Intent,
+  type Kernel,
+  type RunEnding,
+  SYSTEM_SPACE,
+} from "../core/kernel.ts";
 import { failure } from "../errors/failure.ts";
 import type { Clock, CreateFile, DerivedIndex, Entropy, OpenStore, Platform, Signer } from "../ports.ts";
 import type { Bound } from "../protocol/bound.ts";
@@ -19,6 +26,7 @@ import type { Service, Services } from "./service.ts";
 import { notOffered, ServiceHost } from "./service-host.ts";
 import { answerOf, type Remarks, Reporter, type Step } from "./step.ts";
 import { NO_TRACER, type Tracer } from "./tracer.ts";
+import { VaultClock } from "./vault-clock.ts";
 
 const DEFAULT_DEADLINE_MS = 120_000;
 /** The kernel's limit, met here first so that a huge payload is neither copied nor given to the kernel. */
@@ -54,6 +62,7 @@ type Turn = (Draft & { remarks: Remarks }) | { repeat: number };
 /** The one path from an intent to the state, the network and the log. */
 export class Pipeline implements World {
   readonly kernel: Kernel;
+  readonly time: VaultClock;
   readonly clock: Clock;
   readonly journal: Journal;
   readonly blobs: Blobs;
@@ -68,15 +77,16 @@ export class Pipeline implements World {
   readonly #pacer: Pacer;
 
   constructor(recovered: Recovered, ports: Ports) {
-    const { store, signer, platform, clock } = ports;
+    const { store, signer, platform } = ports;
     this.kernel = recovered.kernel;
-    this.clock = clock;
-    this.journal = new Journal(recovered, store, signer, clock);
+    this.time = new VaultClock(ports.clock, this.kernel, recovered.head?.receipt.timestamp);
+    this.clock = this.time.now;
+    this.journal = new Journal(recovered, store, signer, this.clock);
     this.blobs = new Blobs(store, platform, (cause) => this.journal.fail(cause));
     this.readBlob = this.blobs.read;
     this.services = new ServiceHost(ports.services, this.kernel, signer);
     this.tracer = ports.tracer ?? NO_TRACER;
-    this.approvals = new Approvals(this.kernel);
+    this.approvals = new Approvals(this.kernel, this.time);
     this.#ports = ports;
     this.#executor = new Executor(this.kernel, platform, signer.publicKey, this.readBlob);
     this.#reporter = new Reporter(this.kernel);
@@ -122,6 +132,22 @@ export class Pipeline implements World {
     return this.#executor.programs.ownerOf(action);
   }
 
+  /** The origins that are allowed by name. */
+  allowances<Allowance extends { expires?: number }>(): Allowance[] {
+    const stored = this.kernel.scan<Allowance[]>(SYSTEM_SPACE, { prefix: "origin/" });
+    return stored.flatMap(({ value }) => value.map((allowance) => this.time.withClockExpiry(allowance)));
+  }
+
+  /** Dates the log past whatever has expired since its newest step, so that an earlier clock cannot revive it later. */
+  async recordExpiries(): Promise<void> {
+    const [since, now] = [this.journal.head?.timestamp ?? 0, this.clock()];
+    const back = this.time.takeSetback();
+    const expiring = [...this.approvals.live(since), ...this.allowances()];
+    if (back > 0 || expiring.some(({ expires = Infinity }) => since < expires && expires <= now))
+      this.#recordClock(back);
+    await this.journal.flushed();
+  }
+
   async close(): Promise<void> {
     await this.services.close();
     this.#ports.index?.close();
@@ -140,7 +166,8 @@ export class Pipeline implements World {
 
   /** Waits in the intent's queue, and leaves it at commit, before the entry is durable. */
   async #takeTurn(request: Request<Json>): Promise<Turn> {
-    const loading = this.services.load(request.action);
+    // A dApp that is older than a service's prefix keeps its actions.
+    const loading = this.ownerOf(request.action) ? undefined : this.services.load(request.action);
     const service = loading && (await loading);
     for (;;) {
       const queue = this.#queueOf(request, service);
@@ -213,7 +240,22 @@ export class Pipeline implements World {
   }
 
   #stamp(request: Request<Json>): Intent {
-    return { ...request, time: this.clock(), seed: toHex(this.#ports.entropy(16)) };
+    const time = this.clock();
+    const back = this.time.takeSetback();
+    if (back > 0) this.#recordClock(back);
+    return { ...request, time, seed: toHex(this.#ports.entropy(16)) };
+  }
+
+  /** Commits at once, so that the next step's expiries are judged with it. That step reports any failure to append. */
+  #recordClock(back: number): void {
+    const intent = this.#stamp({
+      action: "system.clock",
+      payload: { back },
+      actor: { role: "operator" },
+      internal: true,
+    });
+    const { run } = this.kernel.admit(intent) as Admitted;
+    this.#commit(run, { sandbox: SANDBOX_VERSION }).durable.catch(() => {});
   }
 }
 

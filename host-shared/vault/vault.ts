@@ -169,7 +169,7 @@ export class Vault {
    * @example for (const { id, change } of vault.approvals()) console.log(id, change.summary);
    */
   approvals(): Approval[] {
-    return this.#pipeline.approvals.live(this.#ports.clock());
+    return this.#pipeline.approvals.live(this.#pipeline.clock());
   }
 
   /**
@@ -196,7 +196,7 @@ export class Vault {
    * @example const writable = vault.allowances().filter(({ submit }) => submit);
    */
   allowances(): Allowance[] {
-    return this.#pipeline.kernel.scan<Allowance[]>(SYSTEM_SPACE, { prefix: "origin/" }).flatMap(({ value }) => value);
+    return this.#pipeline.allowances();
   }
 
   /**
@@ -294,6 +294,7 @@ export class Vault {
    */
   close(): Promise<void> {
     this.#closed ??= Promise.allSettled(this.#running)
+      .then(() => (this.#readOnly ? undefined : this.#pipeline.recordExpiries().catch(() => {})))
       .then(() => this.#pipeline.close())
       .finally(() => this.#ports.store.close());
     return this.#closed;

@@ -128,7 +128,7 @@ function checkEntry(body: Uint8Array, previous: any, state: State): any {
   must(receipt.sequence === (previous ? previous.sequence + 1 : 0), "sequence");
   must(receipt.previousReceiptHash === (previous?.receiptHash ?? null), "previousReceiptHash");
   must(receipt.publicKey === (previous ?? receipt).publicKey, "publicKey");
-  must(receipt.timestamp >= (previous?.timestamp ?? 0), "timestamp");
+  must(receipt.timestamp >= (receipt.intent === "system.clock" ? 0 : (previous?.timestamp ?? 0)), "timestamp");
   must(receipt.intent === input.action && (previous || receipt.intent === "system.genesis"), "intent");
 
   must(receipt.inputHash === hash(input), "inputHash");

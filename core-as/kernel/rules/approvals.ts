@@ -7,6 +7,7 @@ import { fault } from "../fault";
 import { ABSENT, Json, object } from "../json";
 import { isName } from "../names";
 import { Run } from "../run";
+import { setbackOf, steadyTime } from "./clock";
 
 const LIFETIME_MS: i64 = 24 * 60 * 60 * 1000;
 
@@ -19,7 +20,9 @@ function requestName(actor: Json, change: Json): Json {
 function liveApproval(run: Run, status: string): Json {
   const id = run.view.record("request", requestName(run.actor, run.payload));
   const approval = id.exists ? run.view.record("approval", id) : ABSENT;
-  return approval.get("status").says(status) && approval.get("expires").asInteger() > run.time ? approval : ABSENT;
+  return approval.get("status").says(status) && approval.get("expires").asInteger() > steadyTime(run)
+    ? approval
+    : ABSENT;
 }
 
 /** Puts a change before the operator. Asking again while it is pending gives the same id. */
@@ -30,14 +33,15 @@ export function ask(run: Run): Checked {
     approval = object()
       .set("actor", run.actor)
       .set("change", run.payload)
-      .set("expires", Json.integer(run.time + LIFETIME_MS))
+      .set("expires", Json.integer(steadyTime(run) + LIFETIME_MS))
       .set("id", id)
       .setText("status", "pending")
       .build();
     run.view.setRecord("approval", id, approval);
     run.view.setRecord("request", requestName(run.actor, run.payload), id);
   }
-  return new Checked(object().copy("expires", approval).copy("id", approval).build());
+  const expires = Json.integer(approval.get("expires").asInteger() - setbackOf(run));
+  return new Checked(object().set("expires", expires).copy("id", approval).build());
 }
 
 /** Takes `{id, reason?}`. Only a pending request can be approved. */
@@ -55,13 +59,13 @@ function decide(run: Run, status: string): Checked {
   let approval = isName(id) ? run.view.record("approval", id) : ABSENT;
   if (!isOperator(run.actor) && !approval.get("actor").equals(run.actor)) approval = ABSENT;
   const was = approval.get("status");
-  const expired = run.time >= approval.get("expires").asInteger();
+  const expired = steadyTime(run) >= approval.get("expires").asInteger();
   const open = was.says("pending") || (status === "rejected" && was.says("approved"));
   if (!open || expired) {
     const reason = open ? Json.text("expired") : was.or(Json.text("unknown"));
     return Checked.failed(fault("approval_closed", object().set("id", id).set("status", reason)));
   }
-  moveTo(run, approval, status, run.time + LIFETIME_MS);
+  moveTo(run, approval, status, steadyTime(run) + LIFETIME_MS);
   const change = approval.get("change");
   return new Checked(
     object().copy("digest", change).set("id", id).setText("status", status).copy("summary", change).build(),

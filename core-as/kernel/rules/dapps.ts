@@ -3,9 +3,10 @@ import { isContextCapability, setOf, sift } from "../capabilities";
 import { isHex } from "../chain";
 import { fault, invalidInput, limitExceeded } from "../fault";
 import { ABSENT, EMPTY_OBJECT, Json, object, TRUE } from "../json";
-import { isName, isReserved } from "../names";
+import { isName, prefixOf, reservationOf } from "../names";
 import { Run } from "../run";
 import { DAPPS } from "../state";
+import { withSteadyExpiry } from "./clock";
 import { checkAllowance } from "./origins";
 
 const MAX_MANIFEST = 64 << 10;
@@ -49,7 +50,7 @@ export function install(run: Run): Checked {
   const offered = run.payload.get("grant").isTrue ? declared : run.payload.get("grant");
   const granted = setOf(sift(declared, run.view.record("grant", id), true).concat(offered.items()));
   run.view.setRecord("grant", id, granted);
-  if (run.payload.get("origins").exists) run.view.setRecord("origins", id, run.payload.get("origins"));
+  if (run.payload.get("origins").exists) confine(run, id, run.payload.get("origins").items());
   if (run.view.record("uninstalled", id).exists) run.view.setRecord("uninstalled", id, ABSENT);
 
   const result = object()
@@ -81,6 +82,12 @@ export function findDApp(run: Run, id: Json): Checked {
   return installed.exists ? new Checked(installed) : Checked.failed(fault("not_installed", object().set("dappId", id)));
 }
 
+function confine(run: Run, id: Json, origins: Array<Json>): void {
+  const stored: Json[] = [];
+  for (let i = 0; i < origins.length; i++) stored.push(withSteadyExpiry(run, origins[i]));
+  run.view.setRecord("origins", id, Json.array(stored));
+}
+
 function removeRoutes(run: Run, installed: Json): void {
   const intents = installed.get("manifest").get("intents");
   for (let i = 0; i < intents.size; i++) run.view.setRecord("route", intents.keyAt(i), ABSENT);
@@ -90,16 +97,27 @@ function invalid(path: string, reason: string, name: Json = ABSENT): Json {
   return fault("invalid_manifest", object().setText("path", path).setText("reason", reason).set("name", name));
 }
 
-function checkName(path: string, name: Json): Json {
+function checkName(run: Run, path: string, name: Json, id: Json): Json {
   if (!isName(name)) return invalid(path, "name", name);
-  return isReserved(name) ? invalid(path, "reserved", name) : ABSENT;
+  const reservation = reservationOf(name, run.rules);
+  if (reservation === null || (reservation.since > 1 && predates(run, id, reservation.prefix))) return ABSENT;
+  return invalid(path, "reserved", name);
+}
+
+/** Returns true if a dApp used a prefix before it was reserved. It can then be upgraded, or installed again. */
+function predates(run: Run, id: Json, prefix: string): bool {
+  const installed = run.view.read(DAPPS, id.content());
+  if (prefixOf(id).is(prefix)) return installed.exists || run.view.record("uninstalled", id).exists;
+  const intents = installed.get("manifest").get("intents");
+  for (let i = 0; i < intents.size; i++) if (prefixOf(intents.keyAt(i)).is(prefix)) return true;
+  return false;
 }
 
 /** What decides authority: names, routes and capabilities. The host checks the rest before there is a step. */
 function checkManifest(run: Run, manifest: Json): Json {
   if (manifest.length > MAX_MANIFEST) return limitExceeded("The manifest", MAX_MANIFEST);
   const id = manifest.get("id");
-  let problem = checkName("id", id);
+  let problem = checkName(run, "id", id, id);
   if (problem.exists) return problem;
 
   const declared = manifest.get("capabilities");
@@ -115,7 +133,7 @@ function checkManifest(run: Run, manifest: Json): Json {
   if (intents.size === 0) return invalid("intents", "empty");
   for (let i = 0; i < intents.size; i++) {
     const action = intents.keyAt(i);
-    problem = checkName("intents", action);
+    problem = checkName(run, "intents", action, id);
     if (problem.exists) return problem;
     const owner = run.view.record("route", action).get("dappId");
     if (owner.exists && !owner.equals(id))

@@ -1,11 +1,12 @@
 // The system rules. Old steps replay through them, so a change to one applies only from a new `run.rules` on.
 
 import { Checked } from "../canonical";
-import { GENESIS, isHex } from "../chain";
+import { CLOCK, GENESIS, isHex } from "../chain";
 import { invalidInput } from "../fault";
 import { Json, NULL } from "../json";
 import { Run } from "../run";
 import { approve, ask, reject } from "./approvals";
+import { setClock } from "./clock";
 import { install, uninstall } from "./dapps";
 import { grant, revoke } from "./grants";
 import { dispatched, reserve, settle } from "./operations";
@@ -28,6 +29,7 @@ export class Rule {
 
 const RULES: Array<Rule> = [
   new Rule(GENESIS, genesis, Caller.Pipeline),
+  new Rule(CLOCK, setClock, Caller.Pipeline),
   new Rule("system.install", install),
   new Rule("system.uninstall", uninstall),
   new Rule("system.grant", grant),

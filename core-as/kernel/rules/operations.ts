@@ -9,6 +9,7 @@ import { isAmong } from "../names";
 import { permitsFor } from "../policy";
 import { Run } from "../run";
 import { useApproval } from "./approvals";
+import { steadyTime } from "./clock";
 
 /** Writes a change ahead, under an approval of its digest or else a standing grant. */
 export function dispatched(run: Run): Checked {
@@ -27,7 +28,7 @@ export function dispatched(run: Run): Checked {
 
 function hasStandingGrant(run: Run, change: Json): bool {
   if (change.get("needsApproval").isTrue) return false;
-  return !change.get("origin").exists || permitsFor(run.view, run.actor, change, run.time).submit;
+  return !change.get("origin").exists || permitsFor(run.view, run.actor, change, steadyTime(run)).submit;
 }
 
 /** Closes `{operation, status}` after a crash. A repeat of its run then gets this step, and sends nothing. */

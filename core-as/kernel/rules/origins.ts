@@ -5,6 +5,7 @@ import { fault, invalidInput } from "../fault";
 import { ABSENT, Json, object } from "../json";
 import { isActorName } from "../names";
 import { Run } from "../run";
+import { withSteadyExpiry } from "./clock";
 
 const MAX_ORIGIN = 300;
 
@@ -25,7 +26,7 @@ export function allow(run: Run): Checked {
     if (kept[i].get("path").equals(given.get("path")) && kept[i].get("agent").equals(given.get("agent")))
       kept.splice(i, 1);
   }
-  kept.push(allowance);
+  kept.push(withSteadyExpiry(run, allowance));
   run.view.setRecord("origin", given.get("origin"), Json.array(kept));
   return new Checked(allowance);
 }
