@@ -1,19 +1,22 @@
 import { failure } from "../host-shared/errors/failure.ts";
 import { checkOptions } from "../host-shared/errors/options.ts";
+import type { Checkpoint } from "../host-shared/history/checkpoint.ts";
 import type { Services } from "../host-shared/pipeline/service.ts";
-import type { Clock, Entropy, Signer, Store } from "../host-shared/ports.ts";
+import type { Clock, Entropy, OpenStore, Signer, Store } from "../host-shared/ports.ts";
 import { embedderServices } from "../host-shared/services/embedder.ts";
 import type { HostServices } from "../host-shared/services/host-service.ts";
 import type { WebOptions } from "../host-shared/services/standard.ts";
 import { checkedSigner } from "../host-shared/vault/checked-signer.ts";
 import { openVaultOn } from "../host-shared/vault/open.ts";
+import { checkedCheckpoint, type GivenCheckpoint, refuseIfStale } from "../host-shared/vault/stale.ts";
 import type { Vault } from "../host-shared/vault/vault.ts";
 import { EvidenceHost } from "./evidence/index.ts";
 import { createFile } from "./history/create-file.ts";
 import { nodeEntropy, nodePlatform } from "./platform.ts";
+import { repliesNotice } from "./replies/switch.ts";
 import { nodeServices } from "./services.ts";
 import { storedSigner } from "./signer.ts";
-import { fileStore } from "./store/file-store.ts";
+import { fileStore, readVault } from "./store/file-store.ts";
 import { openTelemetry } from "./tracer.ts";
 import type { NetworkOptions } from "./transport/options.ts";
 
@@ -24,6 +27,8 @@ export type VaultOptions = {
   store?: Store | undefined;
   /** Holds the key in place of the vault's private store. */
   signer?: Signer | undefined;
+  /** From `vault.checkpoint()`, or its note. A vault that does not reach it is refused with `stale_vault`. */
+  checkpoint?: GivenCheckpoint | undefined;
   /** With one signer, clock and entropy, the same intents give the same log on every host. */
   clock?: Clock;
   entropy?: Entropy;
@@ -45,28 +50,41 @@ export function openVault(options: VaultOptions = {}): Promise<Vault> {
 
 /** For the daemon, which has services of its own. */
 export async function openVaultWith(own: Services, options: VaultOptions): Promise<Vault> {
-  checkOptions(options, ["path", "store", "services", "signer", "web", "network", "clock", "entropy"]);
+  checkOptions(options, ["path", "store", "services", "signer", "web", "network", "clock", "entropy", "checkpoint"]);
   const { path, clock = Date.now, entropy = nodeEntropy } = options;
   const store = options.store ?? (path && typeof path === "string" ? fileStore(path) : undefined);
   if (typeof store?.open !== "function")
     throw failure("invalid_input", { path: "openVault", problem: "needs a path, as a string, or a store" });
   const signer = options.signer && checkedSigner(options.signer, nodePlatform);
+  const checkpoint = await checkedCheckpoint(nodePlatform, options.checkpoint);
+  if (checkpoint && path && !options.store) await refuseStaleFolder(path, checkpoint);
   const services = embedderServices(nodePlatform, options.services);
   const evidence = new EvidenceHost(path);
+  let opened: OpenStore | undefined;
   const vault = await openVaultOn({
-    store: { open: () => store.open({ signer }) },
+    store: { open: async () => (opened = await store.open({ signer })) },
     platform: nodePlatform,
     clock,
     entropy,
+    checkpoint,
     createFile,
     index: evidence,
     tracer: openTelemetry,
-    signer: async (opened) => signer ?? storedSigner(opened),
-    services: (opened) => ({
+    signer: async (held) => signer ?? storedSigner(held),
+    services: (held) => ({
       ...services,
-      ...nodeServices(opened, { folder: path, network: options.network, web: options.web, evidence }),
+      ...nodeServices(held, { folder: path, network: options.network, web: options.web, evidence }),
       ...own,
     }),
   });
+  if (opened?.restore && vault.mode === "open") vault.notices.push(...(await repliesNotice(opened.private)));
   return evidence.attach(vault);
+}
+
+/** Opening a folder creates it and tidies it, so a stale one is refused by a reader first. */
+async function refuseStaleFolder(path: string, checkpoint: Checkpoint): Promise<void> {
+  const history = await readVault(path).catch((error) => {
+    throw error.code === "not_found" ? failure("stale_vault", { sequence: checkpoint.sequence, steps: 0 }) : error;
+  });
+  await refuseIfStale(history, checkpoint).finally(history.close);
 }

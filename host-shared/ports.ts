@@ -1,6 +1,6 @@
 // What a host supplies. Everything above these ports is the same in Node and in browsers.
 
-import type { Fault } from "./protocol/entry.ts";
+import type { Actor, Fault } from "./protocol/entry.ts";
 import type { Bytes, Hash } from "./protocol/json.ts";
 
 // Node's types lack these, and a project that embeds a vault may have no others.
@@ -70,6 +70,8 @@ export interface OpenStore extends History {
   /** What opening set right and the operator should hear of, such as a torn tail that was set aside. */
   readonly notices: string[];
   readonly private: PrivateStore;
+  /** Set if the store shows any sign of a restore or a copy. Every opening reports it until it is `recorded`. */
+  readonly restore?: Restore;
 
   /** Resolves once all are durable. Calls never overlap. After a rejection the store takes no more. */
   append(entries: Bytes[]): Promise<void>;
@@ -81,6 +83,27 @@ export interface OpenStore extends History {
   saveSnapshot(snapshot: Snapshot): Promise<void>;
   close(): Promise<void>;
 }
+
+/** Why a store may not hold all that its vault has done. */
+export type Restore = {
+  /** What showed it, as a clause: "its log is not the file that it last wrote". */
+  sign: string;
+  /** How many later steps the vault is known to have taken. */
+  missing?: number;
+  /** A copy that 0.1.0 stored, as is often made to upgrade. Its pending requests stay, for the operator to decide. */
+  isUpgrade?: boolean;
+  /** Changes that the vault is known to have sent under an idempotency key, in steps that may be among those. */
+  changes?: KeyedChange[];
+  /** Called once the steps that answer the restore are durable. */
+  recorded(): Promise<void>;
+};
+
+/** `operation` is the change's `system.dispatched` step. */
+export type KeyedChange = {
+  operation: number;
+  actor: Actor;
+  run: { action: string; digest: Hash; idempotencyKey: string };
+};
 
 /** A cache that a host builds from the blobs, and that holds their text. */
 export interface DerivedIndex {

@@ -7,6 +7,7 @@ import type { HostServices } from "../host-shared/services/host-service.ts";
 import { standardServices, type WebOptions } from "../host-shared/services/standard.ts";
 import { checkedSigner } from "../host-shared/vault/checked-signer.ts";
 import { openVaultOn } from "../host-shared/vault/open.ts";
+import { checkedCheckpoint, type GivenCheckpoint } from "../host-shared/vault/stale.ts";
 import type { Vault } from "../host-shared/vault/vault.ts";
 import { webEntropy, webPlatform } from "./platform.ts";
 import { storedSigner } from "./signer.ts";
@@ -20,6 +21,8 @@ export type VaultOptions = {
   store?: Store;
   /** Holds the key in place of the vault. */
   signer?: Signer;
+  /** From `vault.checkpoint()`, or its note. A vault that does not reach it is refused with `stale_vault`. */
+  checkpoint?: GivenCheckpoint | undefined;
   /** With one signer, clock and entropy, the same intents give the same log on every host. */
   clock?: Clock;
   entropy?: Entropy;
@@ -34,19 +37,21 @@ export type VaultOptions = {
  * @example const vault = await openVault({ name: "notes" });
  */
 export async function openVault(options: VaultOptions = {}): Promise<Vault> {
-  checkOptions(options, ["name", "store", "services", "signer", "web", "clock", "entropy"]);
+  checkOptions(options, ["name", "store", "services", "signer", "web", "clock", "entropy", "checkpoint"]);
   const { name, clock = Date.now, entropy = webEntropy } = options;
   const store = options.store ?? (name ? indexedDbStore(name) : undefined);
   if (!store) throw failure("invalid_input", { path: "openVault", problem: "needs a name or a store" });
   if (!isSecureContext)
     throw failure("unsupported", { feature: "A vault in an insecure page", remedy: "Use https or localhost." });
   const signer = options.signer && checkedSigner(options.signer, webPlatform);
+  const checkpoint = await checkedCheckpoint(webPlatform, options.checkpoint);
   const services = embedderServices(webPlatform, options.services);
   return openVaultOn({
     store,
     platform: webPlatform,
     clock,
     entropy,
+    checkpoint,
     signer: async (opened) => signer ?? storedSigner(opened),
     services: (opened) => ({
       ...services,

@@ -28,7 +28,7 @@ export async function importVault(
     const report = await verifyForImport(nodePlatform, open, options);
     const copyTo = async (store: Store): Promise<void> => copyHistory(nodePlatform, await open(), report, store);
     if (typeof destination !== "string") await copyTo(destination);
-    else await assemble(vaultLayout(destination), (folder) => copyTo(fileStore(folder)));
+    else await assemble(vaultLayout(destination), report.steps, (folder) => copyTo(fileStore(folder)));
     return report;
   } finally {
     close();
@@ -40,7 +40,7 @@ function refuseUnlessEmpty({ root, log }: VaultLayout): void {
 }
 
 /** Builds the vault in a folder of its own, and moves it in with the log last: there is no vault until it is all there. */
-async function assemble(vault: VaultLayout, fill: (folder: string) => Promise<void>): Promise<void> {
+async function assemble(vault: VaultLayout, steps: number, fill: (folder: string) => Promise<void>): Promise<void> {
   const isNew = !existsSync(vault.root);
   await makeFolder(vault.root).catch(({ message }) => {
     throw failure("file_unwritable", { path: vault.root, problem: message });
@@ -49,7 +49,7 @@ async function assemble(vault: VaultLayout, fill: (folder: string) => Promise<vo
   try {
     await fill(staged.root);
     // Holding the empty vault keeps anyone from starting a chain there meanwhile.
-    const held = await fileStore(vault.root).open();
+    const held = await fileStore(vault.root).open({ importing: steps });
     try {
       refuseUnlessEmpty(vault);
       await moveInto(staged.blobs, vault.blobs);

@@ -13,7 +13,7 @@ import type { ArmInput, ModeInput } from "./entries/schemas.ts";
 import { acceptFromAgent } from "./generators.ts";
 import { Ledger } from "./ledger.ts";
 import { Scheduler } from "./scheduler.ts";
-import { type State, UNSENT } from "./state.ts";
+import { RESTORED, type State, UNSENT } from "./state.ts";
 import { ARMED_MARK, READ_ROUND, type ReplyPorts } from "./switch.ts";
 import { checkMode, termsOf } from "./terms.ts";
 import { roundViews, statusView } from "./views.ts";
@@ -46,10 +46,11 @@ export class ReplyRuntime {
     return vault.mode === "read_only" ? { ...state, armed: undefined } : state;
   }
 
-  /** A log that was repaired, or copied from elsewhere, may lack sends. So it must be armed afresh. */
+  /** A log that was repaired, restored or copied may lack sends. So it must be armed afresh. */
   async start(): Promise<void> {
     const { vault, store } = this.#ports;
     if (vault.mode !== "open") return;
+    if (this.isArmed && this.#state.isRestored) await this.disarm({}, RESTORED);
     if (this.isArmed && (this.#desk.ledger.hasLostSteps || !(await store.private.get(ARMED_MARK)))) {
       await this.disarm({}, "the log was repaired or moved");
     }
@@ -73,7 +74,13 @@ export class ReplyRuntime {
     const { store, providers } = this.#ports;
     const terms = await termsOf(input, await providers.accounts(), store.private);
     // Mail that is already on the server is old, whatever its date. What this does not reach is judged by its date.
-    await (await providers.loaded()).sync(undefined, AbortSignal.timeout(ARMING_SYNC_MS), () => {}).catch(() => {});
+    const sync = async (name: string | undefined, signal: AbortSignal): Promise<unknown> =>
+      (await providers.loaded()).sync(name, signal, () => {});
+    if (!this.#state.isRestored) await sync(undefined, AbortSignal.timeout(ARMING_SYNC_MS)).catch(() => {});
+    // After a restore any of that mail may have been answered, so all of it must be read first.
+    else
+      for (const { source } of terms.accounts)
+        await sync(source.split("/")[0], options.signal ?? new AbortController().signal);
     return this.#desk.inTurn(async () => {
       if (this.isArmed) await this.#desk.collect();
       const mark = (): Promise<null> => store.private.set(ARMED_MARK, "yes").then(() => null);

@@ -9,6 +9,7 @@ import type { Account } from "../providers/outbox.ts";
 /** Who takes the steps that no person asked for. */
 export const RUNTIME: Actor = { role: "operator", name: "replies" };
 export const DAY_MS = 86_400_000;
+export const RESTORED = "the vault was restored or copied";
 
 /** The payload of `reply.arm`. */
 export type Terms = {
@@ -60,6 +61,8 @@ export type Round = Arrival & {
 
 export type State = {
   armed?: Terms & { time: number };
+  /** The vault has been restored or copied since it was last armed, so it may not know of replies that were sent. */
+  isRestored?: boolean;
   mode: Mode;
   /** The step through which evidence has been looked at. */
   cursor: number;

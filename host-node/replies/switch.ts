@@ -2,7 +2,7 @@
 
 import type { Operations } from "../../host-shared/catalog/operations/operations.ts";
 import type { Service, Services } from "../../host-shared/pipeline/service.ts";
-import type { OpenStore } from "../../host-shared/ports.ts";
+import type { OpenStore, PrivateStore } from "../../host-shared/ports.ts";
 import type { Vault } from "../../host-shared/vault/vault.ts";
 import type { ProvidersOnDemand } from "../providers/on-demand.ts";
 import type { ReplyRuntime } from "./runtime.ts";
@@ -19,6 +19,13 @@ export const ARMED_MARK = "replies-armed";
 /** Under `evidence`, so that the kernel asks an agent for that grant. */
 export const READ_ROUND = "evidence.round.read";
 const STEPS = ["arm", "disarm", "mode", "collect", "offer", "generate", "prepare", "close", "send", "reconcile"];
+
+/** What a restored vault's operator should hear, if replies were armed. */
+export async function repliesNotice(store: PrivateStore): Promise<string[]> {
+  const notice =
+    "Automatic replies are disarmed, and their unsent drafts dropped, since those may have been sent after the backup. To arm them again: counterfoil reply arm SENDER...";
+  return (await store.get(ARMED_MARK).catch(() => undefined)) ? [notice] : [];
+}
 
 export class ReplySwitch {
   readonly services: Services;

@@ -4,11 +4,13 @@ import { MODES, type Mode } from "../../host-shared/catalog/reply-modes.ts";
 import type { RecordedChange } from "../../host-shared/pipeline/approvals.ts";
 import type { Entry } from "../../host-shared/protocol/entry.ts";
 import type { Hash, JsonObject } from "../../host-shared/protocol/json.ts";
+import { isRestoreNote } from "../../host-shared/vault/restore.ts";
 import {
   type Collected,
   DAY_MS,
   isAllowed,
   isUnsent,
+  RESTORED,
   type Round,
   type State,
   type Status,
@@ -44,6 +46,7 @@ type Transition = (payload: never, step: Step) => void;
 function arm(terms: Terms, step: Step): void {
   const { state, entry, move } = step;
   state.armed = { ...terms, time: entry.receipt.timestamp };
+  state.isRestored = undefined;
   state.cursor = entry.receipt.sequence;
   leaveLive(step);
   for (const round of state.rounds.filter(isUnsent)) {
@@ -57,6 +60,15 @@ function disarm(_: unknown, step: Step): void {
   step.state.armed = undefined;
   leaveLive(step);
   for (const round of step.state.rounds.filter(isUnsent)) step.move(round, "dropped", { why: "replies were disarmed" });
+}
+
+/** Since the backup, any round that could still be sent may have been, even a failed one after an edit. */
+function restore(_: unknown, step: Step): void {
+  if (!isRestoreNote(step.entry)) return;
+  step.state.isRestored = true;
+  leaveLive(step);
+  for (const round of step.state.rounds.filter((each) => isUnsent(each) || each.status === "failed"))
+    step.move(round, "dropped", { why: RESTORED });
 }
 
 function leaveLive(step: Step): void {
@@ -150,6 +162,7 @@ const AFTER_SUCCESS = new Map<string, Transition>([
   ],
   ["reply.prepare", prepare],
   ["reply.close", ({ status, why }: { status: Status; why: string }, { round, move }) => move(round, status, { why })],
+  ["system.note", restore],
   ["system.ask", ask],
   ["system.reject", reject],
   ["system.withdraw", reject],

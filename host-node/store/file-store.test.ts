@@ -240,6 +240,7 @@ test("a log that lost whole steps while it was closed is reported", async () => 
   fs.truncateSync(logOf(path), offsets.at(-2));
   expect((await open(path)).notices).toEqual([
     expect.stringContaining(`${log.length - offsets.at(-2)!} bytes shorter`),
+    expect.stringContaining("1 later step is missing"),
   ]);
 });
 

@@ -8,6 +8,7 @@ import { fileSource, makeFolder, OWNER_ONLY, readIfPresent } from "./files.ts";
 import { type VaultLayout, vaultLayout } from "./layout.ts";
 import { LogFile } from "./log-file.ts";
 import { LogIndex } from "./log-index.ts";
+import { beforeOpening, Marks } from "./marks.ts";
 import { privateFolder } from "./private-folder.ts";
 import { readLog } from "./read-log.ts";
 
@@ -17,7 +18,18 @@ const SNAPSHOT_HEADER = 8;
 /** A vault in a folder. */
 export function fileStore(path: string): Store {
   const layout = vaultLayout(path);
-  return { open: async () => storeOn(layout, await openLog(layout)) };
+  return {
+    async open({ importing } = {}) {
+      const unopened = beforeOpening(layout);
+      const log = await openLog(layout);
+      try {
+        return storeOn(layout, log, await Marks.open(layout, log, unopened, importing));
+      } catch (error) {
+        log.close();
+        throw error;
+      }
+    },
+  };
 }
 
 export async function openLog(layout: VaultLayout): Promise<LogFile> {
@@ -31,7 +43,7 @@ export async function openLog(layout: VaultLayout): Promise<LogFile> {
   }
 }
 
-function storeOn(layout: VaultLayout, log: LogFile): OpenStore {
+function storeOn(layout: VaultLayout, log: LogFile, marks: Marks): OpenStore {
   const blobs = new BlobFolder(layout.blobs);
   return {
     get length() {
@@ -42,8 +54,17 @@ function storeOn(layout: VaultLayout, log: LogFile): OpenStore {
     },
     notices: log.notices,
     private: privateFolder(layout.private),
+    restore: marks.restore,
     entries: (from) => log.entries(from),
-    append: (entries) => log.append(entries),
+    async append(entries) {
+      try {
+        await log.append(entries);
+      } catch (error) {
+        marks.refresh();
+        throw error;
+      }
+      marks.advance(entries);
+    },
     blob: (hash) => blobs.get(hash),
     putBlob: (hash, bytes) => blobs.put(hash, bytes),
     removeBlobs: (hashes) => blobs.remove(hashes),
@@ -66,7 +87,10 @@ function storeOn(layout: VaultLayout, log: LogFile): OpenStore {
       log.saveIndex();
     },
 
-    close: async () => log.close(),
+    async close() {
+      marks.close();
+      log.close();
+    },
   };
 }
 

@@ -9,6 +9,13 @@ export const storeErrors = {
     `Another writer holds ${vault}. Close it there, or if that is the daemon: counterfoil daemon stop --vault ${shellWord(vault)}`,
   vault_lost: ({ vault }: { vault: string; retryable: boolean }) =>
     `The database no longer has this process as the writer of ${JSON.stringify(vault)}, and refused its write.`,
+  stale_vault: ({ sequence, steps }: { sequence: number; steps: number }) => {
+    const found =
+      steps > sequence
+        ? `its step ${sequence} is not the checkpoint's, so it is another vault or a fork of that one`
+        : `it ${steps === 0 ? "has no steps" : `ends at step ${steps - 1}`}, and the checkpoint names step ${sequence}`;
+    return `The vault was not opened: ${found}. Open the newest copy. To go on with this one, open it without the checkpoint.`;
+  },
   import_unfinished: ({ vault }: { vault: string }) =>
     `An import into ${JSON.stringify(vault)} did not finish, so it holds only part of a history. Import it again.`,
   store_key_required: ({ vault }: { vault: string }) =>

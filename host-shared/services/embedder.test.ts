@@ -123,7 +123,10 @@ test("a mutating call is durable before it starts, and a crash during it never r
 
   const reopened = await openVault({ path: crashed, services });
   onTestFinished(() => reopened.close());
-  expect(reopened.notices).toEqual([expect.stringContaining(run.mock.calls[0]![1].callId)]);
+  expect(reopened.notices).toEqual([
+    expect.stringContaining("copied"),
+    expect.stringContaining(run.mock.calls[0]![1].callId),
+  ]);
   await expect(reopened.run(...once)).rejects.toMatchObject({ code: "outcome_unknown" });
   expect(run).toHaveBeenCalledOnce();
   expect([(await vault.verify()).ok, (await reopened.verify()).ok]).toEqual([true, true]);

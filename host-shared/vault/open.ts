@@ -1,8 +1,9 @@
 import { DAPPS_SPACE, SYSTEM_SPACE } from "../core/kernel.ts";
 import { builtIns } from "../dapps/index.ts";
 import { CounterfoilError } from "../errors/error.ts";
+import type { Checkpoint } from "../history/checkpoint.ts";
 import type { OpenOperation } from "../pipeline/approvals.ts";
-import { Pipeline } from "../pipeline/pipeline.ts";
+import { Pipeline, type Ports } from "../pipeline/pipeline.ts";
 import { recover } from "../pipeline/recover.ts";
 import type { Services } from "../pipeline/service.ts";
 import type { Tracer } from "../pipeline/tracer.ts";
@@ -10,6 +11,8 @@ import type { Clock, CreateFile, DerivedIndex, Entropy, OpenStore, Platform, Sig
 import { utf8 } from "../protocol/json.ts";
 import type { InstalledDApp } from "../protocol/manifest.ts";
 import { OPERATOR } from "./options.ts";
+import { recordRestore } from "./restore.ts";
+import { refuseIfStale } from "./stale.ts";
 import { Vault } from "./vault.ts";
 
 const PROTOCOL = "2.2.0";
@@ -23,6 +26,8 @@ export type Host = {
   createFile?: CreateFile;
   index?: DerivedIndex;
   tracer?: Tracer;
+  /** The log must reach it. */
+  checkpoint?: Checkpoint;
   /** The vault's key, if it is here. One is made only while the log is empty, so that a copy cannot fork the chain. */
   signer(store: OpenStore): Promise<Signer | undefined>;
   services(store: OpenStore): Services;
@@ -31,6 +36,7 @@ export type Host = {
 export async function openVaultOn(host: Host): Promise<Vault> {
   const store = await host.store.open();
   try {
+    if (host.checkpoint) await refuseIfStale(store, host.checkpoint);
     const [recovered, held] = await Promise.all([recover(store, host.platform), host.signer(store)]);
     const publicKey = recovered.head?.receipt.publicKey ?? held?.publicKey ?? "";
     const signer = held?.publicKey === publicKey ? held : undefined;
@@ -40,7 +46,7 @@ export async function openVaultOn(host: Host): Promise<Vault> {
     const ports = { ...host, store, signer: signer ?? { publicKey, sign: refuse }, services: host.services(store) };
     const pipeline = new Pipeline(recovered, ports);
     const vault = new Vault(pipeline, ports, signer ? undefined : readOnly(publicKey, held));
-    if (vault.mode === "open") await bringUpToDate(vault, pipeline, host.platform);
+    if (vault.mode === "open") await bringUpToDate(vault, pipeline, ports);
     return vault;
   } catch (error) {
     await store.close();
@@ -56,13 +62,14 @@ function readOnly(publicKey: string, held: Signer | undefined): CounterfoilError
   return new CounterfoilError("read_only", message);
 }
 
-/** The steps that opening takes: the genesis, the end of operations that a crash left open, and the built-in dApps. */
-async function bringUpToDate(vault: Vault, pipeline: Pipeline, platform: Platform): Promise<void> {
+/** The steps that opening takes: the genesis, a restore, operations that a crash left open, and the built-in dApps. */
+async function bringUpToDate(vault: Vault, pipeline: Pipeline, { platform, store }: Ports): Promise<void> {
   const { kernel, journal } = pipeline;
   if (!journal.head) {
     const payload = { protocol: PROTOCOL, publicKey: vault.publicKey };
     await pipeline.run({ action: "system.genesis", payload, actor: OPERATOR, internal: true });
   }
+  if (store.restore) await recordRestore(vault, pipeline.kernel, store.restore);
 
   for (const { key, value } of kernel.scan<OpenOperation>(SYSTEM_SPACE, { prefix: "operation/" })) {
     const payload = { operation: Number(key.slice("operation/".length)), status: "unknown" };

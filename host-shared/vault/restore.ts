@@ -1,0 +1,67 @@
+// A restored or copied vault does not know what was done after its backup, so it gives up whatever that may have used.
+
+import { type Kernel, SYSTEM_SPACE } from "../core/kernel.ts";
+import type { OpenOperation } from "../pipeline/approvals.ts";
+import type { KeyedChange, Restore } from "../ports.ts";
+import type { Entry } from "../protocol/entry.ts";
+import type { JsonObject } from "../protocol/json.ts";
+import { defined } from "./options.ts";
+import type { Vault } from "./vault.ts";
+
+const REASON = "The vault was restored or copied, and this may have been sent since.";
+
+/** The payload of the `system.note` that is a restored vault's first step. */
+export type RestoreNote = { kind: "restore"; sign: string; missing?: number };
+
+/** Returns true for the step that records a restore or a copy. */
+export const isRestoreNote = ({ receipt, input, outcome }: Entry): boolean =>
+  receipt.intent === "system.note" && "result" in outcome && (input.payload as JsonObject | null)?.kind === "restore";
+
+/** Takes the steps that answer a restore. If it is cut short, the store reports the restore again and the rest follow. */
+export async function recordRestore(vault: Vault, kernel: Kernel, restore: Restore): Promise<void> {
+  const { sign, missing, changes = [] } = restore;
+  const { receipt } = await vault.run("system.note", defined({ kind: "restore", sign, missing }));
+  vault.notices.push(
+    `This vault was restored or copied: ${sign}. Step ${receipt.sequence} records that, and its history forks there from any other copy's. Use only one of them. ${lossOf(missing)} Check before you retry a change, and repeat any revoke.`,
+  );
+
+  for (const { id, status, change } of vault.approvals()) {
+    if (status === "pending" && restore.isUpgrade) {
+      vault.notices.push(`Before you approve ${id}, check that no other copy has sent it: ${change.summary}`);
+      continue;
+    }
+    await vault.run("system.withdraw", { id, reason: REASON }).catch(passOver("approval_closed"));
+    vault.notices.push(`Withdrew approval ${id}, which may have been used since the backup: ${change.summary}`);
+  }
+
+  const lost = changes.filter((change) => isKeyUnused(kernel, change));
+  const reserve = (change: KeyedChange): Promise<unknown> =>
+    vault.run("system.reserve", { ...change, summary: `A change by ${change.run.action}` });
+  await Promise.all(lost.map((change) => reserve(change).catch(passOver("outcome_unknown"))));
+  if (lost.length > 0) {
+    vault.notices.push(
+      `Changes sent under an idempotency key in the missing steps: ${lost.length}. A retry with such a key gives outcome_unknown, and sends nothing.`,
+    );
+  }
+  await restore.recorded();
+}
+
+function lossOf(missing?: number): string {
+  if (!missing) return "If the vault took steps after this copy was made, changes in them are not known here.";
+  return missing === 1
+    ? "1 later step is missing, and changes in it are not known here."
+    : `${missing} later steps are missing, and changes in them are not known here.`;
+}
+
+function isKeyUnused(kernel: Kernel, { actor, run, operation }: KeyedChange): boolean {
+  const name = kernel.digest({ actor, key: run.idempotencyKey });
+  // An operation that is still open here is settled as after a crash.
+  const open = kernel.read<OpenOperation>(SYSTEM_SPACE, `operation/${operation}`);
+  return open?.change.run.idempotencyKey !== run.idempotencyKey && !kernel.read(SYSTEM_SPACE, `idempotency/${name}`);
+}
+
+const passOver =
+  (code: string) =>
+  (error: { code?: string }): void => {
+    if (error.code !== code) throw error;
+  };
