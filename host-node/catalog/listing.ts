@@ -12,7 +12,7 @@ export type Field = {
   /** As commander writes it: `<url>`, `[capability...]` or `--to-agent <name>`. */
   usage: string;
   /** A list is of text. Any other structure is typed as JSON. */
-  kind: "text" | "integer" | "boolean" | "list" | "json" | "path";
+  kind: "text" | "integer" | "boolean" | "list" | "json" | "path" | "paths";
   required: boolean;
   about?: string;
   choices?: string[];
@@ -80,7 +80,7 @@ function commandOf(declared: Entry<never> | Command, { args = [], paths = [], ..
   const { properties = {}, required = [] } = schemaOf(declared.input);
   const describe = (field: string): Omit<Field, "usage"> => {
     const schema = properties[field] as Schema;
-    const kind = paths.includes(field) ? "path" : kindOf(schema);
+    const kind = paths.includes(field) ? (schema.type === "array" ? "paths" : "path") : kindOf(schema);
     return {
       field,
       kind,
@@ -103,7 +103,15 @@ function commandOf(declared: Entry<never> | Command, { args = [], paths = [], ..
   return { id: declared.id, summary: declared.summary, isLocal: "run" in declared, ...route, args: positional, flags };
 }
 
-const VALUES = { text: " <text>", integer: " <n>", boolean: "", list: " <text>", json: " <json>", path: " <file>" };
+const VALUES = {
+  text: " <text>",
+  integer: " <n>",
+  boolean: "",
+  list: " <text>",
+  json: " <json>",
+  path: " <file>",
+  paths: " <file>",
+};
 
 function kindOf({ type, items }: Schema): Field["kind"] {
   if (type === "integer" || type === "boolean") return type;

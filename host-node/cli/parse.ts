@@ -19,11 +19,11 @@ export function parseArguments(argv: string[], { commands, build }: Installation
   const program = new Command("counterfoil")
     .description(INTRODUCTION)
     .version(build.version)
-    .option("--vault <dir>", "The vault (default: COUNTERFOIL_VAULT, or your data folder)", notEmpty)
+    .option("--vault <dir>", "The vault (default: COUNTERFOIL_VAULT, or your data folder)", once(notEmpty))
     .option("--json", "Print one JSON envelope")
-    .option("--agent <name>", "Call as this agent, and not as the operator", notEmpty)
-    .option("--idempotency-key <key>", "A repeat with this key returns the first outcome")
-    .option("--deadline <seconds>", "Stop a call that takes longer (default: 120). Operations go on", wholeNumber)
+    .option("--agent <name>", "Call as this agent, and not as the operator", once(notEmpty))
+    .option("--idempotency-key <key>", "A repeat with this key returns the first outcome", once())
+    .option("--deadline <seconds>", "Stop a call that takes longer (default: 120). Operations go on", once(wholeNumber))
     .addHelpText("after", examples(FIRST_STEPS))
     .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() })
     .configureOutput({ writeErr: (text) => (help += text), outputError() {} })
@@ -67,9 +67,9 @@ function declare(program: Command, listed: ListedCommand): Command {
   for (const { usage, about = "", kind } of listed.args) command.argument(usage, about, PARSERS[kind] as never);
   for (const { usage, about, kind, required, choices } of listed.flags) {
     const option = new Option(usage, about).makeOptionMandatory(required);
-    const parser = PARSERS[kind];
     if (choices) option.choices(choices);
-    else if (parser) option.argParser(parser as never);
+    const parser = (option.parseArg as Parser | undefined) ?? PARSERS[kind];
+    if (kind !== "boolean") option.argParser((kind === "list" || kind === "paths" ? parser : once(parser)) as never);
     command.addOption(option);
   }
   return command;
@@ -85,11 +85,23 @@ function fieldsOf({ args, flags }: ListedCommand, command: Command): Pick<Parsed
   return fields;
 }
 
-const PARSERS: Partial<Record<Field["kind"], (typed: string, before?: string[]) => unknown>> = {
+type Parser = (typed: string, before?: string[]) => unknown;
+
+const PARSERS: Partial<Record<Field["kind"], Parser>> = {
   integer: wholeNumber,
   path: (typed) => resolve(notEmpty(typed)),
   list: (typed, before = []) => [...before, typed],
+  paths: (typed, before = []) => [...before, resolve(notEmpty(typed))],
 };
+
+/** For an option that takes one value. Left alone, commander keeps the last and drops the others unsaid. */
+function once(parse: Parser = String): (typed: string, before: unknown) => unknown {
+  return (typed, before) => {
+    const value = parse(typed);
+    if (before === undefined || before === value) return value;
+    throw new InvalidArgumentError("The option was already given, and takes only one value.");
+  };
+}
 
 function wholeNumber(typed: string): number {
   if (!/^\d{1,15}$/.test(typed)) throw new InvalidArgumentError("It must be a whole number.");

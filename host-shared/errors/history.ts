@@ -8,13 +8,14 @@ export const historyErrors = {
   key_mismatch: ({ expected, found }: { expected: string; found: string }) =>
     `It is signed by ${found}, and not by ${expected}.`,
   invalid_checkpoint: () => "That is not a checkpoint. Give the note that this prints, whole: counterfoil checkpoint",
-  checkpoint_forged: () => "The checkpoint's signature is not its key's, so the note has been changed.",
+  checkpoint_forged: ({ sequence }: { sequence: number }) =>
+    `The signature on the checkpoint of step ${sequence} is not its key's, so the note has been changed.`,
   checkpoint_mismatch: ({ sequence }: { sequence: number }) =>
     `The checkpoint names another step ${sequence}, so the log was rewritten at or before that step.`,
   log_cut: ({ sequence, last }: { sequence: number; last: number }) =>
     `The checkpoint names step ${sequence}, but the steps here end at ${last}: the later ones were cut or left out.`,
-  checkpoint_too_old: ({ sequence, from }: { sequence: number; from: number }) =>
-    `The checkpoint names step ${sequence}, but the steps here start at ${from}, so it cannot pin them.`,
+  unchecked: ({ parts }: { parts: string[] }) =>
+    `Nothing failed, but a strict check allows nothing unchecked: ${parts.join("; ")}.`,
   vault_not_empty: ({ vault }: { vault: string }) =>
     `${vault} already holds a vault. Import into a new folder, with --vault DIR.`,
   import_refused: ({ problem }: { problem: string }) => `Nothing was imported. ${problem}`,

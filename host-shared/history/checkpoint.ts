@@ -12,7 +12,7 @@ type Statement = Pick<Receipt, "publicKey" | "sequence" | "receiptHash">;
 /** `note` is all the rest as text, for keeping. */
 export type Checkpoint = Statement & { signature: string; note: string };
 
-const LONGEST_TEXT = 64 << 10;
+const LONGEST_TEXT = 1_000_000;
 
 /** Line breaks are white space of any kind, or their escapes inside JSON. */
 const NOTE = new RegExp(
@@ -23,7 +23,9 @@ const NOTE = new RegExp(
     "receipt ([0-9a-f]{64})",
     "signature ([0-9a-f]{128})\\b",
   ].join("(?:\\s|\\\\[rn])+"),
+  "g",
 );
+const NOTE_START = /counterfoil checkpoint [0-9]/g;
 
 /** A receipt's hash is of text that starts with `{`, so neither signature can stand for the other. */
 const textOf = ({ publicKey, sequence, receiptHash }: Statement): string =>
@@ -45,12 +47,22 @@ export async function isSignedCheckpoint(platform: Platform, checkpoint: Checkpo
   return isSigned(platform, checkpoint.publicKey, await hashOf(platform, checkpoint), checkpoint.signature);
 }
 
-/** Finds the note in text or in a file's bytes, however it was saved. It does not check the signature. */
+/** Finds every note in text or in a file's bytes, however it was saved. It does not check the signatures. */
+export function parseCheckpoints(saved: string | Uint8Array): Checkpoint[] {
+  const text = (saved.length > LONGEST_TEXT ? "" : typeof saved === "string" ? saved : decode(saved)).toLowerCase();
+  const found = [...text.matchAll(NOTE)].map(([, publicKey = "", step, receiptHash = "", signature = ""]) =>
+    checkpointOf({ publicKey, sequence: Number(step), receiptHash }, signature),
+  );
+  // A note that is spoilt must not be passed over because its neighbours are whole.
+  if (found.length !== text.match(NOTE_START)?.length) throw failure("invalid_checkpoint");
+  return found;
+}
+
+/** Reads text that holds exactly one note. */
 export function parseCheckpoint(saved: string | Uint8Array): Checkpoint {
-  const text = saved.length > LONGEST_TEXT ? "" : typeof saved === "string" ? saved : decode(saved);
-  const [, publicKey, step, receiptHash, signature] = NOTE.exec(text.toLowerCase()) ?? [];
-  if (!publicKey || !receiptHash || !signature) throw failure("invalid_checkpoint");
-  return checkpointOf({ publicKey, sequence: Number(step), receiptHash }, signature);
+  const [first, ...others] = parseCheckpoints(saved);
+  if (first && others.every(({ note }) => note === first.note)) return first;
+  throw failure("invalid_input", { path: "checkpoint", problem: "must be one note, and this holds several" });
 }
 
 /** A note is ASCII, so dropping zero bytes also reads the UTF-16 that Windows PowerShell redirects to. */

@@ -32,6 +32,8 @@ export type Contents = {
   checkpoint?: string;
   /** A `system.prune` step after `to`, which accounts for blobs that are not here. */
   prune?: Entry;
+  /** With `prune`, the one that reaches furthest among those that cover mail, or null. Release 0.1.0 wrote none. */
+  mailPrune?: Entry | null;
   /** In bytes. */
   sizes: { witness: number; entries: number; blobs: number; index: number };
 };

@@ -88,13 +88,15 @@ async function writeSections(
 
   const { index, blobs } = await writeBlobs(history, [...named].sort(), write);
   const held = index.length / INDEX_RECORD;
+  const prune = held < named.size ? await findPrune(history, to + 1) : undefined;
   const contents: Contents = {
     kind,
     from,
     to,
     previous: start?.previous,
     checkpoint: checkpoint?.note,
-    prune: held < named.size ? await findPrune(history, to + 1) : undefined,
+    prune,
+    mailPrune: prune && ((await findPrune(history, to + 1, true)) ?? null),
     sizes: { witness, entries, blobs, index: await write(index) },
   };
   const trailer = new Uint8Array(TRAILER);

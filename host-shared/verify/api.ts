@@ -14,5 +14,5 @@ export type { Checkpoint } from "../history/checkpoint.ts";
 export { readLog, type StepRange } from "../history/entries.ts";
 export type { Entry, Receipt } from "../protocol/entry.ts";
 export { formatReport } from "../verify/format-report.ts";
-export type { Counts, Difference, Failure, Report } from "../verify/report.ts";
+export type { CheckpointFinding, Counts, Difference, Failure, Report } from "../verify/report.ts";
 export type { Progress, VerifyOptions } from "../verify/verify.ts";

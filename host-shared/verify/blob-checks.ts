@@ -1,9 +1,10 @@
 import { CounterfoilError } from "../errors/error.ts";
 import { failure } from "../errors/failure.ts";
 import { blobsNamedBy, codeNamedBy } from "../history/entries.ts";
+import type { Contents } from "../history/export-format.ts";
 import { ExportReader } from "../history/export-reader.ts";
 import type { HistorySource } from "../history/history-file.ts";
-import { addsMail, findPrune, prunedBefore } from "../history/prune.ts";
+import { addsMail, findPrune, prunedBefore, prunesMail } from "../history/prune.ts";
 import { blobReader, type ReadBlob } from "../pipeline/blobs.ts";
 import type { Platform } from "../ports.ts";
 import type { Entry } from "../protocol/entry.ts";
@@ -15,8 +16,11 @@ const MAX_READ = 64 << 20;
 const KEPT_BYTES = 32 << 20;
 const REMEMBERED_NAMES = 1 << 16;
 
-/** Why a blob is not there. Only `missing` is a fault. */
-export type Absence = "pruned" | "missing" | "no_blobs";
+/** Why a blob cannot be read, from the gravest down. `damaged` and `missing` are faults. */
+const ABSENCES = ["damaged", "missing", "prune_claimed", "pruned", "no_blobs"] as const;
+export type Absence = (typeof ABSENCES)[number];
+
+export type Lack = { hash: Hash; isDamaged: boolean };
 
 /** Checks blobs against their names, and accounts for those that are not there. */
 export class BlobChecks {
@@ -27,7 +31,8 @@ export class BlobChecks {
   /** Those read lately, since each level reads a step's blobs in turn. */
   readonly #kept = new Map<Hash, Bytes>();
   #keptBytes = 0;
-  #lastAbsent: Hash = "";
+  /** The blob that was last looked for in vain. */
+  lacked: Lack = { hash: "", isDamaged: false };
   readonly #prunedBefore: { mail?: number; other?: number } = {};
 
   constructor(platform: Platform, source: HistorySource, report: Report) {
@@ -43,7 +48,7 @@ export class BlobChecks {
     throw failure("limit_exceeded", { what: `The blob ${hash}`, limit: MAX_READ, unit: "bytes" });
   };
 
-  /** Throws if one of the blobs that an entry names is damaged, and says why if one is not there. */
+  /** Returns the gravest reason why a blob that an entry names cannot be read, if there is one. */
   async check(entry: Entry): Promise<Absence | undefined> {
     let absence: Absence | undefined;
     for (const hash of new Set(blobsNamedBy(entry))) {
@@ -52,35 +57,51 @@ export class BlobChecks {
       } catch (error) {
         if (!(error instanceof CounterfoilError) || error.code !== "blob_missing") throw error;
         const why = await this.explain(entry, hash !== codeNamedBy(entry));
-        if (absence !== "missing") absence = why;
+        if (!absence || ABSENCES.indexOf(why) < ABSENCES.indexOf(absence)) absence = why;
       }
     }
     return absence;
   }
 
-  /** Why the blob that was last looked for in vain is not there. Code is never prunable. */
-  async explain(entry: Entry, prunable: boolean): Promise<Absence> {
+  /** Says why a blob cannot be read, and notes the failure if that is a fault. Code is never prunable. */
+  async explain(entry: Entry, prunable: boolean, { hash, isDamaged }: Lack = this.lacked): Promise<Absence> {
     const { sequence } = entry.receipt;
-    const kind = addsMail(entry) ? "mail" : "other";
+    const absence = isDamaged ? "damaged" : await this.#excuse(entry, prunable);
+    if (absence === "damaged") {
+      const { code, message } = failure("blob_damaged", { hash });
+      noteFailure(this.#report, { level: "integrity", step: sequence, code, message });
+    } else if (absence === "missing") {
+      const message = `It needs the blob ${hash}, which is not there, and no prune step accounts for that.`;
+      noteFailure(this.#report, { level: "integrity", step: sequence, code: "blob_missing", message });
+    }
+    return absence;
+  }
+
+  async #excuse(entry: Entry, prunable: boolean): Promise<Absence> {
     const source = this.#source;
     if (!(source instanceof ExportReader) && source.kind === "log") return "no_blobs";
+    if (!prunable) return "missing";
+    const { sequence } = entry.receipt;
+    const isMail = addsMail(entry);
+    const kind = isMail ? "mail" : "other";
+    const carried: Carried = source instanceof ExportReader ? source.contents : {};
     // A prune step comes after what it covers. If the one found here is false, the log fails when it is reached.
     this.#prunedBefore[kind] ??= Math.max(
-      prunedBefore(await findPrune(source, sequence, kind === "mail")),
-      source instanceof ExportReader ? prunedBefore(source.contents.prune) : 0,
+      ...[await findPrune(source, sequence, isMail), carried.prune, carried.mailPrune].map((step) =>
+        step && (!isMail || prunesMail(step)) ? prunedBefore(step) : 0,
+      ),
     );
-    if (prunable && sequence < this.#prunedBefore[kind]) return "pruned";
-    const message = `It needs the blob ${this.#lastAbsent}, which is not there, and no prune step accounts for that.`;
-    noteFailure(this.#report, { level: "integrity", step: sequence, code: "blob_missing", message });
-    return "missing";
+    if (sequence < this.#prunedBefore[kind]) return "pruned";
+    return isMail && mayHideMailPrune(carried, sequence) ? "prune_claimed" : "missing";
   }
 
   async #load(hash: Hash): Promise<Bytes> {
     // A witness, or a step that cannot be replayed, can put anything where a name should be.
     if (!isHash(hash)) throw failure("entry_malformed", { what: "needs a blob whose name is not a hash" });
     const bytes = await this.#readChecked(hash).catch((error) => {
-      this.#lastAbsent = hash;
-      throw error;
+      this.lacked = { hash, isDamaged: error?.code === "blob_damaged" };
+      // A damaged blob breaks no link, and says nothing of a replay. So the levels go on without it.
+      throw this.lacked.isDamaged ? failure("blob_missing", { hash }) : error;
     });
     if (this.#sound.size === REMEMBERED_NAMES) this.#sound.clear();
     this.#sound.add(hash);
@@ -92,4 +113,14 @@ export class BlobChecks {
     }
     return bytes;
   }
+}
+
+type Carried = Pick<Contents, "prune" | "mailPrune">;
+
+/**
+ * Release 0.1.0 carried only the prune that reaches furthest, so a shorter one of mail may lie behind it. The signed
+ * rules of that prune keep a later file from posing as one of those.
+ */
+function mayHideMailPrune({ prune, mailPrune }: Carried, sequence: number): boolean {
+  return mailPrune === undefined && sequence < prunedBefore(prune) && prune?.input.runtime.rules === 1;
 }

@@ -1,65 +1,100 @@
 import { failure } from "../errors/failure.ts";
-import { type Checkpoint, isSignedCheckpoint, parseCheckpoint } from "../history/checkpoint.ts";
+import { type Checkpoint, isSignedCheckpoint, parseCheckpoints } from "../history/checkpoint.ts";
 import type { Platform } from "../ports.ts";
 import type { Receipt } from "../protocol/entry.ts";
-import { isHash } from "../protocol/json.ts";
+import { type Hash, isHash } from "../protocol/json.ts";
 import { failedBy } from "./difference.ts";
-import { noteFailure, type Report } from "./report.ts";
+import { type CheckpointFinding, isExcerpt, noteFailure, type Report } from "./report.ts";
+
+/** As made, or as it was saved. Saved text may hold several. */
+type GivenCheckpoint = Checkpoint | string | Uint8Array;
 
 export type PinOptions = {
   /** The public key that must have signed, as hex. */
   key?: string;
-  /** A checkpoint that the log must reach and agree with: as made, or as it was saved. It pins the key too. */
-  checkpoint?: Checkpoint | string | Uint8Array;
+  /** One checkpoint or a list, each of which the log must reach and agree with. A checkpoint pins the key too. */
+  checkpoint?: GivenCheckpoint | readonly GivenCheckpoint[];
 };
 
 /** What the caller knows from elsewhere, which alone can tell this log from another that is just as well formed. */
 export class Pins {
   readonly #key?: string;
-  readonly #checkpoint?: Checkpoint;
-  #seen?: string;
+  readonly #checkpoints: Checkpoint[];
+  /** For each step that a checkpoint names, the hashes that the file gives it. */
+  readonly #seen = new Map<number, Hash[]>();
 
-  /** Throws if the options are not a key and a checkpoint. */
-  constructor({ key, checkpoint }: PinOptions) {
+  /** Throws if the options are not a key and checkpoints. */
+  constructor({ key, checkpoint = [] }: PinOptions) {
     this.#key = key === undefined ? undefined : String(key).trim().toLowerCase();
     if (this.#key !== undefined && !isHash(this.#key)) {
       throw failure("invalid_input", { path: "key", problem: "must be a public key of 64 hex digits" });
     }
-    if (checkpoint === undefined) return;
-    const isSaved = typeof checkpoint === "string" || checkpoint instanceof Uint8Array;
-    this.#checkpoint = parseCheckpoint(isSaved ? checkpoint : String(checkpoint?.note));
+    const all = [checkpoint].flat().flatMap((given) => {
+      const isSaved = typeof given === "string" || given instanceof Uint8Array;
+      return parseCheckpoints(isSaved ? given : String(given?.note));
+    });
+    const distinct = new Map(all.map((each) => [each.note, each]));
+    this.#checkpoints = [...distinct.values()].sort((a, b) => a.sequence - b.sequence);
+    for (const { sequence } of all) this.#seen.set(sequence, []);
   }
 
-  /** The step whose receipt `see` must be shown. */
-  get sequence(): number | undefined {
-    return this.#checkpoint?.sequence;
+  /** Returns true if `see` must be shown that step's receipt. */
+  wants(sequence: number): boolean {
+    return this.#seen.has(sequence);
   }
 
-  see({ sequence, receiptHash }: Receipt): void {
-    if (sequence === this.sequence) this.#seen = receiptHash;
+  see({ sequence, receiptHash }: Pick<Receipt, "sequence" | "receiptHash">): void {
+    this.#seen.get(sequence)?.push(receiptHash);
   }
 
-  /** Call once the steps have been followed as far as they go. */
+  /** Judges every pin, whatever else has failed. Call once the steps have been followed as far as they go. */
   async settle(platform: Platform, report: Report): Promise<void> {
-    const fail = (error: Error, step?: number): void => {
-      const { code, message } = failedBy(error);
-      noteFailure(report, { level: "pins", step, code, message });
-    };
-    const checkpoint = this.#checkpoint;
-    if (report.steps === 0) return;
-    if (checkpoint && !(await isSignedCheckpoint(platform, checkpoint))) return fail(failure("checkpoint_forged"));
+    const { publicKey, pinned } = report;
+    if (publicKey === undefined) return;
+    const genuine = new Set<Checkpoint>();
+    for (const checkpoint of this.#checkpoints) {
+      if (await isSignedCheckpoint(platform, checkpoint)) genuine.add(checkpoint);
+      else fail(report, failure("checkpoint_forged", checkpoint));
+    }
 
-    const keys = [this.#key, checkpoint?.publicKey].filter((key) => key !== undefined);
-    const expected = keys.find((key) => key !== report.publicKey);
-    if (expected) return fail(failure("key_mismatch", { expected, found: report.publicKey }));
-    report.pinned.key = keys.length > 0;
-    if (!checkpoint) return;
+    const keys = new Set([this.#key ?? [], [...genuine].map((checkpoint) => checkpoint.publicKey)].flat());
+    const others = [...keys].filter((key) => key !== publicKey);
+    for (const expected of others) fail(report, failure("key_mismatch", { expected, found: publicKey }));
+    pinned.key = keys.size > 0 && others.length === 0;
 
-    const { sequence, receiptHash } = checkpoint;
-    const last = report.from + report.steps - 1;
-    if (sequence > last) return fail(failure("log_cut", { sequence, last }), last + 1);
-    if (this.#seen === undefined) return fail(failure("checkpoint_too_old", { sequence, from: report.from }));
-    if (this.#seen !== receiptHash) return fail(failure("checkpoint_mismatch", { sequence }), sequence);
-    report.pinned = { key: true, length: sequence === last, through: sequence };
+    report.checkpoints = this.#checkpoints.map((checkpoint) => {
+      const isOwn = genuine.has(checkpoint) && checkpoint.publicKey === publicKey;
+      return { step: checkpoint.sequence, finding: isOwn ? this.#judge(checkpoint, report) : "failed" };
+    });
+    const through = report.checkpoints.findLast(({ finding }) => finding === "holds")?.step;
+    if (through === undefined || report.failures.some(({ level }) => level === "pins")) return;
+    const isLast = through === report.from + report.steps - 1;
+    Object.assign(pinned, { through, length: isLast && !isExcerpt(report) && report.stoppedAt === undefined });
   }
+
+  #judge({ sequence, receiptHash }: Checkpoint, report: Report): CheckpointFinding {
+    const { from, steps, stoppedAt } = report;
+    const last = from + steps - 1;
+    // Receipts from the break on are only what the file says. So is the one before a range, until a step follows from it.
+    if (
+      stoppedAt !== undefined &&
+      (sequence >= stoppedAt || steps === 0 || report.levels.integrity.unchecked.unsigned)
+    ) {
+      return "not_reached";
+    }
+    const seen = this.#seen.get(sequence) ?? [];
+    if (seen.some((hash) => hash !== receiptHash)) {
+      const step = sequence >= from && sequence <= last ? sequence : undefined;
+      return fail(report, failure("checkpoint_mismatch", { sequence }), step);
+    }
+    if (sequence < from) return seen.length > 0 ? "leads_in" : "before";
+    if (sequence <= last) return "holds";
+    return isExcerpt(report) ? "after" : fail(report, failure("log_cut", { sequence, last }), last + 1);
+  }
+}
+
+function fail(report: Report, error: Error, step?: number): "failed" {
+  const { code, message } = failedBy(error);
+  noteFailure(report, { level: "pins", step, code, message });
+  return "failed";
 }

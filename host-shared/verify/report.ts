@@ -9,14 +9,20 @@ export type Counts = { passed: number; failed: number; unchecked: Record<string,
 export type Difference = { path: string; recorded?: Json; replayed?: Json };
 
 export type Failure = {
-  /** `pins` is the key or the checkpoint. */
-  level: Level | "pins";
+  /** `pins` is the key or a checkpoint, and `strict` is something unchecked, under that option. */
+  level: Level | "pins" | "strict";
   /** Absent when the fault is the whole file's. */
   step?: number;
   code: string;
   message: string;
   difference?: Difference;
 };
+
+/**
+ * All but `holds` and `failed` are unchecked. `before` and `after` lie outside an excerpt, as does `leads_in`, from whose
+ * receipt the excerpt follows. `not_reached` lies past a break in the chain.
+ */
+export type CheckpointFinding = "holds" | "failed" | "leads_in" | "before" | "after" | "not_reached";
 
 export type Report = {
   /** Nothing failed, and no blob is missing without a prune step. What was left unchecked is in the counts. */
@@ -30,19 +36,31 @@ export type Report = {
   steps: number;
   /** Of the last of them. */
   receiptHash?: string;
+  /** Where the chain broke. Steps from there on may be found false, and are never passed. */
+  stoppedAt?: number;
+  /** A vault's last step, if it is only partly written and was left out. */
+  tornStep?: number;
   /** Levels 1 and 2 count steps, and level 3 counts web observations. */
   levels: Record<Level, Counts>;
-  /** What the caller's own key and checkpoint vouch for. `length` needs a checkpoint of the last step. */
+  /** What the caller's key and checkpoints vouch for. `length` needs a whole history, and a checkpoint of its last step. */
   pinned: { key: boolean; length: boolean; through?: number };
+  /** Each of the caller's checkpoints, in order of step. */
+  checkpoints: { step: number; finding: CheckpointFinding }[];
   /** The vault's newest step when an export was made, by the checkpoint inside it. */
   exportedAt?: number;
   /** The first bad step, or else the first missing blob. */
   failure?: Failure;
+  /** Every failure, in the order found. Only the first thousand say what differed. */
+  failures: Failure[];
   notices: string[];
 };
 
 export type Verdict = { verdict: "passed" } | { verdict: "unchecked"; reason: string } | Failed;
 export type Failed = { verdict: "failed" } & Omit<Failure, "level" | "step">;
+
+const DIFFERENCES_KEPT = 1000;
+
+export const isExcerpt = ({ source }: Report): boolean => source === "range" || source === "proof";
 
 export function emptyReport(quick: boolean): Report {
   const none = (): Counts => ({ passed: 0, failed: 0, unchecked: {} });
@@ -54,6 +72,8 @@ export function emptyReport(quick: boolean): Report {
     steps: 0,
     levels: { integrity: none(), replay: none(), rederivation: none() },
     pinned: { key: false, length: false },
+    checkpoints: [],
+    failures: [],
     notices: [],
   };
 }
@@ -69,8 +89,11 @@ export function count(report: Report, level: Level, step: number | undefined, re
   }
 }
 
-/** Keeps the first, except that a missing blob gives way to anything worse. */
+/** Lists a failure. The first is also the report's `failure`, except that a missing blob gives way to anything worse. */
 export function noteFailure(report: Report, failure: Failure): void {
+  const last = report.failures.at(-1);
+  if (last && last.step === failure.step && last.message === failure.message) return;
+  report.failures.push(report.failures.length < DIFFERENCES_KEPT ? failure : { ...failure, difference: undefined });
   const givesWay = report.failure?.code === "blob_missing" && failure.code !== "blob_missing";
   if (!report.failure || givesWay) report.failure = failure;
 }

@@ -1,16 +1,20 @@
 import type { Kernel } from "../core/kernel.ts";
+import { blobsNamedBy } from "../history/entries.ts";
 import type { HistorySource } from "../history/history-file.ts";
 import { type Replayed, Replayer } from "../pipeline/replay.ts";
 import type { Platform } from "../ports.ts";
 import type { Effect, Entry } from "../protocol/entry.ts";
-import type { Bytes } from "../protocol/json.ts";
+import type { Bytes, Hash } from "../protocol/json.ts";
 import type { Rederiver } from "../web/rederive.ts";
-import { type Absence, BlobChecks } from "./blob-checks.ts";
+import { type Absence, BlobChecks, type Lack } from "./blob-checks.ts";
 import { differenceFrom, shorten } from "./difference.ts";
-import { count, type Report, type Verdict } from "./report.ts";
+import { count, type Level, type Report, type Verdict } from "./report.ts";
 
 const PASSED: Verdict = { verdict: "passed" };
 const DENSE: Verdict = { verdict: "unchecked", reason: "dense" };
+
+const REUSED: Verdict = { verdict: "unchecked", reason: "reused" };
+const REMEMBERED_ANSWERS = 1 << 17;
 
 /** Takes steps, in order, through all three levels. */
 export class StepChecks {
@@ -18,6 +22,8 @@ export class StepChecks {
   readonly #kernel: Kernel;
   readonly #report: Report;
   readonly #blobs: BlobChecks;
+  /** The web answers that have been through level 3, oldest first. */
+  readonly #answers = new Set<Hash>();
   #replayer?: Replayer;
   #rederiver?: Rederiver;
 
@@ -28,22 +34,46 @@ export class StepChecks {
     this.#blobs = new BlobChecks(platform, source, report);
   }
 
-  /** Counts a step whose signature is good. Throws if it fails level 1, since nothing after that can be trusted. */
-  async check(entry: Entry, bytes: Bytes, isOutline: boolean): Promise<void> {
+  /**
+   * Counts a step whose signature is good, and returns the first reason why part of it is unchecked. Throws if it breaks
+   * the chain, since the state is then lost.
+   */
+  async check(entry: Entry, bytes: Bytes, isOutline: boolean): Promise<string | undefined> {
     const { sequence, publicKey } = entry.receipt;
     this.#replayer ??= new Replayer(this.#kernel, this.#platform, publicKey, this.#blobs.read);
     // Replay needs the state before the step, so it goes first, though its verdict counts only after level 1's.
     const replayed = isOutline ? this.#replayer.passOver(entry) : await this.#replayer.replay(entry, bytes);
     this.#kernel.apply(bytes);
+    const { lacked } = this.#blobs;
     const absence = await this.#blobs.check(entry);
 
-    count(this.#report, "integrity", sequence, absence ? { verdict: "unchecked", reason: absence } : PASSED);
-    count(this.#report, "replay", sequence, await this.#judge(entry, replayed, absence));
+    let unchecked: string | undefined;
+    const record = (level: Level, result: Verdict): void => {
+      if (result.verdict === "unchecked") unchecked ??= result.reason;
+      count(this.#report, level, sequence, result);
+    };
+    // The failure of a damaged blob is already noted.
+    if (absence === "damaged") this.#report.levels.integrity.failed++;
+    else record("integrity", absence ? { verdict: "unchecked", reason: absence } : PASSED);
+    record("replay", await this.#judge(entry, replayed, absence, lacked));
     for (const effect of entry.input.effects) {
-      if (!effect.action.startsWith("web.") || effect.reused) continue;
-      const derived = isOutline ? DENSE : await this.#rederive(entry, effect, absence);
-      count(this.#report, "rederivation", sequence, derived);
+      if (!effect.action.startsWith("web.")) continue;
+      if (!effect.reused) {
+        record("rederivation", isOutline ? DENSE : await this.#rederive(entry, effect, absence));
+        this.#remember(effect.answer);
+      } else if (!this.#answers.has(effect.answer)) record("rederivation", REUSED);
     }
+    return unchecked;
+  }
+
+  /** Calling an answer `reused` must not be a way around level 3. */
+  #remember(answer: Hash): void {
+    if (this.#answers.size === REMEMBERED_ANSWERS) {
+      const newer = [...this.#answers].slice(REMEMBERED_ANSWERS / 2);
+      this.#answers.clear();
+      for (const hash of newer) this.#answers.add(hash);
+    }
+    this.#answers.add(answer);
   }
 
   async #rederive(entry: Entry, effect: Effect, absence: Absence | undefined): Promise<Verdict> {
@@ -58,13 +88,14 @@ export class StepChecks {
     return { verdict: "unchecked", reason: absence ?? (await this.#blobs.explain(entry, true)) };
   }
 
-  async #judge(entry: Entry, replayed: Replayed, absence: Absence | undefined): Promise<Verdict> {
+  async #judge(entry: Entry, replayed: Replayed, absence: Absence | undefined, lacked: Lack): Promise<Verdict> {
     if (replayed.verdict === "failed") {
       const difference = replayed.replayed ? differenceFrom(entry, replayed.replayed) : undefined;
       return { verdict: "failed", code: "replay_mismatch", message: shorten(replayed.problem), difference };
     }
     if (replayed.verdict === "passed" || replayed.reason !== "blob_missing") return replayed;
-    // With all of its own blobs there, what a replay lacks is code.
-    return { verdict: "unchecked", reason: absence ?? (await this.#blobs.explain(entry, false)) };
+    // What a replay lacks is code, unless it is one of the step's own blobs.
+    const own = blobsNamedBy(entry).includes(lacked.hash) ? absence : undefined;
+    return { verdict: "unchecked", reason: own ?? (await this.#blobs.explain(entry, false, lacked)) };
   }
 }

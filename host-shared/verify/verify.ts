@@ -11,11 +11,14 @@ import type { Receipt } from "../protocol/entry.ts";
 import { FRAME_HEADER } from "../protocol/frames.ts";
 import type { Bytes } from "../protocol/json.ts";
 import { hasGoodSignature } from "../protocol/signature.ts";
+import { AfterBreak } from "./after-break.ts";
 import { failedBy } from "./difference.ts";
 import { finishExport, startRange } from "./export-checks.ts";
+import { uncheckedParts } from "./format-report.ts";
+import { cutWarning } from "./pin-wording.ts";
 import { type PinOptions, Pins } from "./pins.ts";
-import { count, emptyReport, type Report } from "./report.ts";
-import { signedAhead } from "./signed-ahead.ts";
+import { count, emptyReport, noteFailure, type Report } from "./report.ts";
+import { type SignedStep, signedAhead } from "./signed-ahead.ts";
 import { StepChecks } from "./step-checks.ts";
 
 const LONGEST_TURN_MS = 200;
@@ -27,7 +30,11 @@ export type Progress = { steps: number /** From 0 to 1. */; fraction: number };
 export type VerifyOptions = PinOptions & {
   /** Checks only hashes, links and the newest signature, which vouches for all before it. */
   quick?: boolean;
+  /** Anything that is left unchecked makes the report not `ok`. */
+  strict?: boolean;
   signal?: AbortSignal;
+  /** Called for each step that is left unchecked at some level, with the first reason. A quick check never calls it. */
+  onUnchecked?(step: number, reason: string): void;
   /** Called every few hundred steps. */
   onProgress?(progress: Progress): void;
 };
@@ -41,7 +48,7 @@ export async function verifyHistory(
   open: () => Awaitable<HistorySource>,
   options: VerifyOptions = {},
 ): Promise<Report> {
-  checkOptions(options, ["key", "checkpoint", "quick", "signal", "onProgress"]);
+  checkOptions(options, ["key", "checkpoint", "quick", "strict", "signal", "onUnchecked", "onProgress"]);
   const pins = new Pins(options);
   const report = emptyReport(options.quick === true);
   const kernel = await Kernel.create(platform);
@@ -52,7 +59,25 @@ export async function verifyHistory(
     count(report, "integrity", undefined, failedBy(error));
   }
   await pins.settle(platform, report);
+  report.notices.push(...cutWarning(report));
+  if (options.strict && !report.failure) refuseUnchecked(report);
   return { ...report, ok: !report.failure };
+}
+
+function refuseUnchecked(report: Report): void {
+  const parts = uncheckedParts(report);
+  if (report.tornStep !== undefined) parts.push(`step ${report.tornStep} (partly written)`);
+  if (parts.length === 0) return;
+  const { code, message } = failure("unchecked", { parts });
+  noteFailure(report, { level: "strict", code, message });
+}
+
+/** A prune step comes after what it covers, so it is only a claim unless the check gets to the end. */
+function doubtPrunes({ levels }: Report): void {
+  for (const counts of Object.values(levels)) {
+    const { pruned, ...rest } = counts.unchecked;
+    if (pruned) counts.unchecked = { ...rest, prune_claimed: pruned + (rest.prune_claimed ?? 0) };
+  }
 }
 
 class Verification {
@@ -62,6 +87,7 @@ class Verification {
   readonly #pins: Pins;
   readonly #report: Report;
   readonly #options: VerifyOptions;
+  #afterBreak?: AfterBreak;
   #bytesDone = 0;
   #nextPause = performance.now() + LONGEST_TURN_MS;
 
@@ -81,28 +107,65 @@ class Verification {
     this.#options = options;
   }
 
-  /** Counts a bad step, and throws for a fault that is no one step's. */
+  /** Counts bad steps, and throws for a fault that is no one step's. */
   async run(): Promise<void> {
-    const source = this.#source;
     const report = this.#report;
-    if (source instanceof ExportReader) {
-      const { kind, from, previous } = source.contents;
-      Object.assign(report, { source: kind === "vault" ? "export" : kind, from });
-      await startRange(this.#platform, this.#kernel, source);
-      if (previous) this.#pins.see(previous);
-    } else {
-      report.source = source.kind === "log" ? "log" : "vault";
+    let isWhole = false;
+    try {
+      await this.#start();
+      await this.#followSteps();
+      if (report.stoppedAt !== undefined) return;
+      if (report.steps === 0) throw failure("log_empty");
+      if (this.#source instanceof ExportReader) {
+        await finishExport(this.#platform, this.#kernel, this.#source, report, this.#pins);
+      }
+      isWhole = true;
+    } finally {
+      if (!isWhole) doubtPrunes(report);
+      if (report.steps === 0) report.stoppedAt = report.from;
+      report.publicKey ??= await this.#firstSigner();
     }
+  }
 
+  async #start(): Promise<void> {
+    const source = this.#source;
+    if (source instanceof ExportReader) {
+      const { kind, from } = source.contents;
+      Object.assign(this.#report, { source: kind === "vault" ? "export" : kind, from });
+      await startRange(this.#platform, this.#kernel, source, this.#pins);
+    } else {
+      this.#report.source = source.kind === "log" ? "log" : "vault";
+    }
+  }
+
+  async #followSteps(): Promise<void> {
+    const report = this.#report;
     try {
       await (report.quick ? this.#linkSteps() : this.#checkSteps());
     } catch (error) {
       if (this.#options.signal?.aborted) throw error;
-      if (!this.#isTornTail(error)) return count(report, "integrity", this.#next, failedBy(error));
-      report.notices.push(`Step ${this.#next} is only partly written, and was left out. ${TORN_TAIL}`);
+      const step = this.#afterBreak?.next ?? this.#next;
+      if (!this.#isTornTail(error)) return this.#break(step, error);
+      report.tornStep = step;
+      report.notices.push(`Step ${step} is only partly written, and was left out. ${TORN_TAIL}`);
     }
-    if (report.steps === 0) throw failure("log_empty");
-    if (source instanceof ExportReader) await finishExport(this.#platform, this.#kernel, source, report);
+  }
+
+  #break(step: number, error: unknown): void {
+    this.#report.stoppedAt ??= step;
+    count(this.#report, "integrity", step, failedBy(error));
+  }
+
+  /** Where no step passed, the key of the first good signature is still compared with the caller's. */
+  async #firstSigner(): Promise<string | undefined> {
+    try {
+      for await (const { entry, signed } of signedAhead(this.#platform, this.#source.entries())) {
+        if (signed || this.#options.signal?.aborted) return entry?.receipt.publicKey;
+      }
+    } catch {
+      // The report already tells of the damage.
+    }
+    return undefined;
   }
 
   get #next(): number {
@@ -111,18 +174,29 @@ class Verification {
 
   async #checkSteps(): Promise<void> {
     const checks = new StepChecks(this.#platform, this.#kernel, this.#source, this.#report);
-    for await (const { bytes, entry, isOutline = false, signed } of signedAhead(
-      this.#platform,
-      this.#source.entries(),
-    )) {
-      if (!entry || !signed) this.#reject(bytes);
-      await checks.check(entry, bytes, isOutline);
-      this.#pass(entry.receipt);
-      this.#bytesDone += FRAME_HEADER + bytes.length;
+    for await (const step of signedAhead(this.#platform, this.#source.entries())) {
+      if (this.#afterBreak) this.#afterBreak.check(step);
+      else await this.#checkStep(checks, step);
+      this.#bytesDone += FRAME_HEADER + step.bytes.length;
       if (performance.now() > this.#nextPause) await this.#pause();
       else if (this.#report.steps % STEPS_PER_PROGRESS === 0) this.#tellProgress();
     }
     this.#tellProgress();
+  }
+
+  async #checkStep(checks: StepChecks, step: SignedStep): Promise<void> {
+    const { bytes, entry, isOutline = false, signed } = step;
+    try {
+      if (!entry || !signed) this.#reject(bytes);
+      const unchecked = await checks.check(entry, bytes, isOutline);
+      if (unchecked) this.#options.onUnchecked?.(this.#next, unchecked);
+      this.#pass(entry.receipt);
+    } catch (error) {
+      // After a trap or a failed read, more checks would only accuse steps that may be sound.
+      if (!(error instanceof CounterfoilError) || error.code === "vault_unavailable") throw error;
+      this.#break(this.#next, error);
+      this.#afterBreak = new AfterBreak(this.#kernel, this.#report, step);
+    }
   }
 
   /** Throws the most telling reason why an entry is malformed or unsigned. */
@@ -140,7 +214,7 @@ class Verification {
       for await (const batch of this.#source.entries()) {
         for (const bytes of batch) {
           this.#kernel.link(bytes);
-          if (this.#next === this.#pins.sequence) this.#pins.see(parseEntry(skim(bytes)).receipt);
+          if (this.#pins.wants(this.#next)) this.#pins.see(parseEntry(skim(bytes)).receipt);
           newest = bytes;
           report.steps++;
           this.#bytesDone += FRAME_HEADER + bytes.length;

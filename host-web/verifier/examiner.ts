@@ -12,8 +12,11 @@ import type { Layout } from "../../host-shared/protocol/widgets.ts";
 import type { Report } from "../../host-shared/verify/report.ts";
 import { type VerifyOptions, verifyHistory } from "../../host-shared/verify/verify.ts";
 
-/** `held` counts the steps that the file offers, which after a failure is more than were verified. */
-export type Findings = { report: Report; held: number };
+/**
+ * `held` counts the steps that the file offers, which after a failure is more than were verified. `unchecked` has the
+ * reason for each step that is unchecked at some level.
+ */
+export type Findings = { report: Report; held: number; unchecked: Map<number, string> };
 
 /** Only a step that has widgets has a layout. */
 export type OpenStep = StepAccount & { layout?: Layout };
@@ -31,12 +34,14 @@ export class Examiner {
   }
 
   async verify(options: VerifyOptions): Promise<Findings> {
-    const report = await verifyHistory(this.#platform, () => this.#history, options);
-    if (report.source === "unknown") return { report, held: 0 };
+    const unchecked = new Map<number, string>();
+    const onUnchecked = (step: number, reason: string): void => void unchecked.set(step, reason);
+    const report = await verifyHistory(this.#platform, () => this.#history, { ...options, onUnchecked });
+    if (report.source === "unknown") return { report, held: 0, unchecked };
     const history = await this.#history;
-    if (history instanceof ExportReader) return { report, held: history.contents.to - history.from + 1 };
-    const endsInBadStep = report.failure?.level === "integrity" && report.failure.step === report.steps;
-    return { report, held: report.steps + Number(endsInBadStep) };
+    if (history instanceof ExportReader) return { report, held: history.contents.to - history.from + 1, unchecked };
+    const { passed, failed, unchecked: reasons } = report.levels.integrity;
+    return { report, held: Object.values(reasons).reduce((sum, each) => sum + each, passed + failed), unchecked };
   }
 
   /** A step that cannot be read has no events, and does not hide its neighbours'. */

@@ -1,6 +1,8 @@
 // The timeline, and the step that is open beside it.
 
 import { printable } from "../../host-shared/protocol/printable.ts";
+import { REASONS } from "../../host-shared/verify/format-report.ts";
+import type { Failure } from "../../host-shared/verify/report.ts";
 import { type Child, fill, h } from "../ui/dom.ts";
 import { stepView } from "../ui/step-view.ts";
 import { Timeline } from "../ui/timeline.ts";
@@ -15,11 +17,15 @@ export class Ledger {
   readonly #findings: Findings;
   readonly #timeline: Timeline;
   readonly #pane = h("section", { class: "pane", tabindex: 0, "aria-label": "Open step" });
+  readonly #failures = new Map<number | undefined, Failure[]>();
   #wanted?: number;
 
   constructor(connection: Connection, findings: Findings) {
     this.#connection = connection;
     this.#findings = findings;
+    for (const failure of findings.report.failures) {
+      this.#failures.set(failure.step, [...(this.#failures.get(failure.step) ?? []), failure]);
+    }
     this.#timeline = new Timeline({
       load: (from, to) => connection.events(from, to),
       onSelect: (step) => this.#open(step),
@@ -57,24 +63,28 @@ export class Ledger {
   }
 
   #flag(step: number): { text: string; tone: "bad" | "warn" } | undefined {
-    const { failure, from, steps } = this.#findings.report;
-    if (step === failure?.step) return { text: "Failed", tone: "bad" };
-    return step >= from + steps ? { text: "Not verified", tone: "warn" } : undefined;
+    const { report, unchecked } = this.#findings;
+    if (this.#failures.has(step)) return { text: "Failed", tone: "bad" };
+    if (step >= report.from + report.steps) return { text: "Not verified", tone: "warn" };
+    return unchecked.has(step) ? { text: "Unchecked", tone: "warn" } : undefined;
+  }
+
+  #warning(step: number): Child {
+    const failures = this.#failures.get(step);
+    if (failures) return h("div", { class: "callout bad" }, failures.map(failureView));
+    const why = this.#findings.unchecked.get(step);
+    const text = why ? `Unchecked in part: ${REASONS[why] ?? why}.` : "Not verified: this is only what the file says.";
+    return this.#flag(step) && h("p", { class: "callout warn" }, text);
   }
 
   async #open(step: number): Promise<void> {
     this.#wanted = step;
-    const { failure } = this.#findings.report;
-    const warning =
-      failure?.step === step
-        ? h("div", { class: "callout bad" }, failureView(failure))
-        : this.#flag(step) && h("p", { class: "callout warn" }, "Not verified: this is only what the file says.");
     const view = await this.#connection
       .step(step)
       .then((account) => stepView(account, widgetsOf(account)))
       .catch(({ message }: Error) => h("p", {}, `Step ${step} cannot be read. ${printable(message)}`));
     if (step !== this.#wanted) return;
-    fill(this.#pane, warning, view);
+    fill(this.#pane, this.#warning(step), view);
     this.#pane.scrollTop = 0;
   }
 }

@@ -15,6 +15,8 @@ const choose = (): void => picker.click();
 const another = h("button", { hidden: true, onclick: choose }, "Another file");
 const main = h("main", {}, welcome(choose));
 let connection: Connection | undefined;
+/** They hold for every later file, until the reader changes them. */
+let pins: PinOptions = {};
 
 /** Moving the focus is what tells a screen reader of the new screen. */
 function show(...screen: Child[]): void {
@@ -25,7 +27,7 @@ function show(...screen: Child[]): void {
 
 function take(files?: FileList | null): void {
   const file = files?.[0];
-  if (file) void examine(file, {});
+  if (file) void examine(file);
   // Or choosing the same file again would not count as a change.
   picker.value = "";
 }
@@ -36,7 +38,7 @@ function cancel(): void {
   show(welcome(choose));
 }
 
-async function examine(file: File, pins: PinOptions): Promise<void> {
+async function examine(file: File): Promise<void> {
   connection?.close();
   const own = new Connection();
   connection = own;
@@ -49,21 +51,22 @@ async function examine(file: File, pins: PinOptions): Promise<void> {
     const problem = found instanceof Error ? found : found.report.failure;
     return show(refusal(name, printable(problem?.message ?? ""), choose));
   }
-  showFindings(
-    own,
-    found,
-    name,
-    pinForm(pins, (given) => examine(file, given)),
-  );
+  const form = pinForm(pins, (given) => {
+    pins = given;
+    void examine(file);
+  });
+  showFindings(own, found, name, form);
 }
 
-function showFindings(own: Connection, findings: Findings, name: string, pins: Child): void {
+function showFindings(own: Connection, findings: Findings, name: string, form: Child): void {
   const { report, held } = findings;
   const ledger = new Ledger(own, findings);
-  const bad = report.failure?.step;
-  const isHeld = bad !== undefined && bad >= report.from && bad < report.from + held;
-  const showStep = isHeld && h("button", { onclick: () => ledger.reveal(bad) }, `Show step ${bad}`);
-  show(verdictView(findings, name, pins, showStep), held > 0 && ledger.element);
+  const showStep = (step?: number): Child =>
+    step !== undefined &&
+    step >= report.from &&
+    step < report.from + held &&
+    h("button", { onclick: () => ledger.reveal(step) }, `Show step ${step}`);
+  show(verdictView(findings, name, form, showStep), held > 0 && ledger.element);
   ledger.start();
 }
 

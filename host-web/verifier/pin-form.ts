@@ -1,7 +1,7 @@
 import { type PinOptions, Pins } from "../../host-shared/verify/pins.ts";
 import { h } from "../ui/dom.ts";
 
-/** Takes a key and a checkpoint. `onPins` hears only of well-formed ones. */
+/** Takes a key and any number of checkpoints. `onPins` hears only of well-formed ones. */
 export function pinForm(pins: PinOptions, onPins: (pins: PinOptions) => void): HTMLElement {
   const plain = { spellcheck: "false", autocomplete: "off" };
   const key = h("input", { ...plain, placeholder: "64 hex digits", value: pins.key });
@@ -28,7 +28,11 @@ export function pinForm(pins: PinOptions, onPins: (pins: PinOptions) => void): H
     h(
       "form",
       { onsubmit },
-      h("p", { class: "muted" }, "Paste what you got from the owner by another route, and not from this file."),
+      h(
+        "p",
+        { class: "muted" },
+        "Paste what you got from the owner by another route, and not from this file. Paste several checkpoints one after another. Pins stay for the next file.",
+      ),
       h("label", {}, "Public key", key),
       h("label", {}, "Checkpoint", checkpoint),
       problem,

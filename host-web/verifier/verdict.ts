@@ -2,8 +2,16 @@
 
 import type { Json } from "../../host-shared/protocol/json.ts";
 import { printable } from "../../host-shared/protocol/printable.ts";
-import { formatReport, LEVEL_NAMES, REASONS } from "../../host-shared/verify/format-report.ts";
-import type { Counts, Failure, Level, Report } from "../../host-shared/verify/report.ts";
+import {
+  failedStepsText,
+  formatReport,
+  LEVEL_NAMES,
+  otherFailures,
+  REASONS,
+  uncheckedParts,
+} from "../../host-shared/verify/format-report.ts";
+import { checkpointText, excerptText, keyText } from "../../host-shared/verify/pin-wording.ts";
+import { type Counts, type Failure, isExcerpt, type Level, type Report } from "../../host-shared/verify/report.ts";
 import { type Child, facts, h } from "../ui/dom.ts";
 import type { Findings } from "./examiner.ts";
 
@@ -17,21 +25,24 @@ export const LEVELS: Record<Level, { name: string; counts: string; claim: string
   },
 };
 
+const PIN_TONES: Record<string, string> = { pinned: "good", "not pinned": "warn" };
 const MARKS = { good: "✓", warn: "!", bad: "✕" };
 
 const number = (value: number): string => value.toLocaleString("en");
 const uncheckedIn = ({ unchecked }: Counts): number => Object.values(unchecked).reduce((sum, each) => sum + each, 0);
 
 export function verdictView(
-  { report, held }: Findings,
+  { report }: Findings,
   fileName: string,
   pinForm: Child,
-  showStep: Child,
+  showStep: (step?: number) => Child,
 ): HTMLElement {
-  const { failure, levels, notices } = report;
-  const tone = failure ? "bad" : Object.values(levels).some(uncheckedIn) ? "warn" : "good";
-  const unreached = held - report.steps - 1;
-  const stopped = levels.integrity.failed > 0 && unreached > 0;
+  const { failure, levels, notices, stoppedAt } = report;
+  const tone = failure ? "bad" : uncheckedParts(report).length > 0 ? "warn" : "good";
+  const remarks = [
+    failedStepsText(report),
+    stoppedAt !== undefined && `Nothing from step ${stoppedAt} on is verified.`,
+  ];
   const [headline] = formatReport(report).split("\n", 1);
   return h(
     "section",
@@ -46,9 +57,8 @@ export function verdictView(
       h(
         "div",
         { class: "fault" },
-        failureView(failure),
-        stopped && h("p", {}, `The check stopped there. Later steps, which are in no count: ${number(unreached)}.`),
-        showStep,
+        [failure, ...otherFailures(report)].map((each) => [failureView(each), showStep(each.step)]),
+        remarks.map((remark) => remark && h("p", {}, remark)),
       ),
     notices.map((notice) => h("p", { class: "callout warn" }, printable(notice))),
     h(
@@ -74,10 +84,11 @@ export function verdictView(
   );
 }
 
-export function failureView({ level, message, difference }: Failure): Child {
+export function failureView({ level, step, message, difference }: Failure): Child {
   const shown = (value?: Json): Child => h("code", {}, printable(JSON.stringify(value) ?? "nothing"));
+  const name = level === "pins" || level === "strict" ? "Pins" : LEVELS[level].name;
   return [
-    h("p", {}, h("b", {}, level === "pins" ? "Pins" : LEVELS[level].name, ": "), printable(message)),
+    h("p", {}, h("b", {}, name, step === undefined ? ": " : `, step ${step}: `), printable(message)),
     difference &&
       facts([
         ["Where", h("code", {}, printable(difference.path))],
@@ -109,29 +120,29 @@ function levelView(level: Level, counts: Counts): HTMLElement {
   );
 }
 
-function signerView({ publicKey, pinned, exportedAt, source }: Report): Child {
+function signerView(report: Report): Child {
+  const { publicKey, pinned, checkpoints } = report;
   if (publicKey === undefined) return h("p", {}, "No step has a good signature.");
-  const tag = (isPinned: boolean): Child =>
-    h("span", { class: `tag ${isPinned ? "good" : "warn"}` }, isPinned ? "pinned" : "not pinned");
-  const excerpt = source !== "export" && exportedAt !== undefined;
+  const tag = (text: string): Child => h("span", { class: `tag ${PIN_TONES[text] ?? "bad"}` }, text);
+  const after = !pinned.length && pinned.through !== undefined && ` after step ${pinned.through}`;
   return facts([
-    ["Key", [tag(pinned.key), " ", h("code", {}, printable(publicKey))]],
-    [
-      "Length",
-      [
-        tag(pinned.length),
-        !pinned.length && pinned.through !== undefined && ` after step ${pinned.through}`,
-        excerpt && ` An excerpt from a vault of ${number(exportedAt + 1)} steps.`,
-      ],
-    ],
+    ["Key", [tag(keyText(report)), " ", h("code", {}, printable(publicKey))]],
+    isExcerpt(report)
+      ? ["Excerpt", excerptText(report)]
+      : ["Length", [tag(pinned.length ? "pinned" : "not pinned"), after]],
+    ...checkpoints.map((checkpoint): [string, Child] => ["Checkpoint", checkpointText(checkpoint)]),
   ]);
 }
 
-function notProven({ pinned, levels }: Report): string[] {
+function notProven(report: Report): string[] {
+  const { pinned, stoppedAt, from, steps } = report;
   return [
-    levels.integrity.failed > 0 && "Anything from the failure on.",
+    stoppedAt !== undefined && "Anything from the break in the chain on.",
     !pinned.key && "Who holds the key.",
-    !pinned.length && "That no steps were cut from the end, or written again.",
+    isExcerpt(report)
+      ? "Anything about the steps outside this excerpt."
+      : !pinned.length && "That no steps were cut from the end, or written again.",
+    isExcerpt(report) && pinned.through !== from + steps - 1 && "That these steps were not written again.",
     "The times and agents’ names, which are only asserted.",
     "That a server really sent the recorded bytes.",
   ].filter((line) => line !== false);

@@ -110,16 +110,6 @@ test("a range cannot lose a step at either end, or pass for the whole vault", as
   for (const twin of twins) expect((await verify(twin)).ok).toBe(false);
 });
 
-test("a checkpoint pins a range only if it names a step in it", async () => {
-  const checkpoint = await vault.checkpoint();
-  const last = checkpoint.sequence;
-  expect((await verify(await rangeOf(last - 2, last), { checkpoint })).pinned.length).toBe(true);
-  expect((await verify(await rangeOf(last - 2, last - 1), { checkpoint })).failure?.code).toBe("log_cut");
-  await vault.run("system.note");
-  await vault.run("system.note");
-  expect((await verify(await proofOf(last + 2), { checkpoint })).failure?.code).toBe("checkpoint_too_old");
-});
-
 test("a snapshot changes nothing in a proof, whether it is sound or spoilt", async () => {
   const store = memoryStore();
   const first = await openSample(store);

@@ -22,13 +22,13 @@ const report = z.looseObject({
 
 const pins = {
   key: optional(z.string(), "The public key that must have signed it, as hex"),
-  checkpoint: optional(z.string(), "A checkpoint that it must reach"),
+  checkpoint: optional(z.array(z.string()), "A file of checkpoints, each of which must hold. It can be repeated"),
 };
 
-function optionsOf({ key, checkpoint }: { key?: string; checkpoint?: string }): VerifyOptions {
+function optionsOf({ key, checkpoint }: { key?: string; checkpoint?: string[] }): VerifyOptions {
   return {
     key,
-    checkpoint: checkpoint === undefined ? undefined : readInput(checkpoint),
+    checkpoint: checkpoint?.map(readInput),
     onProgress: ({ steps, fraction }) =>
       showProgress("Verifying", { done: steps, total: fraction ? steps / fraction : undefined, unit: "steps" }),
   };
@@ -61,15 +61,16 @@ export const verifyEntries = [
       file: optional(z.string(), "An export, a proof or a log (default: the vault)"),
       ...pins,
       quick: optional(z.boolean(), "Check only hashes, links and the newest signature"),
+      strict: optional(z.boolean(), "Exit with status 1 if anything is left unchecked"),
     }),
     output: report,
     role: "agent",
     risk: "read",
     replay: "safe",
     trust: "untrusted",
-    async run({ file, quick, ...pinned }, { vault }) {
+    async run({ file, quick, strict, ...pinned }, { vault }) {
       const { verify } = await import("../../history/open-history.ts");
-      return replyOf(await verify(file ?? vault, { ...optionsOf(pinned), quick }));
+      return replyOf(await verify(file ?? vault, { ...optionsOf(pinned), quick, strict }));
     },
   }),
   command({
@@ -114,7 +115,7 @@ export const verifyEntries = [
       const onProgress = ({ steps }: { steps: number }): void =>
         job?.progress({ done: steps, total: vault.length, unit: "steps" });
       // What differed may quote another actor's step.
-      const { failure, ...verdict } = await vault.verify({ signal: options.signal, onProgress });
+      const { failure, failures: _all, ...verdict } = await vault.verify({ signal: options.signal, onProgress });
       return { data: { ...verdict, failure: failure && { code: failure.code, step: failure.step } } };
     },
   }),
