@@ -42,6 +42,16 @@ test("an observation that the page does not give passes levels 1 and 2, and fail
   expect(failure).toMatchObject({ level: "rederivation", step: acted, difference });
 });
 
+test("an observation does not escape level 3 by being called reused", async () => {
+  const { vault, acted } = await browse();
+  const forged = repack(await collect((stream) => vault.export(stream)), ({ entries, contents }) => {
+    entries[acted].input.effects[0].reused = true;
+    resign(entries);
+    contents.checkpoint = undefined;
+  });
+  expect((await verify(forged)).levels.rederivation).toEqual({ passed: 1, failed: 0, unchecked: { reused: 1 } });
+});
+
 test("a proof re-derives a session's first step, and leaves a later one unchecked", async () => {
   const { vault, opened, acted } = await browse();
   expect((await vault.replay(opened)).levels.rederivation).toEqual({ passed: 1, failed: 0, unchecked: {} });

@@ -22,6 +22,7 @@ let story: Awaited<ReturnType<typeof tellShopStory>>;
 async function tellShopStory() {
   const [shop, vault] = [new Shop(), await openVault({ store: memoryStore() })];
   const errand = new Errand(vault, shop, await shop.start());
+  const earlier = (await vault.checkpoint()).note;
   await errand.logIn();
   await errand.find();
   await errand.order();
@@ -30,7 +31,7 @@ async function tellShopStory() {
   const proof = await collect((stream) => vault.prove(errand.orderStep, stream));
   const { note, publicKey } = await vault.checkpoint();
   await Promise.all([vault.close(), shop.stop()]);
-  return { file, proof, note, publicKey, order: errand.orderStep };
+  return { file, proof, earlier, note, publicKey, order: errand.orderStep };
 }
 
 /** An export that ends in that many reads of one key. */
@@ -147,10 +148,36 @@ test("a bad step is pinpointed with what differed, and what follows a broken lin
     repack(file, ({ entries }) => lie(entries)),
   );
   await shows(page, "[aria-label=Integrity]", "30 passed\n1 failed");
-  await shows(page, ".fault", `in no count: ${last - 30}.`);
+  await shows(page, "[aria-label=Integrity]", `${last - 30} unchecked: the chain broke before them`);
   await goTo(page, last);
   await shows(page, ".pane", /^Not verified/);
   await shows(page, "[aria-selected=true]", "Not verified");
+});
+
+test("pins hold for the next file, whose every false step is marked beside its wrong key", async () => {
+  const [page, { file }] = await Promise.all([openPage(), shelfExport(10)]);
+  await pick(page, story.file);
+  await page.getByText("Pin a key").click();
+  await page.getByLabel("Checkpoint").fill(story.earlier + story.note);
+  await page.getByRole("button", { name: "Verify again" }).click();
+  await shows(page, ".trust", /Length\s+pinned.*step \d+ holds.*step \d+ holds/s);
+
+  await pick(page, story.proof);
+  await shows(page, "#outcome", "Verified in part");
+  await shows(page, ".trust", /Key\s+pinned.*other steps exist.*before the excerpt.*after the excerpt/s);
+  expect(await page.locator(".trust").innerText()).not.toContain("Length");
+
+  const lies = repack(file, ({ entries, contents }) => {
+    for (const step of [9, 11]) entries[step].outcome.result.value = "forged";
+    resign(entries);
+    contents.checkpoint = undefined;
+  });
+  await pick(page, lies);
+  await shows(page, ".fault", new RegExp(`step 9:.*step 11:.*and not by ${story.publicKey}`, "s"));
+  await shows(page, ".trust", "WRONG KEY");
+  for (const step of [9, 11]) await shows(page, `#step-${step}`, "Failed");
+  expect(await page.locator("#step-10").innerText()).not.toContain("Failed");
+  expect(await axeViolations(page)).toEqual([]);
 });
 
 test("unchecked steps are counted apart with their reason, and a malformed step hides no other", async () => {
@@ -158,6 +185,8 @@ test("unchecked steps are counted apart with their reason, and a malformed step 
   await pick(page, logOf(unpack(story.file).entries), "receipts.log");
   await shows(page, "#outcome", "Verified in part");
   await shows(page, "[aria-label=Replay]", /[1-9]\d* unchecked: a bare log has no blobs/);
+  await goTo(page, story.order);
+  await shows(page, "[aria-selected=true]", "Unchecked");
 
   const malformed = repack(story.file, ({ entries }) => (entries[2].outcome = null));
   await pick(page, malformed);
