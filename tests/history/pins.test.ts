@@ -50,7 +50,9 @@ describe.each([false, true])("with quick %s", (quick) => {
     const report = await verify(honest.range, { quick, checkpoint: honest.at(step) });
     expect(report).toMatchObject({ ok: true, checkpoints: [{ step, finding }] });
     expect(report.pinned).toEqual({ key: true, length: false });
-    expect(formatReport(report)).toMatch(new RegExp(`^(Verified in part|Passed the quick).*step ${step} unchecked`, "s"));
+    expect(formatReport(report)).toMatch(
+      new RegExp(`^(Verified in part|Passed the quick).*step ${step} unchecked`, "s"),
+    );
     expect((await verify(honest.range, { quick, checkpoint: stranger.at(step) })).failure?.code).toBe("key_mismatch");
   });
 
