@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { expect, test } from "vitest";
 import { builtFile } from "../host-node/platform.ts";
@@ -7,8 +7,8 @@ import { tempDir } from "./support/temp.ts";
 
 function lint(file: string, source: string) {
   const dir = tempDir();
-  copyFileSync("biome.json", join(dir, "biome.json"));
-  mkdirSync(dirname(join(dir, file)));
+  for (const setting of ["biome.json", "host-shared/web/host-independence.grit"]) cpSync(setting, join(dir, setting));
+  mkdirSync(dirname(join(dir, file)), { recursive: true });
   writeFileSync(join(dir, file), source);
   const biome = resolve("node_modules/@biomejs/biome/bin/biome");
   return spawnSync(process.execPath, [biome, "lint", "--vcs-enabled=false", file], { cwd: dir }).status;
@@ -20,6 +20,8 @@ test.each([
   ["host-shared/a.ts", 'export { x } from "../host-web/x.ts";'],
   ["host-shared/a.ts", "export const { title } = document;"],
   ["host-shared/a.ts", 'export const bytes = Buffer.from("");'],
+  ["host-shared/web/a.ts", 'export const text = "A".toLowerCase();'],
+  ["host-shared/web/a.ts", "export const letter = /\\p{L}/u;"],
   ["host-web/a.ts", 'export { hash } from "node:crypto";'],
 ])("the linter refuses %s: %s", (file, source) => {
   expect(lint(file, source)).toBe(1);

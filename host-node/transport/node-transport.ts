@@ -2,6 +2,7 @@
 
 import Agent from "undici/lib/dispatcher/agent.js";
 import type { Config } from "../../host-shared/config/config.ts";
+import { failure } from "../../host-shared/errors/failure.ts";
 import type { Destination, Hop, HopResponse, Transport } from "../../host-shared/web/wire/transport.ts";
 import { Connector, type Dial, type Route, systemDial } from "./connector.ts";
 import { exchange, MAX_HEADER_BYTES } from "./exchange.ts";
@@ -25,11 +26,13 @@ export class NodeTransport implements Transport {
   }
 
   async check(destination: Destination): Promise<void> {
+    checkHost(destination);
     await this.#guard.checkNotRefused(destination);
     await this.#currentPools().connector.admit(destination);
   }
 
   async send(hop: Hop): Promise<HopResponse> {
+    checkHost(hop);
     await this.#guard.checkNotRefused(hop);
     return exchange(this.#currentPools()[hop.named ? "named" : "unnamed"], hop);
   }
@@ -59,6 +62,15 @@ export class NodeTransport implements Transport {
     };
     return this.#pools;
   }
+}
+
+/** undici parses the origin again, with Node's parser. It must reach the host that the policy judged. */
+function checkHost({ url: { origin } }: Destination): void {
+  if (URL.parse(origin)?.origin !== origin)
+    throw failure("unsupported", {
+      feature: `The address ${origin}, which this version of Node reads otherwise,`,
+      remedy: "Use a newer Node.",
+    });
 }
 
 function pool(connector: Connector, named: boolean): Agent {

@@ -30,7 +30,7 @@ const startsOf = new WeakMap<Document, Map<string, string | undefined>>();
  */
 export function resolveHref(reference: string, document: Document): string | undefined {
   const [, start, rest] = PLAIN.exec(reference) ?? [];
-  if (rest === undefined || DOT_SEGMENT.test(rest) || !document.baseUrl.startsWith("http")) {
+  if (rest === undefined || DOT_SEGMENT.test(rest) || !/^https?:/.test(document.baseUrl)) {
     return resolveUrl(reference, document)?.href;
   }
   // One character stands in for the rest.

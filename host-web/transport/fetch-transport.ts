@@ -1,6 +1,7 @@
 import type { Config } from "../../host-shared/config/config.ts";
 import { failure } from "../../host-shared/errors/failure.ts";
 import type { Bytes } from "../../host-shared/protocol/json.ts";
+import { withoutFragment } from "../../host-shared/protocol/web-url.ts";
 import { fixedAddresses, hostOf, isThisMachine, portOf } from "../../host-shared/web/wire/addresses.ts";
 import type { Destination, Hop, HopResponse, Transport } from "../../host-shared/web/wire/transport.ts";
 
@@ -14,6 +15,13 @@ export class FetchTransport implements Transport {
   }
 
   async check({ url }: Destination): Promise<void> {
+    // `fetch` parses the address again, with the browser's parser. It must send what the log shows.
+    const sent = withoutFragment(url.href);
+    if (!URL.canParse(sent) || new URL(sent).href !== sent)
+      throw failure("unsupported", {
+        feature: `An address at ${url.origin} that this browser would rewrite`,
+        remedy: "Percent-encode its unusual characters, or open it from Node.",
+      });
     if (this.#config.get("network.refused").some((origin) => placeOf(new URL(origin)) === placeOf(url)))
       throw failure("destination_denied", { origin: url.origin, reason: "refused" });
   }
@@ -24,7 +32,7 @@ export class FetchTransport implements Transport {
     const discarded = new AbortController();
     hop.signal.throwIfAborted();
     hop.onSend();
-    const response = await fetch(hop.url, {
+    const response = await fetch(hop.url.href, {
       method: hop.method,
       headers,
       body: hop.body,

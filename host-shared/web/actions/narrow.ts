@@ -59,7 +59,7 @@ function nearest(holder: number, container: number, candidates: number[], outlin
   const distanceTo = distancesFrom(holder, outline);
   // A card may put its button before its heading. Its box then holds no other heading.
   const others = [outline.headingOf(start - 1), end].filter((index) => outline.units[index]?.role === "heading");
-  const reach = Math.min(...others.map((index) => distanceTo(index).steps));
+  const reach = others.reduce((least, index) => Math.min(least, distanceTo(index).steps), Infinity);
   const near = candidates
     .map((index) => ({ index, ...distanceTo(index) }))
     .filter(({ index, steps, isNextDoor }) => !isNextDoor && (steps < reach || isInSection(index)));

@@ -7,3 +7,7 @@ declare module "css-tree/parser" {
 declare module "css-tree/utils" {
   export { ident } from "css-tree";
 }
+
+declare module "css-tree/tokenizer" {
+  export { tokenize, tokenTypes } from "css-tree";
+}

@@ -4,6 +4,7 @@ import { ident } from "css-tree/utils";
 import { attribute, type Document, type Element, lastIndexIn } from "../dom.ts";
 import { lowerCase } from "../unicode.ts";
 import { addTo, wordsOf } from "./markup.ts";
+import { withoutDeepNesting } from "./nesting.ts";
 
 /** Undefined where the answer depends on the user, as with `:hover`, or on what is not implemented. */
 type Answer = boolean | undefined;
@@ -151,6 +152,7 @@ function passes(element: Element, tests: Test[]): Answer {
 }
 
 function compileList(text: string): Compiled[] {
+  if (withoutDeepNesting(text) !== text) return [];
   try {
     const list = parse(text, { context: "selectorList" }) as SelectorList;
     return list.children.toArray().flatMap((selector) => compile(selector as Selector) ?? []);

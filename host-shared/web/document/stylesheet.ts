@@ -2,6 +2,7 @@
 import type { CssNode, Declaration } from "css-tree";
 import parse from "css-tree/parser";
 import { lowerCase } from "../unicode.ts";
+import { withoutDeepNesting } from "./nesting.ts";
 
 /** What a block of declarations says about being seen. Each value is a lower-case keyword. */
 export type Showing = Partial<Record<"display" | "visibility", { value: string; important: boolean }>>;
@@ -91,7 +92,7 @@ function termHolds(spaced: string): boolean | undefined {
 export function showingOf(declarations: string): Showing {
   const showing: Showing = {};
 
-  const list = parse(declarations, { context: "declarationList", parseValue: false }) as CssNode & {
+  const list = parse(withoutDeepNesting(declarations), { context: "declarationList", parseValue: false }) as CssNode & {
     children: Iterable<CssNode>;
   };
   for (const node of list.children) if (node.type === "Declaration") declare(showing, node);

@@ -1,8 +1,8 @@
 // Text in a page's own encoding. The legacy tables are large, so they load only for a page that needs them.
 
+import { percentEncodeAfterEncoding } from "@exodus/bytes/whatwg.js";
 import { type Bytes, utf8 } from "../../protocol/json.ts";
 import { lowerCase } from "../unicode.ts";
-import { URLSearchParams } from "../url.ts";
 
 /** The printable ASCII of the URL standard's form percent-encode set (§1.3). */
 const FORM_SET = " !\"#$%&'()+,/:;<=>?@[\\]^`{|}~";
@@ -33,17 +33,11 @@ export async function nameOfEncoding(encoding: string): Promise<string> {
 /** Both write a character that the encoding lacks as a numeric reference, `&#1046;`. */
 export type Charset = { toBytes(text: string): Bytes; toUrlEncoded(text: string): string };
 
-const UTF_8: Charset = { toBytes: utf8, toUrlEncoded: (text) => String(new URLSearchParams([["", text]])).slice(1) };
-
 export async function loadCharset(encoding: string): Promise<Charset> {
-  if (encoding === "utf-8") return UTF_8;
   // Importing the full encoding module is what gives the percent-encoder its multi-byte tables.
-  const [{ percentEncodeAfterEncoding }] = await Promise.all([
-    import("@exodus/bytes/whatwg.js"),
-    import("@exodus/bytes/encoding.js"),
-  ]);
+  if (encoding !== "utf-8") await import("@exodus/bytes/encoding.js");
   return {
-    toBytes: (text) => percentDecode(percentEncodeAfterEncoding(encoding, text, "%")),
+    toBytes: encoding === "utf-8" ? utf8 : (text) => percentDecode(percentEncodeAfterEncoding(encoding, text, "%")),
     toUrlEncoded: (text) => percentEncodeAfterEncoding(encoding, text, FORM_SET, true),
   };
 }

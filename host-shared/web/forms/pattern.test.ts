@@ -28,6 +28,19 @@ test("agrees with the host's engine", () => {
   fc.assert(fc.property(expression, text, agrees), { numRuns: 3000 });
 });
 
+test.each([
+  ["[\\p{L}--[a-c]--é]+", "dЖ", "é"],
+  ["[^\\w&&\\D]", "1", "a"],
+  ["[^[^a]\\d]", "a", "1"],
+  ["\\p{sc=Grek}\\p{Script=Han}\\p{gc=Nd}\\P{Lu}\\p{Alphabetic}", "α中٣aa", "α中٣Aa"],
+  // U+10940 is a letter since Unicode 17, and U+3D000 was not yet assigned.
+  ["\\p{Letter}", "\u{10940}", "\u{3d000}"],
+  ["(?<a>x)|(?<a>y)", "y", "z"],
+  [`[\\w${"--a".repeat(7000)}]`, "b", "a"],
+])("judges class %# as Unicode 17 and ES2025 do, on any host", (pattern, good, bad) => {
+  expect([matches(pattern, good), matches(pattern, bad)]).toEqual([true, false]);
+});
+
 test("judges the patterns that make a backtracking engine run for ever", () => {
   for (const pattern of ["(a+)+", "(a|aa)*", "(.*a){20}", "(\\w+\\s?)*"]) {
     expect([matches(pattern, `${"a".repeat(60)}!`), matches(pattern, "a".repeat(60))]).toEqual([false, true]);
@@ -41,6 +54,8 @@ test.each([
   ["costly lookarounds", "((?<=(?=.*).*).)*x", "a".repeat(5000)],
   ["a backreference", "(a)\\1", "ab"],
   ["a class of strings", "[\\q{ab}]", "ab"],
+  ["a modifier", "(?i:a)", "b"],
+  ["a rare property", "\\p{Dash}", "b"],
   ["bad syntax", "[a", "b"],
 ])("leaves %s to the server", (_, pattern, text) => {
   expect(matches(pattern, text)).toBeUndefined();

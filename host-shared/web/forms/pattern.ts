@@ -2,6 +2,7 @@
 // which could run for ever. It is matched here by sets of positions, counting steps, so every host gives one answer.
 
 import { type AST, RegExpParser } from "@eslint-community/regexpp";
+import { type CharacterTest, characterTest, Undecidable } from "./character-class.ts";
 
 const STEPS = 1_000_000;
 /** Parsing a character of a pattern, and compiling it if it is in a class, costs about this many steps. */
@@ -12,13 +13,10 @@ const MOST_BRACKETS = 200;
 /** Offsets into the text, in code points. */
 type Positions = ReadonlySet<number>;
 
-/** The pattern is too costly, or uses what sets of positions cannot express, such as a backreference. */
-class Undecidable extends Error {}
-
 /** Matches patterns within one allowance of steps, so that a form with many costs no more than a form with one. */
 export class PatternMatcher {
   readonly #parser = new RegExpParser({ ecmaVersion: 2025 });
-  readonly #classes = new Map<string, RegExp>();
+  readonly #classes = new Map<string, CharacterTest>();
   #steps = STEPS;
   #text: string[] = [];
 
@@ -91,15 +89,9 @@ export class PatternMatcher {
     }
   }
 
-  /** One class against one character cannot backtrack, so the host's engine may judge that much. */
-  #characterTest(node: AST.Element): (character: string) => boolean {
-    if (node.type === "Character") return (character) => character.codePointAt(0) === node.value;
-    let test = this.#classes.get(node.raw);
-    if (!test) {
-      if (/\\q\{|\\p\{(RGI_|Basic_Emoji|Emoji_Keycap)/.test(node.raw)) throw new Undecidable();
-      test = new RegExp(node.raw, "v");
-      this.#classes.set(node.raw, test);
-    }
-    return test.test.bind(test);
+  #characterTest(node: AST.Element): CharacterTest {
+    const test = this.#classes.get(node.raw) ?? characterTest(node, (steps) => this.#spend(steps));
+    this.#classes.set(node.raw, test);
+    return test;
   }
 }
