@@ -9,12 +9,15 @@ export class Permits {
   named: bool = false;
   /** A GET needs no approval. */
   read: bool = false;
+  /** Nor does a GET whose URL the caller composed. */
+  compose: bool = false;
   submit: bool = false;
   /** The caller is a dApp that may reach its own origins alone, so no approval can open another. */
   confined: bool = false;
 
   toJson(): Json {
     return object()
+      .set("compose", Json.boolean(this.compose))
       .set("confined", Json.boolean(this.confined))
       .set("named", Json.boolean(this.named))
       .set("read", Json.boolean(this.read))
@@ -41,7 +44,16 @@ export function permitsFor(view: Transaction, actor: Json, target: Json, time: i
   // A URL can carry data out, so an agent that may read private evidence reads only origins allowed by name.
   const holdsEvidence = !isOperator(actor) && mayReadEvidence(view, actor);
   permits.read = permits.named || !(confinement.exists || holdsEvidence);
+  permits.compose = permits.named || (permits.read && !hasReadElsewhere(view, actor, origin));
   return permits;
+}
+
+/** Returns true if an agent has read a logged-in page of another origin. Only steps under rules 2 record that. */
+function hasReadElsewhere(view: Transaction, actor: Json, origin: Json): bool {
+  if (isOperator(actor)) return false;
+  const origins = view.record("restriction", actor.get("name")).items();
+  for (let i = 0; i < origins.length; i++) if (!origins[i].equals(origin)) return true;
+  return false;
 }
 
 function covers(allowance: Json, actor: Json, target: Json, time: i64): bool {

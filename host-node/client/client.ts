@@ -19,7 +19,7 @@ export type ClientOptions = {
   vault: string;
   installation: Installation;
   /** Without one, the caller is the operator. */
-  agent?: { name: string; pack: Pack };
+  agent?: { name: string; pack: Pack; ownTab?: boolean };
   deadlineMs?: number;
   /** Hears what opening the vault set right. Only the operator is told. */
   onNotice?(notice: string): void;
@@ -67,6 +67,7 @@ export class Client {
       vault: address.vault,
       credential: address.credentials[agent?.pack ?? "operator"],
       name: agent?.name,
+      ownTab: agent?.ownTab,
       deadlineMs,
       frameBudget: FRAME_BUDGET,
     });

@@ -24,6 +24,8 @@ export type Hello = {
   credential: string;
   /** An agent's name. */
   name?: string;
+  /** Asks for a default tab that no other connection sees, and that goes when this one closes. */
+  ownTab?: boolean;
   /** For each call. */
   deadlineMs: number;
   /** The largest frame that the client takes. */

@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { statSync } from "node:fs";
 import type { Socket } from "node:net";
 import type { Call } from "../../host-shared/catalog/call.ts";
@@ -5,6 +6,7 @@ import { Dispatcher } from "../../host-shared/catalog/dispatcher.ts";
 import type { Caller } from "../../host-shared/catalog/entry.ts";
 import { failed, type Reply } from "../../host-shared/catalog/envelope.ts";
 import { CounterfoilError } from "../../host-shared/errors/error.ts";
+import type { Connection } from "../../host-shared/pipeline/service.ts";
 import type { OpenStore } from "../../host-shared/ports.ts";
 import type { Vault } from "../../host-shared/vault/vault.ts";
 import type { DaemonHost } from "../catalog/command.ts";
@@ -134,7 +136,7 @@ export class Daemon implements DaemonHost {
         this.stop();
       }
       if (caller === "superseded" || this.#isStopping) return;
-      peer.terms = { ...hello, ...caller };
+      peer.terms = { ...hello, ...caller, connection: hello.ownTab ? connectionOf(peer.socket) : undefined };
       const notices = caller.actor.role === "operator" ? this.#takeNotices() : [];
       send(peer, { welcome: { publicKey: this.#vault.publicKey, notices } });
     } catch (error) {
@@ -195,6 +197,12 @@ export class Daemon implements DaemonHost {
 
 const logFileOf = (path: string): bigint | undefined =>
   statSync(vaultLayout(path).log, { bigint: true, throwIfNoEntry: false })?.ino;
+
+function connectionOf(socket: Socket): Connection {
+  const closing = new AbortController();
+  socket.once("close", () => closing.abort());
+  return { id: randomBytes(6).toString("hex"), closed: closing.signal };
+}
 
 function send({ socket, terms }: Peer, message: ToClient): void {
   socket.write(encodeFrames(message, terms?.frameBudget ?? MIN_FRAME_BUDGET));

@@ -11,6 +11,6 @@ export async function startMcp({ pack = "standard" }: { pack?: Pack }, invocatio
   const { serveMcp } = await import("./server.ts");
   serveMcp(installation, pack, async (clientName) => {
     await starting;
-    return invocation.clientAs({ name: flags.agent ?? clientName, pack });
+    return invocation.clientAs({ name: flags.agent ?? clientName, pack, ownTab: true });
   });
 }

@@ -20,6 +20,8 @@ export type EventKind =
   | "revoked"
   | "allowed"
   | "disallowed"
+  | "restricted"
+  | "unrestricted"
   | "settled"
   | "pruned"
   | "noted"

@@ -75,6 +75,8 @@ const RULES = new Map<string, [EventKind, (said: Said) => string]>([
   ["system.revoke", ["revoked", (said) => grantChange("from", said)]],
   ["system.allow", ["allowed", allowance]],
   ["system.disallow", ["disallowed", ({ payload }) => place(payload)]],
+  ["system.restrict", ["restricted", ({ payload }) => `after a logged-in read of ${word(at(payload, "origin"))}`]],
+  ["system.unrestrict", ["unrestricted", ({ payload }) => `agent ${word(at(payload, "agent"))}`]],
   ["system.approve", ["approved", decision]],
   ["system.reject", ["rejected", decision]],
   ["system.withdraw", ["withdrew", decision]],

@@ -33,6 +33,7 @@ export class Call<Host> implements Context<Host> {
   readonly actor: Caller["actor"];
   readonly pack: Caller["pack"];
   readonly request: Request;
+  readonly #connection: Caller["connection"];
   readonly #deadlineMs: number;
   #controller?: AbortController;
   #options?: Context["options"];
@@ -47,6 +48,7 @@ export class Call<Host> implements Context<Host> {
     this.actor = caller.actor;
     this.pack = caller.pack;
     this.request = request;
+    this.#connection = caller.connection;
     this.#deadlineMs = deadlineMs;
   }
 
@@ -56,7 +58,8 @@ export class Call<Host> implements Context<Host> {
     const ms = this.#deadlineMs;
     this.#controller ??= new AbortController();
     this.#timer = setTimeout(() => this.#controller?.abort(failure("timeout", { what, ms })), ms + DEADLINE_SLACK_MS);
-    this.#options = { actor: this.actor, idempotencyKey, deadlineMs: ms, signal: this.#controller.signal };
+    const { signal } = this.#controller;
+    this.#options = { actor: this.actor, idempotencyKey, deadlineMs: ms, signal, connection: this.#connection };
     return this.#options;
   }
 

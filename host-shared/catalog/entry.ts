@@ -1,6 +1,7 @@
 // One declaration for each thing that a caller can ask for. Tools, commands and the reference page derive from it.
 
 import type * as z from "zod/mini";
+import type { Connection } from "../pipeline/service.ts";
 import type { Step } from "../pipeline/step.ts";
 import type { History } from "../ports.ts";
 import type { Actor } from "../protocol/entry.ts";
@@ -74,7 +75,7 @@ export type Entry<
   text?(data: z.output<Output>): string;
 };
 
-export type Caller = { actor: Actor; pack: Pack };
+export type Caller = { actor: Actor; pack: Pack; connection?: Connection };
 
 export type Context<Host = unknown> = {
   readonly vault: Vault;

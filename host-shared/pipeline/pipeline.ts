@@ -22,7 +22,7 @@ import { LiveEffects, type World } from "./live-effects.ts";
 import { Pacer } from "./pacer.ts";
 import { Queues } from "./queues.ts";
 import { type Recovered, readEntry } from "./recover.ts";
-import type { Service, Services } from "./service.ts";
+import type { Connection, Service, Services } from "./service.ts";
 import { notOffered, ServiceHost } from "./service-host.ts";
 import { answerOf, type Remarks, Reporter, type Step } from "./step.ts";
 import { NO_TRACER, type Tracer } from "./tracer.ts";
@@ -53,6 +53,7 @@ export type Request<Payload = unknown> = Omit<Intent, "payload" | "time" | "seed
   payload: Payload;
   signal?: AbortSignal;
   deadlineMs?: number;
+  connection?: Connection;
   /** The payload comes from the log, so there is nothing left in it to conceal. */
   concealed?: true;
 };
@@ -121,6 +122,12 @@ export class Pipeline implements World {
     throw failure("approval_required", { id, expires, summary: change.summary, origin: change.origin });
   }
 
+  async restrict(actor: Actor, origin: string): Promise<void> {
+    if (actor.role === "operator") return;
+    if (this.kernel.read<string[]>(SYSTEM_SPACE, `restriction/${actor.name}`)?.includes(origin)) return;
+    await this.run({ action: "system.restrict", payload: { origin }, actor, internal: true });
+  }
+
   /** Makes a dApp's source durable, so that an install can name it. */
   async storeSource(source: string): Promise<Hash> {
     const { hash, stored } = await this.blobs.put(utf8(source));
@@ -179,9 +186,14 @@ export class Pipeline implements World {
     }
   }
 
-  async #step({ signal, deadlineMs, concealed, ...request }: Request<Json>, service?: Service): Promise<Turn> {
+  async #step(
+    { signal, deadlineMs, connection, concealed, ...request }: Request<Json>,
+    service?: Service,
+  ): Promise<Turn> {
     if (this.journal.failure) throw this.journal.failure;
-    let intent = this.#stamp(service && !concealed ? await this.services.conceal(request, service) : request);
+    let intent = this.#stamp(
+      service && !concealed ? await this.services.conceal(request, service, connection) : request,
+    );
     let admitted = this.kernel.admit(intent);
 
     const retrying = this.#takeUpRefusedRun(admitted, intent);
@@ -195,13 +207,8 @@ export class Pipeline implements World {
     const { run } = admitted;
     try {
       if (admitted.route === "service" && !service) throw notOffered(intent.action);
-      const effects = new LiveEffects(
-        this,
-        intent,
-        admitted,
-        { ms: deadlineMs ?? DEFAULT_DEADLINE_MS, signal },
-        retried,
-      );
+      const terms = { ms: deadlineMs ?? DEFAULT_DEADLINE_MS, signal, connection };
+      const effects = new LiveEffects(this, intent, admitted, terms, retried);
       return await this.#executor.execute(admitted, intent, effects, (ending, remarks) => {
         return { ...this.#commit(run, ending), remarks: { ...remarks, cause: effects.cause } };
       });
@@ -229,9 +236,9 @@ export class Pipeline implements World {
     return draft;
   }
 
-  #queueOf({ action, payload, actor }: Request<Json>, service?: Service): string | undefined {
+  #queueOf({ action, payload, actor, connection }: Request<Json>, service?: Service): string | undefined {
     if (service) {
-      const queue = service.queue?.({ action, request: payload, actor });
+      const queue = service.queue?.({ action, request: payload, actor, connection });
       return queue && `service ${queue}`;
     }
     const target = payload as { manifest?: { id?: string }; dappId?: string } | null;

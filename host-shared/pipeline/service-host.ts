@@ -3,7 +3,7 @@ import type { CounterfoilError } from "../errors/error.ts";
 import { failure } from "../errors/failure.ts";
 import type { Signer } from "../ports.ts";
 import { fromHex, toHex } from "../protocol/hex.ts";
-import type { Service, Services } from "./service.ts";
+import type { Connection, Service, Services } from "./service.ts";
 
 type Call = Pick<Intent, "action" | "payload" | "actor" | "fingerprint">;
 
@@ -38,10 +38,15 @@ export class ServiceHost {
    * Lets a service take what must stay out of the log from a payload. A repeat may be concealed differently, so it is
    * recognised by a fingerprint, which is keyed by the signer so that it tells nothing of the payload.
    */
-  async conceal<Given extends Call>(call: Given, service: Service): Promise<Given> {
+  async conceal<Given extends Call>(call: Given, service: Service, connection?: Connection): Promise<Given> {
     if (!service.conceal) return call;
     const keyed = await this.#signer.sign(fromHex(this.#kernel.digest({ payload: call.payload })));
-    const payload = await service.conceal({ action: call.action, request: call.payload, actor: call.actor });
+    const payload = await service.conceal({
+      action: call.action,
+      request: call.payload,
+      actor: call.actor,
+      connection,
+    });
     return { ...call, payload, fingerprint: this.#kernel.digest(toHex(keyed)) };
   }
 

@@ -22,7 +22,11 @@ export type ServiceCall = {
   actor: Actor;
   /** Set when a dApp is calling. Its calls go one at a time, in its own queue. */
   dappId?: string;
+  connection?: Connection;
 };
+
+/** One of several windows of one actor. It is no part of the intent, so a repeat from another window is the same call. */
+export type Connection = { id: string; closed: AbortSignal };
 
 /** What the pipeline lends a service for one effect. */
 export interface EffectScope {
@@ -52,6 +56,8 @@ export type Permits = {
   named: boolean;
   /** A GET needs no approval, provided that the address is public or the origin is `named`. */
   read: boolean;
+  /** Nor does a GET whose URL the caller composed. */
+  compose: boolean;
   /** A standing grant covers POSTs. */
   submit: boolean;
   /** The caller is a dApp that may reach its own origins alone, so no approval can open another. */

@@ -3,6 +3,7 @@
 import { invalidInput } from "../errors/failure.ts";
 import { checkOptions } from "../errors/options.ts";
 import type { Request } from "../pipeline/pipeline.ts";
+import type { Connection } from "../pipeline/service.ts";
 import type { Actor } from "../protocol/entry.ts";
 import type { Limits } from "../protocol/manifest.ts";
 import { parseWebUrl } from "../protocol/web-url.ts";
@@ -10,7 +11,7 @@ import { parseWebUrl } from "../protocol/web-url.ts";
 /** @internal */
 export const OPERATOR: Actor = { role: "operator" };
 
-const RUN_OPTIONS = ["actor", "idempotencyKey", "signal", "deadlineMs"] as const;
+const RUN_OPTIONS = ["actor", "idempotencyKey", "signal", "deadlineMs", "connection"] as const;
 
 export type RunOptions = {
   /** The operator, unless this names an agent. Any string is an agent's name, so that no name can gain a role. */
@@ -20,6 +21,8 @@ export type RunOptions = {
   signal?: AbortSignal | undefined;
   /** After this long, the run's effects time out. Two minutes by default. */
   deadlineMs?: number | undefined;
+  /** Gives the calls that share this `id` a default tab of their own, which goes when `closed` fires. */
+  connection?: Connection | undefined;
 };
 
 export type InstallOptions = RunOptions & {
@@ -36,10 +39,12 @@ export type Caller = Pick<Request, (typeof RUN_OPTIONS)[number]>;
 /** @internal */
 export function callerOf(options: RunOptions): Caller {
   checkOptions(options, RUN_OPTIONS);
-  const { idempotencyKey, signal, deadlineMs } = options;
+  const { idempotencyKey, signal, deadlineMs, connection } = options;
   if (deadlineMs !== undefined && (typeof deadlineMs !== "number" || Number.isNaN(deadlineMs)))
     throw invalidInput("deadlineMs", "must be a number of milliseconds");
-  return { actor: actorOf(options), idempotencyKey, signal, deadlineMs };
+  if (connection !== undefined && !(typeof connection?.id === "string" && connection.closed instanceof AbortSignal))
+    throw invalidInput("connection", "must have an id, and an AbortSignal as closed");
+  return { actor: actorOf(options), idempotencyKey, signal, deadlineMs, connection };
 }
 
 /** @internal */

@@ -140,6 +140,14 @@ export class Vault {
   }
 
   /**
+   * Lets an agent compose URLs to any public origin again, until it next reads a logged-in page.
+   * @example await vault.unrestrict("scout");
+   */
+  unrestrict(agent: string, options?: RunOptions): Promise<Step> {
+    return this.run("system.unrestrict", { agent }, options);
+  }
+
+  /**
    * Lets the one request that an `approval_required` error names be sent, once.
    * @example await vault.approve(id, { reason: "Checked the amount" });
    */
@@ -197,6 +205,16 @@ export class Vault {
    */
   allowances(): Allowance[] {
     return this.#pipeline.allowances();
+  }
+
+  /**
+   * The agents that have read logged-in pages, and where. A URL that one composes to another origin needs approval.
+   * @example const agents = vault.restrictions().map(({ agent }) => agent);
+   */
+  restrictions(): { agent: string; origins: string[] }[] {
+    const prefix = "restriction/";
+    const records = this.#pipeline.kernel.scan<string[]>(SYSTEM_SPACE, { prefix });
+    return records.map(({ key, value }) => ({ agent: key.slice(prefix.length), origins: value }));
   }
 
   /**

@@ -9,12 +9,11 @@ import { differenceAt } from "../verify/difference.ts";
 import type { Difference } from "../verify/report.ts";
 import { ENGINE_VERSION } from "./engine-version.ts";
 import { loadPageCore, type PageCore } from "./observation/index.ts";
-import { callerOf } from "./session/caller.ts";
+import { tabKey } from "./session/caller.ts";
 import type { Numbering } from "./session/numbering.ts";
 import { Session } from "./session/session.ts";
 import { SESSION_BOUNDS, SessionTable } from "./session/table.ts";
 import type { Trace } from "./session/trace.ts";
-import { callerKey } from "./wire/network.ts";
 import { PlaybackWire } from "./wire/playback.ts";
 
 export type Verdict =
@@ -42,7 +41,7 @@ export function createRederiver(platform: Platform, readBlob: ReadBlob): Rederiv
     if (trace.engine !== ENGINE_VERSION) return unchecked("engine");
     if (trace.tokenizer !== undefined) return unchecked("tokenizer");
 
-    const key = callerKey(callerOf(call));
+    const key = tabKey(call, trace.connection);
     const known = sessions.take(key);
     const continues = trace.step > 0 && known?.life === trace.life && known?.steps === trace.step;
     if (!continues) known?.close();

@@ -58,12 +58,13 @@ test("a cursor reads on in the tool and in the envelope, and the adapter outlive
   );
   await cli.run("allow", site.origin);
   const mcp = await mcpOn(cli.vault, { agent: "scout" });
-  const { cursor } = await mcp.call("web_open", { url: site.origin, budget: 100 });
-  const read = await cli.json("web", "observe", "--cursor", cursor!, "--budget", "100", "--agent", "scout");
+  const { cursor } = await mcp.call("web_open", { url: site.origin, budget: 100, session: "shared" });
+  const asScout = ["--agent", "scout", "--session", "shared"];
+  const read = await cli.json("web", "observe", "--cursor", cursor!, "--budget", "100", ...asScout);
   expect(read.data.text).toContain(`cursor=${read.cursor}`);
 
   await cli.stop();
-  expect(await mcp.call("web_observe", { cursor: read.cursor })).toMatchObject({ isError: true });
+  expect(await mcp.call("web_observe", { cursor: read.cursor, session: "shared" })).toMatchObject({ isError: true });
   expect(await mcp.call("web_open", { url: site.origin })).toMatchObject({ isError: false });
 });
 

@@ -11,6 +11,7 @@ import { install, uninstall } from "./dapps";
 import { grant, revoke } from "./grants";
 import { dispatched, reserve, settle } from "./operations";
 import { allow, disallow } from "./origins";
+import { restrict, unrestrict } from "./restrictions";
 
 /** Who may name a rule. The pipeline takes its own on an actor's behalf. */
 export enum Caller {
@@ -36,6 +37,8 @@ const RULES: Array<Rule> = [
   new Rule("system.revoke", revoke),
   new Rule("system.allow", allow),
   new Rule("system.disallow", disallow),
+  new Rule("system.restrict", restrict, Caller.Pipeline),
+  new Rule("system.unrestrict", unrestrict),
   new Rule("system.ask", ask, Caller.Pipeline),
   new Rule("system.approve", approve),
   new Rule("system.reject", reject),

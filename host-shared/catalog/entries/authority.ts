@@ -15,6 +15,8 @@ const allowance = z.object({
   expires: z.optional(z.int()),
 });
 
+const restriction = z.object({ agent: z.string(), origins: z.array(z.string()) });
+
 const place = {
   origin: described(z.string(), "Such as https://example.org. A path in it counts as --path"),
   path: optional(z.string(), "Only this folder"),
@@ -130,6 +132,32 @@ export const authorityEntries = [
       });
       return tableOr("No origin is allowed by name.", ["ORIGIN", "MAY", "WHO", "UNTIL"], rows);
     },
+  }),
+  entry({
+    ...administration,
+    id: "restriction.list",
+    summary: "List the agents that have read logged-in pages, and so need approval for the URLs that they compose.",
+    cli: { route: "restrictions" },
+    input: nothing,
+    output: z.object({ restrictions: z.array(restriction) }),
+    risk: "read",
+    replay: "safe",
+    handle: (_, { vault }) => ({ data: { restrictions: vault.restrictions() } }),
+    show({ restrictions }) {
+      const rows = restrictions.map(({ agent, origins }) => [agent, origins.join(", ")]);
+      return tableOr("No agent has read a logged-in page.", ["AGENT", "READ WHILE LOGGED IN"], rows);
+    },
+  }),
+  entry({
+    ...administration,
+    id: "restriction.lift",
+    action: "system.unrestrict",
+    summary: "Let an agent compose URLs freely again, until it next reads a logged-in page.",
+    cli: { route: "unrestrict", args: ["name"], examples: ["unrestrict scout"] },
+    input: z.strictObject({ name: described(z.string(), "The agent's name") }),
+    output: restriction,
+    handle: async ({ name }, { vault, options }) => answerFrom(await vault.unrestrict(name, options)),
+    show: ({ agent }) => [`Agent ${agent} may compose URLs freely, until it next reads a logged-in page.`],
   }),
   grantEntry("grant", "Grant capabilities to a dApp or an agent."),
   grantEntry("revoke", "Take capabilities from a dApp or an agent."),

@@ -10,6 +10,7 @@ import { isPassword, type Planned, planAfterLoad, planBatch } from "../actions/p
 import type { Refs } from "../actions/targets.ts";
 import type { ApprovedRequest } from "../http.ts";
 import { DEFAULT_BUDGET, type Observation, Observer, type ObserverOptions } from "../observation/index.ts";
+import type { Page } from "../page.ts";
 import { type ActRequest, LATEST_STATE, parseAct, parseObserve, parseOpen } from "../requests.ts";
 import { parseAddress, URL } from "../url.ts";
 import { placeOf } from "./fragment.ts";
@@ -39,6 +40,10 @@ export class Session {
 
   constructor(engine: Engine) {
     this.#engine = engine;
+  }
+
+  get page(): Page | undefined {
+    return this.#open?.tab.page;
   }
 
   /** What it retains, in units. */

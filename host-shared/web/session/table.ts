@@ -7,7 +7,7 @@ export const SESSION_BOUNDS: Bounds = { sessions: 128, units: 250_000 };
 /** The sessions that have a page. Past the bounds, those that have been idle longest lose theirs. */
 export class SessionTable {
   /** In order of last use. A session that is at work is out of here, so it cannot be dropped. */
-  readonly #idle = new Map<string, { session: Session; units: number }>();
+  readonly #idle = new Map<string, { session: Session; units: number; unwatch(): void }>();
   readonly #bounds: Bounds;
   #units = 0;
 
@@ -22,16 +22,22 @@ export class SessionTable {
   take(key: string): Session | undefined {
     const held = this.#idle.get(key);
     this.#idle.delete(key);
+    held?.unwatch();
     this.#units -= held?.units ?? 0;
     return held?.session;
   }
 
-  /** Takes a session back after a step. One that has no page is not worth keeping. */
-  put(key: string, session: Session): void {
-    if (session.life === undefined) return;
+  /** Takes a session back after a step. One that has no page is not worth keeping, nor one whose connection has `closed`. */
+  put(key: string, session: Session, closed?: AbortSignal): void {
+    if (session.life === undefined || closed?.aborted) {
+      session.close();
+      return;
+    }
+    const drop = (): void => this.take(key)?.close();
+    closed?.addEventListener("abort", drop);
     // One giant page must not cost everyone else theirs.
     const units = Math.min(session.size, this.#bounds.units / 4);
-    this.#idle.set(key, { session, units });
+    this.#idle.set(key, { session, units, unwatch: () => closed?.removeEventListener("abort", drop) });
     this.#units += units;
     for (const oldest of this.#idle.keys()) {
       if (this.#idle.size <= this.#bounds.sessions && this.#units <= this.#bounds.units) break;

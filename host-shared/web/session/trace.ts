@@ -6,6 +6,8 @@ export type Trace = {
   /** The engine's version. Steps by another engine are counted as unchecked, where they might otherwise fail. */
   engine: number;
   seed: string;
+  /** The connection whose own tab it used, if the tab was not a shared one. */
+  connection?: string;
   /** The session's life, unless it had no page when the effect ended. */
   life?: number;
   /** How many effects that life had seen before this one. */

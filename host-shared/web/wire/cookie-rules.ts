@@ -50,6 +50,7 @@ export class CookieRules {
       const stored = storedOf(cookie);
       const earlier = this.#kept.get(keyOf(stored));
       stored.known = earlier?.value === stored.value ? earlier.known : isKnown(stored.value) || undefined;
+      stored.login = earlier?.value === stored.value ? earlier.login : undefined;
       received.cookies.push(stored);
       if (!accepted || isAlike(stored, earlier)) continue;
       received.changed ||= earlier !== undefined || !isExpired(stored);
@@ -61,11 +62,18 @@ export class CookieRules {
   add(cookies: StoredCookie[]): StoredCookie[] {
     const usable = cookies.filter((cookie) => isSendable(cookie) && !isExpired(cookie));
     for (const stored of usable) {
-      const { name: key, expires, known: _, ...rest } = stored;
+      const { name: key, expires, known: _, login: __, ...rest } = stored;
       void this.#store.putCookie(new Cookie({ ...rest, key, expires: expires ? new Date(expires) : "Infinity" }));
       this.#keep(stored);
     }
     return usable;
+  }
+
+  /** Returns true if that marked any that were not marked before. */
+  markLogin(cookies: StoredCookie[]): boolean {
+    const unmarked = cookies.flatMap((cookie) => this.#kept.get(keyOf(cookie)) ?? []).filter(({ login }) => !login);
+    for (const cookie of unmarked) cookie.login = true;
+    return unmarked.length > 0;
   }
 
   #keep(cookie: StoredCookie): void {

@@ -2,6 +2,7 @@ import type { PrivateStore } from "../../ports.ts";
 import { PrivateRecord } from "../../secrets/private-record.ts";
 import { Recent } from "../../secrets/recent.ts";
 import type { CookieRules, Visit } from "./cookie-rules.ts";
+import { mayBeLogin } from "./logins.ts";
 
 /** A value's bytes are one character each, as in a header. */
 export type StoredCookie = {
@@ -17,9 +18,12 @@ export type StoredCookie = {
   sameSite?: string;
   /** Its value came from the caller's own request, so it is no secret. */
   known?: true;
+  /** It was imported, or went with a login or came from one, so a request that carries it is logged in. */
+  login?: true;
 };
 
-type Stored = { version: 1; cookies: StoredCookie[] };
+/** Version 1 did not mark logins. */
+type Stored = { version: 1 | 2; cookies: StoredCookie[] };
 
 /** One caller's cookies. The library that applies their rules is slow to load, so it waits for the first cookie. */
 export class CookieJar {
@@ -33,7 +37,10 @@ export class CookieJar {
   static async open(store: PrivateStore, owner: string): Promise<CookieJar> {
     const jar = new CookieJar(new PrivateRecord(store, `cookies ${owner}`));
     const stored = await jar.#record.load();
-    if (stored) (await jar.#load()).add(stored.cookies);
+    if (!stored) return jar;
+    const rules = await jar.#load();
+    rules.add(stored.cookies);
+    if (stored.version === 1) rules.markLogin(stored.cookies.filter(mayBeLogin));
     return jar;
   }
 
@@ -54,9 +61,13 @@ export class CookieJar {
     return cookies;
   }
 
-  /** Returns those that were neither expired nor malformed. */
+  async markLogin(cookies: StoredCookie[]): Promise<void> {
+    if ((await this.#rules)?.markLogin(cookies)) this.#isChanged = true;
+  }
+
+  /** Imports a login. Returns the cookies that were neither expired nor malformed. */
   async add(cookies: StoredCookie[]): Promise<StoredCookie[]> {
-    const added = (await this.#load()).add(cookies);
+    const added = (await this.#load()).add(cookies.map((cookie) => ({ ...cookie, login: true })));
     this.#isChanged = true;
     return added;
   }
@@ -66,7 +77,7 @@ export class CookieJar {
     const rules = await this.#rules;
     if (rules && this.#isChanged) {
       this.#isChanged = false;
-      this.#saved = this.#record.save({ version: 1, cookies: rules.all() }).catch((error) => {
+      this.#saved = this.#record.save({ version: 2, cookies: rules.all() }).catch((error) => {
         this.#isChanged = true;
         throw error;
       });

@@ -11,6 +11,8 @@ export type RequestDetail = {
   kind: "http";
   /** A `read` changes nothing, but its URL could carry evidence out. */
   reason: "change" | "read";
+  /** It is a logged-in GET that says that it `acts`, or an agent `composed` it after reading a logged-in page. */
+  why?: "acts" | "composed";
   request: SealedRequest;
   changes: FieldChange[];
   /** The body as text, if it is text and no form made it. */
@@ -25,14 +27,16 @@ const LONG_VALUE = 200;
 const ROUTINE_HEADERS = ["accept", "origin", "referer"];
 
 /** Plain text that is safe in a terminal. What the caller wrote is never cut. */
-export function describeRequest({ reason, request, changes, text, path }: RequestDetail): string {
+export function describeRequest({ reason, why, request, changes, text, path }: RequestDetail): string {
   const { method, url, headers, form, body, redirectedBy } = request;
   const section = (title: string, lines: string[]): string[] =>
     lines.length > 0 ? [`${title}:`, ...lines.map((line) => `  ${line}`)] : [];
   const written = Object.entries(headers).filter(([name]) => !form && !ROUTINE_HEADERS.includes(name));
+  const holds = why === "composed" ? "wrote it after reading a logged-in page" : "holds evidence";
   const lines = [
     `${method} ${url}`,
-    reason === "read" && "It only reads, but the agent holds evidence, and an address can carry data out.",
+    reason === "read" && `It only reads, but the agent ${holds}, and an address can carry data out.`,
+    why === "acts" && "It is sent logged in, and its address says that it acts.",
     redirectedBy && `It follows a redirect from ${redirectedBy}.`,
     path && `The answer is saved as ${path}.`,
     ...section("Changed", changes.map(describeChange)),
