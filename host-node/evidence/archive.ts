@@ -17,7 +17,7 @@ import { pageFeed } from "./cache/pages.ts";
 import { secretFeed } from "./cache/secrets.ts";
 import { threadOf } from "./cache/threads.ts";
 import { messageId, parseCitation } from "./citation.ts";
-import { concealIn } from "./conceal.ts";
+import { concealInIncoming } from "./conceal.ts";
 import type { Added, Batch, Evidence } from "./contract.ts";
 import type { IncomingMessage, StoredMessage } from "./message.ts";
 
@@ -108,7 +108,7 @@ export class Archive implements Evidence {
 
   /** A caller's idempotency key would cover its first batch alone. None is needed, since nothing is added twice. */
   async #add(given: Batch, { idempotencyKey: _, ...options }: RunOptions): Promise<Added> {
-    const messages = concealIn(await this.index.read((db) => newAmong(db, given.messages)), this.#keyring);
+    const messages = concealInIncoming(await this.index.read((db) => newAmong(db, given.messages)), this.#keyring);
     const { batch, blobs } = await sealBatch({ ...given, source: storable(given.source), messages });
     const hash = await nodePlatform.sha256(blobs[0] as Bytes);
     const duplicates = given.messages.length - messages.length;

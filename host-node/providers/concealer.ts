@@ -2,7 +2,7 @@ import { utf8 } from "../../host-shared/protocol/json.ts";
 import { printable } from "../../host-shared/protocol/printable.ts";
 import { CONCEALED } from "../../host-shared/secrets/concealing-service.ts";
 import { MIN_SECRET_BYTES } from "../../host-shared/secrets/redactor.ts";
-import { occurrencesOf, type Spellings, spellingsOf } from "../../host-shared/secrets/spellings.ts";
+import { inBase64, replaceSpellings, type Spellings, spellingsOf } from "../../host-shared/secrets/spellings.ts";
 
 const MAX_REMARK = 500;
 /** Far enough past the cut that no secret which begins before it is missed. */
@@ -51,23 +51,5 @@ export class Concealer {
   }
 }
 
-function conceal(text: string, secrets: Spellings[]): string {
-  return secrets.reduce((said, secret) => {
-    let [kept, at] = ["", 0];
-    for (const { index, spelled } of occurrencesOf(secret, said, () => {})) {
-      kept += said.slice(at, index) + CONCEALED;
-      at = index + spelled.length;
-    }
-    return kept + said.slice(at);
-  }, text);
-}
-
-/** Logins send a password inside longer base64, where it can start at any of three offsets. */
-function inBase64(secret: string): string[] {
-  return [0, 1, 2]
-    .map((offset) => {
-      const bytes = Buffer.from(" ".repeat(offset) + secret);
-      return bytes.toString("base64").slice(Math.ceil((offset * 4) / 3), Math.floor((bytes.length * 4) / 3));
-    })
-    .filter((core) => core.length >= 4);
-}
+const conceal = (text: string, secrets: Spellings[]): string =>
+  secrets.reduce((said, secret) => replaceSpellings(said, secret, CONCEALED), text);

@@ -57,6 +57,17 @@ const FILE_PROBLEMS: Record<string, string> = {
   ENOSPC: "does not fit on the disk",
 };
 
+type SecretDenial = { name?: string; origin: string; own?: string; kind?: string; field?: string; into?: string };
+
+function wrongField(name: string, origin: string, field: string, into: string): string {
+  const problem = into === "url" ? "this form would put it in a URL" : "this field is not one";
+  const wanted = into === "url" || into === "other" ? "any" : into;
+  return (
+    `The secret ${name} goes only into a ${field} field, and ${problem}. If that is meant, the operator can store it again: ` +
+    `counterfoil secret set ${shellWord(name)} --origin ${shellWord(origin)} --field ${wanted}`
+  );
+}
+
 export const wireErrors = {
   destination_denied: explainDenial,
   network_error: explainNetworkProblem,
@@ -68,10 +79,12 @@ export const wireErrors = {
   secret_unknown: ({ name, origin, known }: { name: string; origin: string; known: string[] }) =>
     `There is no secret ${JSON.stringify(name)}.${known.length > 0 ? ` ${origin} has: ${known.join(", ")}.` : ""} ` +
     `The operator can add it: counterfoil secret set ${shellWord(name)} --origin ${shellWord(origin)}`,
-  secret_denied: ({ name, origin, own, kind }: { name?: string; origin: string; own?: string; kind?: string }) =>
-    kind
-      ? `${name} is a ${kind} secret. It is sent to ${origin} in a header by itself, and cannot fill a field.`
-      : `${name ? `The secret ${name}` : "A secret in this request"} belongs to ${own}, and is not sent to ${origin}.`,
+  secret_denied: ({ name, origin, own, kind, field, into }: SecretDenial) =>
+    into
+      ? wrongField(name ?? "", origin, field ?? "", into)
+      : kind
+        ? `${name} is a ${kind} secret. It is sent to ${origin} in a header by itself, and cannot fill a field.`
+        : `${name ? `The secret ${name}` : "A secret in this request"} belongs to ${own}, and is not sent to ${origin}.`,
   secret_expired: () =>
     "This request holds a placeholder whose secret is no longer kept. Open the page again, and fill it in again.",
   invalid_config: ({ key, problem }: { key: string; problem: string }) =>

@@ -2,20 +2,26 @@
 
 import { latin1fromString, latin1toString } from "@exodus/bytes/single-byte.js";
 import { failure } from "../errors/failure.ts";
-import type { Bytes } from "../protocol/json.ts";
+import { type Bytes, utf8 } from "../protocol/json.ts";
 import { encodeSubmission } from "../web/forms/encode.ts";
 import type { FormEntry, FormFile, WebRequest } from "../web/http.ts";
 import { URL } from "../web/url.ts";
+import type { CredentialKind } from "./classify.ts";
 import type { Echo, Keyring, Needle } from "./keyring.ts";
-import { expandPlaceholders, labelOf, placeholdersIn, wasRedacted } from "./placeholder.ts";
+import { expandPlaceholders, hasPlaceholder, labelOf, placeholdersIn, wasRedacted } from "./placeholder.ts";
+import { needlesOfSent } from "./sent-needles.ts";
+import { escapedAs, type Swap, swapInBody, swapInHeader, swapInUrl } from "./slots.ts";
 
 export type Restored = {
   url: URL;
+  headers: Record<string, string>;
   body?: Bytes;
   /** The placeholders that were replaced. */
   used: string[];
-  /** What went into the URL. Its place there marks it, however short it is. */
-  inUrl: Needle[];
+  /** What the answer may repeat. */
+  needles: Needle[];
+  /** The fields that were given a credential, by name. */
+  filled: Map<string, CredentialKind>;
 };
 
 /** Fails if a secret would go to another origin than its own. */
@@ -23,30 +29,69 @@ export async function restore(request: WebRequest, keyring: Keyring, owner: stri
   const { form, from, redirectedBy } = request;
   const page = from === undefined ? undefined : new URL(from).origin;
   const restorer = new Restorer(keyring, owner);
+  const { origin: destination } = new URL(request.url);
+  const written = restorer.writtenFor(destination, redirectedBy);
 
   // A GET form's query holds what the caller wrote, so it is made again from the entries.
   const isQuery = form?.enctype === "query";
-  const url = new URL(
-    restorer.served(isQuery ? request.url.replace(/\?[^#]*/, "") : request.url, redirectedBy ?? page),
-  );
+  const address = isQuery ? request.url.replace(/\?[^#]*/, "") : request.url;
+  const source = redirectedBy ?? page;
+  const url = new URL(source === undefined ? swapInUrl(address, written) : restorer.served(address, source));
   const inAddress = [...restorer.used];
   const encoded =
-    form && (await encodeSubmission({ ...form, entries: form.entries.map((entry) => restorer.entry(entry, page)) }));
+    form &&
+    (await encodeSubmission({ ...form, entries: form.entries.map((entry) => restorer.entry(entry, page, isQuery)) }));
   if (isQuery && encoded) url.search = `?${latin1toString(encoded)}`;
-  if (!form && request.body) refusePlaceholders(request.body, keyring);
+  const body = form ? encoded : request.body && restoreBody(request.body, written, keyring);
+  const headers = Object.entries(request.headers).map(([name, value]) => {
+    const text =
+      name === "referer" && from ? restorer.referrer(value, destination) : swapInHeader(name, value, written);
+    // A page's token can hold a line break, which must not start another header.
+    return [name, /[^\t -~]/.test(text) ? value : text];
+  });
 
   const stranger = [...restorer.used.values()].find(({ origin, travels }) => !travels && origin !== url.origin);
   if (stranger) throw failure("secret_denied", { origin: new URL(request.url).origin, own: stranger.origin });
-  const inUrl = (isQuery ? [...restorer.used] : inAddress).map(([placeholder, { text, travels }]) => {
+  // A place in a URL marks what was put there, however short it is. A credential's parameter is found by its name.
+  const unnamed = (isQuery ? [...restorer.used] : inAddress).filter(([, { escaping }]) => escaping !== "url");
+  const inUrl = unnamed.map(([placeholder, { text, travels }]) => {
     return { label: labelOf(placeholder), text, travels, standsAt: isInUrl };
   });
-  return { url, body: isQuery ? undefined : (encoded ?? request.body), used: [...restorer.used.keys()], inUrl };
+  const { used, filled, fields } = restorer;
+  const sent = [...used].flatMap(([placeholder, { text, travels, escaping = "none" }]) => {
+    const needle = { label: labelOf(placeholder), text: escapedAs("none", text, escaping), travels };
+    // A cookie has its own rules for where it counts.
+    return needle.label === "cookie"
+      ? []
+      : needlesOfSent(needle, fields.get(placeholder) ?? parameterOf(placeholder, address));
+  });
+  const needles = [...inUrl, ...sent];
+  return {
+    url,
+    headers: Object.fromEntries(headers),
+    body: isQuery ? undefined : body,
+    used: [...used.keys()],
+    needles,
+    filled,
+  };
 }
 
 const isInUrl = (before: string): boolean => /[?&#][^\s"'<>]*=$|\/$/.test(before);
 
-function refusePlaceholders(body: Bytes, keyring: Keyring): void {
-  if (!placeholdersIn(latin1toString(body)).some((found) => keyring.meaningOf(found))) return;
+function parameterOf(placeholder: string, address: string): string | undefined {
+  const at = address.indexOf(`=${placeholder}`);
+  return at < 0
+    ? undefined
+    : address
+        .slice(0, at)
+        .split(/[?&#;]/)
+        .at(-1);
+}
+
+function restoreBody(body: Bytes, written: Swap, keyring: Keyring): Bytes {
+  if (!hasPlaceholder(latin1toString(body))) return body;
+  const text = swapInBody(new TextDecoder("utf-8", { ignoreBOM: true }).decode(body), written);
+  if (!placeholdersIn(text).some((found) => keyring.meaningOf(found))) return utf8(text);
   const remedy = "Only a form shows which field a secret came from, so this would overwrite the secret.";
   throw failure("unsupported", { feature: "Sending a secret's placeholder in a request body", remedy });
 }
@@ -54,6 +99,9 @@ function refusePlaceholders(body: Bytes, keyring: Keyring): void {
 /** Replaces the placeholders that are where the wire put them. Any other is only text. */
 class Restorer {
   readonly used = new Map<string, Echo>();
+  /** By placeholder, the name under which it was sent. */
+  readonly fields = new Map<string, string>();
+  readonly filled = new Map<string, CredentialKind>();
   readonly #keyring: Keyring;
   readonly #owner: string;
 
@@ -71,17 +119,49 @@ class Restorer {
     );
   }
 
-  entry({ name, value, was, isSecret }: FormEntry, page: string | undefined): FormEntry {
+  /** For a credential's place in what the caller wrote. A stored secret is never restored there. */
+  writtenFor(destination: string, redirectedBy: string | undefined): Swap {
+    return (value, escaping, name) => {
+      let isNumber = false;
+      const text = placeholdersIn(value).reduce((text, placeholder) => {
+        const echo = this.#keyring.meaningOf(placeholder);
+        if (!echo) throw failure("secret_expired");
+        if (
+          !("text" in echo) ||
+          !(echo.goesTo?.includes(destination) || (echo.isGiven && redirectedBy === echo.origin))
+        )
+          return text;
+        this.used.set(placeholder, echo);
+        this.fields.set(placeholder, name);
+        isNumber = echo.escaping === "number" && escaping === "json" && value === placeholder;
+        return text.replace(placeholder, () => escapedAs(escaping, echo.text, echo.escaping ?? "none"));
+      }, value);
+      return isNumber ? { number: text } : text;
+    };
+  }
+
+  /** A site is told the true address of its own page. Any other gets the placeholders. */
+  referrer(address: string, destination: string): string {
+    if (!address.startsWith(`${destination}/`)) return address;
+    return expandPlaceholders(address, (placeholder) => {
+      const echo = this.#keyring.meaningOf(placeholder);
+      return echo && "text" in echo && echo.travels && echo.origin === destination ? echo.text : placeholder;
+    });
+  }
+
+  entry({ name, value, was, isSecret }: FormEntry, page: string | undefined, isInUrl: boolean): FormEntry {
     const ownName = this.served(name, page);
     if (typeof value !== "string") return { name: ownName, value: this.#file(value) };
-    return { name: ownName, value: isSecret ? this.#filled(value, name) : this.served(value, page, was) };
+    return { name: ownName, value: isSecret ? this.#filled(value, name, isInUrl) : this.served(value, page, was) };
   }
 
   /** Fails sooner than send a placeholder as someone's password. */
-  #filled(placeholder: string, field: string): string {
+  #filled(placeholder: string, field: string, isInUrl: boolean): string {
     const fill = this.#keyring.meaningOf(placeholder);
     if (!fill || "text" in fill || fill.field !== field || fill.owner !== this.#owner) throw failure("secret_expired");
-    const text = this.#keyring.textOf(fill);
+    const text = this.#keyring.textOf(fill, isInUrl);
+    this.fields.set(placeholder, field);
+    if (fill.kind !== "other") this.filled.set(field, fill.kind ?? "password");
     this.used.set(placeholder, { text, origin: fill.origin });
     return text;
   }

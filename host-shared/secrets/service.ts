@@ -8,7 +8,7 @@ import type { CookieJars } from "../web/wire/jar.ts";
 import { callerKey } from "../web/wire/network.ts";
 import { cookiesOfStorageState } from "../web/wire/storage-state.ts";
 import { CONCEALED, concealingService } from "./concealing-service.ts";
-import { headerOf, type Keyring, MAX_SECRET_LENGTH, SECRET_KINDS, type Secret } from "./keyring.ts";
+import { headerOf, type Keyring, MAX_SECRET_LENGTH, SECRET_FIELDS, SECRET_KINDS, type Secret } from "./keyring.ts";
 
 /** A name is part of a placeholder, which two underscores would end. */
 const NAME = /^(?!.{65})[A-Za-z](?:_?[A-Za-z\d.-])*$/;
@@ -18,12 +18,13 @@ const MAX_SECRETS = 1000;
 export function createSecretService(keyring: Keyring, jars: CookieJars): Service {
   return concealingService("secrets", {
     "secret.set": {
-      fields: ["name", "origin", "value", "kind", "username", "header"],
-      recorded: ({ name, origin, kind, header }) => ({
+      fields: ["name", "origin", "value", "kind", "username", "header", "field"],
+      recorded: ({ name, origin, kind, header, field }) => ({
         name,
         origin: typeof origin === "string" ? origin.replace(/[^/]*@|[?#].*/gs, "") : undefined,
         kind,
         header: typeof header === "string" && HEADER_NAME.test(header) ? header : undefined,
+        field: SECRET_FIELDS.find((known) => known === field),
         value: CONCEALED,
       }),
       async perform(given) {
@@ -66,7 +67,13 @@ export function createSecretService(keyring: Keyring, jars: CookieJars): Service
   });
 }
 
-const listed = ([name, { origin, kind, header }]: [string, Secret]): JsonObject => ({ name, origin, kind, header });
+const listed = ([name, { origin, kind, header, field }]: [string, Secret]): JsonObject => ({
+  name,
+  origin,
+  kind,
+  header,
+  field,
+});
 
 function checkName(name: Json | undefined): string {
   if (typeof name === "string" && NAME.test(name)) return name;
@@ -76,7 +83,7 @@ function checkName(name: Json | undefined): string {
   );
 }
 
-function secretOf({ origin, value, username, header, kind: named }: JsonObject): Secret {
+function secretOf({ origin, value, username, header, field: wanted, kind: named }: JsonObject): Secret {
   const implied = header !== undefined ? "header" : username !== undefined ? "basic" : "field";
   const kind = SECRET_KINDS.find((known) => known === (named ?? implied));
   if (!kind) throw invalidInput("kind", `must be one of ${SECRET_KINDS.join(", ")}`);
@@ -88,9 +95,12 @@ function secretOf({ origin, value, username, header, kind: named }: JsonObject):
   if (username !== undefined && (kind !== "basic" || typeof username !== "string" || username.includes(":")))
     throw invalidInput("username", "is for a basic secret, and must be text without a colon");
   if (header !== undefined && kind !== "header") throw invalidInput("header", "is for a secret of the kind header");
+  const field = SECRET_FIELDS.find((known) => known === wanted);
+  if (wanted !== undefined && (!field || kind !== "field"))
+    throw invalidInput("field", `is for a secret that fills a field, and must be one of ${SECRET_FIELDS.join(", ")}`);
 
   const secret = { origin: parseWebUrl(origin, "origin").origin, kind, value };
-  if (kind === "field") return secret;
+  if (kind === "field") return { ...secret, field };
   if (kind === "basic") {
     if (username === undefined && !value.includes(":"))
       throw invalidInput("value", "must be user:password, or come with a username");

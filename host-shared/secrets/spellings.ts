@@ -1,6 +1,7 @@
 // The ways in which a response can spell a text. Patterns run over bytes, with each byte as one character.
 
-import type { Bytes } from "../protocol/json.ts";
+import { toBase64 } from "@exodus/bytes/base64.js";
+import { type Bytes, utf8 } from "../protocol/json.ts";
 
 export type Encoder = (text: string) => Bytes;
 
@@ -30,7 +31,12 @@ const literal = (code: number): string => `\\u${hex(code, 4)}`;
  * Raw, percent-encoded, HTML-escaped and JSON-escaped, in any mixture. Few servers escape letters and digits, and
  * a search is several times faster without that, so it is allowed for only with `everyCharacter`.
  */
-export function spellingsOf(text: string, encoders: Encoder[], everyCharacter: boolean): Spellings {
+export function spellingsOf(
+  text: string,
+  encoders: Encoder[],
+  everyCharacter: boolean,
+  ignoresCase: boolean = false,
+): Spellings {
   // A run of backslashes is one piece. Apart, each could be raw or escaped, and a search would try every combination.
   const pieces = text.match(/\\{1,64}|./gsu) ?? [];
   const sources = new Map(
@@ -45,7 +51,7 @@ export function spellingsOf(text: string, encoders: Encoder[], everyCharacter: b
     for (const last = end + SEGMENT; end < last && /[%&\\]/.test(pieces[end - 1] ?? ""); ) end++;
     const own = pieces.slice(start, end);
     const source = own.map((piece) => `(${sources.get(piece)})`).join("");
-    segments.push({ pattern: new RegExp(source, start === 0 ? "g" : "y"), pieces: own });
+    segments.push({ pattern: new RegExp(source, (start === 0 ? "g" : "y") + (ignoresCase ? "i" : "")), pieces: own });
     start = end;
   }
   return segments;
@@ -74,6 +80,34 @@ export function occurrencesOf([first, ...others]: Spellings, text: string, spend
     found.push({ index: opening.index, spelled: text.slice(opening.index, from), parsed: parsed.join("") });
   }
   return found;
+}
+
+/** A card's number, as sites print it. */
+export function groupingsOf(text: string): string[] {
+  const digits = text.replace(/[ -]/g, "");
+  if (!/^\d{13,19}$/.test(digits)) return [text];
+  const groups = (digits.length === 15 ? /(.{4})(.{6})(.*)/.exec(digits)?.slice(1) : digits.match(/.{1,4}/g)) ?? [];
+  return [...new Set([text, digits, groups.join(" "), groups.join("-")])];
+}
+
+/** Replaces each occurrence in a text that is not a page, and so needs no restoring. */
+export function replaceSpellings(text: string, spellings: Spellings, replacement: string): string {
+  let [kept, at] = ["", 0];
+  for (const { index, spelled } of occurrencesOf(spellings, text, () => {})) {
+    kept += text.slice(at, index) + replacement;
+    at = index + spelled.length;
+  }
+  return kept + text.slice(at);
+}
+
+/** Logins send a password inside longer base64, where it can start at any of three offsets. */
+export function inBase64(secret: string): string[] {
+  return [0, 1, 2]
+    .map((offset) => {
+      const bytes = utf8(" ".repeat(offset) + secret);
+      return toBase64(bytes).slice(Math.ceil((offset * 4) / 3), Math.floor((bytes.length * 4) / 3));
+    })
+    .filter((core) => core.length >= 4);
 }
 
 function matchAt({ pattern }: Segment, text: string, at: number): RegExpExecArray | null {
@@ -128,5 +162,5 @@ function rawOf(character: string, encoders: Encoder[]): string[] {
 function asParsed(piece: string, spelled: string): string {
   if (/^&amp;./.test(spelled)) return spelled.replaceAll("&amp;", "&");
   if (spelled.startsWith("\\&")) return `\\${piece}`;
-  return /^[%\\+]/.test(spelled) ? spelled : piece;
+  return /^[%\\+]|^[A-Za-z]$/.test(spelled) ? spelled : piece;
 }

@@ -1,6 +1,7 @@
 // Between the web engine and the wire. Above this line a secret is only ever a placeholder.
 
 import type { Bytes, Json } from "../protocol/json.ts";
+import type { CredentialKind } from "../secrets/classify.ts";
 
 export type WebRequest = {
   method: string;
@@ -73,9 +74,9 @@ export interface Wire {
   fetch(request: WebRequest, changes?: FieldChange[], note?: Json): Promise<WebResponse>;
   /**
    * The placeholder for a named secret, or for a handle of typed text, in the field with that `name` attribute. Fails
-   * unless the secret is for this origin. In any other field the placeholder is only text.
+   * unless the secret is for this origin, and for a field of that `kind`. In any other field the placeholder is only text.
    */
-  secret(name: string, origin: string, field: string): Promise<string>;
+  secret(name: string, origin: string, field: string, kind?: CredentialKind): Promise<string>;
   /** Reads a file from a folder that the operator granted for uploads. */
   upload(path: string): Promise<FormFile>;
   /** Fetches into a folder that the operator granted for downloads. */

@@ -51,7 +51,10 @@ class WebService implements Service {
   /** Runs in the session's queue, so the batch meets the page here that it will meet when it is performed. */
   async conceal(call: ServiceCall): Promise<Json> {
     const caller = callerOf(call);
-    const hold: Hold = (text) => this.#network.conceal(text, caller);
+    const hold: Hold = {
+      text: (text) => this.#network.conceal(text, caller),
+      credentials: (url, conceal) => this.#network.concealCredentials(url, conceal),
+    };
     try {
       if (call.action === "web.observe") return parseObserve(call.request);
       if (call.action === "web.open") {

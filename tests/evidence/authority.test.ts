@@ -72,13 +72,19 @@ test("a secret that mail or a page quotes is concealed, even one that is stored 
   const path = join(tempDir(), "vault");
   const vault = await openVault({ path });
   onTestFinished(() => vault.close());
-  const [known, later] = ["plum-Harbour-71", "quince-Meadow-38"];
+  const [known, later] = ["plum Harbour/71", "quince Meadow/38"];
   const site = await testServer(() => `<p>Your key is ${known} or ${later}`);
   await vault.allow(site.origin);
   await vault.run("secret.set", { name: "crm", origin: site.origin, value: known });
   await vault.run("web.open", { url: site.origin });
-  await addMail(vault, messageNamed("a", { subject: known, text: `Your key is ${known} or ${later}` }));
-  expect((await ask(vault, "search", { query: later })).results).toHaveLength(2);
+  await addMail(
+    vault,
+    messageNamed("a", {
+      subject: known,
+      text: `Your key is ${encodeURIComponent(known)} or ${encodeURIComponent(later)}`,
+    }),
+  );
+  expect((await ask(vault, "search", { query: "quince" })).results).toHaveLength(2);
   expect(JSON.stringify(await ask(vault, "search", { query: known }))).not.toContain(known);
   expect(placesHolding(known, filesOfVault(path))).toEqual([]);
 

@@ -3,7 +3,7 @@
 import type { ReadBlob } from "../../../host-shared/pipeline/blobs.ts";
 import type { Actor, Answer, Effect } from "../../../host-shared/protocol/entry.ts";
 import { decodeJson, encodeJson, type Hash } from "../../../host-shared/protocol/json.ts";
-import type { Keyring, Needle } from "../../../host-shared/secrets/keyring.ts";
+import type { Keyring } from "../../../host-shared/secrets/keyring.ts";
 import { maskPlaceholders } from "../../../host-shared/secrets/placeholder.ts";
 import type { Page } from "../../../host-shared/web/page.ts";
 import type { Trace } from "../../../host-shared/web/session/trace.ts";
@@ -11,7 +11,7 @@ import type { SealedResponse } from "../../../host-shared/web/wire/record.ts";
 import { nodePlatform } from "../../platform.ts";
 import { storable } from "../batch.ts";
 import { pageId } from "../citation.ts";
-import { conceal, secretsIn } from "../conceal.ts";
+import { conceal, type SpelledSecret, secretsIn } from "../conceal.ts";
 import type { Database } from "./database.ts";
 import { type Feed, unlessLost } from "./feed.ts";
 import { insertWords } from "./mail.ts";
@@ -48,7 +48,7 @@ export function pageFeed(readBlob: ReadBlob, keyring: Keyring): Feed {
 }
 
 /** A page that its reader has read before, with the same words, keeps its first citation. */
-function insertPage(db: Database, page: IndexedPage, secrets: Needle[]): void {
+function insertPage(db: Database, page: IndexedPage, secrets: SpelledSecret[]): void {
   const { id, time, agent, dapp, digest } = page;
   const shown = (text: string): string => conceal(maskPlaceholders(text), secrets);
   const [url, title, text] = [shown(page.url), shown(page.title), shown(page.text)];

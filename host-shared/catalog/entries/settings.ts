@@ -13,12 +13,17 @@ export const secretFields = {
   kind: optional(z.enum(["field", "basic", "bearer", "header"]), "How it is sent (default: in a form's field)"),
   username: optional(z.string(), "For --kind basic"),
   header: optional(z.string(), "For --kind header: the header's name"),
+  field: optional(
+    z.enum(["password", "code", "card", "token", "any"]),
+    "The kind of field that it may fill (default: password)",
+  ),
 };
 export const secret = z.object({
   name: z.string(),
   origin: z.string(),
   kind: z.string(),
   header: z.optional(z.string()),
+  field: z.optional(z.string()),
 });
 export const importedCookies = z.object({ imported: z.int(), skipped: z.int(), domains: z.array(z.string()) });
 
@@ -51,7 +56,11 @@ export const settingEntries = [
     output: z.object({ secrets: z.array(secret) }),
     risk: "read",
     show({ secrets }) {
-      const rows = secrets.map(({ name, origin, kind, header }) => [name, origin, header ?? kind]);
+      const rows = secrets.map(({ name, origin, kind, header, field = "password" }) => [
+        name,
+        origin,
+        kind === "field" ? `${field} field` : (header ?? kind),
+      ]);
       return tableOr("No secret is stored.", ["NAME", "ORIGIN", "SENT AS"], rows);
     },
   }),

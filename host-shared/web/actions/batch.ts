@@ -8,6 +8,7 @@ import type { ApprovedRequest, FieldChange, Progress, WebRequest, WebResponse, W
 import type { ActionReport, Cause } from "../observation/index.ts";
 import type { Page, Source, Unit } from "../page.ts";
 import { addressed, arrive, revisit, type Tab } from "../session/tab.ts";
+import { credentialOf } from "./credential-field.ts";
 import { edit } from "./edits.ts";
 import { isEdit, isLink, type Planned } from "./plan.ts";
 
@@ -105,7 +106,7 @@ export class Batch {
     if (!this.#savepoints.has(controls)) this.#savepoints.set(controls, controls.savepoint());
     const presses = action.do === "press" || unit.role === "button" || unit.role === "form";
     if (presses && action.do !== "upload") return this.#press(planned, unit.source, file);
-    const remark = await edit(action, unit.source, this.#wire);
+    const remark = await edit(action, unit.source, this.#wire, credentialOf(unit));
     this.cause = "edit";
     return remark;
   }

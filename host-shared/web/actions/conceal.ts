@@ -2,17 +2,24 @@
 
 import { isObject, type Json, type JsonObject } from "../../protocol/json.ts";
 import { isHandle } from "../../secrets/placeholder.ts";
+import { type Swap, swapInUrl } from "../../secrets/slots.ts";
 import { type Action, type ActRequest, VERBS } from "../requests.ts";
 import { URL } from "../url.ts";
 import { percentDecoded } from "../wire/percent-decoded.ts";
-import { isEnter, isPassword, type Planned } from "./plan.ts";
+import { credentialOf } from "./credential-field.ts";
+import { isEnter, type Planned } from "./plan.ts";
 
 /** Stands for text that nothing will use, so nothing has to remember it. */
 const CONCEALED = "[concealed]";
 const NO_URL = `http://${CONCEALED}`;
 
-/** Swaps typed text for a handle that the wire will fill in. */
-export type Hold = (text: string) => Promise<string>;
+/** Keeps what a caller typed, for the wire to fill in. */
+export type Hold = {
+  /** Swaps text for a handle. */
+  text(text: string): Promise<string>;
+  /** Runs `conceal` with a swap that gives placeholders for the origin of `url`. */
+  credentials(url: string, conceal: (swap: Swap) => string): Promise<string>;
+};
 
 /** Fields that say what to act on and how to answer. Any other text could be a password in the wrong place. */
 const REQUEST_FIELDS = new Set(["state", "onFailure", "goal", "session", "format", "within", "cursor", "since"]);
@@ -21,7 +28,13 @@ const ACTION_FIELDS = new Set(["ref", "name", "in", "file"]);
 /** The user name and password before a host, as a URL parser finds them: up to the authority's last `@`. */
 const CREDENTIALS = /^([\0- ]*(?:(?:https?|ftp|wss?):[/\\]*|(?:[a-z][a-z0-9+.-]*:)?[/\\]{2,})?)([^/\\?#]*)@/i;
 
-export async function concealUrl(typed: string, hold: Hold): Promise<string> {
+/** `whole` is the address that a relative one stands for. */
+export async function concealUrl(typed: string, hold: Hold, whole: string = typed): Promise<string> {
+  const url = await concealLogin(typed, hold);
+  return hold.credentials(whole, (swap) => swapInUrl(url, swap));
+}
+
+async function concealLogin(typed: string, hold: Hold): Promise<string> {
   const url = typed.replace(/[\t\n\r]/g, "");
   if (!url.includes("@")) return typed;
   const [found = "", scheme, credentials] = CREDENTIALS.exec(url) ?? [];
@@ -32,11 +45,11 @@ export async function concealUrl(typed: string, hold: Hold): Promise<string> {
   // With no scheme before it, `user:password@host` cannot be told from `mailto:user@host`.
   const rest = url.slice(found.length);
   if (!scheme?.trim() || !URL.canParse(`http://${rest}`)) return NO_URL;
-  const handle = await hold(percentDecoded(credentials.includes(":") ? credentials : `${credentials}:`));
+  const handle = await hold.text(percentDecoded(credentials.includes(":") ? credentials : `${credentials}:`));
   return `${scheme}${encodeURIComponent(handle)}@${rest}`;
 }
 
-/** A valid batch, with its `plan` if it has one. Text is kept only where it is bound for a field that is no password's. */
+/** A valid batch, with its `plan` if it has one. Text is kept only where it is bound for a field that is no credential's. */
 export async function concealBatch(request: ActRequest, plan: Planned[] | undefined, hold: Hold): Promise<Json> {
   const actions: JsonObject[] = [];
   for (const [index, action] of request.actions.entries()) {
@@ -47,15 +60,15 @@ export async function concealBatch(request: ActRequest, plan: Planned[] | undefi
 
 async function concealAction(given: Action, planned: Planned | undefined, hold: Hold): Promise<Action> {
   const action = { ...given };
-  if (action.url !== undefined) action.url = await concealUrl(action.url, hold);
+  if (action.url !== undefined) action.url = await concealUrl(action.url, hold, planned?.url);
   if (action.key !== undefined && !isEnter(action.key)) action.key = CONCEALED;
   // A caller cannot use a handle that it read in the log.
   if (action.secret !== undefined && isHandle(action.secret)) action.secret = CONCEALED;
   if (!planned?.unit) {
     for (const field of ["value", "old", "new"] as const) if (action[field]) action[field] = CONCEALED;
-  } else if (action.value && isPassword(planned.unit)) {
+  } else if (action.value && credentialOf(planned.unit)) {
     const { value, ...rest } = action;
-    return { ...rest, secret: await hold(value) };
+    return { ...rest, secret: await hold.text(value) };
   }
   return action;
 }
@@ -83,7 +96,7 @@ function mapMembers(value: Json, map: (field: string, value: Json) => Json): Jso
 }
 
 /** A value of the same type that says nothing. */
-function blanked(value: Json): Json {
+export function blanked(value: Json): Json {
   if (typeof value === "string") return value && CONCEALED;
   if (typeof value === "number") return 0;
   if (Array.isArray(value)) return value.map(blanked);

@@ -1,6 +1,7 @@
 // The actions that change a control.
 
 import { failure } from "../../errors/failure.ts";
+import type { CredentialKind } from "../../secrets/classify.ts";
 import { attribute } from "../dom.ts";
 import type { Wire } from "../http.ts";
 import type { Source } from "../page.ts";
@@ -8,11 +9,16 @@ import type { Action } from "../requests.ts";
 import { URL } from "../url.ts";
 
 /** Resolves to a remark, if the result is not quite what was asked for. A failure leaves the control as it was. */
-export async function edit(action: Action, source: Source, wire: Wire): Promise<string | undefined> {
+export async function edit(
+  action: Action,
+  source: Source,
+  wire: Wire,
+  kind?: CredentialKind,
+): Promise<string | undefined> {
   const { element, controls } = source;
   if (action.secret !== undefined) {
     const field = attribute(element, "name") ?? "";
-    controls.fillSecret(element, await wire.secret(action.secret, recipientOf(source), field));
+    controls.fillSecret(element, await wire.secret(action.secret, recipientOf(source), field, kind));
   } else if (action.value !== undefined) {
     const { cutAt } = controls.fill(element, action.value);
     if (cutAt !== undefined) return `cut to the field's limit of ${cutAt} characters`;

@@ -5,6 +5,7 @@ import { failure } from "../../errors/failure.ts";
 import type { Page, Unit } from "../page.ts";
 import type { Action } from "../requests.ts";
 import { parseAddress, URL } from "../url.ts";
+import { credentialOf } from "./credential-field.ts";
 import { needsTarget, type Refs, Targets } from "./targets.ts";
 
 /** An action with its target or address worked out, or with the reason why that could not be done. */
@@ -14,7 +15,7 @@ export type Planned = { action: Action; unit?: Unit; url?: string; problem?: Cou
 const RELATIVE =
   /^(?:[./?#]|(?!localhost\b)[^.:/?#[]+(?:[/?#]|$)|[^:/?#]+\.(?:[sx]?html?|php|aspx?|jsp|cgi)(?:[?#]|$))/i;
 
-export const isPassword = ({ source }: Unit): boolean => source?.controls.typeOf(source.element) === "password";
+export const isPassword = (unit: Unit): boolean => unit.kind === "password" || credentialOf(unit) === "password";
 export const isLink = (unit: Unit): boolean => unit.actions.includes("follow");
 
 /** Whether an action only changes controls, so that the page stays and the next action can use it. */
@@ -64,8 +65,11 @@ function planTarget(action: Action, path: string, targets: Targets): Planned {
       throw failure("unsupported", { feature: "A key other than Enter", remedy: "Use fill, check or select." });
     }
     const unit = targets.find(action);
-    if (action.do === "replace" && isPassword(unit)) {
-      throw failure("invalid_input", { path, problem: "cannot replace part of a password. Fill the whole of it" });
+    if (action.do === "replace" && credentialOf(unit)) {
+      throw failure("invalid_input", {
+        path,
+        problem: "cannot replace part of a password or another credential. Fill the whole of it",
+      });
     }
     return { action, unit };
   } catch (problem) {

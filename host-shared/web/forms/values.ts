@@ -4,6 +4,7 @@
 import { colord, extend } from "colord";
 import names from "colord/plugins/names";
 import { failure } from "../../errors/failure.ts";
+import { hasPlaceholder } from "../../secrets/placeholder.ts";
 import { attribute, type Element, hasAttribute, textContent } from "../dom.ts";
 import { URL } from "../url.ts";
 import { CHECKABLE_TYPES, countAttribute, TEXT_TYPES, typeOf } from "./control-types.ts";
@@ -40,7 +41,8 @@ function sanitize(control: Element, text: string): string {
     return type === "url" ? strip(line) : line;
   }
   const numeric = NUMERIC_TYPES[type];
-  if (!numeric) return text;
+  // A placeholder stands for a code or a card's number that the page supplied.
+  if (!numeric || (type === "number" && hasPlaceholder(text))) return text;
   const number = numeric.parse(text);
   if (type === "range") return String(nearestInRange(control, numeric, number));
   if (number === undefined) return "";

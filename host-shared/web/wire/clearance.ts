@@ -32,6 +32,8 @@ export class Clearance {
   readonly #watchdog: Watchdog;
   /** The origins to which a hop was written ahead. */
   readonly #entrusted = new Set<string>();
+  /** The first hop's address, with the tokens that its placeholders stand for. */
+  #firstUrl?: string;
 
   constructor(line: Line, first: WebRequest, purpose: Purpose, watchdog: Watchdog) {
     this.#line = line;
@@ -43,6 +45,7 @@ export class Clearance {
   /** Resolves once the hop may leave, to whether its origin is allowed by name. */
   async clear(request: WebRequest, { url, used }: Restored): Promise<boolean> {
     const { scope, transport, keyring } = this.#line;
+    this.#firstUrl ??= url.href;
     const { named, read, submit } = this.#permits(url);
     const isChange =
       hasUnsafeMethod(request) || antiForgeryTokens(url).some((token) => this.#counts(token, request, url));
@@ -84,7 +87,7 @@ export class Clearance {
   #counts(token: string, request: WebRequest, { origin }: URL): boolean {
     if (request === this.#first || request.redirectedBy !== origin) return true;
     if (this.#entrusted.has(origin)) return false;
-    const written = percentDecoded(percentDecoded(this.#first.url));
+    const written = percentDecoded(percentDecoded(`${this.#first.url} ${this.#firstUrl}`));
     return written.includes(token) || antiForgeryTokens(new URL(request.url)).some((shown) => written.includes(shown));
   }
 

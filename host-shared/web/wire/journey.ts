@@ -3,6 +3,7 @@ import type { Config } from "../../config/config.ts";
 import { CounterfoilError } from "../../errors/error.ts";
 import { errorOf, failure } from "../../errors/failure.ts";
 import type { EffectScope } from "../../pipeline/service.ts";
+import type { CredentialKind } from "../../secrets/classify.ts";
 import { basicCredentials, type Keyring, type Needle } from "../../secrets/keyring.ts";
 import { isHandle } from "../../secrets/placeholder.ts";
 import { Redactor } from "../../secrets/redactor.ts";
@@ -48,9 +49,10 @@ export class Journey {
   readonly #first: WebRequest;
   readonly #clearance: Clearance;
   readonly #watchdog: Watchdog;
-  /** Those sent or set on any hop. The next may echo them, as it may what was put in a URL. */
+  /** Those sent or set on any hop. The next may echo them, as it may the credentials that were sent. */
   readonly #cookies = new Map<string, StoredCookie>();
-  readonly #inUrls: Needle[] = [];
+  readonly #sent: Needle[] = [];
+  readonly #filled = new Map<string, CredentialKind>();
   #progress: Progress = "not_started";
   #response?: HopResponse;
 
@@ -83,14 +85,15 @@ export class Journey {
       await this.#takeLogin(restored.url);
       const named = await this.#clearance.clear(request, restored);
       const response = await this.#exchange(request, restored, named);
-      const { url, inUrl } = restored;
-      this.#inUrls.push(...inUrl);
+      const { url } = restored;
+      this.#sent.push(...restored.needles);
+      for (const [field, kind] of restored.filled) this.#filled.set(field, kind);
       const needles = [
         ...keyring.needlesFor(url.origin, this.#owner),
         ...needlesOfCookies([...this.#cookies.values()]),
-        ...this.#inUrls,
+        ...this.#sent,
       ];
-      const redactor = new Redactor(keyring, url.origin, needles);
+      const redactor = new Redactor(keyring, url.origin, needles, this.#filled);
 
       const location = locationOf(response, url);
       if (!location) return { method: request.method, url, response, redactor, extend: () => this.#watchdog.extend() };
@@ -102,7 +105,11 @@ export class Journey {
     throw failure("limit_exceeded", { what: "The chain of redirects", limit: MAX_REDIRECTS });
   }
 
-  async #exchange(request: WebRequest, { url, body }: Restored, named: boolean): Promise<HopResponse> {
+  async #exchange(
+    request: WebRequest,
+    { url, headers: written, body }: Restored,
+    named: boolean,
+  ): Promise<HopResponse> {
     const { config, keyring, jar, transport } = this.#line;
     const { method, from } = request;
     const login = jar.logins.get(url.origin);
@@ -112,7 +119,7 @@ export class Journey {
     const headers = {
       accept: ACCEPT,
       "user-agent": config.get("network.userAgent"),
-      ...request.headers,
+      ...written,
       ...(login && { authorization: login }),
       ...keyring.headersFor(url.origin),
       ...(cookies.length > 0 && { cookie: cookies.map(pairOf).join("; ") }),

@@ -3,6 +3,9 @@ import { errorOf, failure } from "../../errors/failure.ts";
 import type { ReadBlob } from "../../pipeline/blobs.ts";
 import type { EffectScope } from "../../pipeline/service.ts";
 import type { Bytes, Hash, Json } from "../../protocol/json.ts";
+import { type CredentialKind, kindOfParameter } from "../../secrets/classify.ts";
+import { concealGiven } from "../../secrets/given.ts";
+import { placeholdersIn } from "../../secrets/placeholder.ts";
 import { Redactor } from "../../secrets/redactor.ts";
 import type { ApprovedRequest, Download, FieldChange, FormFile, WebRequest, WebResponse } from "../http.ts";
 import type { Purpose } from "./clearance.ts";
@@ -27,6 +30,8 @@ export function createNetwork(ports: NetworkPorts): Network {
   return {
     wire: (caller, scope) => new SealingWire(ports, caller, scope),
     conceal: async (text, caller) => ports.keyring.conceal(text, callerKey(caller)),
+    concealCredentials: (url, conceal) => concealGiven(ports.keyring, url, conceal),
+    lend: (text) => ports.keyring.lend(placeholdersIn(text)),
     close: () => ports.transport.close(),
   };
 }
@@ -54,8 +59,9 @@ class SealingWire implements LiveWire {
     }));
   }
 
-  secret(name: string, origin: string, field: string): Promise<string> {
-    const placeholder = this.#ports.keyring.placeholderForFill({ name, origin, field, owner: callerKey(this.#caller) });
+  secret(name: string, origin: string, field: string, kind?: CredentialKind): Promise<string> {
+    const owner = callerKey(this.#caller);
+    const placeholder = this.#ports.keyring.placeholderForFill({ name, origin, field, owner, kind: kind ?? "other" });
     return this.#record({ call: "secret", name, origin, field }, placeholder, (answer) => answer);
   }
 
@@ -165,12 +171,15 @@ async function readPage(arrival: Arrival): Promise<WebResponse> {
   }
 
   const shown = Object.entries(response.headers).filter(([name]) => isShownHeader(name));
-  const headers = shown.map(async ([name, value]) => [await redactor.text(name), await redactor.text(value)]);
+  // A token that one part gives away is then known in the parts after it, so the headers are read before and after.
+  for (const [name, value] of shown) if (kindOfParameter(name, value)) await redactor.header(name, value);
+  const [address, content] = [await redactor.url(url), await redactor.body(body, response.headers["content-type"])];
+  const headers = shown.map(async ([name, value]) => [await redactor.text(name), await redactor.header(name, value)]);
   return {
-    url: await redactor.url(url),
+    url: address,
     status: response.status,
     headers: Object.fromEntries(await Promise.all(headers)),
-    body: await redactor.body(body, response.headers["content-type"]),
+    body: content,
     method,
   };
 }

@@ -1,5 +1,6 @@
 import type { EffectScope } from "../../pipeline/service.ts";
 import type { Actor } from "../../protocol/entry.ts";
+import type { Swap } from "../../secrets/slots.ts";
 import type { Wire } from "../http.ts";
 import type { WireRecord } from "./record.ts";
 
@@ -14,6 +15,13 @@ export interface Network {
   wire(caller: Caller, scope: EffectScope): LiveWire;
   /** Swaps typed text for a handle, which this caller can give to `Wire.secret`. The same text gives the same handle. */
   conceal(text: string, caller: Caller): Promise<string>;
+  /**
+   * Runs `conceal` with a swap that gives each credential a placeholder, which is restored towards the origin of `url`.
+   * The same credential gives the same placeholder, so an approval matches its retry.
+   */
+  concealCredentials<Value>(url: string, conceal: (swap: Swap) => Value): Promise<Value>;
+  /** Keeps what the tokens' placeholders in a text stand for, so that its reader can send them after a restart. */
+  lend(text: string): Promise<void>;
   close(): Promise<void>;
 }
 

@@ -2,9 +2,10 @@ import { toBase64 } from "@exodus/bytes/base64.js";
 import { invalidInput } from "../../errors/failure.ts";
 import type { Service } from "../../pipeline/service.ts";
 import { type Bytes, isObject, type Json, type JsonObject, utf8 } from "../../protocol/json.ts";
-import { CONCEALED, checkFields } from "../../secrets/concealing-service.ts";
+import { checkFields } from "../../secrets/concealing-service.ts";
 import type { WebRequest, WebResponse } from "../http.ts";
 import { parseAddress } from "../url.ts";
+import { concealRequest } from "./conceal-request.ts";
 import { HEADER_NAME, isCredentialHeader, isWiresOwnHeader } from "./headers.ts";
 import type { Network } from "./network.ts";
 
@@ -15,32 +16,20 @@ const USE_A_SECRET =
 /** Serves `network.request`: `{url, method?, headers?, body?}` gives `{status, url, headers, body, encoding?}`. */
 export function createRequestService(network: Network): Service {
   return {
-    conceal: ({ request }) => (isObject(request) ? withoutCredentials(request) : request),
+    conceal: ({ request }) => concealRequest(request, network),
     async perform({ action, request, actor, dappId }, scope) {
       const asked = requestOf(checkFields(request, action, ["url", "method", "headers", "body"]));
       // No web session has this name, so a page's login is never lent to a bare request.
       const wire = network.wire({ actor, dappId, session: "\0network" }, scope);
       try {
-        return await answerOf(await wire.fetch((await wire.approved())?.request ?? asked));
+        const answer = await answerOf(await wire.fetch((await wire.approved())?.request ?? asked));
+        await network.lend(JSON.stringify(answer));
+        return answer;
       } finally {
         scope.trace({ wire: await wire.seal() });
       }
     },
     close: () => network.close(),
-  };
-}
-
-/** Such a request is refused, and its step is recorded all the same. */
-function withoutCredentials({ url, headers, ...rest }: JsonObject): JsonObject {
-  const masked = Object.entries(isObject(headers) ? headers : {}).filter(([name]) =>
-    isCredentialHeader(name.toLowerCase()),
-  );
-  return {
-    ...rest,
-    url: typeof url === "string" ? url.replace(/^((?:\s*https?:[/\\]*)?)[^/\\?#]*@/i, "$1concealed@") : url,
-    headers: isObject(headers)
-      ? { ...headers, ...Object.fromEntries(masked.map(([name]) => [name, CONCEALED])) }
-      : headers,
   };
 }
 

@@ -1,0 +1,10 @@
+import { type CredentialKind, kindOfField } from "../../secrets/classify.ts";
+import { attribute } from "../dom.ts";
+import type { Unit } from "../page.ts";
+
+/** Returns the kind of credential that a unit's field is for, if any. */
+export function credentialOf({ source, name: label, role }: Unit): CredentialKind | undefined {
+  if (!source || role !== "textbox") return undefined;
+  const [autocomplete, name, id] = ["autocomplete", "name", "id"].map((each) => attribute(source.element, each));
+  return kindOfField({ type: source.controls.typeOf(source.element), autocomplete, name, id, label });
+}
