@@ -14,7 +14,8 @@ export async function checkedCheckpoint(platform: Platform, given?: GivenCheckpo
   if (given === undefined) return undefined;
   const isSaved = typeof given === "string" || given instanceof Uint8Array;
   const checkpoint = parseCheckpoint(isSaved ? given : String(given?.note));
-  if (!(await isSignedCheckpoint(platform, checkpoint))) throw failure("checkpoint_forged");
+  if (!(await isSignedCheckpoint(platform, checkpoint)))
+    throw failure("checkpoint_forged", { sequence: checkpoint.sequence });
   return checkpoint;
 }
 

@@ -38,6 +38,8 @@ export const REASONS: Record<string, string> = {
   unsigned: "no good signature follows",
 };
 
+/** These say that the check could not be finished, and not that the history is false. */
+const INCONCLUSIVE = new Set(["blob_missing", "unchecked", "unsupported", "vault_unavailable"]);
 const FAILURES_EXPLAINED = 5;
 const RUNS_LISTED = 50;
 
@@ -100,7 +102,7 @@ export function failedStepsText({ failures }: Report): string | undefined {
 function headline(report: Report): string {
   const { failure, source, from, steps, quick } = report;
   if (failure) {
-    const verdict = failure.code === "blob_missing" || failure.level === "strict" ? "INCOMPLETE" : "FAILED";
+    const verdict = report.failures.every(({ code }) => INCONCLUSIVE.has(code)) ? "INCOMPLETE" : "FAILED";
     return failure.step === undefined ? verdict : `${verdict} at step ${failure.step}`;
   }
   const span = steps === 1 ? `step ${from}` : `${count(steps, "step")} (${from} to ${from + steps - 1})`;

@@ -46,6 +46,12 @@ test("past a break, false steps are still found, and no step passes", async () =
   expect(report.levels.integrity).toEqual({ passed: 12, failed: 4, unchecked: { after_break: 13 } });
 });
 
+test("an export in a later format is not called false", async () => {
+  const later = Buffer.from(exported);
+  later.write("counterfoil export 2");
+  expect(formatReport(await verify(later))).toMatch(/^INCOMPLETE\n.*Upgrade/);
+});
+
 test("a damaged blob fails its own step, and hides no later lie", async () => {
   const report = await verify(repack(withLies(20), ({ blobs }) => (blobs.get(sha256("body of a"))![0]! ^= 1)));
   expect(found(report)).toEqual([
