@@ -3,17 +3,15 @@
 import { wasRevoked } from "./admit";
 import { Checked } from "./canonical";
 import { setOf } from "./capabilities";
+import { checkEffects } from "./effects";
 import { fault, limitExceeded } from "./fault";
-import { idempotencyName } from "./intent";
 import { ABSENT, EMPTY_ARRAY, Json, NULL, ObjectBuilder, object } from "./json";
 import { checkWidgets } from "./layout";
 import { isAmong } from "./names";
+import { LIFTABLE, recordEnd, staleness, useIdempotencyKey } from "./retries";
 import { Route, Run } from "./run";
 
 const MAX_RESULT = 2 << 20;
-
-/** Refusals that the operator can lift. They leave an idempotency key unused, so that the retry can run. */
-const LIFTABLE = ["permission_required", "approval_required", "destination_denied"];
 
 export class Conclusion {
   constructor(
@@ -27,10 +25,15 @@ export class Conclusion {
 /** `ending` is `{result | error, effects, widgets, planner, sandbox}`, and `sequence` is the step's. */
 export function conclude(run: Run, ending: Json, sequence: i64): Conclusion {
   const effects = ending.get("effects").or(EMPTY_ARRAY);
-  const end = endOf(run, ending, effects);
+  const items = effects.items();
+  let end = endOf(run, ending, effects);
+  const mismatch = run.rules >= 2 ? checkEffects(run, items) : ABSENT;
+  const stale = run.rules >= 2 && !run.refusal.exists && !wasRevoked(run) ? staleness(run, end, items) : ABSENT;
+  if (mismatch.exists || stale.exists) end = Checked.failed(mismatch.or(stale));
   if (!end.ok) run.view.discard();
   const dispatched = closeOperations(run, effects);
-  if (dispatched || !isAmong(end.fault.get("code").content(), LIFTABLE)) useIdempotencyKey(run, sequence);
+  if (run.rules >= 2) recordEnd(run, end, items, stale.exists, sequence);
+  else if (dispatched || !isAmong(end.fault.get("code").content(), LIFTABLE)) useIdempotencyKey(run, sequence);
 
   const planned = end.ok && run.route === Route.DApp;
   const runtime = object()
@@ -44,6 +47,7 @@ export function conclude(run: Run, ending: Json, sequence: i64): Conclusion {
     .copy("fingerprint", run.intent)
     .copy("idempotencyKey", run.intent)
     .set("payload", run.payload)
+    .copy("retries", run.intent)
     .set("runtime", runtime.build())
     .copy("seed", run.intent)
     .copy("time", run.intent)
@@ -87,7 +91,7 @@ function serviceEnd(run: Run, effects: Array<Json>): Checked {
   return Checked.failed(object().set("code", effect.get("error")).set("data", answer).build());
 }
 
-/** Whether there were any. */
+/** Returns true if the run closed an operation. */
 function closeOperations(run: Run, effects: Json): bool {
   let closed = false;
   const items = effects.items();
@@ -99,11 +103,4 @@ function closeOperations(run: Run, effects: Json): bool {
     }
   }
   return closed;
-}
-
-function useIdempotencyKey(run: Run, sequence: i64): void {
-  const key = run.intent.get("idempotencyKey");
-  if (!key.exists) return;
-  const record = object().set("digest", run.digest).set("sequence", Json.integer(sequence));
-  run.view.setRecord("idempotency", idempotencyName(run.actor, key), record.build());
 }

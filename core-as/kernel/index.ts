@@ -28,9 +28,9 @@ export class Kernel {
 
     const key = run.intent.get("idempotencyKey");
     const first = key.exists ? run.view.record("idempotency", idempotencyName(run.actor, key)) : ABSENT;
-    if (first.get("digest").equals(run.digest))
-      return new Checked(object().set("repeat", first.get("sequence")).build());
-    if (first.exists)
+    const isSame = first.get("digest").equals(run.digest);
+    if (isSame && !first.get("open").isTrue) return new Checked(object().set("repeat", first.get("sequence")).build());
+    if (first.exists && !isSame)
       return Checked.failed(fault("idempotency_conflict", object().set("key", key).copy("sequence", first)));
 
     if (!route(run)) return Checked.failed(fault("unknown_action", object().set("action", run.action)));

@@ -1,6 +1,6 @@
 import type { Permits } from "../pipeline/service.ts";
 import type { Platform } from "../ports.ts";
-import type { Actor, Effect, Fault, Receipt } from "../protocol/entry.ts";
+import type { Actor, Effect, Fault, Input, Receipt } from "../protocol/entry.ts";
 import { type Bytes, decodeJson, encodeJson, fromUtf8, type Hash, type Json, utf8 } from "../protocol/json.ts";
 import type { Limits } from "../protocol/manifest.ts";
 import type { Layout, Widget } from "../protocol/widgets.ts";
@@ -14,6 +14,7 @@ export type Intent = {
   seed: string;
   idempotencyKey?: string;
   fingerprint?: Hash;
+  retries?: Input["retries"];
   /** Set by the pipeline and the verifier alone, for the system rules that no caller may name. */
   internal?: true;
   /** Set by the verifier alone: the version of the rules that the entry ran under. */

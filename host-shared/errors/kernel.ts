@@ -1,3 +1,4 @@
+import type { MadeChange } from "../protocol/entry.ts";
 import { shellWord } from "../protocol/shell-word.ts";
 import type { Explanations } from "./error.ts";
 
@@ -40,6 +41,19 @@ function explainRefusal({ dappId, agent, capabilities = [], action }: Refusal): 
   return `${lacks} The operator can grant it: counterfoil grant ${grantee} ${capabilities.join(" ")}`;
 }
 
+function explainStale({ id, summary, made }: { id: string; summary: string; made: MadeChange[] }): string {
+  const stale = `The run no longer asks for ${summary} as it did for approval ${id}, so nothing new was sent and ${id} is closed.`;
+  if (made.length === 0) return `${stale} Run it again to ask for what it needs now.`;
+  const changes = made.map(({ summary, operation }) => (operation ? `${summary} (step ${operation})` : summary));
+  return `${stale} Already done, and not undone: ${changes.join("; ")}. A run with a new idempotency key would do that again, so check first.`;
+}
+
+const EFFECT_PROBLEMS: Record<string, string> = {
+  dispatched: "is not the request that was written ahead for it",
+  reused: "is marked as reused, but the earlier run had no such effect",
+  caught: "had to end its run, and did not",
+};
+
 export const kernelErrors = {
   invalid_json: explainJson,
   unknown_action: ({ action }: { action: string }) =>
@@ -70,6 +84,9 @@ export const kernelErrors = {
     `${summary} needs the operator's approval: counterfoil approve ${id}`,
   approval_closed: ({ id, status }: { id: string; status: string }) =>
     status === "unknown" ? `There is no approval ${quoted(id)}.` : `Approval ${id} is ${status}.`,
+  approval_stale: explainStale,
+  effect_mismatch: ({ effect, problem }: { effect: number; problem: string }) =>
+    `Effect ${effect} ${EFFECT_PROBLEMS[problem]}.`,
   outcome_unknown: ({ summary, operation }: { summary: string; operation: number }) =>
     `${summary} (step ${operation}) may have been sent before the vault stopped, and was not sent again. ` +
     "Check whether it took effect before asking again.",

@@ -13,9 +13,12 @@ import type { Remarks } from "./step.ts";
 
 export type EffectRequest = { action: string; request: Json };
 
+/** An effect's answer. If it `ends` the run, its error is the run's, and a dApp never sees it. */
+export type Reply = { answer: Answer; ends?: true };
+
 /** Where a run's effects are answered: by the world when it is live, and by the log when it is replayed. */
 export interface Effects {
-  answer(effect: EffectRequest): Promise<Answer>;
+  answer(effect: EffectRequest): Promise<Reply>;
   /** What has been answered, once its blobs are durable. */
   sealed(): Awaitable<Effect[]>;
 }
@@ -51,7 +54,7 @@ export class Executor {
     if (admitted.route === "dapp") return this.#runDApp(admitted, intent, effects, end);
     return effects
       .answer({ action: intent.action, request: JSON.parse(admitted.payload) })
-      .then(async (answer) => end({ effects: await effects.sealed(), sandbox: SANDBOX_VERSION }, { answer }));
+      .then(async ({ answer }) => end({ effects: await effects.sealed(), sandbox: SANDBOX_VERSION }, { answer }));
   }
 
   async #runDApp<Value>(
@@ -80,10 +83,12 @@ export class Executor {
     return end({ effects: sealed, ...outcome, ...plan, sandbox: SANDBOX_VERSION }, remarks);
   }
 
-  #serve(run: number, call: Bytes, effects: Effects): Awaitable<Uint8Array> {
+  #serve(run: number, call: Bytes, effects: Effects): ReturnType<Serve> {
     const reply = this.#kernel.call(run, call);
     if (reply.tag === "answer") return reply.val;
-    return effects.answer(decodeJson(reply.val)).then(({ trace: _, ...answer }) => encodeJson(answer));
+    return effects.answer(decodeJson(reply.val)).then(({ answer: { trace: _, ...answer }, ends }) => {
+      return ends && "error" in answer ? { error: answer.error } : encodeJson(answer);
+    });
   }
 
   /** A result or an error with no canonical form fails the step, naming the path. */

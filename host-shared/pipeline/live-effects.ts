@@ -1,29 +1,28 @@
-import type { Admitted, Intent, Kernel } from "../core/kernel.ts";
+import type { Admitted, Intent } from "../core/kernel.ts";
 import { CounterfoilError } from "../errors/error.ts";
 import { failure } from "../errors/failure.ts";
 import { bounded } from "../protocol/bound.ts";
-import type { Actor, Answer, Effect } from "../protocol/entry.ts";
+import type { Answer, Effect } from "../protocol/entry.ts";
 import { type Bytes, decodeJson, type Hash, type Json } from "../protocol/json.ts";
-import type { ChangeDetail, RecordedChange } from "./approvals.ts";
 import { ANSWER, type Blobs, boundedAnswer } from "./blobs.ts";
-import type { EffectRequest, Effects } from "./executor.ts";
+import { type Attempt, ChangeGate, type ChangeLog } from "./change-gate.ts";
+import type { EffectRequest, Effects, Reply } from "./executor.ts";
 import { cancellation } from "./queues.ts";
-import type { Change, EffectScope } from "./service.ts";
+import type { Retry } from "./retry.ts";
+import type { EffectScope, Permits } from "./service.ts";
 import { notOffered, type ServiceHost } from "./service-host.ts";
 import type { Tracer } from "./tracer.ts";
 import type { VaultClock } from "./vault-clock.ts";
 
 /** What effects need of their vault. */
-export interface World {
-  readonly kernel: Kernel;
+export interface World extends ChangeLog {
   readonly time: VaultClock;
   readonly blobs: Blobs;
   readonly services: ServiceHost;
   readonly tracer: Tracer;
-  /** Resolves to the operation once its `system.dispatched` step is durable, or rejects with `approval_required`. */
-  writeAhead(change: RecordedChange, actor: Actor): Promise<number>;
 }
 
+const UNCATCHABLE = ["approval_required", "approval_stale"];
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export type Deadline = { ms: number; signal?: AbortSignal };
@@ -39,38 +38,26 @@ export class LiveEffects implements Effects {
   readonly #started = performance.now();
   readonly #effects: Effect[] = [];
   readonly #storing: Promise<void>[] = [];
-  /** The refused run that this one retries, for as long as it asks for the same things. */
-  #retried?: ChangeDetail;
+  readonly #gate: ChangeGate;
 
-  constructor(world: World, intent: Intent, admitted: Admitted, deadline: Deadline, retried?: ChangeDetail) {
+  constructor(world: World, intent: Intent, admitted: Admitted, deadline: Deadline, retry?: Retry) {
     this.#world = world;
     this.#intent = intent;
     this.#admitted = admitted;
     this.#deadline = deadline;
-    this.#retried = retried;
+    this.#gate = new ChangeGate(world, intent, admitted, this.#effects, retry);
   }
 
-  async answer(call: EffectRequest): Promise<Answer> {
-    const effect = this.#reuse(call) ?? { ...call, answer: "", blobs: [], operations: [] };
+  async answer(call: EffectRequest): Promise<Reply> {
+    const effect = this.#gate.reuse(call) ?? { ...call, answer: "", blobs: [], operations: [] };
     const bytes = effect.reused ? await this.#world.blobs.read(effect.answer) : await this.#perform(effect);
     this.#effects.push(effect);
     // From the sealed bytes, so that a replay is given exactly the same.
-    return decodeJson<Answer>(bytes);
+    return { answer: decodeJson<Answer>(bytes), ends: effect.ends };
   }
 
   sealed(): Effect[] | Promise<Effect[]> {
     return this.#storing.length === 0 ? this.#effects : Promise.all(this.#storing).then(() => this.#effects);
-  }
-
-  /** A retry takes over what the refused run had already done, so that none of it happens twice. */
-  #reuse({ action, request }: EffectRequest): Effect | undefined {
-    const earlier = this.#retried?.effects[this.#effects.length];
-    if (!earlier) return undefined;
-    if (earlier.action === action && JSON.stringify(earlier.request) === JSON.stringify(request)) {
-      return { ...earlier, operations: [], reused: true };
-    }
-    this.#retried = undefined;
-    return undefined;
   }
 
   /** Fills in the effect, and returns its answer's bytes. */
@@ -79,12 +66,15 @@ export class LiveEffects implements Effects {
     let trace: Json | undefined;
     let bytes: Bytes;
     try {
+      const attempt = this.#gate.begin(effect);
       signal.throwIfAborted();
       const service = await this.#world.services.load(effect.action);
       if (!service) throw notOffered(effect.action);
       const call = { action: effect.action, request: effect.request, actor: this.#intent.actor, dappId: this.#dappId };
-      const scope = this.#scope(effect, signal, (record) => (trace = record));
+      const scope = this.#scope(effect, attempt, signal, (record) => (trace = record));
       const result = await this.#world.tracer.effect(effect.action, () => service.perform(call, scope));
+      // A service may take a failure for one part of its work, but a wait is the whole effect's.
+      if (this.#gate.stop) throw this.#gate.stop;
       const text = bounded(JSON.stringify({ result: result ?? null, trace }), ANSWER);
       bytes = boundedAnswer(this.#world.kernel.canonicalText(text));
     } catch (error) {
@@ -96,53 +86,49 @@ export class LiveEffects implements Effects {
     } finally {
       stop();
     }
+    // A dApp that went on without its approved request would leave that approval to be used by a second run.
+    if (effect.error && (this.#gate.stop || this.#gate.unused || UNCATCHABLE.includes(effect.error)))
+      effect.ends = true;
     effect.answer = await this.#keep(bytes);
     return bytes;
   }
 
-  #scope(effect: Effect, signal: AbortSignal, trace: EffectScope["trace"]): EffectScope {
-    const { actor, time, seed } = this.#intent;
-    const { kernel } = this.#world;
-    const index = this.#effects.length;
+  #scope(effect: Effect, attempt: Attempt, signal: AbortSignal, trace: EffectScope["trace"]): EffectScope {
     return {
+      ...attempt,
       signal,
-      time,
-      seed: kernel.digest([seed, index]).slice(0, 32),
-      approved: this.#retried?.effects.length === index ? this.#retried.change : undefined,
+      time: this.#intent.time,
       trace,
       keep: async (bytes) => {
         const hash = await this.#keep(bytes);
         if (!effect.blobs.includes(hash)) effect.blobs.push(hash);
         return hash;
       },
-      permits: (url) =>
-        kernel.permits({
-          actor,
-          dappId: this.#dappId,
-          origin: url.origin,
-          path: url.pathname,
-          time: this.#world.time.nowForKernel(),
-        }),
+      permits: (url) => this.#permits(url, attempt),
       dispatch: async (change) => {
-        const recorded = await this.#record(change, index);
-        signal.throwIfAborted();
-        effect.operations.push(await this.#world.writeAhead(recorded, actor));
+        const operation = await this.#gate.dispatch(change, effect, attempt.seed, async (bytes) => {
+          const hash = await this.#keep(bytes);
+          await this.sealed();
+          signal.throwIfAborted();
+          return hash;
+        });
+        effect.operations.push(operation);
+        const neverLeft = (): void => {
+          effect.unsent = (effect.unsent ?? 0) + 1;
+          this.#gate.forget(operation);
+        };
+        return { neverLeft };
       },
     };
   }
 
-  async #record({ digest, summary, url, needsApproval, detail }: Change, effect: number): Promise<RecordedChange> {
-    const { action, seed, idempotencyKey } = this.#intent;
-    const retry: ChangeDetail = { change: detail, intent: this.#intent, effects: this.#effects };
-    // The run's first change shows its intent after a crash. Repeating it for each one that no approval will retry
-    // would let a single run store its payload hundreds of times.
-    const isBare = !url && !needsApproval && this.#effects.some(({ operations }) => operations.length > 0);
-    const hash = await this.#keep(this.#world.kernel.canonical(isBare ? { change: detail } : retry));
-    await this.sealed();
-    const run = { action, digest: this.#admitted.digest, seed, idempotencyKey };
-    const target = { dappId: this.#dappId, origin: url?.origin, path: url?.pathname, needsApproval };
-    // A round trip through JSON leaves out what is undefined.
-    return JSON.parse(JSON.stringify({ digest, summary, detail: hash, run, effect, ...target }));
+  #permits({ origin, pathname: path }: URL, { approved }: Attempt): Permits {
+    if (this.#gate.stop) throw this.#gate.stop;
+    const { kernel, time } = this.#world;
+    const { actor } = this.#intent;
+    const permits = kernel.permits({ actor, dappId: this.#dappId, origin, path, time: time.nowForKernel() });
+    // An approved read uses up its approval, even if its origin has since been allowed.
+    return this.#gate.unused && approved?.reason === "read" ? { ...permits, read: false } : permits;
   }
 
   async #keep(bytes: Bytes): Promise<Hash> {

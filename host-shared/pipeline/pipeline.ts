@@ -11,10 +11,10 @@ import type { Clock, CreateFile, DerivedIndex, Entropy, OpenStore, Platform, Sig
 import type { Bound } from "../protocol/bound.ts";
 import type { Actor } from "../protocol/entry.ts";
 import { toHex } from "../protocol/hex.ts";
-import { decodeJson, type Hash, type Json, type JsonObject, utf8 } from "../protocol/json.ts";
+import { type Hash, type Json, type JsonObject, utf8 } from "../protocol/json.ts";
 import { strictJson } from "../protocol/strict-json.ts";
 import { SANDBOX_VERSION } from "../sandbox/index.ts";
-import { Approvals, type ChangeDetail, type RecordedChange } from "./approvals.ts";
+import { type Approval, Approvals, isOpen, type RecordedChange } from "./approvals.ts";
 import { Blobs, type ReadBlob } from "./blobs.ts";
 import { Executor } from "./executor.ts";
 import { type Draft, Journal } from "./journal.ts";
@@ -22,6 +22,7 @@ import { LiveEffects, type World } from "./live-effects.ts";
 import { Pacer } from "./pacer.ts";
 import { Queues } from "./queues.ts";
 import { type Recovered, readEntry } from "./recover.ts";
+import { Retry } from "./retry.ts";
 import type { Connection, Service, Services } from "./service.ts";
 import { notOffered, ServiceHost } from "./service-host.ts";
 import { answerOf, type Remarks, Reporter, type Step } from "./step.ts";
@@ -49,16 +50,18 @@ export type Ports = {
 };
 
 /** An intent as a caller gives it. The pipeline adds its time and seed when its turn comes. */
-export type Request<Payload = unknown> = Omit<Intent, "payload" | "time" | "seed" | "rules"> & {
+export type Request<Payload = unknown> = Omit<Intent, "payload" | "time" | "seed" | "rules" | "retries"> & {
   payload: Payload;
   signal?: AbortSignal;
   deadlineMs?: number;
   connection?: Connection;
   /** The payload comes from the log, so there is nothing left in it to conceal. */
   concealed?: true;
+  /** The id of the approval that the caller takes up by name. */
+  resumes?: string;
 };
 
-type Turn = (Draft & { remarks: Remarks }) | { repeat: number };
+type Turn = (Draft & { remarks: Remarks }) | { repeat: number } | { underKey: string };
 
 /** The one path from an intent to the state, the network and the log. */
 export class Pipeline implements World {
@@ -108,7 +111,7 @@ export class Pipeline implements World {
   }
 
   /** Takes the `system.dispatched` step for a change, or asks the operator if nothing covers it. */
-  async writeAhead(change: RecordedChange, actor: Actor): Promise<number> {
+  async writeAhead(change: RecordedChange, actor: Actor, history: () => Partial<RecordedChange>): Promise<number> {
     const intent = this.#stamp({ action: "system.dispatched", payload: change, actor, internal: true });
     const { run, refusal } = this.kernel.admit(intent) as Admitted;
     if (!refusal) {
@@ -117,7 +120,7 @@ export class Pipeline implements World {
       return entry.receipt.sequence;
     }
     this.kernel.discard(run);
-    const asked = await this.run({ action: "system.ask", payload: change, actor, internal: true });
+    const asked = await this.run({ action: "system.ask", payload: { ...change, ...history() }, actor, internal: true });
     const { id, expires } = asked.result as JsonObject;
     throw failure("approval_required", { id, expires, summary: change.summary, origin: change.origin });
   }
@@ -166,6 +169,7 @@ export class Pipeline implements World {
     // A copy, since the caller may change the payload while the intent waits.
     const request: Request<Json> = { ...given, payload: JSON.parse(strictJson(given.payload, PAYLOAD, "payload")) };
     const turn = await this.queues.inTurn(keyQueueOf(request), () => this.#takeTurn(request), request.signal);
+    if ("underKey" in turn) return this.#run({ ...request, idempotencyKey: turn.underKey });
     if ("repeat" in turn) return this.stepAt(turn.repeat);
     await turn.durable;
     return this.#reporter.report(turn.entry, turn.remarks);
@@ -186,20 +190,23 @@ export class Pipeline implements World {
     }
   }
 
-  async #step(
-    { signal, deadlineMs, connection, concealed, ...request }: Request<Json>,
-    service?: Service,
-  ): Promise<Turn> {
+  async #step(given: Request<Json>, service?: Service): Promise<Turn> {
+    const { signal, deadlineMs, connection, concealed, resumes, ...request } = given;
     if (this.journal.failure) throw this.journal.failure;
     let intent = this.#stamp(
       service && !concealed ? await this.services.conceal(request, service, connection) : request,
     );
     let admitted = this.kernel.admit(intent);
 
-    const retrying = this.#takeUpRefusedRun(admitted, intent);
-    const retried = retrying && (await retrying);
-    if (retried) {
-      intent = { ...intent, time: retried.intent.time, seed: retried.intent.seed };
+    const approval = this.#approvalRetried(admitted, intent, resumes);
+    // A retry that comes without its key still answers for that key, and so must wait in that key's queue.
+    const underKey = approval && intent.idempotencyKey === undefined && this.approvals.keyFor(approval);
+    if (underKey) return { underKey };
+    const sources = { kernel: this.kernel, readBlob: this.readBlob, history: this.#ports.store };
+    const retry = approval && (await Retry.load(sources, approval, intent.time));
+    if (retry) {
+      retry.isNamed = resumes !== undefined;
+      intent = { ...intent, ...retry.inherited };
       admitted = this.kernel.admit(intent);
     }
     if ("repeat" in admitted) return admitted;
@@ -208,7 +215,7 @@ export class Pipeline implements World {
     try {
       if (admitted.route === "service" && !service) throw notOffered(intent.action);
       const terms = { ms: deadlineMs ?? DEFAULT_DEADLINE_MS, signal, connection };
-      const effects = new LiveEffects(this, intent, admitted, terms, retried);
+      const effects = new LiveEffects(this, intent, admitted, terms, retry);
       return await this.#executor.execute(admitted, intent, effects, (ending, remarks) => {
         return { ...this.#commit(run, ending), remarks: { ...remarks, cause: effects.cause } };
       });
@@ -220,19 +227,23 @@ export class Pipeline implements World {
     }
   }
 
-  /** If the operator has approved a change that this same intent asked for, drops the admission and reads that run. */
-  #takeUpRefusedRun(admitted: Admission, { actor, time }: Intent): Promise<ChangeDetail> | undefined {
-    if ("repeat" in admitted) return undefined;
-    const approval = this.approvals.retriedBy(actor, admitted.digest, time);
+  /** If this same intent had stopped for an approval, drops the admission and returns that approval. */
+  #approvalRetried(admitted: Admission, intent: Intent, resumes?: string): Approval | undefined {
+    if ("repeat" in admitted || admitted.route === "system") return undefined;
+    const approval = resumes ? this.approvals.get(resumes) : this.approvals.retriedBy(intent, admitted);
     if (!approval) return undefined;
     this.kernel.discard(admitted.run);
-    return this.readBlob(approval.change.detail).then(decodeJson<ChangeDetail>);
+    if (!resumes || isOpen(approval, intent.time)) return approval;
+    throw failure("approval_closed", {
+      id: resumes,
+      status: approval.status === "approved" ? "expired" : approval.status,
+    });
   }
 
   #commit(run: number, ending: RunEnding): Draft {
     const draft = this.journal.commit(run, ending);
     this.#executor.programs.notice(draft.entry.receipt.intent);
-    this.approvals.notice(draft.entry.receipt.intent);
+    this.approvals.notice(draft.entry);
     return draft;
   }
 

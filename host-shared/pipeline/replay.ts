@@ -1,11 +1,12 @@
 import type { Kernel } from "../core/kernel.ts";
 import { CounterfoilError } from "../errors/error.ts";
+import { errorOf } from "../errors/failure.ts";
 import type { Platform } from "../ports.ts";
-import type { Answer, Effect, Entry } from "../protocol/entry.ts";
+import type { Answer, Effect, Entry, Fault } from "../protocol/entry.ts";
 import { type Bytes, decodeJson, type Json } from "../protocol/json.ts";
 import { SANDBOX_VERSION } from "../sandbox/index.ts";
 import { boundedAnswer, type ReadBlob } from "./blobs.ts";
-import { type EffectRequest, type Effects, Executor } from "./executor.ts";
+import { type EffectRequest, type Effects, Executor, type Reply } from "./executor.ts";
 
 const NEWEST_RULES = 2;
 
@@ -49,7 +50,10 @@ export class Replayer {
   async #replay({ receipt, input, outcome }: Entry, bytes: Bytes): Promise<Replayed> {
     const { effects, runtime, ...intent } = input;
     const otherSandbox = receipt.dappId !== null && runtime.sandbox !== SANDBOX_VERSION;
-    if (runtime.rules > NEWEST_RULES || otherSandbox) return { verdict: "unchecked", reason: "runtime" };
+    if (runtime.rules > NEWEST_RULES) return { verdict: "unchecked", reason: "runtime" };
+    const mismatch = this.#checkEffects(input, bytes);
+    if (mismatch) return { verdict: "failed", problem: errorOf(mismatch).message };
+    if (otherSandbox) return { verdict: "unchecked", reason: "runtime" };
     // What the run saw before its grant changed is not in the log.
     if ("error" in outcome && outcome.error.code === "aborted" && !receipt.intent.startsWith("system.")) {
       const wrote = outcome.writes.some(({ space }) => space !== "@system");
@@ -74,6 +78,17 @@ export class Replayer {
       this.#kernel.discard(admitted.run);
     }
   }
+
+  /** Has the kernel compare the effects with their write-aheads, which takes no code and no blob. */
+  #checkEffects({ effects, runtime, ...intent }: Entry["input"], bytes: Bytes): Fault | undefined {
+    if (runtime.rules < 2 || !effects.some((each) => each.operations.length > 0 || each.reused || each.error)) return;
+    const admitted = this.#kernel.admit({ ...intent, rules: runtime.rules, internal: true });
+    if ("repeat" in admitted) return;
+    // No entry has this ending, so the kernel answers with what it would record.
+    const ending = { effects, sandbox: "" };
+    const fault: Fault | undefined = Object(this.#kernel.rehearse(admitted.run, ending, bytes)).outcome?.error;
+    return fault?.code === "effect_mismatch" && "problem" in fault.data ? fault : undefined;
+  }
 }
 
 /** Answers a run from its entry, for as long as it asks for exactly what was sealed. */
@@ -87,15 +102,15 @@ class SealedEffects implements Effects {
     this.#readBlob = readBlob;
   }
 
-  async answer({ action, request }: EffectRequest): Promise<Answer> {
+  async answer({ action, request }: EffectRequest): Promise<Reply> {
     const index = this.#answered++;
     const sealed = this.#effects[index];
     if (sealed?.action !== action || JSON.stringify(sealed.request) !== JSON.stringify(request)) {
       const asked = `${action} ${JSON.stringify(request).slice(0, 200)}`;
       throw new CounterfoilError("effect_mismatch", `Effect ${index} asks for ${asked}, which is not what was sealed.`);
     }
-    if (!this.#readBlob) return { result: null };
-    return decodeJson<Answer>(boundedAnswer(await this.#readBlob(sealed.answer)));
+    if (!this.#readBlob) return { answer: { result: null } };
+    return { answer: decodeJson<Answer>(boundedAnswer(await this.#readBlob(sealed.answer))), ends: sealed.ends };
   }
 
   sealed(): Effect[] {

@@ -35,8 +35,10 @@ export interface EffectScope {
   /** The run's start, and a seed for this effect. An approved retry gets the same two, so it can make the same request. */
   readonly time: number;
   readonly seed: string;
-  /** When this effect is the retry of one that asked for approval and got it: the `detail` of the approved change. */
+  /** When this effect is the retry of one that asked for approval, with the same request: the `detail` of that change. */
   readonly approved?: JsonObject;
+  /** Whether the caller may mean another page than the one which that change came from, since its call names none. */
+  readonly mayHaveMoved?: boolean;
 
   /** Seals bytes as a blob, which is durable before the entry is. */
   keep(bytes: Bytes): Awaitable<Hash>;
@@ -46,10 +48,16 @@ export interface EffectScope {
   permits(url: URL): Permits;
   /**
    * Writes ahead a change to the world. Resolves once its `system.dispatched` step is durable, and only then may the
-   * first byte leave. With no standing grant and no approval of this digest, it rejects with `approval_required`.
+   * first byte leave. With no standing grant and no approval of this digest, it rejects with `approval_required`,
+   * and in a retry that has strayed from its approval, with `approval_stale`. Either ends the run.
    */
-  dispatch(change: Change): Promise<void>;
+  dispatch(change: Change): Promise<Dispatched>;
 }
+
+export type Dispatched = {
+  /** Records that no byte of the change left after all, so that its run can be tried again with the same key. */
+  neverLeft(): void;
+};
 
 export type Permits = {
   /** The operator allowed this origin by name, so it may be private. */

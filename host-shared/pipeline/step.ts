@@ -9,6 +9,9 @@ import type { ReadBlob } from "./blobs.ts";
 /** A layout depends on its widgets' regions alone, and this many widgets have few arrangements. */
 const REMEMBERED_WIDGETS = 4;
 
+/** The kernel ends a step with these, whatever its effect answered. */
+const OVERRULING = ["aborted", "approval_stale", "effect_mismatch"];
+
 /** What a run leaves for its caller and not for the log. */
 export type Remarks = { answer?: Answer; cause?: unknown; stack?: string; console?: string[] };
 
@@ -25,8 +28,8 @@ export type Step<Result = Json> = {
 
 /** A service step's one effect, whose answer is its result. */
 export function serviceEffect({ receipt, input, outcome }: Entry): Effect | undefined {
-  const aborted = "error" in outcome && outcome.error.code === "aborted";
-  return receipt.dappId === null && !aborted ? input.effects[0] : undefined;
+  const isOverruled = "error" in outcome && OVERRULING.includes(outcome.error.code);
+  return receipt.dappId === null && !isOverruled ? input.effects[0] : undefined;
 }
 
 /** @internal Builds what a caller is told of an entry: a step, or an error that is thrown. */

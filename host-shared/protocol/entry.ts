@@ -42,10 +42,15 @@ export type Input = {
   idempotencyKey?: string;
   /** Stands for the payload in the idempotency record, where a service concealed part of it. */
   fingerprint?: Hash;
+  /** Set when the run takes up one that asked for this approval, having made these changes. */
+  retries?: { approval: string; made: MadeChange[] };
   effects: Effect[];
   /** `planner` is the code hash of the planner that drew the widgets. */
   runtime: { rules: number; sandbox: string; planner: Hash | null };
 };
+
+/** A change that a run has made: the index of its effect, its `system.dispatched` step, and its line for the log. */
+export type MadeChange = { effect: number; operation?: number; summary: string };
 
 /** One call to a service, sealed. */
 export type Effect = {
@@ -59,8 +64,12 @@ export type Effect = {
   blobs: Hash[];
   /** The `system.dispatched` steps that this effect wrote ahead. Its run's entry closes those operations. */
   operations: number[];
-  /** Not performed again: an approved retry took it over from the refused run. */
+  /** How many of those operations are known never to have left. */
+  unsent?: number;
+  /** Not performed again: a retry took it over from the run that had stopped for an approval. */
   reused?: true;
+  /** Its error ended the run, and no dApp saw it. */
+  ends?: true;
 };
 
 /** What a service said. `trace` is its own record for deriving that again, and no caller or dApp sees it. */

@@ -34,7 +34,8 @@ export type Invocation = {
 };
 
 /**
- * Answers the JSON `{call, request}` with the JSON `{result}` or `{error: {code, data}}`.
+ * Answers the JSON `{call, request}` with the JSON `{result}` or `{error: {code, data}}`. Resolving to
+ * an error that is not JSON text ends the run with it, and no more of the dApp runs.
  *
  * | call | request | result |
  * |---|---|---|
@@ -46,7 +47,7 @@ export type Invocation = {
  * | `network.request`, `web.*`, `evidence.*` | the service's | the service's |
  * | `service.NAME`, for `ctx.call(NAME, request)` | any | any |
  */
-export type Serve = (call: Bytes) => Awaitable<Uint8Array>;
+export type Serve = (call: Bytes) => Uint8Array | Promise<Uint8Array | { error: Fault }>;
 
 /** `result` is JSON text. `stack` and `console` are for the dApp's author and are never recorded. */
 export type Ending = ({ result: string } | { error: Fault; stack?: string }) & { console: string[] };

@@ -124,10 +124,18 @@ export class Run implements Surroundings {
       shared.resident = this;
       const answer = serve(message.subarray(1));
       if (answer instanceof Promise || (this.#scheduler && performance.now() > until)) {
-        return Promise.resolve(answer).then((given) => this.#pace(() => this.#advance("answer", given, serve)));
+        return Promise.resolve(answer).then((given) =>
+          "error" in given ? this.#halt(given.error) : this.#pace(() => this.#advance("answer", given, serve)),
+        );
       }
       text = answer;
     }
+  }
+
+  /** Drops the run where it waits, so that no `catch` or `finally` of the dApp's runs. */
+  #halt(error: Fault): Ending {
+    if (this.#shared.resident === this) this.#shared.resident = undefined;
+    return this.#failed(error);
   }
 
   /** Copies out whichever run is waiting in the machine. */

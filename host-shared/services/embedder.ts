@@ -35,7 +35,9 @@ function serviceOf(platform: Platform, name: string, service: HostService): Serv
     async perform({ action, request, actor, dappId }, { signal, seed: callId, dispatch }) {
       if (service.mutating) {
         const digest = await platform.sha256(encodeJson([action, request]));
-        await dispatch({ digest, summary: `${action} call ${callId}`, detail: { kind: "service", callId, request } });
+        const detail = { kind: "service", callId, request };
+        const dispatched = await dispatch({ digest, summary: `${action} call ${callId}`, detail });
+        if (signal.aborted) dispatched.neverLeft();
       }
       const caller: ServiceCaller = { actor: { ...actor }, dappId, callId, signal };
       signal.throwIfAborted();

@@ -1,37 +1,48 @@
 import { SYSTEM_SPACE } from "../core/kernel.ts";
+import { CounterfoilError } from "../errors/error.ts";
 import { failure } from "../errors/failure.ts";
-import { type ChangeDetail, sameActor } from "../pipeline/approvals.ts";
+import { type Approval, type ChangeDetail, sameActor } from "../pipeline/approvals.ts";
 import type { Pipeline, Request } from "../pipeline/pipeline.ts";
+import { staleError } from "../pipeline/retry.ts";
 import type { Step } from "../pipeline/step.ts";
 import type { History } from "../ports.ts";
 import type { Entry } from "../protocol/entry.ts";
 import { decodeJson } from "../protocol/json.ts";
 
-/** Takes up the run that asked for an approval. It runs once: after that, this gives the same outcome again. */
-export function resume(
-  pipeline: Pipeline,
-  history: History,
-  id: string,
-  caller: Pick<Request, "actor" | "signal" | "deadlineMs">,
-): Promise<Step> {
-  return pipeline.queues.inTurn(`approval ${id}`, async () => {
-    const approval = pipeline.approvals.get(id);
-    if (!approval || !(caller.actor.role === "operator" || sameActor(approval.actor, caller.actor))) {
-      throw failure("approval_closed", { id, status: "unknown" });
-    }
-    const { status, change, expires, step = 0 } = approval;
-    if (status === "used") return pipeline.stepAt(await closingStep(pipeline, history, step));
-    if (status === "rejected") throw failure("approval_closed", { id, status });
-    if (pipeline.clock() >= expires) throw failure("approval_closed", { id, status: "expired" });
-    if (status === "pending")
-      throw failure("approval_required", { id, expires, summary: change.summary, origin: change.origin });
+type Caller = Pick<Request, "actor" | "signal" | "deadlineMs">;
 
-    const { intent, effects } = decodeJson<ChangeDetail>(await pipeline.readBlob(change.detail));
-    // A run that had already changed something used up its key when it was refused.
-    const keyIsFree = effects.every(({ operations }) => operations.length === 0);
-    const idempotencyKey = keyIsFree ? intent.idempotencyKey : undefined;
-    return pipeline.run({ ...caller, ...intent, idempotencyKey, concealed: true });
+/** Takes up the run that asked for an approval. It runs once: after that, this gives the same outcome again. */
+export function resume(pipeline: Pipeline, history: History, id: string, caller: Caller): Promise<Step> {
+  return pipeline.queues.inTurn(`approval ${id}`, () => takeUp(pipeline, history, id, caller));
+}
+
+async function takeUp(pipeline: Pipeline, history: History, id: string, caller: Caller): Promise<Step> {
+  const approval = pipeline.approvals.get(id);
+  if (!approval || !(caller.actor.role === "operator" || sameActor(approval.actor, caller.actor))) {
+    throw failure("approval_closed", { id, status: "unknown" });
+  }
+  const { status, change, expires, step = 0 } = approval;
+  if (status === "used") return pipeline.stepAt(await closingStep(pipeline, history, step));
+  if (status === "stale") throw await staleOutcome(pipeline, approval);
+  if (status === "rejected") throw failure("approval_closed", { id, status });
+  if (pipeline.clock() >= expires) throw failure("approval_closed", { id, status: "expired" });
+  if (status === "pending")
+    throw failure("approval_required", { id, expires, summary: change.summary, origin: change.origin });
+
+  const { intent } = decodeJson<ChangeDetail>(await pipeline.readBlob(change.detail));
+  const idempotencyKey = pipeline.approvals.keyFor(approval);
+  return pipeline.run({ ...caller, ...intent, idempotencyKey, concealed: true, resumes: id }).catch((error) => {
+    // While this waited for its turn, a plain retry may have taken up the approval.
+    const isTaken = error?.code === "approval_closed" && pipeline.approvals.get(id)?.status !== "approved";
+    if (!isTaken) throw error;
+    return takeUp(pipeline, history, id, caller);
   });
+}
+
+/** The error of the step that found an approval stale. One that was replaced while it was pending has no such step. */
+async function staleOutcome(pipeline: Pipeline, approval: Approval): Promise<CounterfoilError> {
+  const ended = await pipeline.stepAt(approval.step ?? 0).catch((error: unknown) => error);
+  return ended instanceof CounterfoilError && ended.code === "approval_stale" ? ended : staleError(approval);
 }
 
 /** The step that closed an operation, waiting for it if its run is still under way. */

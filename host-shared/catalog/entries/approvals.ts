@@ -12,7 +12,7 @@ import { actorName, timeText } from "../wording.ts";
 
 const approval = z.object({
   id: z.string(),
-  status: z.enum(["pending", "approved", "rejected", "used"]),
+  status: z.enum(["pending", "approved", "rejected", "used", "stale"]),
   actor,
   dappId: z.optional(z.string()),
   summary: z.string(),

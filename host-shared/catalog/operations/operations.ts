@@ -10,7 +10,8 @@ import type { Jobs } from "./jobs.ts";
 import { isVisibleTo, type Operation, type OperationKind, type Options, waitFor } from "./operation.ts";
 import { Requests } from "./requests.ts";
 
-const DECISIONS = new Set(["system.approve", "system.reject", "system.withdraw"]);
+/** The steps that can close an approval, besides a retry. A new question can replace an older one. */
+const DECISIONS = new Set(["system.approve", "system.reject", "system.withdraw", "system.ask"]);
 
 /** Status, wait, continue and cancel, for every kind of operation. An agent sees only its own. */
 export class Operations {
@@ -28,7 +29,7 @@ export class Operations {
     this.#kinds = { a: this.#requests, s: changes, j: jobs };
     jobs.onChange = () => this.#wake();
     vault.subscribe((entry) => {
-      if (changes.notice(entry) || DECISIONS.has(entry.receipt.intent)) this.#wake();
+      if (changes.notice(entry) || DECISIONS.has(entry.receipt.intent) || entry.input.retries) this.#wake();
     });
   }
 

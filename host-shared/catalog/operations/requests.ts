@@ -59,6 +59,7 @@ export class Requests implements OperationKind {
   #unsent({ id, status, actor, change, expires, step }: Approval): Operation {
     const request = { id, summary: change.summary, actor, replay: "never" } as const;
     if (status === "rejected") return { ...request, status: "cancelled", owner: "daemon", step };
+    if (status === "stale") return { ...request, status: "failed", owner: "daemon", step };
     if (status === "used") return { ...request, status: "running", owner: "daemon" };
     if (this.#clock() >= expires) return { ...request, status: "failed", owner: "daemon" };
     if (status === "pending") return { ...request, status: "waiting", owner: "operator" };

@@ -51,7 +51,7 @@ export class Batch {
     const refused = continues ? -1 : plan.findIndex(({ problem }) => problem);
     for (const [at, planned] of plan.entries()) {
       if (at < first) continue;
-      const stopped = this.failure && (!continues || this.failure.error.code === "approval_required");
+      const stopped = this.failure && (!continues || endsRun(this.failure.error));
       if (stopped || at < refused || this.#dependsOnFailure(planned)) {
         this.reports.push({ do: planned.action.do, outcome: "skipped" });
       } else {
@@ -86,7 +86,7 @@ export class Batch {
         error,
         progress: this.#answers > answersBefore ? "completed" : stated,
       };
-      if (!this.failure || error.code === "approval_required") this.failure = failed;
+      if (!this.failure || endsRun(error)) this.failure = failed;
       if (isEdit(planned) || !unit) this.#spoiled.add(unit?.source ? formOf(unit.source) : null);
       const detail = this.failure === failed ? undefined : error.message;
       this.reports.push({ do: action.do, outcome: "failed", code: error.code, ...(detail && { detail }) });
@@ -192,7 +192,7 @@ export class Batch {
   #shouldUndo(continues: boolean): boolean {
     if (!this.failure || this.#answers > 0) return false;
     const { error, progress } = this.failure;
-    if (error.code === "approval_required") return progress === "not_started";
+    if (endsRun(error)) return progress === "not_started";
     return !continues && !isInvalidForm(error) && (progress === "not_started" || error.retryable);
   }
 
@@ -213,6 +213,7 @@ export class Batch {
   }
 }
 
+const endsRun = ({ code }: CounterfoilError): boolean => code === "approval_required" || code === "approval_stale";
 const isInvalidForm = (error: unknown): boolean => error instanceof CounterfoilError && error.code === "invalid_form";
 const formOf = ({ element, controls }: Source): Element =>
   element.tag === "form" ? element : (controls.ownerOf(element) ?? element);
