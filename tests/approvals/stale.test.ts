@@ -1,11 +1,11 @@
 import { describe, expect, test } from "vitest";
-import { payments } from "../support/payments.ts";
+import { openShop } from "./shop.ts";
 
 const PAYOUT = `const sum = await read("sum"); await post({ sum }); await ctx.storage.write("booked", sum);`;
 
 describe("an approval goes stale", () => {
   test.each(["resume", "retry"])("when a %s asks for another sum, and can never be used", async (way) => {
-    const rig = await payments(PAYOUT);
+    const rig = await openShop(PAYOUT);
     await rig.set({ sum: 100 });
     const id = await rig.approved();
     await rig.set({ sum: 5100 });
@@ -29,7 +29,7 @@ describe("an approval goes stale", () => {
     ["throws", `throw new Error("Cancelled")`],
     ["swallows the error", `try { await post(2) } catch {} finally { await charge(1) }`],
   ])("when the run now %s", async (_, instead) => {
-    const rig = await payments(`if (await read("cancelled")) { ${instead}; return; } await post(1);`);
+    const rig = await openShop(`if (await read("cancelled")) { ${instead}; return; } await post(1);`);
     const id = await rig.approved();
     await rig.set({ cancelled: true });
     expect((await rig.resume(id)).code).toBe("approval_stale");
@@ -42,7 +42,7 @@ describe("an approval goes stale", () => {
   });
 
   test("when an earlier ctx.web call would fill the form differently", async () => {
-    const rig = await payments(`await ctx.web.open({ url: origin });
+    const rig = await openShop(`await ctx.web.open({ url: origin });
       const value = await read("sum");
       if (value) await ctx.web.act({ actions: [{ do: "fill", name: "Sum", value }] });
       await ctx.web.act({ actions: [{ do: "submit", name: "Pay" }] });`);
@@ -56,7 +56,7 @@ describe("an approval goes stale", () => {
   });
 
   test("but not while a grant is missing", async () => {
-    const rig = await payments("await post(1)");
+    const rig = await openShop("await post(1)");
     const id = await rig.approved();
     await rig.vault.run("system.revoke", { dappId: "shop", capabilities: ["network.request"] });
     expect((await rig.resume(id)).code).toBe("permission_required");
@@ -67,7 +67,7 @@ describe("an approval goes stale", () => {
 });
 
 test("a dApp cannot catch a wait", async () => {
-  const rig = await payments(`for (let tries = 1; tries <= 3; tries++) {
+  const rig = await openShop(`for (let tries = 1; tries <= 3; tries++) {
       try { return (await post(1)).status; } catch { await charge(0); } finally { await ctx.storage.write("tries", tries); }
     }`);
   const error = await rig.run();
