@@ -94,7 +94,7 @@ async function firstStepAt(history: History, time: Date, now: number): Promise<n
 async function blobsOfOpenChanges({ kernel, approvals, clock }: Pipeline, history: History): Promise<Set<Hash>> {
   const operations = kernel.scan<OpenOperation>(SYSTEM_SPACE, { prefix: "operation/" }).map(({ value }) => value);
   const needed = new Set<Hash>();
-  for (const { change } of [...approvals.live(clock()), ...operations]) {
+  for (const { change } of [...approvals.resumable(clock()), ...operations]) {
     needed.add(change.detail);
     // A service's own record has no fixed shape, so whatever in it looks like a blob's name is kept.
     const detail = fromUtf8((await history.blob(change.detail)) ?? new Uint8Array());

@@ -60,7 +60,7 @@ export type FieldChange = { label: string; from: string; to: string };
 export type Download = { path: string; bytes: number; status: number };
 
 /** A request that the operator approved. Give it to `fetch`, or with a `path` to `download`, in place of building it again. */
-export type ApprovedRequest = { request: WebRequest; path?: string; note?: Json };
+export type ApprovedRequest = { request: WebRequest; path?: string; note?: Json; mayHaveMoved?: true };
 
 /**
  * The world, for one effect in one session. The live wire seals all that it returns or throws, and a verifier's wire

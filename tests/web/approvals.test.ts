@@ -50,6 +50,23 @@ describe("a submission that needs approval", () => {
     expect(web.recorded()).not.toContain("h0rse");
   });
 
+  test.each([
+    ["Ada", undefined, ["Ada"]],
+    ["Eve", "approval_stale", []],
+  ])("repeated on the latest page, which now holds %s, gives %s", async (value, code, sent) => {
+    const web = await browse(PAGES, { submit: false });
+    const submit = async (value: string) => {
+      await web.open("/");
+      await web.act([{ ...name, value }]);
+      return web.act([save], { state: "latest" }).catch((error) => error);
+    };
+    const { id } = (await submit("Ada")).data;
+    await web.vault.approve(id);
+    expect((await submit(value)).code).toBe(code);
+    expect(web.posts().map((body) => /Ada|Eve/.exec(body)?.[0])).toEqual(sent);
+    expect(web.vault.approvals()).toEqual([]);
+  });
+
   test("is sent as stored when the session has moved on, and the rest of its batch follows", async () => {
     const { web, id } = await refused((origin) => [name, save, { do: "navigate", url: `${origin}/last` }]);
     await web.open("/saved");

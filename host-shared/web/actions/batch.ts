@@ -17,8 +17,8 @@ const NO_CONTENT = new Set([204, 205]);
 
 export type Failure = { at: number; error: CounterfoilError; progress: Progress };
 
-/** What an approval keeps of its batch: the results of the actions before the one that asked. */
-export type Note = { reports: ActionReport[] };
+/** What an approval keeps of its batch: the results of the actions before the one that asked, and its page's state. */
+export type Note = { reports: ActionReport[]; state?: string };
 
 export type Surroundings = { wire: Wire; seed: string };
 
@@ -33,15 +33,17 @@ export class Batch {
   reports: ActionReport[] = [];
   readonly #wire: Wire;
   readonly #seed: string;
+  readonly #state?: string;
   readonly #savepoints = new Map<Controls, () => void>();
   /** Forms that did not get an edit meant for them. Null stands for one whose form is not known. */
   readonly #spoiled = new Set<Element | null>();
   #answers = 0;
 
-  constructor(tab: Tab | undefined, { wire, seed }: Surroundings) {
+  constructor(tab: Tab | undefined, { wire, seed }: Surroundings, state?: string) {
     this.tab = tab;
     this.#wire = wire;
     this.#seed = seed;
+    this.#state = state;
   }
 
   /** Runs the actions in order. With `approved`, it takes up at the action that asked, whose request is sent as stored. */
@@ -209,7 +211,7 @@ export class Batch {
   }
 
   get #note(): Note {
-    return { reports: [...this.reports] };
+    return { reports: [...this.reports], ...(this.#state && this.#answers === 0 && { state: this.#state }) };
   }
 }
 

@@ -90,7 +90,7 @@ export class Session {
     const byDApp = dappId !== undefined;
     // A dApp's calls are serial and its sessions are its own, so the page cannot have changed under it.
     const request = beforeStart(() => parseAct(byDApp && isObject(given) ? { state: LATEST_STATE, ...given } : given));
-    const approved = await world.wire.approved();
+    const approved = this.#stillMeant(request, await world.wire.approved());
     const plan = beforeStart(() => {
       const planned = approved
         ? resumedPlan(request, approved)
@@ -100,9 +100,16 @@ export class Session {
     });
 
     const since = this.#open?.observer.state;
-    const batch = new Batch(this.#open?.tab, world);
+    const batch = new Batch(this.#open?.tab, world, since);
     await batch.run(plan, request.onFailure === "continue", approved);
     return this.refs.during(world.numbering, () => this.#answer(request, batch, since, world));
+  }
+
+  /** A batch for the latest page is built again if that page has changed. Its approval then holds only if it comes out the same. */
+  #stillMeant({ state }: ActRequest, approved?: ApprovedRequest): ApprovedRequest | undefined {
+    if (!approved?.mayHaveMoved || state !== LATEST_STATE || !this.#open) return approved;
+    const asked = (approved.note as Note).state;
+    return asked === undefined || asked === this.#open.observer.state ? approved : undefined;
   }
 
   #plan({ state, actions }: ActRequest, handsOutRefs: boolean): Planned[] {

@@ -1,4 +1,5 @@
 import { failure } from "../../errors/failure.ts";
+import type { Dispatched } from "../../pipeline/service.ts";
 import { fromUtf8 } from "../../protocol/json.ts";
 import { printable } from "../../protocol/printable.ts";
 import { withoutFragment } from "../../protocol/web-url.ts";
@@ -26,6 +27,8 @@ export class Clearance {
   hasChanged = false;
   /** Whether the latest hop may be sent only once. */
   wasWrittenAhead = false;
+  /** The latest hop's write-ahead, until a byte of it leaves. */
+  unsent?: Dispatched;
   readonly #line: Line;
   readonly #first: WebRequest;
   readonly #purpose: Purpose;
@@ -107,6 +110,6 @@ export class Clearance {
     const summary = line.length > MAX_SUMMARY ? `${line.slice(0, MAX_SUMMARY)}…` : line;
     // The path is recorded, so it is the one with placeholders.
     const place = Object.assign(new URL(url.origin), { pathname: new URL(request.url).pathname });
-    await scope.dispatch({ digest: digestOf(request, this.#purpose.path), url: place, summary, detail });
+    this.unsent = await scope.dispatch({ digest: digestOf(request, this.#purpose.path), url: place, summary, detail });
   }
 }

@@ -69,6 +69,7 @@ export class Journey {
     try {
       return await receive(await this.#travel());
     } catch (error) {
+      this.#clearance.unsent?.neverLeft();
       throw error instanceof CounterfoilError ? this.#withProgress(error) : error;
     } finally {
       this.#response?.discard();
@@ -126,10 +127,12 @@ export class Journey {
     };
 
     const onSend = (): void => {
+      this.#clearance.unsent = undefined;
       if (this.#progress === "not_started") this.#progress = "sent";
     };
     const response = await this.#send({ url, named, method, headers, body, signal: this.#watchdog.signal, onSend });
     this.#response = response;
+    this.#clearance.unsent = undefined;
     this.#progress = "completed";
     if (response.status === 0) throw failure("unsupported", { feature: "Following a redirect from this host" });
     const received = await jar.receive(response.setCookies, url, (value) => this.#wasWritten(plainValueOf(value)));

@@ -82,8 +82,9 @@ class SealingWire implements LiveWire {
       await this.#keep(bytes);
       return bytes;
     };
-    const opened = openRequest(request, read).then((whole) => ({ request: whole, path, note }));
-    return this.#record({ call: "approved" }, opened, () => ({ request, path, note }));
+    const rest = { path, note, mayHaveMoved: this.#scope.mayHaveMoved || undefined };
+    const opened = openRequest(request, read).then((whole) => ({ request: whole, ...rest }));
+    return this.#record({ call: "approved" }, opened, () => ({ request, ...rest }));
   }
 
   async seal(): Promise<WireRecord> {
