@@ -52,7 +52,7 @@ export async function sealBatch(given: Batch): Promise<{ batch: SealedBatch; blo
 }
 
 function sealMessage(message: IncomingMessage, attachments: SealedAttachment[]): SealedMessage {
-  const { digest, messageId, time, direction, from, automatic } = message;
+  const { digest, messageId, time, direction, from, automatic, suspect } = message;
   const moment = new Date(time ?? Number.NaN).getTime();
   return {
     digest,
@@ -67,6 +67,7 @@ function sealMessage(message: IncomingMessage, attachments: SealedAttachment[]):
     subject: storable(message.subject),
     text: storable(message.text),
     automatic,
+    suspect,
     attachments,
   };
 }

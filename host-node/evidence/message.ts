@@ -26,6 +26,8 @@ export type IncomingMessage = {
   text: string;
   /** From a list or a program, such as a bounce or an absence note. */
   automatic: boolean;
+  /** Why a server or a filter took it for forged or for spam, worded to follow its citation: "failed DMARC". */
+  suspect?: string;
   attachments: Attachment[];
 };
 

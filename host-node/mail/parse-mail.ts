@@ -9,6 +9,7 @@ import { timeOf } from "./dates.ts";
 import { type Direction, directionOfLabels } from "./direction.ts";
 import { readMime } from "./mime.ts";
 import { bodyOf, repaired } from "./raw-message.ts";
+import { FILED_AS_JUNK, suspicionOf } from "./suspect.ts";
 import { cleanLine, cleanText } from "./text.ts";
 
 export const MAX_MESSAGE_BYTES = 64 * 1024 * 1024;
@@ -19,6 +20,8 @@ export type MailHints = {
   direction?: Direction;
   /** When it arrived, in ms, for a message that has no usable date. */
   time?: number;
+  /** By its folder or its flags. */
+  junk?: boolean;
 };
 
 /** Every message has one of these, and little else does. */
@@ -56,6 +59,7 @@ export async function parseMail(bytes: Uint8Array, hints: MailHints = {}): Promi
     subject: cleanLine(email.subject ?? ""),
     text: cleanText(email.text ?? ""),
     automatic: isAutomatic(email.headers, from?.address ?? ""),
+    suspect: suspicionOf(email.headers) ?? (hints.junk ? FILED_AS_JUNK : undefined),
     attachments: email.attachments.map(attachmentOf),
   };
 }

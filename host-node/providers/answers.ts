@@ -20,8 +20,9 @@ const time = z.int().check(z.gte(0), z.lte(END_OF_TIME));
 const direction = z.enum(["in", "out"]);
 const address = word(320).check(z.toLowerCase());
 const party = z.object({ address, name: z.optional(text(1000)) });
+const junk = z.optional(z.boolean());
 
-const mimeMessage = z.object({ mime: bytes, direction: z.optional(direction), time: z.optional(time) });
+const mimeMessage = z.object({ mime: bytes, direction: z.optional(direction), time: z.optional(time), junk });
 const plainMessage = z.object({
   mime: z.optional(z.undefined()),
   messageId: word(900),
@@ -33,6 +34,7 @@ const plainMessage = z.object({
   subject: z._default(text(2000), ""),
   references: z._default(list(word(900), 100), []),
   automatic: z._default(z.boolean(), false),
+  junk,
   attachments: z._default(list(z.object({ name: text(255), type: word(255), bytes }), 100), []),
 });
 

@@ -36,8 +36,8 @@ export type Health = { ok: true } | { ok: false; problem: string };
 /** `addresses` are its own, the sender's first. */
 export type ProviderAccount = { id: string; addresses: string[]; canSend: boolean };
 
-/** A message in the Internet's format, which the daemon parses. `time` is when it was received. */
-export type MimeMessage = { mime: Uint8Array; direction?: "in" | "out"; time?: number };
+/** A message in the Internet's format, which the daemon parses. `time` is when it was received. `junk` mail gets no live reply. */
+export type MimeMessage = { mime: Uint8Array; direction?: "in" | "out"; time?: number; junk?: boolean };
 
 /** Any other message. `messageId` is unique in its account. */
 export type PlainMessage = {
@@ -50,6 +50,7 @@ export type PlainMessage = {
   subject?: string;
   references?: string[];
   automatic?: boolean;
+  junk?: boolean;
   attachments?: Attachment[];
 };
 

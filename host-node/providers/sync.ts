@@ -6,6 +6,7 @@ import type { Added, Batch } from "../evidence/contract.ts";
 import { evidenceOf } from "../evidence/index.ts";
 import type { IncomingMessage } from "../evidence/message.ts";
 import { parseMail } from "../mail/parse-mail.ts";
+import { FILED_AS_JUNK } from "../mail/suspect.ts";
 import type { Answer } from "./answers.ts";
 import type { Connection } from "./connection.ts";
 
@@ -66,5 +67,12 @@ export async function readBatch(
 /** The digest is made here, so that no provider can pass a message off as another source's. */
 async function messageOf(given: Answer<"read">["messages"][number], source: string): Promise<IncomingMessage> {
   if (given.mime) return parseMail(given.mime, given);
-  return { ...given, cc: [], replyTo: [], digest: hash("sha256", JSON.stringify([source, given.messageId])) };
+  const { junk, ...message } = given;
+  return {
+    ...message,
+    suspect: junk ? FILED_AS_JUNK : undefined,
+    cc: [],
+    replyTo: [],
+    digest: hash("sha256", JSON.stringify([source, given.messageId])),
+  };
 }

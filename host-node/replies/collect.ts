@@ -68,3 +68,13 @@ export function endingOf(round: Round, conversation: StoredMessage[]): Ending | 
   const wroteAgain = newer.some(({ from, step }) => from?.address === round.sender && step > round.arrived);
   return wroteAgain ? { status: "stale", why: "its sender wrote again" } : undefined;
 }
+
+/** Why a round's reply must not go unread: a message that it would answer is marked as forged or as spam. */
+export function suspicionIn(round: Round, conversation: StoredMessage[]): string | undefined {
+  const lastOut = conversation.findLast(({ direction }) => direction === "out");
+  // By steps, since a sender chooses the date.
+  const isOpen = ({ citation, step }: StoredMessage): boolean =>
+    citation === round.citation || step >= (lastOut?.step ?? 0);
+  const marked = conversation.findLast((each) => each.suspect && each.from?.address === round.sender && isOpen(each));
+  return marked && `${marked.citation} ${marked.suspect}`;
+}

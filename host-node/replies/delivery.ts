@@ -49,7 +49,8 @@ async function writeAhead(desk: Desk, request: JsonObject, running: string[], sc
   if (digest !== request.digest) throw failure("reply_closed", { round: round.id, status: "edited" });
   const hold = running.includes(round.source) ? desk.hold(round) : { why: "its provider" };
   if (hold) throw failure("reply_held", { round: round.id, why: hold.why });
-  const summary = `Reply ${round.id} to ${round.sender}`;
+  const held = round.draft?.held;
+  const summary = `Reply ${round.id} to ${round.sender}${held ? ` (held for review: ${held})` : ""}`;
   await scope.dispatch({ digest, summary, detail: draft, needsApproval: round.draft?.mode !== "live" });
   return draft;
 }

@@ -8,7 +8,7 @@ import { decodeJson } from "../../host-shared/protocol/json.ts";
 import type { RunOptions, Vault } from "../../host-shared/vault/vault.ts";
 import type { Evidence } from "../evidence/contract.ts";
 import type { StoredMessage } from "../evidence/message.ts";
-import { arrivalOf, assignRounds, type Ending, endingOf } from "./collect.ts";
+import { arrivalOf, assignRounds, type Ending, endingOf, suspicionIn } from "./collect.ts";
 import { type Context, contextOf } from "./context.ts";
 import { composeDraft, type Draft, digestOf } from "./draft.ts";
 import { type Hold, type Holds, holdsOf } from "./holds.ts";
@@ -113,7 +113,9 @@ export class Desk {
     if (!from || !isAllowed(this.terms, round.sender))
       throw failure("reply_closed", { round: round.id, status: "no longer allowed" });
     const draft = composeDraft(round, answered, from, text);
-    const payload = { round: round.id, to: round.sender, digest: digestOf(draft), by, mode };
+    const held = suspicionIn(round, conversation);
+    const payload = { round: round.id, to: round.sender, digest: digestOf(draft), by, mode, held };
+    if (held && mode === "live") payload.mode = "review";
     return this.steps.take("reply.prepare", payload, () => draft, options);
   }
 

@@ -50,10 +50,10 @@ export class ReplyRuntime {
   async start(): Promise<void> {
     const { vault, store } = this.#ports;
     if (vault.mode !== "open") return;
-    if (this.isArmed && this.#state.isRestored) await this.disarm({}, RESTORED);
     if (this.isArmed && (this.#desk.ledger.hasLostSteps || !(await store.private.get(ARMED_MARK)))) {
       await this.disarm({}, "the log was repaired or moved");
     }
+    if (this.isArmed && this.#state.isRestored) await this.disarm({}, RESTORED);
     this.#scheduler = new Scheduler(this.#desk, this.#ports);
   }
 

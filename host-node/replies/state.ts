@@ -52,8 +52,8 @@ export type Round = Arrival & {
   /** When its last message was collected. */
   collected: number;
   offer?: { agent: string; step: number };
-  /** `mode` is the most cautious that has held since it was made. */
-  draft?: { digest: Hash; blob: Hash; mode: Mode; approval?: string };
+  /** `mode` is the most cautious that has held since it was made. `held` says why it cannot be live. */
+  draft?: { digest: Hash; blob: Hash; mode: Mode; held?: string; approval?: string };
   dispatch?: { step: number; time: number };
   /** Tries that have failed in this status, and the last one's time and answer. */
   setback?: { count: number; time: number; blob?: Hash };

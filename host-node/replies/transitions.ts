@@ -104,8 +104,11 @@ function collect({ messages }: Collected, { state, entry, move }: Step): void {
   state.rounds = state.rounds.filter((round) => !surplus.has(round));
 }
 
-function prepare({ digest, mode }: { digest: Hash; mode: Mode }, { entry, round, move }: Step): void {
-  const draft = { digest, mode, blob: entry.input.effects[0]?.answer as Hash };
+function prepare(
+  { digest, mode, held }: { digest: Hash; mode: Mode; held?: string },
+  { entry, round, move }: Step,
+): void {
+  const draft = { digest, mode, held, blob: entry.input.effects[0]?.answer as Hash };
   move(round, mode === "shadow" ? "shadow" : "prepared", { draft, dispatch: undefined });
 }
 

@@ -27,7 +27,9 @@ export async function roundViews(desk: Desk, outbox: Outbox, rounds: Round[]): P
       const { id, status, sender, source, citation, collected, step } = round;
       const approval = pendingApproval(desk, round);
       const problem = setback && "error" in setback ? errorOf(setback.error).message : undefined;
-      const note = round.why ?? (approval ? `waits for approval ${approval}` : waitOf(desk, round, running));
+      const wait = approval ? `waits for approval ${approval}` : waitOf(desk, round, running);
+      const held = status === "prepared" && round.draft?.held && `held for review: ${round.draft.held}`;
+      const note = round.why ?? ([held, wait].filter(Boolean).join("; ") || undefined);
       const written = { digest: round.draft?.digest, subject: draft?.subject, text: draft?.text };
       return {
         id,

@@ -185,16 +185,28 @@ test.each([
   expect(desk.sent).toHaveLength(2);
 });
 
-test("a vault that is restored from a backup does not repeat a reply that Sent holds", async () => {
+test("a restored vault is disarmed, and repeats no reply once it is armed again", async () => {
   const { cli, ask, mail, round, desk } = await crashRig();
   await ask("reply.mode", { mode: "live" });
   await cli.stop();
   const backup = join(tempDir(), "vault");
   cpSync(cli.vault, backup, { recursive: true });
-  mail("one");
+  // It is dated ahead and Sent keeps no copy, so neither can show that it was answered.
+  mail("one", { time: Date.now() + 3_600_000 });
   await round("r1", { status: "completed" });
   await cli.stop();
-  mail("copy", { ...byOwner(), ...following("one"), automatic: true });
-  await operatorOn(cliOn(backup)).round("r1", { status: "stale", note: "it already has an automatic reply" });
-  expect(desk.sent).toHaveLength(1);
+
+  const copy = operatorOn(cliOn(backup));
+  expect((await copy.cli.run("approvals")).stderr).toMatch(/restored or copied.*replies are disarmed/s);
+  expect(await copy.ask("reply.status")).toMatchObject({ armed: false, mode: "review" });
+  expect((await copy.cli.run("log")).stdout).toContain("since the vault was restored or copied");
+  await copy.arm();
+  await copy.ask("reply.mode", { mode: "live" });
+  mail("two");
+  await copy.round("r1", { status: "completed", subject: "Re: About two" });
+  expect(desk.sent).toHaveLength(2);
+
+  mail("answer", { ...byOwner(), ...following("three"), automatic: true });
+  mail("three");
+  await copy.round("r2", { status: "stale", note: "it already has an automatic reply" });
 });

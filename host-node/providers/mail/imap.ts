@@ -6,8 +6,9 @@ const SILENCE_MS = 120_000;
 /** IDLE is renewed well before a router forgets the connection. A server without it is polled this often. */
 const IDLE_MS = 60_000;
 const IDLE_AFTER_MS = 50;
+const JUNK = /\b(?:junk|spam)\b|^bulk(?: mail)?$/i;
 
-export type Mailbox = { path: string; direction?: "in" | "out" };
+export type Mailbox = { path: string; direction?: "in" | "out"; isJunk?: boolean };
 
 export async function connectImap({ imap, login, tls }: MailAccount): Promise<ImapFlow> {
   const client = new ImapFlow({
@@ -38,7 +39,7 @@ export async function mailboxesOf(client: ImapFlow, { sent, mailboxes }: MailAcc
   const others = listed.filter(({ path }) => mailboxes.includes(path) && path !== sentPath && path !== "INBOX");
   return [
     ...(sentPath ? [{ path: sentPath, direction: "out" as const }] : []),
-    ...others.map(({ path }) => ({ path })),
+    ...others.map(({ path, name, specialUse }) => ({ path, isJunk: specialUse === "\\Junk" || JUNK.test(name) })),
     { path: "INBOX", direction: "in" },
   ];
 }

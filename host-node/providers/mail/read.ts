@@ -10,6 +10,8 @@ const MAX_MESSAGE_BYTES = 64 << 20;
 /** More refusals than this are the server's trouble, and not a few damaged messages. */
 const MAX_OWED = 20;
 const ATTEMPTS = 2;
+/** RFC 9051 has the keywords with a dollar. Thunderbird writes one without. */
+const JUNK_FLAG = /^(?:\$?junk|\$phishing)$/i;
 
 /** `last` is the highest UID that has been dealt with. The server refused those in `owed`, which are asked for again. */
 type Mark = { path: string; validity: string; last: number; owed: number[] };
@@ -90,7 +92,7 @@ export class Reader {
   /** `unread` is the first UID that the page had no room for. */
   async #fetchPage(
     client: ImapFlow,
-    { direction }: Mailbox,
+    { direction, isJunk }: Mailbox,
     mark: Mark,
     uids: number[],
   ): Promise<{ found: Found; unread?: number }> {
@@ -108,16 +110,17 @@ export class Reader {
         break;
       }
     }
-    for (const { source, internalDate = "" } of await this.#fetch(client, mark, wanted, "source")) {
+    for (const { source, internalDate = "", flags = [] } of await this.#fetch(client, mark, wanted, "source")) {
       const time = new Date(internalDate).getTime();
-      found.messages.push({ mime: source as Buffer, direction, time: time >= 0 ? time : undefined });
+      const junk = isJunk || [...flags].some((flag) => JUNK_FLAG.test(flag));
+      found.messages.push({ mime: source as Buffer, direction, junk, time: time >= 0 ? time : undefined });
     }
     return { found, unread };
   }
 
   /** One row for each message, in the order of `uids`. */
   async #fetch(client: ImapFlow, mark: Mark, uids: number[], item: "size" | "source"): Promise<FetchMessageObject[]> {
-    const query: FetchQueryObject = { [item]: true, internalDate: item === "source" };
+    const query: FetchQueryObject = { [item]: true, internalDate: item === "source", flags: item === "source" };
     const rows = new Map<number, FetchMessageObject>();
     let failure: unknown;
     try {
