@@ -16,16 +16,17 @@ export type Detected = {
   isLine?: boolean;
 };
 
-const TAG = /<(input|meta|textarea)\s((?:[^<>"']|"[^"]*"|'[^']*'){1,2000})>/gi;
-const ATTRIBUTE = /([^\s"'=/]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+))/g;
+const TAG = /<(input|meta|textarea)\s([^<>"']*(?:(?:"[^"]*"|'[^']*')[^<>"']*){0,64})>/gi;
+const ATTRIBUTE = /([^\s"'=/]{1,64})\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+))/g;
 const LABEL = /<label\b([^<>]*)>((?:(?!<input|<label)[\s\S])*)$/i;
 
 /** Every name that the classifier knows has one of these, and searching for them is much faster than for any name. */
 const ENDING =
-  "token|key|secret|pass(?:word|wd|phrase|code)?|pwd?|[cx]srf|sectok|nonce|auth|jwt|code|sig|signature|credential|s(?:ession)?_?id|session|ticket|otp|pin|cv[vc]|number";
-const PARAMETER = new RegExp(`(?:${ENDING})(?:\\]|%5D)?(=|%3D)`, "gi");
+  "token|key|secret|pass(?:word|wd|phrase|code)?|pwd?|[cx]srf|sectok|nonce|auth|authorization|jwt|code|sig|signature|credentials?|s(?:ession)?_?id|session|ticket|otp|pin|cv[vc]|number";
+const PARAMETER = new RegExp(`(?:${ENDING})\\d?(?:\\]|%5D)?(=|%3D)`, "gi");
 const PARAMETER_NAME = /(?:[?&#;]|\\u0026|%3F|%26|%23)((?:[\w.[\]-]|%5[BD]){1,64})$/i;
 const VALUE = /(?:[^\s"'<>&#\\`{}]|\\\/|&#(?:x2[BF]|x3D|43|47|61);)+/iy;
+const NESTED_VALUE = /(?:[\w.~+-]|%(?!2[36]))+/y;
 const MEMBER =
   /(token|api[_-]?key|secret|password|[cx]srf|sectok|sesskey)(?:\\?["']|&quot;)?\s?[:=]\s?(?:\\?["']|&quot;)((?:[\w.+/=~:!@$%*-]|\\\/)+)(?=\\?["']|&quot;)/gi;
 /** How far back a name, a label or the start of a URL is looked for. */
@@ -47,9 +48,11 @@ export function detectInUrls(text: string, mayBeProse: boolean): Detected[] {
     const index = at + ending.length;
     const name = at < end ? undefined : PARAMETER_NAME.exec(before(text, index - equals.length, 80))?.[1];
     if (!name) continue;
-    VALUE.lastIndex = index;
-    const whole = VALUE.exec(text)?.[0] ?? "";
-    const value = equals === "=" ? whole : whole.replace(/%2[36].*/, "");
+    const pattern = equals === "=" ? VALUE : NESTED_VALUE;
+    pattern.lastIndex = index;
+    const value = pattern.exec(text)?.[0] ?? "";
+    // Reading a long value again for each name inside it would take quadratic time.
+    if (value.length > REACH) end = index + value.length;
     const lead = before(text, at);
     const start = Math.max(...[...`"'<> \n`].map((mark) => lead.lastIndexOf(mark)));
     const isProse = mayBeProse && !/["']/.test(lead[start] ?? '"') && !/^\w+=/.test(lead.slice(start + 1));
@@ -78,7 +81,13 @@ function* inTags(text: string, filled: ReadonlyMap<string, CredentialKind>): Gen
     const kind =
       type === "hidden" || type === "meta"
         ? (kindOfParameter(name, value.spelled) ?? kindOfParameter(id, value.spelled))
-        : kindOfField({ type, autocomplete, name, id, label: hint ?? labelBefore(text, start, id) });
+        : kindOfField({
+            type,
+            autocomplete,
+            name,
+            id,
+            label: hint ?? labelBefore(text, start, id) ?? attributes.get("placeholder")?.spelled,
+          });
     const known = kind ?? (tag === "meta" ? undefined : filled.get(name));
     if (known) yield { ...value, kind: known, escaping: "none", isLine: tag === "input" && type !== "hidden" };
   }

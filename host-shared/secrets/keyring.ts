@@ -17,6 +17,8 @@ export const SECRET_FIELDS = [...CREDENTIAL_KINDS, "any"] as const;
 export const MAX_SECRET_LENGTH = 8192;
 /** Each costs a search of every page of its origin. */
 const MAX_NOTICED = 24;
+/** A token that is replaced daily must not slow every page, so only so many old values get the full search. */
+const LATELY_RETIRED = 8;
 
 /** A `basic` secret's value is `user:password`. A `field` secret that names no `field` is a password. */
 export type Secret = {
@@ -51,6 +53,8 @@ export type Needle = {
   origin?: string;
   /** It counts in upper and lower case alike. */
   anyCase?: boolean;
+  /** It gets the faster search, in which letters and digits are not escaped. */
+  isOld?: boolean;
   /** Whether an occurrence counts, given the text on each side of it. */
   standsAt?(before: string, after: string): boolean;
 };
@@ -247,9 +251,11 @@ export class Keyring {
 
   /** The named secrets, past and present, each with its own origin. */
   needles(): Needle[] {
-    return [...this.#named, ...this.#retired.values()].flatMap(([label, { kind, value, origin }]) => {
+    const newestFirst = [...this.#named, ...[...this.#retired.values()].reverse()];
+    return newestFirst.flatMap(([label, { kind, value, origin }], at) => {
+      const isOld = at >= this.#named.size + LATELY_RETIRED;
       const texts = kind === "basic" ? partsOfLogin(value) : groupingsOf(value);
-      return texts.map((text) => ({ label, text, origin, anyCase: isUnlikeWords(text) }));
+      return texts.map((text) => ({ label, text, origin, isOld, anyCase: !isOld && isUnlikeWords(text) }));
     });
   }
 

@@ -153,8 +153,8 @@ export class Redactor {
 
 function find(needle: Needle, text: string, encodings: Map<string, Encoder>, spend: () => void): Occurrence[] {
   if (text.length < needle.text.length) return [];
-  // Cookies are many, so they get the faster search.
-  const everyCharacter = !needle.travels;
+  // Cookies and tokens are many, so they get the faster search.
+  const everyCharacter = !needle.travels && !needle.isOld;
   // Compiling a pattern costs more than a page's search, and most tokens are new and have one spelling.
   const opening = everyCharacter || needle.anyCase ? "" : (/[A-Za-z\d]{6,}/.exec(needle.text)?.[0] ?? "");
   if (!text.includes(opening)) return [];

@@ -36,13 +36,15 @@ export async function restore(request: WebRequest, keyring: Keyring, owner: stri
   const isQuery = form?.enctype === "query";
   const address = isQuery ? request.url.replace(/\?[^#]*/, "") : request.url;
   const source = redirectedBy ?? page;
-  const url = new URL(source === undefined ? swapInUrl(address, written) : restorer.served(address, source));
+  const url = new URL(source === undefined ? restoreWritten(address, written) : restorer.served(address, source));
   const inAddress = [...restorer.used];
   const encoded =
     form &&
     (await encodeSubmission({ ...form, entries: form.entries.map((entry) => restorer.entry(entry, page, isQuery)) }));
   if (isQuery && encoded) url.search = `?${latin1toString(encoded)}`;
-  const body = form ? encoded : request.body && restoreBody(request.body, written, keyring);
+  const body = form
+    ? encoded
+    : request.body && restoreBody(request.body, restorer.writtenFor(destination, redirectedBy, true), keyring);
   const headers = Object.entries(request.headers).map(([name, value]) => {
     const text =
       name === "referer" && from ? restorer.referrer(value, destination) : swapInHeader(name, value, written);
@@ -77,6 +79,10 @@ export async function restore(request: WebRequest, keyring: Keyring, owner: stri
 }
 
 const isInUrl = (before: string): boolean => /[?&#][^\s"'<>]*=$|\/$/.test(before);
+
+/** An API may want its token back in a path, where nothing names it. */
+const restoreWritten = (address: string, written: Swap): string =>
+  swapInUrl(address, written).replace(/(?<=^https?:\/\/[^/]*)\/[^?#]*/, (path) => String(written(path, "url", "")));
 
 function parameterOf(placeholder: string, address: string): string | undefined {
   const at = address.indexOf(`=${placeholder}`);
@@ -120,17 +126,20 @@ class Restorer {
   }
 
   /** For a credential's place in what the caller wrote. A stored secret is never restored there. */
-  writtenFor(destination: string, redirectedBy: string | undefined): Swap {
+  writtenFor(destination: string, redirectedBy: string | undefined, isBody: boolean = false): Swap {
+    // A document that was read from an API can be saved back with the passwords that it held.
+    const mayGo = ({ origin, goesTo, isGiven, escaping }: Echo): boolean =>
+      Boolean(
+        goesTo?.includes(destination) ||
+          (isGiven && redirectedBy === origin) ||
+          (isBody && escaping && origin === destination),
+      );
     return (value, escaping, name) => {
       let isNumber = false;
       const text = placeholdersIn(value).reduce((text, placeholder) => {
         const echo = this.#keyring.meaningOf(placeholder);
         if (!echo) throw failure("secret_expired");
-        if (
-          !("text" in echo) ||
-          !(echo.goesTo?.includes(destination) || (echo.isGiven && redirectedBy === echo.origin))
-        )
-          return text;
+        if (!("text" in echo) || !mayGo(echo)) return text;
         this.used.set(placeholder, echo);
         this.fields.set(placeholder, name);
         isNumber = echo.escaping === "number" && escaping === "json" && value === placeholder;

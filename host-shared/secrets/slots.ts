@@ -14,7 +14,8 @@ const PARAMETER = /(^|[?&#;])([^?&#;=]{1,100})=([^&#]*)/g;
 /** In an address that is itself a parameter's value. */
 const NESTED_PARAMETER = /(%3F|%26|%23)([\w.-]{1,100})%3D((?:(?!%26|%23)[^&#])*)/gi;
 const MEMBER = /"([^"\\]{1,100})"(\s*:\s*)(\[[^[\]{}]*\]|"[^"\\]*(?:\\.[^"\\]*)*"|\d+(?![\d.eE]))/g;
-const SCALAR = /"([^"\\]*(?:\\.[^"\\]*)*)"|[\d.eE+-]+/g;
+const SCALAR = /"([^"\\]*(?:\\.[^"\\]*)*)"|-?\d[\d.eE+-]*/g;
+const ADDRESS = /https?:[^\s\\"'<>)]+/g;
 const PART = /(; name="([^"\r\n]{1,100})"\r?\n\r?\n)([^\r\n]*)/g;
 
 export function swapInUrl(url: string, swap: Swap): string {
@@ -52,8 +53,7 @@ function swapInQuery(query: string, swap: Swap, depth: number = 0): string {
 function swapInJson(json: string, swap: Swap): string {
   return json.replace(MEMBER, (_, name, colon, values: string) => {
     const swapped = values.replace(SCALAR, (scalar, text?: string) => {
-      if (!kindOfParameter(name, text ?? scalar))
-        return /^"https?:\S*$/.test(scalar) ? `"${swapInUrl(text ?? "", swap)}"` : scalar;
+      if (!kindOfParameter(name, text ?? scalar)) return scalar.replace(ADDRESS, (url) => swapInUrl(url, swap));
       const value = swap(text ?? scalar, text === undefined ? "number" : "json", name);
       if (typeof value !== "string") return value.number;
       return value === scalar ? scalar : `"${value}"`;

@@ -117,6 +117,19 @@ describe("network.request", () => {
     for (const text of [TOKEN, "qu3ry", "7319046", "4242424242424242", 'p"ss-w0rd']) test.expectNoTraceOf(text);
   });
 
+  it("saves a document back with its credentials, and puts a token in a path", async () => {
+    const saved = {
+      password: "st0red-there",
+      token: "j0b-8f3a91c2",
+      note: "See https://x.test/?api_key=1n-a-link now",
+    };
+    const { test, origin, requests } = await site(() => JSON.stringify(saved));
+    const body = JSON.parse((await test.request(origin)).body);
+    await test.request(`${origin}/jobs/${body.token}`, { method: "PUT", body });
+    expect([requests[1]!.url, JSON.parse(String(requests[1]!.body))]).toEqual([`/jobs/${saved.token}`, saved]);
+    for (const text of [saved.password, saved.token, "1n-a-link"]) test.expectNoTraceOf(text);
+  });
+
   it("sends back a token that it was given, but only as a credential and to that origin", async () => {
     const { test, origin, requests } = await site(
       (_, response) => void response.setHeader("x-auth-token", TOKEN).end(),
