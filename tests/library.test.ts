@@ -36,7 +36,8 @@ test("importing it loads no CLI, MCP, mail, SQLite or web engine code", async ()
   const namedIn = (path: string) => readFileSync(path, "utf8").match(/^\/\/ \S+\.[cm]?[jt]s$/gm) ?? [];
   const sources = [...loaded].flatMap((path) => (inputs[path] ? namedIn(path) : path));
   expect(sources).toContain("// host-shared/vault/vault.ts");
-  const unwanted = /commander|modelcontext|mail|imap|mime|sqlite|undici|parse5|\/pg\b|node\/(cli|mcp|daemon|client)\//;
+  const unwanted =
+    /commander|modelcontext|mail|imap|mime|sqlite|undici|parse5|url-parser|\/pg\b|node\/(cli|mcp|daemon|client)\//;
   expect(sources.filter((path) => unwanted.test(path) && !path.includes("host-shared/errors/"))).toEqual([]);
 });
 

@@ -52,6 +52,8 @@ export type Report = {
   failure?: Failure;
   /** Every failure, in the order found. Only the first thousand say what differed. */
   failures: Failure[];
+  /** How many unchecked web observations each earlier release can derive again, as `{ "counterfoil 0.1.0": 5 }`. */
+  derivableBy?: Record<string, number>;
   notices: string[];
 };
 
@@ -96,4 +98,15 @@ export function noteFailure(report: Report, failure: Failure): void {
   report.failures.push(report.failures.length < DIFFERENCES_KEPT ? failure : { ...failure, difference: undefined });
   const givesWay = report.failure?.code === "blob_missing" && failure.code !== "blob_missing";
   if (!report.failure || givesWay) report.failure = failure;
+}
+
+/** Counts a web observation that only an earlier release can derive again, and names that release once. */
+export function noteRelease(report: Report, version: string): void {
+  const release = `counterfoil ${version}`;
+  const before = report.derivableBy?.[release] ?? 0;
+  report.derivableBy = { ...report.derivableBy, [release]: before + 1 };
+  if (before > 0) return;
+  report.notices.push(
+    `Web observations made by ${release} can be derived again only by that release. Verify with it too.`,
+  );
 }

@@ -8,7 +8,7 @@ import type { Bytes, Hash } from "../protocol/json.ts";
 import type { Rederiver } from "../web/rederive.ts";
 import { type Absence, BlobChecks, type Lack } from "./blob-checks.ts";
 import { differenceFrom, shorten } from "./difference.ts";
-import { count, type Level, type Report, type Verdict } from "./report.ts";
+import { count, type Level, noteRelease, type Report, type Verdict } from "./report.ts";
 
 const PASSED: Verdict = { verdict: "passed" };
 const DENSE: Verdict = { verdict: "unchecked", reason: "dense" };
@@ -84,6 +84,7 @@ export class StepChecks {
       const { problem, ...rest } = derived;
       return { ...rest, code: "rederivation_mismatch", message: shorten(problem) };
     }
+    if (derived.verdict === "unchecked" && derived.release) noteRelease(this.#report, derived.release);
     if (derived.verdict === "passed" || derived.reason !== "blob_missing") return derived;
     return { verdict: "unchecked", reason: absence ?? (await this.#blobs.explain(entry, true)) };
   }

@@ -7,7 +7,7 @@ import type { Answer, Effect, Entry } from "../protocol/entry.ts";
 import { decodeJson } from "../protocol/json.ts";
 import { differenceAt } from "../verify/difference.ts";
 import type { Difference } from "../verify/report.ts";
-import { ENGINE_VERSION } from "./engine-version.ts";
+import { ENGINE_RELEASES, ENGINE_VERSION } from "./engine-version.ts";
 import { loadPageCore, type PageCore } from "./observation/index.ts";
 import { tabKey } from "./session/caller.ts";
 import type { Numbering } from "./session/numbering.ts";
@@ -18,7 +18,7 @@ import { PlaybackWire } from "./wire/playback.ts";
 
 export type Verdict =
   | { verdict: "passed" }
-  | { verdict: "unchecked"; reason: string }
+  | { verdict: "unchecked"; reason: string; release?: string }
   | { verdict: "failed"; problem: string; difference?: Difference };
 
 export interface Rederiver {
@@ -27,6 +27,11 @@ export interface Rederiver {
 }
 
 const unchecked = (reason: string): Verdict => ({ verdict: "unchecked", reason });
+
+function byAnotherEngine(version: number): Verdict {
+  const release = ENGINE_RELEASES.get(version);
+  return release ? { verdict: "unchecked", reason: "engine", release } : unchecked("unknown_engine");
+}
 
 export function createRederiver(platform: Platform, readBlob: ReadBlob): Rederiver {
   // Steps commit in another order than they started in, so these bounds must outlast the live ones.
@@ -38,7 +43,7 @@ export function createRederiver(platform: Platform, readBlob: ReadBlob): Rederiv
     const { trace: sealedTrace, ...sealed } = decodeJson<Answer>(boundedAnswer(await readBlob(effect.answer)));
     const trace = sealedTrace as Trace | undefined;
     if (!trace || effect.error === "internal_error") return unchecked("no_answer");
-    if (trace.engine !== ENGINE_VERSION) return unchecked("engine");
+    if (trace.engine !== ENGINE_VERSION) return byAnotherEngine(trace.engine);
     if (trace.tokenizer !== undefined) return unchecked("tokenizer");
 
     const key = tabKey(call, trace.connection);

@@ -1,4 +1,5 @@
-// Writes what this version stores into tests/fixtures/formats/VERSION. Run it once for a release that changes a format.
+// Writes what this version stores into tests/fixtures/formats/VERSION. Run it once for a release that changes a format
+// or the web engine. It also fixes the golden answers of that engine.
 
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";

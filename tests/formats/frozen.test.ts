@@ -2,18 +2,23 @@
 
 import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { importVault, verify } from "counterfoil";
+import { formatReport, importVault, verify } from "counterfoil";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { ENGINE_RELEASES, ENGINE_VERSION } from "../../host-shared/web/engine-version.ts";
 import { ask, named } from "../support/messages.ts";
 import { tempDir } from "../support/temp.ts";
 import { COOKIE, openAtShop, PASSWORD } from "./shop.ts";
 
 const RELEASES = join(import.meta.dirname, "../fixtures/formats");
+/** What each release's fixtures hold. Add a row when one is frozen. */
+const HELD: Record<string, { steps: number; observations: number; engine: number }> = {
+  "0.1.0": { steps: 23, observations: 5, engine: 8772175319777 },
+};
 
 describe.each(readdirSync(RELEASES))("what %s stored", (version) => {
   const frozen = (name) => join(RELEASES, version, name);
   const checkpoint = readFileSync(frozen("checkpoint.txt"), "utf8");
-  const steps = Number(/^step (\d+)/m.exec(checkpoint)![1]) + 1;
+  const { steps, observations, engine } = HELD[version]!;
   const allPassed = (passed) => ({ passed, failed: 0, unchecked: {} });
 
   async function openCopy() {
@@ -25,19 +30,24 @@ describe.each(readdirSync(RELEASES))("what %s stored", (version) => {
   }
 
   test.each(["vault", "history.cfx"])("%s verifies, with every step replayed", async (name) => {
-    const { ok, pinned, levels } = await verify(frozen(name), { checkpoint });
-    expect({ ok, pinned }).toMatchObject({ ok: true, pinned: { key: true, length: true } });
-    expect([levels.integrity, levels.replay]).toEqual([allPassed(steps), allPassed(steps)]);
-    // A later web engine may leave observations unchecked, but never calls them false.
-    expect(levels.rederivation.failed).toBe(0);
+    const report = await verify(frozen(name), { checkpoint });
+    expect(report).toMatchObject({ ok: true, pinned: { key: true, length: true } });
+    // A later web engine leaves observations unchecked, and names the release that can derive them.
+    const isSameEngine = engine === ENGINE_VERSION;
+    const release = `counterfoil ${ENGINE_RELEASES.get(engine)}`;
+    expect(report.levels).toEqual({
+      integrity: allPassed(steps),
+      replay: allPassed(steps),
+      rederivation: isSameEngine ? allPassed(observations) : { ...allPassed(0), unchecked: { engine: observations } },
+    });
+    expect(report.derivableBy).toEqual(isSameEngine ? undefined : { [release]: observations });
+    expect(formatReport(report).includes(release)).toBe(!isSameEngine);
   });
 
   test("the step proof verifies alone", async () => {
-    expect(await verify(frozen("step.cfx"))).toMatchObject({
-      ok: true,
-      source: "proof",
-      levels: { replay: allPassed(1) },
-    });
+    const { ok, source, levels } = await verify(frozen("step.cfx"));
+    expect([ok, source]).toEqual([true, "proof"]);
+    expect(levels).toEqual({ integrity: allPassed(1), replay: allPassed(1), rederivation: allPassed(0) });
   });
 
   test("the export imports as the same log", async () => {

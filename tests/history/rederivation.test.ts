@@ -52,6 +52,24 @@ test("an observation does not escape level 3 by being called reused", async () =
   expect((await verify(forged)).levels.rederivation).toEqual({ passed: 1, failed: 0, unchecked: { reused: 1 } });
 });
 
+test.each([
+  [8772175319777, "engine", { "counterfoil 0.1.0": 1 }],
+  [987654, "unknown_engine", undefined],
+])("an observation by engine %d is unchecked as %s", async (engine, reason, derivableBy) => {
+  const { vault, acted } = await browse();
+  const altered = repack(await collect((stream) => vault.export(stream)), ({ entries, blobs, contents }) => {
+    const { input, outcome } = entries[acted];
+    const answer = Buffer.from(`${blobs.get(outcome.result.answer)}`.replace(/"engine":\d+/, `"engine":${engine}`));
+    blobs.set(sha256(answer), answer);
+    input.effects[0].answer = outcome.result.answer = sha256(answer);
+    resign(entries);
+    contents.checkpoint = undefined;
+  });
+  const report = await verify(altered);
+  expect(report.levels.rederivation).toEqual({ passed: 1, failed: 0, unchecked: { [reason]: 1 } });
+  expect(report.derivableBy).toEqual(derivableBy);
+});
+
 test("a proof re-derives a session's first step, and leaves a later one unchecked", async () => {
   const { vault, opened, acted } = await browse();
   expect((await vault.replay(opened)).levels.rederivation).toEqual({ passed: 1, failed: 0, unchecked: {} });

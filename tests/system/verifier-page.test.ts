@@ -1,5 +1,6 @@
 // The verifier page as its reader meets it: opened from disk, with no network.
 
+import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
 import type { Browser, Page } from "playwright-core";
@@ -94,6 +95,13 @@ test("an export gets Node's counts, and its steps open to what was asked, sent a
   await goTo(page, story.order);
   await shows(page, ".step", /asked.*sent in step \d+\s+POST .*saw/is);
   expect(await axeViolations(page)).toEqual([]);
+});
+
+test("an old export's observations are unchecked, and the page names the release that derives them", async () => {
+  const page = await openPage();
+  await pick(page, readFileSync("tests/fixtures/formats/0.1.0/history.cfx"));
+  await shows(page, "[aria-label=Re-derivation]", "0 passed\n0 failed\n5 unchecked");
+  await shows(page, ".verdict", "counterfoil 0.1.0");
 });
 
 test("a dropped step proof is verified, and fits a phone", async () => {
