@@ -54,6 +54,18 @@ const EFFECT_PROBLEMS: Record<string, string> = {
   caught: "had to end its run, and did not",
 };
 
+type Wait = { id: string; summary: string; origin?: string; why?: "acts" | "composed"; agent?: string };
+
+function explainWait({ id, summary, origin = "", why, agent = "" }: Wait): string {
+  const ask = `needs the operator's approval: counterfoil approve ${id}`;
+  if (why === "acts") return `${summary} would be sent logged in, and its address says that it acts, so it ${ask}`;
+  if (why !== "composed") return `${summary} ${ask}`;
+  return (
+    `${summary} ${ask}\nThis agent has read a logged-in page, and a URL that it wrote could carry that out. ` +
+    `A page's own links need no approval. To open this origin: counterfoil allow ${shellWord(origin)} --to-agent ${shellWord(agent)}`
+  );
+}
+
 export const kernelErrors = {
   invalid_json: explainJson,
   unknown_action: ({ action }: { action: string }) =>
@@ -80,8 +92,7 @@ export const kernelErrors = {
     `A grant changed while ${action} was running, so its writes were discarded. Its effects are in the log.`,
   idempotency_conflict: ({ key, sequence }: { key: string; sequence: number }) =>
     `The idempotency key ${quoted(key)} was used for a different request in step ${sequence}. Use a new key.`,
-  approval_required: ({ id, summary }: { id: string; summary: string }) =>
-    `${summary} needs the operator's approval: counterfoil approve ${id}`,
+  approval_required: explainWait,
   approval_closed: ({ id, status }: { id: string; status: string }) =>
     status === "unknown" ? `There is no approval ${quoted(id)}.` : `Approval ${id} is ${status}.`,
   approval_stale: explainStale,

@@ -9,7 +9,7 @@ import { type Attempt, ChangeGate, type ChangeLog } from "./change-gate.ts";
 import type { EffectRequest, Effects, Reply } from "./executor.ts";
 import { cancellation } from "./queues.ts";
 import type { Retry } from "./retry.ts";
-import type { EffectScope, Permits } from "./service.ts";
+import type { Connection, EffectScope, Permits } from "./service.ts";
 import { notOffered, type ServiceHost } from "./service-host.ts";
 import type { Tracer } from "./tracer.ts";
 import type { VaultClock } from "./vault-clock.ts";
@@ -20,12 +20,15 @@ export interface World extends ChangeLog {
   readonly blobs: Blobs;
   readonly services: ServiceHost;
   readonly tracer: Tracer;
+  /** Resolves once the state says that the actor, if it is an agent, has read that origin while logged in. */
+  restrict(actor: Intent["actor"], origin: string): Promise<void>;
 }
 
 const UNCATCHABLE = ["approval_required", "approval_stale"];
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-export type Deadline = { ms: number; signal?: AbortSignal };
+/** How long the caller waits, and on which connection. */
+export type Deadline = { ms: number; signal?: AbortSignal; connection?: Connection };
 
 /** One run's effects: performed by services, one at a time, and sealed. */
 export class LiveEffects implements Effects {
@@ -72,7 +75,9 @@ export class LiveEffects implements Effects {
       if (!service) throw notOffered(effect.action);
       const call = { action: effect.action, request: effect.request, actor: this.#intent.actor, dappId: this.#dappId };
       const scope = this.#scope(effect, attempt, signal, (record) => (trace = record));
-      const result = await this.#world.tracer.effect(effect.action, () => service.perform(call, scope));
+      const result = await this.#world.tracer.effect(effect.action, () =>
+        service.perform({ ...call, connection: this.#deadline.connection }, scope),
+      );
       // A service may take a failure for one part of its work, but a wait is the whole effect's.
       if (this.#gate.stop) throw this.#gate.stop;
       const text = bounded(JSON.stringify({ result: result ?? null, trace }), ANSWER);
@@ -105,6 +110,7 @@ export class LiveEffects implements Effects {
         return hash;
       },
       permits: (url) => this.#permits(url, attempt),
+      noteLogin: ({ origin }) => this.#world.restrict(this.#intent.actor, origin),
       dispatch: async (change) => {
         const operation = await this.#gate.dispatch(change, effect, attempt.seed, async (bytes) => {
           const hash = await this.#keep(bytes);

@@ -46,6 +46,8 @@ export interface EffectScope {
   trace(record: Json): void;
   /** What the origin policy allows this caller at a URL. */
   permits(url: URL): Permits;
+  /** Records that the caller is about to read a logged-in answer from there, which restricts an agent from then on. */
+  noteLogin(url: URL): Promise<void>;
   /**
    * Writes ahead a change to the world. Resolves once its `system.dispatched` step is durable, and only then may the
    * first byte leave. With no standing grant and no approval of this digest, it rejects with `approval_required`,

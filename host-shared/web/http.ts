@@ -49,6 +49,8 @@ export type WebResponse = {
   body: Bytes;
   /** The method of the last hop: a page that answered a POST cannot be reloaded. */
   method: string;
+  /** Set when the last hop was a GET that changed the world, which cannot be reloaded either. */
+  acted?: true;
 };
 
 /** How far a failed request got. Errors from the wire have it as `data.progress`. */

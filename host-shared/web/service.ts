@@ -8,12 +8,12 @@ import { concealBatch, concealMalformed, concealUrl, type Hold } from "./actions
 import { ENGINE_VERSION } from "./engine-version.ts";
 import { loadPageCore, type Tokenizer, type Weights } from "./observation/index.ts";
 import { parseAct, parseObserve, parseOpen } from "./requests.ts";
-import { callerOf } from "./session/caller.ts";
+import { callerOf, tabKey, tabOwnerOf } from "./session/caller.ts";
 import { type Numbering, StoredCounters } from "./session/numbering.ts";
 import { type Engine, Session } from "./session/session.ts";
 import { SESSION_BOUNDS, SessionTable } from "./session/table.ts";
 import type { Trace } from "./session/trace.ts";
-import { callerKey, type Network } from "./wire/network.ts";
+import type { Network } from "./wire/network.ts";
 
 export type WebServiceOptions = {
   platform: Platform;
@@ -45,7 +45,7 @@ class WebService implements Service {
   }
 
   queue(call: ServiceCall): string {
-    return `web ${callerKey(callerOf(call))}`;
+    return `web ${tabKey(call)}`;
   }
 
   /** Runs in the session's queue, so the batch meets the page here that it will meet when it is performed. */
@@ -62,7 +62,7 @@ class WebService implements Service {
         return { ...request, url: await concealUrl(request.url, hold) };
       }
       const request = parseAct(call.request);
-      return await concealBatch(request, this.#sessions.peek(callerKey(caller))?.preview(request), hold);
+      return await concealBatch(request, this.#sessions.peek(tabKey(call))?.preview(request), hold);
     } catch (error) {
       const isMalformed = error instanceof CounterfoilError && ["invalid_input", "limit_exceeded"].includes(error.code);
       if (isMalformed) return concealMalformed(call.request);
@@ -72,12 +72,12 @@ class WebService implements Service {
 
   async perform(call: ServiceCall, scope: EffectScope): Promise<Json> {
     const caller = callerOf(call);
-    const key = callerKey(caller);
+    const [key, owner] = [tabKey(call), tabOwnerOf(call)];
     const session = this.#sessions.take(key) ?? new Session(this.#engine);
     const wire = this.#network.wire(caller, scope);
     const { seed } = scope;
     const numbers: Pick<Trace, "refs" | "foreign"> = { refs: [], foreign: [] };
-    const step = session.steps;
+    const { steps: step, page: before } = session;
     this.#counters.keepAhead();
 
     const [ending] = await Promise.allSettled([
@@ -85,13 +85,14 @@ class WebService implements Service {
     ]);
     // After a bug the session may be half changed, so its life ends there.
     const isSound = ending.status === "fulfilled" || ending.reason instanceof CounterfoilError;
-    if (isSound) this.#sessions.put(key, session);
+    if (session.page && session.page !== before) wire.notePage(session.page);
+    if (isSound) this.#sessions.put(key, session, owner?.closed);
     else session.close();
 
     const [record] = await Promise.all([wire.seal(), this.#counters.secure()]);
     const { tokenizer, weights } = this.#engine;
     const engine = { engine: ENGINE_VERSION, tokenizer: tokenizer?.name, weights };
-    const trace: Trace = { ...engine, seed, life: session.life, step, ...numbers, wire: record };
+    const trace: Trace = { ...engine, seed, connection: owner?.id, life: session.life, step, ...numbers, wire: record };
     scope.trace(trace);
     if (ending.status === "rejected") throw ending.reason;
     return ending.value;

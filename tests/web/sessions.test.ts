@@ -21,6 +21,25 @@ describe("sessions", () => {
     expect((await web.open("/who")).text).toContain("Known");
   });
 
+  test("give each connection a default tab, which goes when it closes and so crowds out no other", async () => {
+    const web = await browse({ "/": HOME });
+    const url = web.site.origin;
+    const kept = { connection: { id: "kept", closed: new AbortController().signal } };
+    await web.call("web.open", { url }, kept);
+    expect(await codeOf(web.call("web.observe", {}))).toBe("no_page");
+    const visits = Array.from({ length: SESSION_BOUNDS.sessions }, async (_, n) => {
+      const closing = new AbortController();
+      const options = { connection: { id: `window ${n}`, closed: closing.signal } };
+      const opening = web.call("web.open", { url }, options);
+      if (n % 2) await opening;
+      closing.abort();
+      await opening;
+      return codeOf(web.call("web.observe", {}, options));
+    });
+    expect(new Set(await Promise.all(visits))).toEqual(new Set(["no_page"]));
+    expect((await web.call("web.observe", {}, kept)).text).toContain("Home");
+  });
+
   test("tell a stale state, a missing ref and another session's ref apart", async () => {
     const web = await browse({ "/": HOME });
     const theirs = unitNamed(await web.open("/", { session: "theirs", format: "json" }), "Next");

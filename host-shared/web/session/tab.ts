@@ -60,8 +60,8 @@ function refreshOf({ refresh, url: from, referrerPolicy: policy }: Page, method:
 }
 
 function withVisit(earlier: readonly Visit[], response: WebResponse): Visit[] {
-  const { url, method } = response;
-  const isRepeatable = method === "GET" && antiForgeryTokens(new URL(url)).length === 0;
+  const { url, method, acted } = response;
+  const isRepeatable = method === "GET" && !acted && antiForgeryTokens(new URL(url)).length === 0;
   const visits = [...earlier.slice(1 - MAX_VISITS), { url, isRepeatable, kept: isRepeatable ? undefined : response }];
   let room = MAX_KEPT_BYTES;
   return visits

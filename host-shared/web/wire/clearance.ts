@@ -1,4 +1,5 @@
-import { failure } from "../../errors/failure.ts";
+import { CounterfoilError } from "../../errors/error.ts";
+import { errorOf, failure } from "../../errors/failure.ts";
 import type { Dispatched } from "../../pipeline/service.ts";
 import { fromUtf8 } from "../../protocol/json.ts";
 import { printable } from "../../protocol/printable.ts";
@@ -7,6 +8,7 @@ import { maskPlaceholders } from "../../secrets/placeholder.ts";
 import type { Restored } from "../../secrets/restore.ts";
 import type { WebRequest } from "../http.ts";
 import { URL } from "../url.ts";
+import { verbOf } from "./acting-url.ts";
 import { fixedAddresses, hostOf, isPublic } from "./addresses.ts";
 import { antiForgeryTokens, hasUnsafeMethod } from "./changes.ts";
 import type { Line } from "./journey.ts";
@@ -18,6 +20,9 @@ import type { Watchdog } from "./watchdog.ts";
 /** What the engine tells of a request, for whoever reviews it. */
 export type Purpose = Pick<RequestDetail, "changes" | "path" | "note">;
 
+/** Why a request that looks like a plain read is written ahead. */
+type Why = RequestDetail["why"];
+
 const MAX_SUMMARY = 300;
 const MAX_REVIEWED_BYTES = 100_000;
 
@@ -25,6 +30,8 @@ const MAX_REVIEWED_BYTES = 100_000;
 export class Clearance {
   /** Whether any hop so far changes the world. */
   hasChanged = false;
+  /** Whether the latest hop does. */
+  isChange = false;
   /** Whether the latest hop may be sent only once. */
   wasWrittenAhead = false;
   /** The latest hop's write-ahead, until a byte of it leaves. */
@@ -35,6 +42,8 @@ export class Clearance {
   readonly #watchdog: Watchdog;
   /** The origins to which a hop was written ahead. */
   readonly #entrusted = new Set<string>();
+  /** The verb in the address of the latest hop, if that hop was a change. */
+  #verb?: string;
   /** The first hop's address, with the tokens that its placeholders stand for. */
   #firstUrl?: string;
 
@@ -46,20 +55,29 @@ export class Clearance {
   }
 
   /** Resolves once the hop may leave, to whether its origin is allowed by name. */
-  async clear(request: WebRequest, { url, used }: Restored): Promise<boolean> {
-    const { scope, transport, keyring } = this.#line;
+  async clear(request: WebRequest, { url, used }: Restored, isLoggedIn: boolean): Promise<boolean> {
+    const { scope, transport, keyring, links } = this.#line;
     this.#firstUrl ??= url.href;
-    const { named, read, submit } = this.#permits(url);
-    const isChange =
+    const { named, submit, compose, read: mayFollow } = this.#permits(url);
+    // A redirect can pass on what the caller wrote, so every hop is as composed as the first.
+    const read = mayFollow && (compose || !links.isComposed(this.#first));
+    const isPlainChange =
       hasUnsafeMethod(request) || antiForgeryTokens(url).some((token) => this.#counts(token, request, url));
     const isAnswer = request.redirectedBy === url.origin && this.#entrusted.has(url.origin);
+    const verb = isLoggedIn ? verbOf(url) : undefined;
+    // A site may take one act through several addresses, as from /logout to /logout/.
+    const acts = verb !== undefined && !(isAnswer && verb === this.#verb);
+    const isChange = isPlainChange || acts;
+    this.#verb = verb;
+    this.isChange = isChange || verb !== undefined;
     this.wasWrittenAhead = isChange || !(read || isAnswer);
     if (!this.wasWrittenAhead) return named;
 
     // Nobody is asked about what would be refused. But a lookup can carry data out too, so it waits for a read's approval.
     if (read) await this.#watchdog.race(transport.check({ url, named }));
     if (!submit) await keyring.remember(used);
-    await this.#writeAhead(request, url, isChange);
+    const why = isPlainChange ? undefined : acts ? "acts" : mayFollow && !compose ? "composed" : undefined;
+    await this.#writeAhead(request, url, isChange, why).catch((error) => this.#explain(error, why));
     this.#watchdog.extend();
     this.#entrusted.add(url.origin);
     this.hasChanged ||= isChange;
@@ -94,7 +112,12 @@ export class Clearance {
     return written.includes(token) || antiForgeryTokens(new URL(request.url)).some((shown) => written.includes(shown));
   }
 
-  async #writeAhead(request: WebRequest, url: URL, isChange: boolean): Promise<void> {
+  #explain(error: unknown, why: Why): never {
+    if (!why || !(error instanceof CounterfoilError) || error.code !== "approval_required") throw error;
+    throw errorOf({ code: error.code, data: { ...error.data, why, agent: this.#line.caller.actor.name } });
+  }
+
+  async #writeAhead(request: WebRequest, url: URL, isChange: boolean, why: Why): Promise<void> {
     const { scope } = this.#line;
     const { method, form, body } = request;
     const text = !form && body && body.length <= MAX_REVIEWED_BYTES ? fromUtf8(body) : undefined;
@@ -102,6 +125,7 @@ export class Clearance {
       ...this.#purpose,
       kind: "http",
       reason: isChange ? "change" : "read",
+      why,
       request: await sealRequest(request, (bytes) => scope.keep(bytes)),
       changes: form ? this.#purpose.changes : [],
       text: text?.includes("\ufffd") ? undefined : text,

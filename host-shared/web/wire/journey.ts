@@ -12,7 +12,9 @@ import type { Progress, WebRequest } from "../http.ts";
 import { URL } from "../url.ts";
 import { Clearance, type Purpose } from "./clearance.ts";
 import { needlesOfCookies, plainValueOf } from "./cookie-needles.ts";
+import type { GivenLinks } from "./given-links.ts";
 import type { CookieJar, StoredCookie } from "./jar.ts";
+import { presentsCredential } from "./logins.ts";
 import { type Caller, callerKey } from "./network.ts";
 import { percentDecoded } from "./percent-decoded.ts";
 import { locationOf, redirected } from "./redirect.ts";
@@ -29,6 +31,7 @@ export type Line = {
   config: Config;
   keyring: Keyring;
   jar: CookieJar;
+  links: GivenLinks;
   transport: Transport;
 };
 
@@ -38,6 +41,8 @@ export type Arrival = {
   url: URL;
   response: HopResponse;
   redactor: Redactor;
+  /** Whether the request that it answers changed the world. */
+  isChange: boolean;
   /** Gives the request its full time again. */
   extend(): void;
 };
@@ -55,6 +60,10 @@ export class Journey {
   readonly #filled = new Map<string, CredentialKind>();
   #progress: Progress = "not_started";
   #response?: HopResponse;
+  /** Whether a hop so far presented a credential. Every site that it leads to may then set a login's cookies. */
+  #isLoggingIn = false;
+  /** Whether the latest hop carries a credential. */
+  #isLoggedIn = false;
 
   constructor(line: Line, request: WebRequest, purpose: Purpose) {
     this.#line = line;
@@ -78,13 +87,18 @@ export class Journey {
   }
 
   async #travel(): Promise<Arrival> {
-    const { keyring } = this.#line;
+    const { keyring, jar, links, scope } = this.#line;
     let request = this.#first;
+    links.noteRequest(request);
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
       const restored = await restore(request, keyring, this.#owner);
       // Before any approval is asked for, since taking a login is what stores it.
-      await this.#takeLogin(restored.url);
-      const named = await this.#clearance.clear(request, restored);
+      const login = await this.#takeLogin(restored.url);
+      this.#isLoggingIn ||= login !== undefined || presentsCredential(request, restored.url, this.#isLoggedIn);
+      this.#isLoggedIn = this.#isLoggingIn || (await this.#hasLogin(request, restored.url));
+      const named = await this.#clearance.clear(request, restored, this.#isLoggedIn);
+      // Only now, or a later request that needs no approval would carry what the caller wrote.
+      if (login) jar.logins.set(restored.url.origin, login);
       const response = await this.#exchange(request, restored, named);
       const { url } = restored;
       this.#sent.push(...restored.needles);
@@ -97,7 +111,11 @@ export class Journey {
       const redactor = new Redactor(keyring, url.origin, needles, this.#filled);
 
       const location = locationOf(response, url);
-      if (!location) return { method: request.method, url, response, redactor, extend: () => this.#watchdog.extend() };
+      if (!location) {
+        if (this.#isLoggedIn) await scope.noteLogin(url);
+        const { isChange } = this.#clearance;
+        return { method: request.method, url, response, redactor, isChange, extend: () => this.#watchdog.extend() };
+      }
       response.discard();
       request = redirected(request, response, await redactor.url(location));
       if (!this.#clearance.hasChanged) this.#progress = "not_started";
@@ -137,7 +155,16 @@ export class Journey {
     if (response.status === 0) throw failure("unsupported", { feature: "Following a redirect from this host" });
     const received = await jar.receive(response.setCookies, url, (value) => this.#wasWritten(plainValueOf(value)));
     for (const cookie of [...cookies, ...received]) this.#cookies.set(pairOf(cookie), cookie);
+    // Some sites log in the session that a visitor already has, so the cookies that were sent count too.
+    if (this.#isLoggedIn) await jar.markLogin(this.#isLoggingIn ? [...cookies, ...received] : received);
     return response;
+  }
+
+  /** Returns true if the wire would add a credential to that request. */
+  async #hasLogin({ method, from }: WebRequest, url: URL): Promise<boolean> {
+    const { keyring, jar } = this.#line;
+    if (jar.logins.has(url.origin) || Object.keys(keyring.headersFor(url.origin)).length > 0) return true;
+    return (await jar.cookiesFor({ url, method, from })).some(({ login }) => login);
   }
 
   /** A server may close an idle connection just as it is used. A read that meets this is sent once more. */
@@ -149,16 +176,16 @@ export class Journey {
     });
   }
 
-  /** Moves a URL's credentials, which may be a handle of typed text, to the jar. */
-  async #takeLogin(url: URL): Promise<void> {
-    if (!url.username && !url.password) return;
-    const { keyring, jar } = this.#line;
+  /** Takes the credentials out of a URL, where they may be a handle of typed text, and returns their header. */
+  async #takeLogin(url: URL): Promise<string | undefined> {
+    if (!url.username && !url.password) return undefined;
+    const { keyring } = this.#line;
     const [user, password] = [percentDecoded(url.username), percentDecoded(url.password)];
     const isTyped = isHandle(user) && this.#first.from === undefined;
     const login = isTyped ? await keyring.claim(user, url.origin, this.#owner, true) : `${user}:${password}`;
     if (login === undefined) throw failure("secret_expired");
-    jar.logins.set(url.origin, `Basic ${basicCredentials(login)}`);
     url.username = url.password = "";
+    return `Basic ${basicCredentials(login)}`;
   }
 
   /** Whether the caller's own request holds that text, and so the log does already. */

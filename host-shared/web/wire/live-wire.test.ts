@@ -18,7 +18,12 @@ it("names what a host such as a browser cannot do", async () => {
     },
   };
   const kept = { config: await Config.open(store), keyring: await Keyring.open(store), jars: new CookieJars(store) };
-  const permits = ({ hostname }: URL) => ({ named: hostname === "named.test", read: true, submit: false });
+  const permits = ({ hostname }: URL) => ({
+    named: hostname === "named.test",
+    read: true,
+    compose: true,
+    submit: false,
+  });
   const scope = { signal: new AbortController().signal, keep: () => "hash", permits } as unknown as EffectScope;
   const network = createNetwork({ ...kept, transport, readBlob: async () => new Uint8Array() });
   const wire = network.wire({ actor: { role: "operator" }, session: "default" }, scope);

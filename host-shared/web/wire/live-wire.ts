@@ -6,9 +6,12 @@ import type { Bytes, Hash, Json } from "../../protocol/json.ts";
 import { type CredentialKind, kindOfParameter } from "../../secrets/classify.ts";
 import { concealGiven } from "../../secrets/given.ts";
 import { placeholdersIn } from "../../secrets/placeholder.ts";
+import { Recent } from "../../secrets/recent.ts";
 import { Redactor } from "../../secrets/redactor.ts";
 import type { ApprovedRequest, Download, FieldChange, FormFile, WebRequest, WebResponse } from "../http.ts";
+import type { Page } from "../page.ts";
 import type { Purpose } from "./clearance.ts";
+import { GivenLinks } from "./given-links.ts";
 import { isShownHeader } from "./headers.ts";
 import type { CookieJars } from "./jar.ts";
 import { type Arrival, Journey, type Line } from "./journey.ts";
@@ -18,6 +21,7 @@ import type { RequestDetail } from "./review.ts";
 import type { Files } from "./transport.ts";
 
 const MAX_PAGE_BYTES = 10_000_000;
+const MAX_ACTORS = 32;
 
 export type NetworkPorts = Pick<Line, "config" | "keyring" | "transport"> & {
   jars: CookieJars;
@@ -27,8 +31,14 @@ export type NetworkPorts = Pick<Line, "config" | "keyring" | "transport"> & {
 };
 
 export function createNetwork(ports: NetworkPorts): Network {
+  const linksByActor = new Recent<GivenLinks>(MAX_ACTORS);
   return {
-    wire: (caller, scope) => new SealingWire(ports, caller, scope),
+    wire(caller, scope) {
+      const key = callerKey({ actor: caller.actor, session: "" });
+      const links = linksByActor.get(key) ?? new GivenLinks();
+      linksByActor.set(key, links);
+      return new SealingWire({ ...ports, links }, caller, scope);
+    },
     conceal: async (text, caller) => ports.keyring.conceal(text, callerKey(caller)),
     concealCredentials: (url, conceal) => concealGiven(ports.keyring, url, conceal),
     lend: (text) => ports.keyring.lend(placeholdersIn(text)),
@@ -38,14 +48,14 @@ export function createNetwork(ports: NetworkPorts): Network {
 
 /** The wire of a live effect. It records each call with its answer, as `PlaybackWire` reads them. */
 class SealingWire implements LiveWire {
-  readonly #ports: NetworkPorts;
+  readonly #ports: NetworkPorts & Pick<Line, "links">;
   readonly #caller: Caller;
   readonly #scope: EffectScope;
   readonly #calls: Promise<WireCall>[] = [];
   readonly #saving: Promise<void>[] = [];
   readonly #keep = async (bytes: Bytes): Promise<Hash> => this.#scope.keep(bytes);
 
-  constructor(ports: NetworkPorts, caller: Caller, scope: EffectScope) {
+  constructor(ports: NetworkPorts & Pick<Line, "links">, caller: Caller, scope: EffectScope) {
     this.#ports = ports;
     this.#caller = caller;
     this.#scope = scope;
@@ -85,6 +95,10 @@ class SealingWire implements LiveWire {
     const rest = { path, note, mayHaveMoved: this.#scope.mayHaveMoved || undefined };
     const opened = openRequest(request, read).then((whole) => ({ request: whole, ...rest }));
     return this.#record({ call: "approved" }, opened, () => ({ request, ...rest }));
+  }
+
+  notePage(page: Page): void {
+    if (this.#caller.actor.role !== "operator") this.#ports.links.notePage(page);
   }
 
   async seal(): Promise<WireRecord> {
@@ -161,7 +175,7 @@ function reportedLater<Value>(promise: Promise<Value>): Promise<Value> {
 }
 
 async function readPage(arrival: Arrival): Promise<WebResponse> {
-  const { method, url, response, redactor } = arrival;
+  const { method, url, response, redactor, isChange } = arrival;
   const chunks: Bytes[] = [];
   for await (const chunk of limited(arrival, "The response", MAX_PAGE_BYTES)) chunks.push(chunk);
   const body = new Uint8Array(chunks.reduce((size, { length }) => size + length, 0));
@@ -182,6 +196,7 @@ async function readPage(arrival: Arrival): Promise<WebResponse> {
     headers: Object.fromEntries(await Promise.all(headers)),
     body: content,
     method,
+    ...(isChange && method === "GET" && { acted: true }),
   };
 }
 

@@ -5,19 +5,19 @@ import type { WebRequest } from "../http.ts";
 import type { URL } from "../url.ts";
 import type { StoredCookie } from "./jar.ts";
 
-const PASSWORD_NAME = /(?:^|[^a-z])(?:pass(?:word|wd|phrase|code)?|pwd)\]?$/i;
+const PASSWORD_NAME = /pass(?:word|wd|phrase)\]?$/i;
 const PASSWORD_IN_BODY = /pass(?:word|wd|phrase)"?\s*[:=]\s*"?[^\s"&]/i;
 const KEY_NAME = /^(?:x[_-])?(?:(?:access|auth|api|private)[_-]?token|api[_-]?key)$/i;
 /** What a site that knows the user hands to another: OAuth's code, a CAS ticket, a SAML assertion. */
 const HANDOVER_NAME = /^(?:code|ticket|token|id_token|jwt|sso|saml(?:response|art))$/i;
-const LOGIN_PATH = /log-?[io]n|sign[_-]?in|auth(?!or)|callback|magic|sso\b/i;
+const LOGIN_PATH = /\b(?:log-?[io]n|sign[_-]?in|o?auth2?|callback|magic|sso)\b/i;
 const SESSION_NAME = /sess|sid$|auth|login|logged|remember|jwt|token|identity|user/i;
 const ANONYMOUS_NAME = /[cx]srf|consent/i;
 const MAX_SEARCHED_BYTES = 64 << 10;
 
 /** Returns true if a request itself holds a password, a key or a sign-in code. `url` is the one that is sent. */
 export function presentsCredential(
-  { form, body, headers, from }: WebRequest,
+  { form, body, headers, from, redirectedBy }: WebRequest,
   url: URL,
   followsLogin: boolean,
 ): boolean {
@@ -27,9 +27,16 @@ export function presentsCredential(
 
   const names = [...url.searchParams.keys(), ...entries.map(({ name }) => name)];
   // A key in a public page's own link is the site's, and no login of the caller's.
-  if (from === undefined && [...names, ...Object.keys(headers)].some((name) => KEY_NAME.test(name))) return true;
-  if (names.includes("SAMLResponse")) return true;
-  return (followsLogin || LOGIN_PATH.test(url.pathname)) && names.some((name) => HANDOVER_NAME.test(name));
+  if (
+    from === undefined &&
+    redirectedBy === undefined &&
+    [...names, ...Object.keys(headers)].some((name) => KEY_NAME.test(name))
+  )
+    return true;
+  if (form && names.includes("SAMLResponse")) return true;
+  // Some sites bounce every visitor through their sign-in service, so a redirect counts only from a logged-in request.
+  const maySignIn = redirectedBy === undefined ? LOGIN_PATH.test(url.pathname) : followsLogin;
+  return maySignIn && names.some((name) => HANDOVER_NAME.test(name));
 }
 
 /** For a jar of 0.1.0, which did not note where its cookies came from. In doubt, a cookie is a login's. */

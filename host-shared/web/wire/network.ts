@@ -2,6 +2,7 @@ import type { EffectScope } from "../../pipeline/service.ts";
 import type { Actor } from "../../protocol/entry.ts";
 import type { Swap } from "../../secrets/slots.ts";
 import type { Wire } from "../http.ts";
+import type { Page } from "../page.ts";
 import type { WireRecord } from "./record.ts";
 
 /** Whose cookies and typed text a request uses. */
@@ -26,6 +27,8 @@ export interface Network {
 }
 
 export interface LiveWire extends Wire {
+  /** Notes the links of a page that the caller was shown, so that opening one does not count as composing a URL. */
+  notePage(page: Page): void;
   /** All that was asked and answered, for the effect's trace. Await it before the effect ends, on failure too. */
   seal(): Promise<WireRecord>;
 }
