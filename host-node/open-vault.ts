@@ -2,7 +2,7 @@ import { failure } from "../host-shared/errors/failure.ts";
 import { checkOptions } from "../host-shared/errors/options.ts";
 import type { Checkpoint } from "../host-shared/history/checkpoint.ts";
 import type { Services } from "../host-shared/pipeline/service.ts";
-import type { Clock, Entropy, OpenStore, Signer, Store } from "../host-shared/ports.ts";
+import type { Clock, Entropy, Signer, Store } from "../host-shared/ports.ts";
 import { embedderServices } from "../host-shared/services/embedder.ts";
 import type { HostServices } from "../host-shared/services/host-service.ts";
 import type { WebOptions } from "../host-shared/services/standard.ts";
@@ -12,6 +12,7 @@ import { checkedCheckpoint, type GivenCheckpoint, refuseIfStale } from "../host-
 import type { Vault } from "../host-shared/vault/vault.ts";
 import { EvidenceHost } from "./evidence/index.ts";
 import { createFile } from "./history/create-file.ts";
+import { removeListedPartials } from "./partial-file.ts";
 import { nodeEntropy, nodePlatform } from "./platform.ts";
 import { repliesNotice } from "./replies/switch.ts";
 import { nodeServices } from "./services.ts";
@@ -60,14 +61,16 @@ export async function openVaultWith(own: Services, options: VaultOptions): Promi
   if (checkpoint && path && !options.store) await refuseStaleFolder(path, checkpoint);
   const services = embedderServices(nodePlatform, options.services);
   const evidence = new EvidenceHost(path);
-  let opened: OpenStore | undefined;
+  const opened = await store.open({ signer });
+  const isRestored = opened.restore !== undefined;
+  await removeListedPartials(opened);
   const vault = await openVaultOn({
-    store: { open: async () => (opened = await store.open({ signer })) },
+    store: { open: async () => opened },
     platform: nodePlatform,
     clock,
     entropy,
     checkpoint,
-    createFile,
+    createFile: (file) => createFile(file, opened),
     index: evidence,
     tracer: openTelemetry,
     signer: async (held) => signer ?? storedSigner(held),
@@ -77,7 +80,7 @@ export async function openVaultWith(own: Services, options: VaultOptions): Promi
       ...own,
     }),
   });
-  if (opened?.restore && vault.mode === "open") vault.notices.push(...(await repliesNotice(opened.private)));
+  if (isRestored && vault.mode === "open") vault.notices.push(...(await repliesNotice(opened.private)));
   return evidence.attach(vault);
 }
 

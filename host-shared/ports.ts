@@ -70,6 +70,8 @@ export interface OpenStore extends History {
   /** What opening set right and the operator should hear of, such as a torn tail that was set aside. */
   readonly notices: string[];
   readonly private: PrivateStore;
+  /** A store that has this rejects with `disk_full` when it is full, and takes appends again once there is room. */
+  readonly room?: Room;
   /** Set if the store shows any sign of a restore or a copy. Every opening reports it until it is `recorded`. */
   readonly restore?: Restore;
 
@@ -104,6 +106,16 @@ export type KeyedChange = {
   actor: Actor;
   run: { action: string; digest: Hash; idempotencyKey: string };
 };
+
+/** Room that a store keeps spare, so that a prune can be recorded on a full disk. */
+export interface Room {
+  /** Hears of each write that failed for want of room, the private store's included. */
+  onFull?: (error: Error) => void;
+  /** Takes back the spare room, and returns true if there is some besides. */
+  isEnough(): boolean;
+  /** Gives up part of the spare room. Returns false if none was left. */
+  release(): boolean;
+}
 
 /** A cache that a host builds from the blobs, and that holds their text. */
 export interface DerivedIndex {

@@ -5,6 +5,8 @@ import { createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { type Address, daemonFiles, readAddress } from "../client/address.ts";
+import { vaultLayout } from "../store/layout.ts";
+import { SpareRoom } from "../store/spare-room.ts";
 
 /** A socket's whole path must fit in about 100 bytes. */
 const MAX_TEMP_PATH = 60;
@@ -31,8 +33,10 @@ export async function listen(vault: string, onConnection: (socket: Socket) => vo
   const credentials = { operator: secret(), standard: secret(), operations: secret(), admin: secret() };
   const address = { vault, socket, pid: process.pid, credentials };
   const file = daemonFiles(vault).address;
-  writeFileSync(`${file}.new`, JSON.stringify(address), { mode: 0o600 });
-  renameSync(`${file}.new`, file);
+  await new SpareRoom(vaultLayout(vault)).spendOn(() => {
+    writeFileSync(`${file}.new`, JSON.stringify(address), { mode: 0o600 });
+    renameSync(`${file}.new`, file);
+  });
 
   const isNamed = (): boolean => readAddress(vault)?.socket === socket;
   return {

@@ -2,7 +2,7 @@
 
 import { failure } from "../../host-shared/errors/failure.ts";
 import type { Service, Services } from "../../host-shared/pipeline/service.ts";
-import type { DerivedIndex, History } from "../../host-shared/ports.ts";
+import type { DerivedIndex, History, OpenStore } from "../../host-shared/ports.ts";
 import { type Kept, serving } from "../../host-shared/services/standard.ts";
 import type { Vault } from "../../host-shared/vault/vault.ts";
 import type { Archive } from "./archive.ts";
@@ -36,12 +36,14 @@ export class EvidenceHost implements DerivedIndex {
     this.#folder = folder;
   }
 
-  services(history: History, kept: Kept): Services {
-    this.#history = history;
+  services(store: OpenStore, kept: Kept): Services {
+    this.#history = store;
     this.#kept = kept;
     const reading = async (): Promise<Service> => {
       const { EvidenceService } = await import("./service.ts");
-      return new EvidenceService(await this.load(), await kept.config(), await kept.keyring(), this.#folder);
+      const { GrantedFiles } = await import("../transport/granted-files.ts");
+      const files = new GrantedFiles(await kept.config(), this.#folder, store);
+      return new EvidenceService(await this.load(), await kept.keyring(), files);
     };
     return {
       ...serving(READING, reading),

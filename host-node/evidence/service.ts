@@ -3,12 +3,11 @@
 import type * as z from "zod/mini";
 import { Cursors } from "../../host-shared/catalog/cursors.ts";
 import { checkInput } from "../../host-shared/catalog/fields.ts";
-import type { Config } from "../../host-shared/config/config.ts";
 import type { EffectScope, Service, ServiceCall } from "../../host-shared/pipeline/service.ts";
 import { untilAborted } from "../../host-shared/pipeline/until-aborted.ts";
 import type { Json, JsonObject } from "../../host-shared/protocol/json.ts";
 import type { Keyring } from "../../host-shared/secrets/keyring.ts";
-import { GrantedFiles } from "../transport/granted-files.ts";
+import type { GrantedFiles } from "../transport/granted-files.ts";
 import type { Archive } from "./archive.ts";
 import type { Database } from "./cache/database.ts";
 import { horizonsOf } from "./cache/follower.ts";
@@ -57,10 +56,10 @@ export class EvidenceService implements Service {
   readonly #files: GrantedFiles;
   readonly #cursors = new Cursors(Date.now);
 
-  constructor(archive: Archive, config: Config, keyring: Keyring, folder: string | undefined) {
+  constructor(archive: Archive, keyring: Keyring, files: GrantedFiles) {
     this.#keyring = keyring;
     this.#archive = archive;
-    this.#files = new GrantedFiles(config, folder);
+    this.#files = files;
   }
 
   /** A query is recorded, and whoever checks that a secret is not in their mail will search for it. */

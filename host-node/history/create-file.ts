@@ -1,30 +1,32 @@
-import { randomUUID } from "node:crypto";
 import { existsSync, realpathSync, statSync } from "node:fs";
-import { open, rename, rm } from "node:fs/promises";
+import { rename } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { failure } from "../../host-shared/errors/failure.ts";
 import type { Bytes } from "../../host-shared/protocol/json.ts";
 import { isWithin } from "../is-within.ts";
+import { createPartialFile, type Lister } from "../partial-file.ts";
 import { OWNER_ONLY, syncPath } from "../store/files.ts";
 import { vaultLayout } from "../store/layout.ts";
 
 /** A file that appears whole when its stream closes. Until then, and if it is aborted, what was at the path stays. */
-export async function createFile(path: string): Promise<WritableStream<Bytes>> {
+export async function createFile(path: string, lister?: Lister): Promise<WritableStream<Bytes>> {
   const unwritable = (error: Error): never => {
     const problem = (error as NodeJS.ErrnoException).code === "ENOENT" ? "its folder does not exist" : error.message;
     throw failure("file_unwritable", { path, problem });
   };
   const target = await targetOf(path).catch(unwritable);
-  const partial = join(dirname(target), `.counterfoil-${randomUUID()}.partial`);
-  const file = await open(partial, "wx", OWNER_ONLY).catch(unwritable);
+  const {
+    path: partial,
+    file,
+    discard,
+  } = await createPartialFile(dirname(target), lister, OWNER_ONLY).catch(unwritable);
 
-  const discard = (): Promise<void> => file.close().finally(() => rm(partial, { force: true }));
   const giveUp = (error: Error): Promise<never> => discard().then(() => unwritable(error));
   const publish = async (): Promise<void> => {
     await file.datasync();
-    await file.close();
     await rename(partial, target);
     await syncPath(dirname(target));
+    await discard();
   };
   return new WritableStream({
     write: (chunk) => file.writeFile(chunk).catch(giveUp),

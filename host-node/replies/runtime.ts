@@ -19,12 +19,14 @@ import { checkMode, termsOf } from "./terms.ts";
 import { roundViews, statusView } from "./views.ts";
 
 const ARMING_SYNC_MS = 5000;
+const RETRY_MS = 1000;
 
 /** The Reply Runtime, as the daemon and the catalog see it. */
 export class ReplyRuntime {
   readonly #ports: ReplyPorts;
   readonly #desk: Desk;
   #scheduler?: Scheduler;
+  #retry?: NodeJS.Timeout;
 
   static async open(ports: ReplyPorts): Promise<ReplyRuntime> {
     const { vault, store } = ports;
@@ -49,7 +51,12 @@ export class ReplyRuntime {
   /** A log that was repaired, restored or copied may lack sends. So it must be armed afresh. */
   async start(): Promise<void> {
     const { vault, store } = this.#ports;
-    if (vault.mode !== "open") return;
+    if (vault.mode !== "open") {
+      // A vault whose disk was full resumes by itself.
+      if (vault.mode === "safe_mode")
+        this.#retry = setTimeout(() => this.start().catch(console.error), RETRY_MS).unref();
+      return;
+    }
     if (this.isArmed && (this.#desk.ledger.hasLostSteps || !(await store.private.get(ARMED_MARK)))) {
       await this.disarm({}, "the log was repaired or moved");
     }
@@ -58,6 +65,7 @@ export class ReplyRuntime {
   }
 
   async stop(): Promise<void> {
+    clearTimeout(this.#retry);
     await this.#scheduler?.stop();
   }
 

@@ -33,7 +33,12 @@ export class BlobFolder {
   }
 
   put(hash: Hash, bytes: Bytes): Promise<void> {
-    const written = this.#written.get(hash) ?? this.#write(hash, bytes);
+    const written =
+      this.#written.get(hash) ??
+      this.#write(hash, bytes).catch((error) => {
+        this.#written.delete(hash);
+        throw error;
+      });
     this.#written.delete(hash);
     this.#written.set(hash, written);
     if (this.#written.size > REMEMBERED) this.#written.delete(this.#written.keys().next().value as Hash);
@@ -41,13 +46,16 @@ export class BlobFolder {
   }
 
   async remove(hashes: Hash[]): Promise<number> {
+    const folders = new Set<string>();
     let removed = 0;
     for (const hash of hashes) {
       this.#written.delete(hash);
       if (!isHash(hash) || !existsSync(this.#fileOf(hash))) continue;
       await unlink(this.#fileOf(hash));
+      folders.add(dirname(this.#fileOf(hash)));
       removed++;
     }
+    for (const folder of folders) await syncPath(folder);
     return removed;
   }
 
@@ -70,7 +78,7 @@ export class BlobFolder {
     if (!made) {
       mkdirSync(path, { recursive: true, mode: 0o700 });
       made = syncPath(this.#path);
-      made.catch(() => {}); // each write reports it
+      made.catch(() => this.#subfolders.delete(path)); // each write reports it
       this.#subfolders.set(path, made);
     }
     return made;

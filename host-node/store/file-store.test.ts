@@ -187,7 +187,7 @@ describe("safe mode", () => {
     breakDisk();
     const outcomes = await Promise.allSettled([vault.add(), vault.add(), vault.add()]);
     expect(outcomes).toMatchObject(Array(3).fill({ reason: { code: "safe_mode" } }));
-    await expect(vault.add()).rejects.toThrow("the disk refused");
+    expect(outcomes[0]).toMatchObject({ reason: { message: expect.stringContaining("the disk refused") } });
     await vault.close();
     expect(fs.readFileSync(logOf(path)).equals(log)).toBe(true);
     expect(await (await open(path)).add()).toBe(6);

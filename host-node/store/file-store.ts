@@ -45,6 +45,7 @@ export async function openLog(layout: VaultLayout): Promise<LogFile> {
 
 function storeOn(layout: VaultLayout, log: LogFile, marks: Marks): OpenStore {
   const blobs = new BlobFolder(layout.blobs);
+  log.room.refill();
   return {
     get length() {
       return log.length;
@@ -53,20 +54,23 @@ function storeOn(layout: VaultLayout, log: LogFile, marks: Marks): OpenStore {
       return log.damage?.fault;
     },
     notices: log.notices,
-    private: privateFolder(layout.private),
-    restore: marks.restore,
+    private: privateFolder(layout.private, log.room),
+    room: log.room,
+    get restore() {
+      return marks.restore;
+    },
     entries: (from) => log.entries(from),
     async append(entries) {
       try {
         await log.append(entries);
       } catch (error) {
         marks.refresh();
-        throw error;
+        log.room.report(error);
       }
       marks.advance(entries);
     },
     blob: (hash) => blobs.get(hash),
-    putBlob: (hash, bytes) => blobs.put(hash, bytes),
+    putBlob: (hash, bytes) => blobs.put(hash, bytes).catch(log.room.report),
     removeBlobs: (hashes) => blobs.remove(hashes),
 
     async loadSnapshot() {

@@ -1,6 +1,17 @@
 // The few ways in which the store touches files. Only waiting for the disk leaves this thread.
 
-import { closeSync, fdatasync, fstatSync, fsync, mkdirSync, openSync, read, renameSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  fdatasync,
+  fstatSync,
+  fsync,
+  mkdirSync,
+  openSync,
+  read,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { readFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import type { ByteSource } from "../../host-shared/protocol/frames.ts";
@@ -33,6 +44,10 @@ export async function writeSynced(path: string, data: Uint8Array | string): Prom
   try {
     writeFileSync(fd, data);
     await syncData(fd);
+  } catch (error) {
+    // Half a file is of no use, and the disk may need its room.
+    rmSync(path, { force: true });
+    throw error;
   } finally {
     closeSync(fd);
   }

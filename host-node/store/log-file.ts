@@ -1,14 +1,28 @@
-import { closeSync, constants, fstatSync, ftruncateSync, openSync, rmSync, writeFileSync, writeSync } from "node:fs";
-import { join } from "node:path";
+import {
+  closeSync,
+  constants,
+  existsSync,
+  fstatSync,
+  ftruncateSync,
+  openSync,
+  rmSync,
+  writeFileSync,
+  writeSync,
+} from "node:fs";
+import { basename, join } from "node:path";
 import { CounterfoilError } from "../../host-shared/errors/error.ts";
 import { failure } from "../../host-shared/errors/failure.ts";
 import { type ByteSource, encodeFrames, FRAME_HEADER } from "../../host-shared/protocol/frames.ts";
 import type { Bytes } from "../../host-shared/protocol/json.ts";
-import { fileSource, makeFolder, OWNER_ONLY, readIfPresent, syncData, syncPath } from "./files.ts";
+import { type Owed, owedSteps, storeOwedSteps } from "../../host-shared/vault/finish-repair.ts";
+import { fileSource, makeFolder, OWNER_ONLY, readIfPresent, replaceFile, syncData, syncPath } from "./files.ts";
 import type { VaultLayout } from "./layout.ts";
 import { tryLock } from "./lock.ts";
 import { LogIndex, type Position } from "./log-index.ts";
+import { privateFolder } from "./private-folder.ts";
 import { isDamage, readLog } from "./read-log.ts";
+import { owedBy } from "./set-aside.ts";
+import { SpareRoom } from "./spare-room.ts";
 
 const COPY_BYTES = 1 << 20;
 
@@ -17,6 +31,7 @@ export class LogFile {
   readonly notices: string[] = [];
   /** Once set, nothing more is appended. */
   damage?: CounterfoilError;
+  readonly room: SpareRoom;
   readonly #layout: VaultLayout;
   readonly #fd: number;
   readonly #index: LogIndex;
@@ -25,6 +40,7 @@ export class LogFile {
   #closed = false;
 
   private constructor(layout: VaultLayout, fd: number, index: LogIndex) {
+    this.room = new SpareRoom(layout);
     this.#layout = layout;
     this.#fd = fd;
     this.#index = index;
@@ -36,6 +52,7 @@ export class LogFile {
       if (!tryLock(fd)) throw failure("vault_busy", { vault: layout.root, retryable: true });
       const log = new LogFile(layout, fd, await LogIndex.load(layout.cache));
       await log.#findEnd();
+      await log.#noticeUnfinishedCut();
       // A writer that was killed may have left whole entries that had not reached the disk.
       await Promise.all([syncData(fd), syncPath(layout.root)]);
       return log;
@@ -80,21 +97,32 @@ export class LogFile {
     this.#advance(entries);
   }
 
-  /** Moves everything from an offset on into a file of its own, and returns that file's path. No byte is lost. */
-  async setAside({ sequence, offset }: Position): Promise<string> {
-    await makeFolder(this.#layout.setAside);
-    const path = join(this.#layout.setAside, `step-${sequence}-${Date.now()}.log`);
-    const log = fileSource(this.#fd);
-    const copy = openSync(path, "wx", OWNER_ONLY);
-    try {
-      for (let at = offset; at < log.size; at += COPY_BYTES) writeFileSync(copy, await log.read(at, COPY_BYTES));
-      await Promise.all([syncData(copy), syncPath(this.#layout.setAside)]);
-    } finally {
-      closeSync(copy);
+  /**
+   * Moves everything from a position on into a file of its own, and returns that file's path. No byte is lost. What those
+   * steps still call for is stored before the cut, with what `also` adds for that file's name.
+   */
+  async setAside(from: Position, also?: (name: string) => Owed[]): Promise<string> {
+    const store = privateFolder(this.#layout.private);
+    const path = await this.room.spendOn(() => this.#copyTail(from));
+    if (also) {
+      const owed = [
+        ...also(basename(path)),
+        ...(await owedSteps(store)),
+        ...(await owedBy(fileSource(this.#fd), from)),
+      ];
+      await this.room.spendOn(() => replaceFile(this.#cutFile, String(from.offset)));
+      await this.room.spendOn(() => storeOwedSteps(store, owed));
     }
-    ftruncateSync(this.#fd, offset);
+    ftruncateSync(this.#fd, from.offset);
     await syncData(this.#fd);
+    await this.forgetCut();
     return path;
+  }
+
+  async forgetCut(): Promise<void> {
+    if (!existsSync(this.#cutFile)) return;
+    rmSync(this.#cutFile);
+    await syncPath(this.#layout.setAside);
   }
 
   saveIndex(): void {
@@ -113,6 +141,38 @@ export class LogFile {
     }
     this.#closed = true;
     closeSync(this.#fd);
+  }
+
+  async #copyTail({ sequence, offset }: Position): Promise<string> {
+    await makeFolder(this.#layout.setAside);
+    const pathAt = (time: number): string => join(this.#layout.setAside, `step-${sequence}-${time}.log`);
+    let time = Date.now();
+    while (existsSync(pathAt(time))) time++;
+    const log = fileSource(this.#fd);
+    const copy = openSync(pathAt(time), "wx", OWNER_ONLY);
+    try {
+      for (let at = offset; at < log.size; at += COPY_BYTES) writeFileSync(copy, await log.read(at, COPY_BYTES));
+      await Promise.all([syncData(copy), syncPath(this.#layout.setAside)]);
+      return pathAt(time);
+    } catch (error) {
+      rmSync(pathAt(time));
+      throw error;
+    } finally {
+      closeSync(copy);
+    }
+  }
+
+  /** Opening does not see all the damage that a repair does, and must not go on from a log that one was about to cut. */
+  async #noticeUnfinishedCut(): Promise<void> {
+    const offset = await readIfPresent(this.#cutFile);
+    if (!offset) return;
+    if (fstatSync(this.#fd).size <= Number(offset)) await this.forgetCut();
+    else this.damage ??= new CounterfoilError("log_damaged", "A repair was interrupted before it changed the log.");
+  }
+
+  /** Holds the offset at which the log is about to be cut. */
+  get #cutFile(): string {
+    return join(this.#layout.setAside, "cutting");
   }
 
   /** Once it is closed, the descriptor's number may be another file's. */
@@ -149,7 +209,8 @@ export class LogFile {
       if (!isDamage(error)) throw error;
       if (!error.data.torn) this.damage = error;
       else {
-        const path = await this.setAside(this.#end);
+        // A frame that is all there may have been acknowledged, and damaged since.
+        const path = await this.setAside(this.#end, error.data.incomplete ? undefined : () => []);
         this.notices.push(
           `The log ended in a torn write. Its last ${log.size - this.#end.offset} bytes were moved to ${path}.`,
         );

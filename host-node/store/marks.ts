@@ -132,6 +132,7 @@ export class Marks {
     mark.restore = undefined;
     mark.id ??= notes[0]?.id ?? randomUUID();
     await this.#writeDurably();
+    this.restore = undefined;
     this.#outside?.begin(mark);
   }
 

@@ -1,5 +1,5 @@
 import { rmSync, statSync } from "node:fs";
-import { basename } from "node:path";
+import { join } from "node:path";
 import { Kernel } from "../../host-shared/core/kernel.ts";
 import { builtIns } from "../../host-shared/dapps/index.ts";
 import { CounterfoilError } from "../../host-shared/errors/error.ts";
@@ -7,17 +7,19 @@ import type { Entry } from "../../host-shared/protocol/entry.ts";
 import { FRAME_HEADER } from "../../host-shared/protocol/frames.ts";
 import { type Bytes, decodeJson, utf8 } from "../../host-shared/protocol/json.ts";
 import { hasGoodSignature } from "../../host-shared/protocol/signature.ts";
+import type { Owed } from "../../host-shared/vault/finish-repair.ts";
 import { openVault, type VaultOptions } from "../open-vault.ts";
 import { nodePlatform } from "../platform.ts";
+import { ARMED_MARK } from "../replies/switch.ts";
 import { BlobFolder } from "./blob-folder.ts";
 import { openLog } from "./file-store.ts";
 import { vaultLayout } from "./layout.ts";
 import type { LogFile } from "./log-file.ts";
 import type { Position } from "./log-index.ts";
-import { keepRestrictions } from "./set-aside.ts";
+import { privateFolder } from "./private-folder.ts";
 
-const UNSIGNED =
-  "The vault takes no steps here, so the revokes, used approvals and idempotency keys that were set aside no longer hold.";
+const UNFINISHED =
+  "The vault takes no steps here. Its next opening with the key and room on the disk finishes the repair, before any other step.";
 
 export type Repair = {
   /** The number of sound steps that the vault goes on from. */
@@ -41,27 +43,35 @@ export async function repairVault(path: string, options: Omit<VaultOptions, "pat
     repair.kept = end.sequence;
     await restoreBuiltIns(new BlobFolder(layout.blobs));
     if (problem) {
-      const file = await log.setAside(end);
-      repair.setAside = { problem, path: file, bytes: statSync(file).size };
-    }
+      // The sends and the disarming that are set aside must not be undone, so replies have to be armed afresh.
+      await privateFolder(layout.private).set(ARMED_MARK, undefined);
+      // Not trusted once the log is cut, whenever this process ends.
+      for (const cache of [layout.snapshot, join(layout.cache, "offsets")]) rmSync(cache, { force: true });
+      const bytes = statSync(layout.log).size - end.offset;
+      const file = await log.setAside(end, (name) =>
+        repairSteps({ kind: "repair", kept: end.sequence, setAside: name, bytes }),
+      );
+      repair.setAside = { problem, path: file, bytes };
+    } else await log.forgetCut();
   } finally {
-    // With the folder gone, closing cannot leave a stale index in it.
-    rmSync(layout.cache, { recursive: true, force: true });
-    log.close();
+    try {
+      // With the folder gone, closing cannot leave a stale index in it.
+      rmSync(layout.cache, { recursive: true, force: true });
+    } finally {
+      log.close();
+    }
   }
 
   const vault = await openVault({ ...options, path });
-  try {
-    repair.notices.push(...vault.notices);
-    if (repair.setAside && vault.mode === "open") {
-      const { path: file, bytes } = repair.setAside;
-      await vault.run("system.note", { kind: "repair", kept: repair.kept, setAside: basename(file), bytes });
-      repair.notices.push(...(await keepRestrictions(vault, file)));
-    } else if (repair.setAside) repair.notices.push(UNSIGNED);
-  } finally {
-    await vault.close();
-  }
+  repair.notices.push(...vault.notices);
+  if (repair.setAside && vault.mode !== "open") repair.notices.push(UNFINISHED);
+  await vault.close();
   return repair;
+}
+
+function repairSteps(note: { kind: "repair"; kept: number; setAside: string; bytes: number }): Owed[] {
+  const notice = "The vault has forgotten the steps that were set aside.";
+  return [{ action: "system.note", payload: note, idempotencyKey: note.setAside, notice }, { rejectAll: true }];
 }
 
 /** Their code ships with the package, so a lost or damaged copy can be mended. */

@@ -1,90 +1,140 @@
-// A repair must not hand back authority that the steps which it set aside had taken away, or had used.
+// Setting steps aside must not hand back authority that they had taken away, or had used.
 
-import { closeSync, openSync } from "node:fs";
 import { SYSTEM_SPACE } from "../../host-shared/core/kernel.ts";
-import { CounterfoilError } from "../../host-shared/errors/error.ts";
 import { parseEntry } from "../../host-shared/history/entries.ts";
 import type { RecordedChange } from "../../host-shared/pipeline/approvals.ts";
 import type { Entry } from "../../host-shared/protocol/entry.ts";
 import { type ByteSource, findEntryAfter, readFrames } from "../../host-shared/protocol/frames.ts";
 import type { Bytes, JsonObject } from "../../host-shared/protocol/json.ts";
-import type { Vault } from "../../host-shared/vault/vault.ts";
-import { fileSource } from "./files.ts";
+import type { Owed } from "../../host-shared/vault/finish-repair.ts";
+import type { Allowance } from "../../host-shared/vault/vault.ts";
+import type { Position } from "./log-index.ts";
 import { isDamage } from "./read-log.ts";
 
 /** These only narrow what is allowed, so they are safe to repeat on the word of a damaged log. */
-const RESTRICTIONS = new Set(["system.revoke", "system.disallow", "system.uninstall"]);
-const FORGOTTEN = "The vault has forgotten the steps that were set aside.";
+const RESTRICTIONS = ["system.revoke", "system.disallow", "system.uninstall"];
+const LONGEST_SALVAGE = 64 << 20;
 
-/** Repeats the restrictions among the steps in a set-aside file. Returns what the operator should hear. */
-export async function keepRestrictions(vault: Vault, file: string): Promise<string[]> {
-  const notices = [FORGOTTEN, ...(await takeBackApprovals(vault))];
-  const reserved = new Set<string>();
-  const fd = openSync(file, "r");
-  try {
-    for await (const bytes of wholeFrames(fileSource(fd))) {
-      const notice = await repeat(vault, bytes, reserved).catch(passOverRefusal);
-      if (notice) notices.push(notice);
-    }
-  } finally {
-    closeSync(fd);
+/** What the steps from a position on still call for once they are gone. */
+export async function owedBy(log: ByteSource, { offset, sequence: kept }: Position): Promise<Owed[]> {
+  const salvaged: Owed[] = [];
+  const owed: Owed[] = [];
+  for await (const { bytes, isWhole } of stretchesOf(log, offset)) {
+    const entry = isWhole ? attempt(() => parseEntry(bytes)) : undefined;
+    if (entry) owed.push(...reservationOf(entry), ...restrictionsOf(entry, kept));
+    else salvaged.push(...salvage(Buffer.from(bytes).toString(), kept));
   }
-  return notices;
+  // A damaged step's digest may be wrong, so a whole step's word on the same key comes later and prevails.
+  return [...salvaged, ...firstForEachKey(owed)];
 }
 
-async function repeat(vault: Vault, bytes: Bytes, reserved: Set<string>): Promise<string | undefined> {
-  const entry = parseEntry(bytes);
-  const { receipt, input, outcome } = entry;
-  const sent = changeSentBy(entry);
-  const name = JSON.stringify([input.actor, Object(sent?.run).idempotencyKey]);
-  if (sent && !reserved.has(name)) {
-    reserved.add(name);
-    // The step ends as `outcome_unknown`, as each repeat of that run now will.
-    await vault.run("system.reserve", { ...sent, actor: input.actor }).catch(passOverRefusal);
+function restrictionsOf({ receipt: { intent, sequence }, input, outcome }: Entry, kept: number): Owed[] {
+  if ("error" in outcome) return [];
+  const payload: JsonObject = Object(input.payload);
+  if (intent === "system.dispatched") {
+    return [{ notice: `Step ${sequence} had sent this, so do not retry it: ${payload.summary}` }];
   }
-  if ("error" in outcome) return undefined;
-  if (receipt.intent === "system.dispatched") {
-    return `Step ${receipt.sequence} had sent this, so do not retry it: ${(input.payload as JsonObject)?.summary}`;
-  }
-  if (!RESTRICTIONS.has(receipt.intent)) return undefined;
-  await vault.run(receipt.intent, input.payload);
-  return `Took step ${receipt.sequence} again: ${receipt.intent} ${JSON.stringify(input.payload)}`;
+  if (!RESTRICTIONS.includes(intent)) return consequencesOf(intent, payload, Object(outcome.result), kept);
+  return [{ action: intent, payload, notice: `Took step ${sequence} again: ${intent} ${JSON.stringify(payload)}` }];
+}
+
+/** For the steps that cannot simply be taken again. */
+function consequencesOf(action: string, payload: JsonObject, result: JsonObject, kept: number): Owed[] {
+  const { dappId, agent, granted } = result;
+  if (action === "system.allow") return [{ allowance: result as Allowance }];
+  if (action === "system.reserve") return [{ action, payload }];
+  // Its blobs are gone, and only a prune step excuses that.
+  if (action === "system.prune")
+    return [{ action, payload: { ...payload, before: Math.min(Number(payload.before), kept) } }];
+  if (!["system.install", "system.revoke"].includes(action) || !Array.isArray(granted)) return [];
+  const grantee: JsonObject = agent ? { agent } : { dappId: dappId ?? null };
+  return [{ grantee, granted: granted as string[], origins: payload.origins }];
 }
 
 /** What a run with an idempotency key sent. Its write-ahead and its own entry both say, since either may be the damaged one. */
-function changeSentBy({ receipt, input, outcome }: Entry): JsonObject | undefined {
+function reservationOf({ receipt, input, outcome }: Entry): Owed[] {
+  const { actor, idempotencyKey, effects } = input;
   if (receipt.intent === "system.dispatched") {
     const { run, summary = "A change" }: Partial<RecordedChange> = Object(input.payload);
-    return "result" in outcome && run?.idempotencyKey ? { run, summary, operation: receipt.sequence } : undefined;
+    return "result" in outcome && run?.idempotencyKey ? [reserving(actor, run, summary, receipt.sequence)] : [];
   }
-  const { idempotencyKey, effects } = input;
   const [operation] = effects.flatMap(({ operations }) => operations);
-  if (idempotencyKey === undefined || operation === undefined) return undefined;
+  if (idempotencyKey === undefined || operation === undefined) return [];
   const record = outcome.writes.find(({ space, key }) => space === SYSTEM_SPACE && key.startsWith("idempotency/"));
   const run = { digest: Object(record?.value).digest, idempotencyKey };
-  return { run, summary: `A change by ${receipt.intent}`, operation };
+  return [reserving(actor, run, `A change by ${receipt.intent}`, operation)];
 }
 
-/** An entry may be malformed, or revoke what only another set-aside step had granted. */
-function passOverRefusal(error: unknown): undefined {
-  if (!(error instanceof CounterfoilError) || error.code === "safe_mode") throw error;
+function reserving(actor: JsonObject, run: JsonObject, summary: string, operation: number): Owed {
+  return { action: "system.reserve", payload: { actor, run, summary, operation } };
 }
 
-async function takeBackApprovals(vault: Vault): Promise<string[]> {
-  const approved = vault.approvals().filter(({ status }) => status === "approved");
-  for (const { id } of approved) await vault.reject(id, { reason: "A step that repair set aside may have used it." });
-  return approved.map(({ id, change }) => `Took back approval ${id}, which may have been used: ${change.summary}`);
+function firstForEachKey(owed: Owed[]): Owed[] {
+  const seen = new Set<string>();
+  return owed.filter((step) => {
+    if (!("action" in step) || step.action !== "system.reserve") return true;
+    const name = JSON.stringify([step.payload.actor, Object(step.payload.run).idempotencyKey]);
+    return !seen.has(name) && seen.add(name);
+  });
 }
 
-/** Reads on past each bad frame. */
-async function* wholeFrames(source: ByteSource): AsyncGenerator<Bytes> {
-  for (let offset: number | undefined = 0; offset !== undefined; ) {
+/**
+ * Reads what is left of damaged entries. An entry names its action twice, and its result or writes repeat its payload, so
+ * damage in one place hides none of them.
+ */
+function salvage(text: string, kept: number): Owed[] {
+  return text.split('{"input":{"action"').flatMap((entry) => {
+    const named = [/^:"([^"]+)"/.exec(entry)?.[1], [...entry.matchAll(/"intent":"([^"]+)"/g)].at(-1)?.[1]];
+    if (entry.includes('"outcome":{"error":{')) return [];
+    return [...new Set(named)].flatMap((name) => (name?.startsWith("system.") ? salvageAs(name, entry, kept) : []));
+  });
+}
+
+function salvageAs(action: string, entry: string, kept: number): Owed[] {
+  const [payloads, results] = [membersNamed("payload", entry), membersNamed("result", entry)];
+  if (action === "system.dispatched" || action === "system.reserve") {
+    const runs = membersNamed("run", entry).filter(({ idempotencyKey }) => idempotencyKey);
+    const summary = "A change in a damaged step";
+    return membersNamed("actor", entry).flatMap((actor) => runs.map((run) => reserving(actor, run, summary, kept)));
+  }
+  if (action === "system.prune") return [{ action, payload: { before: kept, mail: entry.includes('"mail"') } }];
+  if (action === "system.reject" || action === "system.withdraw") return [{ rejectAll: true }];
+  const consequences = [...results, ...payloads].flatMap((told) => consequencesOf(action, {}, told, kept));
+  if (!RESTRICTIONS.includes(action)) return consequences;
+
+  const notice = `Took a damaged step again: ${action}`;
+  const targets = results.flatMap(({ origin, dappId }): JsonObject[] => {
+    if (action === "system.revoke") return [];
+    return origin ? [{ origin }] : [{ dappId: dappId ?? null }];
+  });
+  return [...[...payloads, ...targets].map((payload) => ({ action, payload, notice })), ...consequences];
+}
+
+/** Every member of that name whose value is an object with none inside it, and still parses. */
+function membersNamed(name: string, text: string): JsonObject[] {
+  const member = new RegExp(`"${name}":(\\{(?:[^{}"]|"(?:[^"\\\\]|\\\\.){0,4096}"){0,4096}\\})`, "g");
+  return [...text.matchAll(member)].flatMap(([, value]) => attempt(() => JSON.parse(value as string)) ?? []);
+}
+
+function attempt<Value>(parse: () => Value): Value | undefined {
+  try {
+    return parse();
+  } catch {
+    return undefined;
+  }
+}
+
+/** Each whole frame's body, and the bytes between them that are no frame. */
+async function* stretchesOf(log: ByteSource, start: number): AsyncGenerator<{ bytes: Bytes; isWhole: boolean }> {
+  for (let offset: number | undefined = start; offset !== undefined; ) {
     try {
-      for await (const batch of readFrames(source, offset)) yield* batch;
+      for await (const batch of readFrames(log, offset)) for (const bytes of batch) yield { bytes, isWhole: true };
       return;
     } catch (error) {
       if (!isDamage(error)) throw error;
-      offset = await findEntryAfter(source, Number(error.data.offset));
+      const from = Number(error.data.offset);
+      offset = await findEntryAfter(log, from);
+      yield { bytes: await log.read(from, Math.min((offset ?? log.size) - from, LONGEST_SALVAGE)), isWhole: false };
     }
   }
 }

@@ -1,6 +1,5 @@
-import { randomUUID } from "node:crypto";
 import { constants } from "node:fs";
-import { link, lstat, open, readdir, realpath, rm, writeFile } from "node:fs/promises";
+import { link, lstat, open, realpath, writeFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import type { Config } from "../../host-shared/config/config.ts";
 import { CounterfoilError } from "../../host-shared/errors/error.ts";
@@ -9,12 +8,9 @@ import type { Bytes } from "../../host-shared/protocol/json.ts";
 import type { FormFile } from "../../host-shared/web/http.ts";
 import type { Files } from "../../host-shared/web/wire/transport.ts";
 import { isWithin } from "../is-within.ts";
-import { tryLock } from "../store/lock.ts";
+import { clearAbandoned, createPartialFile, type Lister } from "../partial-file.ts";
 
 const MAX_UPLOAD_BYTES = 50_000_000;
-
-/** A download under way. Its writer holds a lock on it, which ends with that process. */
-const PARTIAL = /^\.counterfoil-[\da-f-]{36}$/;
 
 type Grant = "files.uploads" | "files.downloads";
 
@@ -22,8 +18,10 @@ type Grant = "files.uploads" | "files.downloads";
 export class GrantedFiles implements Files {
   readonly #config: Config;
   readonly #vaultFolder?: string;
+  readonly #lister?: Lister;
 
-  constructor(config: Config, vaultFolder?: string) {
+  constructor(config: Config, vaultFolder?: string, lister?: Lister) {
+    this.#lister = lister;
     this.#config = config;
     this.#vaultFolder = vaultFolder && resolve(vaultFolder);
   }
@@ -45,11 +43,10 @@ export class GrantedFiles implements Files {
     const real = await this.#confine(path, folder && resolve(folder, path), "files.downloads");
     if (await exists(real)) throw failure("file_error", { path, problem: "EEXIST" });
     if (!(await exists(dirname(real)))) throw failure("file_error", { path, problem: "ENOENT" });
-    await clearAbandoned(dirname(real));
-    return { path: real, write: (chunks) => writeNewFile(real, chunks).catch(failedAt(path)) };
+    return { path: real, write: (chunks) => writeNewFile(real, chunks, this.#lister).catch(failedAt(path)) };
   }
 
-  /** Clears what killed downloads left in the granted folders. One in a subfolder waits for the next download there. */
+  /** Clears what any vault's killed downloads left in the granted folders. */
   async tidy(): Promise<void> {
     await Promise.all(this.#config.get("files.downloads").map(clearAbandoned));
   }
@@ -96,33 +93,15 @@ async function readRegularFile(real: string, path: string): Promise<Bytes> {
 }
 
 /** The name appears only once the file is whole, and linking, unlike renaming, cannot replace another. */
-async function writeNewFile(path: string, chunks: AsyncIterable<Bytes>): Promise<number> {
-  const partial = join(dirname(path), `.counterfoil-${randomUUID()}`);
-  const file = await open(partial, "wx");
+async function writeNewFile(path: string, chunks: AsyncIterable<Bytes>, lister?: Lister): Promise<number> {
+  const { path: partial, file, discard } = await createPartialFile(dirname(path), lister);
   try {
-    tryLock(file.fd);
     await writeFile(file, chunks);
     await file.sync();
     await link(partial, path);
     return (await file.stat()).size;
   } finally {
-    await file.close();
-    await rm(partial, { force: true });
-  }
-}
-
-/** Other vaults may be writing to the same folder. What cannot be listed or removed is no reason to fail. */
-async function clearAbandoned(folder: string): Promise<void> {
-  const names = await readdir(folder).catch(() => []);
-  await Promise.allSettled(names.filter((name) => PARTIAL.test(name)).map((name) => removeIfFree(join(folder, name))));
-}
-
-async function removeIfFree(partial: string): Promise<void> {
-  const file = await open(partial, constants.O_WRONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
-  try {
-    if (tryLock(file.fd)) await rm(partial);
-  } finally {
-    await file.close();
+    await discard();
   }
 }
 

@@ -13,7 +13,7 @@ export function nodeNetwork(
   kept: Pick<NetworkPorts, "config" | "keyring" | "jars">,
   { folder, network }: ServiceOptions,
 ): Network {
-  const files = new GrantedFiles(kept.config, folder);
+  const files = new GrantedFiles(kept.config, folder, store);
   void files.tidy();
   return createNetwork({
     ...kept,

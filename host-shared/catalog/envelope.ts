@@ -1,5 +1,6 @@
 // What every call answers with. Clients import only the types.
 
+import { diskFull, isDiskFull } from "../errors/disk-full.ts";
 import type { Receipt } from "../protocol/entry.ts";
 import type { JsonObject } from "../protocol/json.ts";
 
@@ -36,7 +37,9 @@ export type Reply<Data = unknown> = Envelope<Data> & { display?: Display; text?:
 
 /** The envelope for anything thrown. An error without a code of ours is a bug. */
 export function failed(thrown: unknown): Envelope<never> & { ok: false } {
-  const { name, code, message, retryable, data, receipt, diagnostics } = Object(thrown);
+  const { name, code, message, retryable, data, receipt, diagnostics } = Object(
+    isDiskFull(thrown) ? diskFull(thrown) : thrown,
+  );
   if (name !== "CounterfoilError") {
     const said = `${message ?? thrown}. This is a bug in Counterfoil; please report it.`;
     return { ok: false, error: { code: "internal_error", message: said, retryable: false } };

@@ -4,7 +4,7 @@ import { failure } from "../errors/failure.ts";
 import type { OpenOperation } from "../pipeline/approvals.ts";
 import type { Pipeline, Ports, Request } from "../pipeline/pipeline.ts";
 import type { Step } from "../pipeline/step.ts";
-import type { History } from "../ports.ts";
+import type { History, PrivateStore } from "../ports.ts";
 import type { Entry, Receipt } from "../protocol/entry.ts";
 import { fromUtf8, type Hash, isCount, type JsonObject, utf8 } from "../protocol/json.ts";
 import { blobsNamedBy, codeNamedBy, parseEntry, readLog, timeOf } from "./entries.ts";
@@ -12,6 +12,9 @@ import { skim } from "./skim.ts";
 
 /** Members are sorted, so every prune step's entry begins with this. */
 const PRUNE_START = utf8('{"input":{"action":"system.prune"');
+
+/** In the private store from before a prune's step until its blobs are gone. */
+const PRUNING = "pruning";
 
 /** The sequence before which this step lets blobs be gone: 0 unless it is a prune that was carried out. */
 export function prunedBefore(entry: Entry | undefined): number {
@@ -52,30 +55,60 @@ export type Pruned = { before: number; removed: number; receipt: Receipt };
  */
 export async function prune(
   pipeline: Pipeline,
-  { store: history, index }: Ports,
+  ports: Ports,
   cutoff: number | Date,
   request: Request,
   underWay: Promise<unknown>[],
 ): Promise<Pruned> {
+  const { store, index } = ports;
   let step!: Step;
   const removed = await pipeline.blobs.sweep(async () => {
-    const before = cutoff instanceof Date ? await firstStepAt(history, cutoff, pipeline.clock()) : cutoff;
+    const before = cutoff instanceof Date ? await firstStepAt(store, cutoff, pipeline.clock()) : cutoff;
+    await markPruning(store.private);
     step = await pipeline.run({ ...request, payload: { ...Object(request.payload), before } });
     index?.drop();
     await Promise.allSettled(underWay);
-    const kept = await blobsOfOpenChanges(pipeline, history);
-    await pipeline.journal.flushed();
-
-    const unwanted = new Set<Hash>();
-    for await (const entry of readLog(history)) {
-      const goes = entry.receipt.sequence < before && (prunesMail(step.entry) || !addsMail(entry));
-      for (const hash of blobsNamedBy(entry)) unwanted[goes ? "add" : "delete"](hash);
-      const code = codeNamedBy(entry);
-      if (code) kept.add(code);
-    }
-    return [...unwanted].filter((hash) => !kept.has(hash));
+    return unwantedBlobs(pipeline, store, before, prunesMail(step.entry) ? before : 0);
   });
+  if (!pipeline.blobs.isSweeping) await store.private.set(PRUNING, undefined);
   return { before: prunedBefore(step.entry), removed, receipt: step.receipt };
+}
+
+export const markPruning = (store: PrivateStore): Promise<void> => store.set(PRUNING, "yes");
+
+/**
+ * Removes what an interrupted prune left. Nothing else may be under way. Returns what the operator should hear.
+ * @internal
+ */
+export async function finishPrune(pipeline: Pipeline, { store, index }: Ports): Promise<string[]> {
+  if (!(await store.private.get(PRUNING))) return [];
+  const before = prunedBefore(await findPrune(store, 0));
+  const mailBefore = prunedBefore(await findPrune(store, 0, true));
+  index?.drop();
+  const removed = await pipeline.blobs.sweep(() => unwantedBlobs(pipeline, store, before, mailBefore));
+  await store.private.set(PRUNING, undefined);
+  return removed > 0 ? [`Finished a prune of the steps before ${before}, which had been interrupted.`] : [];
+}
+
+async function unwantedBlobs(
+  pipeline: Pipeline,
+  history: History,
+  before: number,
+  mailBefore: number,
+): Promise<Hash[]> {
+  const kept = await blobsOfOpenChanges(pipeline, history);
+  await pipeline.journal.flushed();
+
+  const unwanted = new Set<Hash>();
+  for await (const entry of readLog(history)) {
+    const goes = entry.receipt.sequence < (addsMail(entry) ? mailBefore : before);
+    for (const hash of blobsNamedBy(entry)) unwanted[goes ? "add" : "delete"](hash);
+    const code = codeNamedBy(entry);
+    if (code) kept.add(code);
+  }
+  // The vault may have resumed with another pipeline, whose runs this sweep does not spare.
+  if (pipeline.journal.failure) throw pipeline.journal.failure;
+  return [...unwanted].filter((hash) => !kept.has(hash));
 }
 
 /** A step that is dated after `now` had a wrong clock. It goes only if a later step does. */

@@ -42,6 +42,15 @@ export class Blobs {
     this.#fail = fail;
   }
 
+  /** Resolves once no blob is being removed. */
+  get removed(): Promise<unknown> {
+    return this.#removed;
+  }
+
+  get isSweeping(): boolean {
+    return this.#spared.size > 0;
+  }
+
   /** Starts storing a blob. `stored` resolves once it is durable, or rejects with `safe_mode`. */
   async put(bytes: Bytes): Promise<{ hash: Hash; stored: Promise<void> }> {
     const hash = await this.#platform.sha256(bytes);

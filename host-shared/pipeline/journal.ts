@@ -18,7 +18,7 @@ export class Journal {
   readonly #clock: Clock;
   readonly #writer: LogWriter;
   readonly #snapshots: Snapshots;
-  readonly #subscribers = new Set<(entry: Entry) => void>();
+  #subscribers = new Set<(entry: Entry) => void>();
 
   constructor(recovered: Recovered, store: OpenStore, signer: Signer, clock: Clock) {
     this.head = recovered.head?.receipt;
@@ -32,6 +32,11 @@ export class Journal {
   /** The `safe_mode` error, once the vault is in it. */
   get failure(): CounterfoilError | undefined {
     return this.#writer.failure;
+  }
+
+  /** Resolves on entering safe mode. */
+  get failed(): Promise<void> {
+    return this.#writer.failed;
   }
 
   fail(cause: unknown): CounterfoilError {
@@ -55,6 +60,10 @@ export class Journal {
   subscribe(listener: (entry: Entry) => void): () => void {
     this.#subscribers.add(listener);
     return () => this.#subscribers.delete(listener);
+  }
+
+  takeSubscribersOf(earlier: Journal): void {
+    this.#subscribers = earlier.#subscribers;
   }
 
   async close(): Promise<void> {

@@ -1,3 +1,4 @@
+import { isDiskFull } from "../errors/disk-full.ts";
 import { CounterfoilError } from "../errors/error.ts";
 import type { OpenStore, Signer } from "../ports.ts";
 import type { Entry } from "../protocol/entry.ts";
@@ -12,6 +13,10 @@ const SIGNED_TOGETHER = 16;
 
 function safeMode(cause: unknown): CounterfoilError {
   const reason = (cause instanceof Error ? cause.message : String(cause)).replace(/\.$/, "");
+  if (cause instanceof CounterfoilError && isDiskFull(cause)) {
+    const message = `The vault is in safe mode, and resumes by itself once there is room. ${cause.message}`;
+    return new CounterfoilError("safe_mode", message, { cause });
+  }
   const isLogSound = cause instanceof CounterfoilError && (cause.retryable || cause.code === "signer_failed");
   const wayOut = isLogSound ? "close it and open it again." : "counterfoil repair";
   const remedy = `It can be read, verified and exported. Once the cause is mended: ${wayOut}`;
@@ -22,6 +27,8 @@ function safeMode(cause: unknown): CounterfoilError {
 export class LogWriter {
   /** Set once anything fails to become durable. The state is then ahead of the log, so nothing more may be added. */
   failure?: CounterfoilError;
+  #announceFailure!: () => void;
+  readonly failed: Promise<void> = new Promise((resolve) => (this.#announceFailure = resolve));
   readonly #store: OpenStore;
   readonly #signer: Signer;
   readonly #onDurable: (entry: Entry) => void;
@@ -53,6 +60,7 @@ export class LogWriter {
 
   fail(cause: unknown): CounterfoilError {
     this.failure ??= safeMode(cause);
+    this.#announceFailure();
     return this.failure;
   }
 

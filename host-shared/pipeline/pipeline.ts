@@ -27,6 +27,7 @@ import type { Connection, Service, Services } from "./service.ts";
 import { notOffered, ServiceHost } from "./service-host.ts";
 import { answerOf, type Remarks, Reporter, type Step } from "./step.ts";
 import { NO_TRACER, type Tracer } from "./tracer.ts";
+import { type Sent, unrecorded } from "./unrecorded.ts";
 import { VaultClock } from "./vault-clock.ts";
 
 const DEFAULT_DEADLINE_MS = 120_000;
@@ -61,7 +62,7 @@ export type Request<Payload = unknown> = Omit<Intent, "payload" | "time" | "seed
   resumes?: string;
 };
 
-type Turn = (Draft & { remarks: Remarks }) | { repeat: number } | { underKey: string };
+type Turn = (Draft & { remarks: Remarks; sent?: Sent[] }) | { repeat: number } | { underKey: string };
 
 /** The one path from an intent to the state, the network and the log. */
 export class Pipeline implements World {
@@ -79,6 +80,8 @@ export class Pipeline implements World {
   readonly #executor: Executor;
   readonly #reporter: Reporter;
   readonly #pacer: Pacer;
+  /** What each run that is under way has written ahead, by its seed and digest. */
+  readonly #sent = new Map<string, Sent[]>();
 
   constructor(recovered: Recovered, ports: Ports) {
     const { store, signer, platform } = ports;
@@ -117,6 +120,11 @@ export class Pipeline implements World {
     if (!refusal) {
       const { entry, durable } = this.#commit(run, { sandbox: SANDBOX_VERSION });
       await durable;
+      const name = change.run.seed + change.run.digest;
+      this.#sent.set(name, [
+        ...(this.#sent.get(name) ?? []),
+        { operation: entry.receipt.sequence, summary: change.summary },
+      ]);
       return entry.receipt.sequence;
     }
     this.kernel.discard(run);
@@ -171,7 +179,8 @@ export class Pipeline implements World {
     const turn = await this.queues.inTurn(keyQueueOf(request), () => this.#takeTurn(request), request.signal);
     if ("underKey" in turn) return this.#run({ ...request, idempotencyKey: turn.underKey });
     if ("repeat" in turn) return this.stepAt(turn.repeat);
-    await turn.durable;
+    const { durable, sent } = turn;
+    await (sent ? durable.catch((error) => Promise.reject(unrecorded(error, sent, this.journal))) : durable);
     return this.#reporter.report(turn.entry, turn.remarks);
   }
 
@@ -212,18 +221,26 @@ export class Pipeline implements World {
     if ("repeat" in admitted) return admitted;
 
     const { run } = admitted;
+    const name = intent.seed + admitted.digest;
     try {
       if (admitted.route === "service" && !service) throw notOffered(intent.action);
       const terms = { ms: deadlineMs ?? DEFAULT_DEADLINE_MS, signal, connection };
       const effects = new LiveEffects(this, intent, admitted, terms, retry);
       return await this.#executor.execute(admitted, intent, effects, (ending, remarks) => {
-        return { ...this.#commit(run, ending), remarks: { ...remarks, cause: effects.cause } };
+        return {
+          ...this.#commit(run, ending),
+          remarks: { ...remarks, cause: effects.cause },
+          sent: this.#sent.get(name),
+        };
       });
     } catch (error) {
+      const sent = this.#sent.get(name) ?? [];
       // After a trap, nothing in the kernel's memory can be trusted.
-      if (error instanceof WebAssembly.RuntimeError) throw this.journal.fail(error);
+      if (error instanceof WebAssembly.RuntimeError) throw unrecorded(this.journal.fail(error), sent, this.journal);
       this.kernel.discard(run);
-      throw error;
+      throw unrecorded(error, sent, this.journal);
+    } finally {
+      this.#sent.delete(name);
     }
   }
 

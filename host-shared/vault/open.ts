@@ -1,7 +1,9 @@
 import { DAPPS_SPACE, SYSTEM_SPACE } from "../core/kernel.ts";
 import { builtIns } from "../dapps/index.ts";
+import { isDiskFull } from "../errors/disk-full.ts";
 import { CounterfoilError } from "../errors/error.ts";
 import type { Checkpoint } from "../history/checkpoint.ts";
+import { finishPrune } from "../history/prune.ts";
 import type { OpenOperation } from "../pipeline/approvals.ts";
 import { Pipeline, type Ports } from "../pipeline/pipeline.ts";
 import { recover } from "../pipeline/recover.ts";
@@ -10,6 +12,7 @@ import type { Tracer } from "../pipeline/tracer.ts";
 import type { Clock, CreateFile, DerivedIndex, Entropy, OpenStore, Platform, Signer, Store } from "../ports.ts";
 import { utf8 } from "../protocol/json.ts";
 import type { InstalledDApp } from "../protocol/manifest.ts";
+import { finishRepair } from "./finish-repair.ts";
 import { OPERATOR } from "./options.ts";
 import { recordRestore } from "./restore.ts";
 import { refuseIfStale } from "./stale.ts";
@@ -45,8 +48,21 @@ export async function openVaultOn(host: Host): Promise<Vault> {
     };
     const ports = { ...host, store, signer: signer ?? { publicKey, sign: refuse }, services: host.services(store) };
     const pipeline = new Pipeline(recovered, ports);
-    const vault = new Vault(pipeline, ports, signer ? undefined : readOnly(publicKey, held));
-    if (vault.mode === "open") await bringUpToDate(vault, pipeline, ports);
+    const catchUp = async (next: Pipeline): Promise<void> => {
+      // Callers of `vault` wait for these steps, so they are taken through a vault of their own.
+      const own = new Vault(next, ports);
+      await bringUpToDate(own, next, ports).finally(() =>
+        vault.notices.push(...own.notices.slice(store.notices.length)),
+      );
+    };
+    const vault: Vault = new Vault(pipeline, ports, signer ? undefined : readOnly(publicKey, held), catchUp);
+    if (vault.mode === "read_only") vault.notices.push(...(await finishPrune(pipeline, ports)));
+    if (vault.mode === "open") {
+      await catchUp(pipeline).catch((error) => {
+        // On a full disk it opens in safe mode, for prunes and exports, and takes those steps on resuming.
+        if (!store.room || !pipeline.journal.head || !isDiskFull(pipeline.journal.failure?.cause)) throw error;
+      });
+    }
     return vault;
   } catch (error) {
     await store.close();
@@ -62,8 +78,9 @@ function readOnly(publicKey: string, held: Signer | undefined): CounterfoilError
   return new CounterfoilError("read_only", message);
 }
 
-/** The steps that opening takes: the genesis, a restore, operations that a crash left open, and the built-in dApps. */
-async function bringUpToDate(vault: Vault, pipeline: Pipeline, { platform, store }: Ports): Promise<void> {
+/** The steps that opening takes: the genesis, a restore, operations that a crash left open, the built-in dApps, and the rest of a repair or a prune. */
+async function bringUpToDate(vault: Vault, pipeline: Pipeline, ports: Ports): Promise<void> {
+  const { platform, store } = ports;
   const { kernel, journal } = pipeline;
   if (!journal.head) {
     const payload = { protocol: PROTOCOL, publicKey: vault.publicKey };
@@ -92,4 +109,8 @@ async function bringUpToDate(vault: Vault, pipeline: Pipeline, { platform, store
     const payload = { manifest, sourceHash: await pipeline.storeSource(source), grant: fresh, builtIn: true };
     await pipeline.run({ action: "system.install", payload, actor: OPERATOR });
   }
+
+  // After the built-ins, since a repair may have set aside their installs along with a revoke.
+  vault.notices.push(...(await finishRepair(pipeline, store.private)));
+  vault.notices.push(...(await finishPrune(pipeline, ports)));
 }

@@ -18,6 +18,7 @@ import type { Report } from "../verify/report.ts";
 import { type VerifyOptions, verifyHistory } from "../verify/verify.ts";
 import { callerOf, defined, type InstallOptions, installTermsOf, type RunOptions, requestOf } from "./options.ts";
 import { resume } from "./resume.ts";
+import { type CatchUp, Resumer } from "./resumer.ts";
 
 export type { InstallOptions, RunOptions };
 
@@ -32,16 +33,16 @@ export type Grantee = string | { agent: string };
 export class Vault {
   /** What opening set right and the operator should hear of. */
   readonly notices: string[];
-  readonly #pipeline: Pipeline;
+  readonly #resumer: Resumer;
   readonly #ports: Ports;
   readonly #readOnly?: CounterfoilError;
   readonly #running = new Set<Promise<unknown>>();
   #closed?: Promise<void>;
 
   /** @internal Use `openVault`. */
-  constructor(pipeline: Pipeline, ports: Ports, readOnly?: CounterfoilError) {
+  constructor(pipeline: Pipeline, ports: Ports, readOnly?: CounterfoilError, catchUp?: CatchUp) {
     this.notices = [...ports.store.notices];
-    this.#pipeline = pipeline;
+    this.#resumer = new Resumer(pipeline, ports, readOnly ? undefined : catchUp);
     this.#ports = ports;
     this.#readOnly = readOnly;
   }
@@ -259,7 +260,7 @@ export class Vault {
   export(destination: Destination, options?: ExportOptions): Promise<Exported> {
     return this.#untilClosed(async () => {
       const exported = await (await this.#exporter()).export(destination, options);
-      const warning = this.#pipeline.journal.failure?.message;
+      const warning = this.#damage?.message;
       return warning ? { ...exported, warning: `It ends at or before the last sound step. ${warning}` } : exported;
     });
   }
@@ -279,7 +280,16 @@ export class Vault {
    */
   async prune({ before, mail, ...options }: RunOptions & { before: number | Date; mail?: boolean }): Promise<Pruned> {
     const request = requestOf("system.prune", mail ? { mail: true } : {}, options);
-    return this.#whileOpen(() => prune(this.#pipeline, this.#ports, before, request, [...this.#running]));
+    try {
+      return await this.#whileOpen(() => prune(this.#pipeline, this.#ports, before, request, [...this.#running]));
+    } catch (error) {
+      if (!this.#resumer.isFull) throw error;
+      await Promise.allSettled(this.#running);
+      const pruned = await this.#untilClosed(() =>
+        this.#resumer.inSpareRoom((pipeline) => prune(pipeline, this.#ports, before, request, [])),
+      );
+      return pruned ?? this.prune({ ...options, before, mail });
+    }
   }
 
   /**
@@ -311,14 +321,27 @@ export class Vault {
    * @example await vault.close();
    */
   close(): Promise<void> {
-    this.#closed ??= Promise.allSettled(this.#running)
+    this.#closed ??= Promise.allSettled([this.#resumer.stop(), ...this.#running])
       .then(() => (this.#readOnly ? undefined : this.#pipeline.recordExpiries().catch(() => {})))
       .then(() => this.#pipeline.close())
       .finally(() => this.#ports.store.close());
     return this.#closed;
   }
 
+  get #pipeline(): Pipeline {
+    return this.#resumer.pipeline;
+  }
+
+  /** Safe mode for any cause but a full disk, which leaves the log sound. */
+  get #damage(): CounterfoilError | undefined {
+    return this.#resumer.isFull ? undefined : this.#pipeline.journal.failure;
+  }
+
   #whileOpen<Value>(task: () => Promise<Value>): Promise<Value> {
+    return this.#resumer.resume()?.then(() => this.#ifOpen(task)) ?? this.#ifOpen(task);
+  }
+
+  #ifOpen<Value>(task: () => Promise<Value>): Promise<Value> {
     const refusal = this.#closed ? undefined : (this.#pipeline.journal.failure ?? this.#readOnly);
     return refusal ? Promise.reject(refusal) : this.#untilClosed(task);
   }
@@ -338,7 +361,7 @@ export class Vault {
   async #exporter(): Promise<Exporter> {
     const { platform, signer } = this.#ports;
     const newest = this.#pipeline.journal.head;
-    const signs = newest && !this.#readOnly && !this.#pipeline.journal.failure;
+    const signs = newest && !this.#readOnly && !this.#damage;
     return new Exporter(this.#ports, this.length, signs ? await signCheckpoint(platform, signer, newest) : undefined);
   }
 }

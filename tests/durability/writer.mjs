@@ -15,13 +15,13 @@ async function buy() {
   for (let order = Number(firstOrder); ; order++) {
     const sending = vault.run("buyer.run", { url: `${origin}/${order}` }, { idempotencyKey: `order ${order}` });
     const { receipt } = await sending.catch((error) =>
-      error.code === "outcome_unknown" ? error : Promise.reject(error),
+      error.code === "outcome_unknown" && error.receipt ? error : Promise.reject(error),
     );
     acknowledge(receipt, order);
   }
 }
 
 await Promise.all([buy(), ...Array.from({ length: 8 }, count)]).catch((error) => {
-  console.error(error.code ?? error);
+  console.error(error.cause?.code === "safe_mode" ? "safe_mode" : (error.code ?? error));
   process.exit(1);
 });

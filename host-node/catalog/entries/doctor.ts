@@ -14,6 +14,7 @@ import { vaultLayout } from "../../store/layout.ts";
 import { command } from "../command.ts";
 
 const LOW_SPACE = 100e6;
+const FULL = 1e6;
 
 const check = z.object({ name: z.string(), verdict: z.enum(["ok", "note", "fault"]), detail: z.string() });
 type Finding = [verdict: z.output<typeof check>["verdict"], detail: string];
@@ -35,12 +36,15 @@ function checkFolder({ vault }: Invocation): Finding {
   return exposed ? ["fault", `Other users can look inside. Run: chmod -R go= ${shellWord(vault)}`] : ["ok", vault];
 }
 
-function checkSpace({ vault }: Invocation): Finding {
+function freeBytes(vault: string): number {
   const { bavail, bsize } = statfsSync(nearestFolder(vault));
-  const free = `${Math.round((bavail * bsize) / 1e6).toLocaleString("en")} MB free.`;
-  return bavail * bsize < LOW_SPACE
-    ? ["note", `${free} To make room: counterfoil prune --older-than 30d`]
-    : ["ok", free];
+  return bavail * bsize;
+}
+
+function checkSpace({ vault }: Invocation): Finding {
+  const bytes = freeBytes(vault);
+  const free = `${Math.round(bytes / 1e6).toLocaleString("en")} MB free.`;
+  return bytes < LOW_SPACE ? ["note", `${free} To make room: counterfoil prune --older-than 30d`] : ["ok", free];
 }
 
 async function checkHistory({ vault }: Invocation): Promise<Finding> {
@@ -52,7 +56,8 @@ async function checkHistory({ vault }: Invocation): Promise<Finding> {
 
 async function checkDaemon(invocation: Invocation): Promise<Finding> {
   const { pid, mode } = await invocation.ask<{ pid: number; mode: string }>("daemon.status");
-  if (mode === "safe_mode") return ["fault", "The vault is in safe mode, and takes no steps. Run: counterfoil repair"];
+  const remedy = freeBytes(invocation.vault) < FULL ? "It resumes once the disk has room." : "Run: counterfoil repair";
+  if (mode === "safe_mode") return ["fault", `The vault is in safe mode, and takes no steps. ${remedy}`];
   if (mode === "read_only") return ["note", "The vault is read-only until its private/key is moved in."];
   return ["ok", `Process ${pid}, logging to ${daemonFiles(invocation.vault).log}`];
 }

@@ -1,3 +1,4 @@
+import { isDiskFull } from "../../errors/disk-full.ts";
 import { CounterfoilError } from "../../errors/error.ts";
 import { sameActor } from "../../pipeline/approvals.ts";
 import type { Awaitable, PrivateStore } from "../../ports.ts";
@@ -156,9 +157,9 @@ export class Jobs implements OperationKind {
   async #save(): Promise<void> {
     const surplus = new Set(this.#jobs.filter((job) => !isLive(job)).slice(0, -KEPT_AFTER_ENDING));
     this.#jobs = this.#jobs.filter((job) => !surplus.has(job));
-    // Safe mode may mean a full disk, and exports must still work then.
+    // Prunes and exports must work on a full disk, and exports in any safe mode.
     await this.#store.set(STORED_AS, JSON.stringify({ jobs: this.#jobs })).catch((error) => {
-      if (this.#vault.mode !== "safe_mode") throw error;
+      if (!isDiskFull(error) && this.#vault.mode !== "safe_mode") throw error;
     });
   }
 }

@@ -1,0 +1,92 @@
+// A repair stores what the vault must not forget before it cuts the log, and the next opening with the key takes it up.
+
+import { SYSTEM_SPACE } from "../core/kernel.ts";
+import { CounterfoilError } from "../errors/error.ts";
+import { markPruning } from "../history/prune.ts";
+import type { Pipeline } from "../pipeline/pipeline.ts";
+import type { PrivateStore } from "../ports.ts";
+import type { Json, JsonObject } from "../protocol/json.ts";
+import { defined, OPERATOR } from "./options.ts";
+import type { Allowance } from "./vault.ts";
+
+const STORED_AS = "repair";
+
+/** What a step that was set aside still calls for. Each only narrows what is allowed, so repeating it is harmless. */
+export type Owed =
+  | { action: string; payload: JsonObject; idempotencyKey?: string; notice?: string }
+  /** No more than these may stay granted, and none if the dApp had been confined to other origins. */
+  | { grantee: JsonObject; granted: string[]; origins?: Json }
+  /** It replaced the allowance for that place and agent, which may have been wider. */
+  | { allowance: Allowance }
+  | { rejectAll: true }
+  | { notice: string };
+
+export async function owedSteps(store: PrivateStore): Promise<Owed[]> {
+  return JSON.parse((await store.get(STORED_AS)) ?? "[]");
+}
+
+export function storeOwedSteps(store: PrivateStore, owed: Owed[]): Promise<void> {
+  return store.set(STORED_AS, owed.length > 0 ? JSON.stringify(owed) : undefined);
+}
+
+/**
+ * Takes the steps that a repair left owing. Returns what the operator should hear.
+ * @internal
+ */
+export async function finishRepair(pipeline: Pipeline, store: PrivateStore): Promise<string[]> {
+  const owed = await owedSteps(store);
+  if (owed.length === 0) return [];
+  const notices: string[] = [];
+  for (const step of owed.flatMap((each) => ("rejectAll" in each ? rejections(pipeline) : each))) {
+    const due = "grantee" in step ? revoking(pipeline, step) : "allowance" in step ? narrowing(pipeline, step) : step;
+    if (due && "action" in due) {
+      const { action, payload, idempotencyKey } = due;
+      if (action === "system.prune") await markPruning(store);
+      const taken = await pipeline.run({ action, payload, idempotencyKey, actor: OPERATOR }).catch(passOverRefusal);
+      if (!taken) continue;
+    }
+    if (due && "notice" in due && due.notice) notices.push(due.notice);
+  }
+  await storeOwedSteps(store, []);
+  return notices;
+}
+
+/** One that is pending here may have been rejected, or approved and used, in a step that was set aside. */
+function rejections({ approvals, clock }: Pipeline): Owed[] {
+  return approvals.live(clock()).map(({ id, change }) => ({
+    action: "system.reject",
+    payload: { id, reason: "A step that repair set aside may have used or rejected it." },
+    notice: `Took back approval ${id}, which may have been used or rejected: ${change.summary}`,
+  }));
+}
+
+function revoking(
+  { kernel }: Pipeline,
+  { grantee, granted, origins }: Extract<Owed, { grantee: unknown }>,
+): Owed | undefined {
+  const { agent, dappId } = grantee;
+  const held = kernel.read<string[]>(SYSTEM_SPACE, agent ? `agent/${agent}` : `grant/${dappId}`) ?? [];
+  const confinedTo = kernel.read(SYSTEM_SPACE, `origins/${dappId}`) ?? null;
+  const kept = origins === undefined || kernel.digest(origins) === kernel.digest(confinedTo) ? granted : [];
+  const capabilities = held.filter((capability) => !kept.includes(capability));
+  if (capabilities.length === 0) return undefined;
+  const notice = `Revoked ${capabilities.join(", ")} from ${agent ?? dappId}, as a step that was set aside had narrowed it.`;
+  return { action: "system.revoke", payload: { ...grantee, capabilities }, notice };
+}
+
+function narrowing({ kernel }: Pipeline, { allowance }: { allowance: Allowance }): Owed | undefined {
+  const held = kernel
+    .read<Allowance[]>(SYSTEM_SPACE, `origin/${allowance.origin}`)
+    ?.find(({ path, agent }) => path === allowance.path && agent === allowance.agent);
+  if (!held) return undefined;
+  const submit = Boolean(held.submit && allowance.submit);
+  const [expires] = [held.expires, allowance.expires].filter((time) => time !== undefined).sort((a, b) => a - b);
+  if (submit === Boolean(held.submit) && expires === held.expires) return undefined;
+  const notice = `Narrowed the allowance for ${held.origin} again, as a step that was set aside had.`;
+  return { action: "system.allow", payload: defined({ ...held, submit, expires }) as JsonObject, notice };
+}
+
+/** A payload may be malformed, or revoke what only another set-aside step had granted. A reserve always ends as unknown. */
+function passOverRefusal(error: unknown): undefined {
+  if (!(error instanceof CounterfoilError) || ["safe_mode", "vault_unavailable"].includes(error.code)) throw error;
+}
