@@ -57,7 +57,9 @@ function isKeyUnused(kernel: Kernel, { actor, run, operation }: KeyedChange): bo
   const name = kernel.digest({ actor, key: run.idempotencyKey });
   // An operation that is still open here is settled as after a crash.
   const open = kernel.read<OpenOperation>(SYSTEM_SPACE, `operation/${operation}`);
-  return open?.change.run.idempotencyKey !== run.idempotencyKey && !kernel.read(SYSTEM_SPACE, `idempotency/${name}`);
+  // A key that is held for a run which waits here would let that run go on, and send what it has since sent.
+  const record = kernel.read<{ open?: true }>(SYSTEM_SPACE, `idempotency/${name}`);
+  return open?.change.run.idempotencyKey !== run.idempotencyKey && (!record || record.open === true);
 }
 
 const passOver =

@@ -8,7 +8,11 @@ const FORM = '<form method="post" action="/pay"><label>Sum <input name="sum"></l
 
 /** The dApp `shop`. `shop.set` stores its payload's members, and `shop.get` reads one. `shop.run` runs the body. */
 export function shop(origin: string, body: string, version = "1.0.0") {
-  const intents = { "shop.run": {}, "shop.set": {}, "shop.get": {} };
+  const intents = {
+    "shop.run": {},
+    "shop.set": { requires: ["storage.write"] },
+    "shop.get": { requires: ["storage.read"] },
+  };
   const source = `export async function run({ action, payload }, ctx) {
     const origin = ${JSON.stringify(origin)};
     const read = (key) => ctx.storage.read(key);
