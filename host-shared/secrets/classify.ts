@@ -1,5 +1,6 @@
 // Which fields, parameters and headers hold a credential. The engine asks too, so this uses no table of the host's.
 
+import { lowerCase } from "../web/unicode.ts";
 import { hasPlaceholder } from "./placeholder.ts";
 
 /** A `code` is one-time or for recovery, a `card` a card's number or security code, and a `token` is also an API key. */
@@ -38,12 +39,13 @@ const TYPED_INTO = /^(?:text|password|tel|number|textarea)$/;
 const MAX_LABEL_WORDS = 5;
 
 const wordsOf = (name: string): string =>
-  name
-    .slice(0, 200)
-    .replace(/([a-z])([A-Z])/g, "$1 $2")
-    .replace(/[^A-Za-z]+/g, " ")
-    .trim()
-    .toLowerCase();
+  lowerCase(
+    name
+      .slice(0, 200)
+      .replace(/([a-z])([A-Z])/g, "$1 $2")
+      .replace(/[^A-Za-z]+/g, " ")
+      .trim(),
+  );
 
 function kindOfName(words: string): CredentialKind | undefined {
   if (CARD.test(words)) return "card";
