@@ -4,6 +4,7 @@ import type { Opening, OpenStore, PrivateStore, Store } from "../../host-shared/
 import { Committer } from "./committer.ts";
 import { Database, PATIENCE_MS, type PostgresPool } from "./database.ts";
 import { Lease } from "./lease.ts";
+import { type Marks, openMarks } from "./marks.ts";
 import { checkArguments, type PostgresStoreOptions, type Settings } from "./options.ts";
 import { privateRows } from "./private-rows.ts";
 import { findVaultKey } from "./vault-key.ts";
@@ -61,7 +62,8 @@ async function open(shared: Shared, settings: Settings, { signer, importing = 0 
     const rows = new VaultRows(database, id);
     const writer = new VaultWriter({ vaultId, claim, length }, shared, rows);
     const secrets = await privateRows({ vaultId, rows, writer }, keys, vaultKey);
-    return storeOn(rows, writer, secrets, () => lease.release(claim));
+    const marks = await openMarks({ database, rows, id, claim, length }, importing);
+    return storeOn(rows, writer, secrets, marks, () => lease.release(claim));
   } catch (error) {
     await lease.release(claim);
     throw error;
@@ -80,15 +82,25 @@ async function claimVault(database: Database, vaultId: string, claimant: unknown
   return answer;
 }
 
-function storeOn(rows: VaultRows, writer: VaultWriter, secrets: PrivateStore, release: () => Promise<void>): OpenStore {
+function storeOn(
+  rows: VaultRows,
+  writer: VaultWriter,
+  secrets: PrivateStore,
+  marks: Marks,
+  release: () => Promise<void>,
+): OpenStore {
   return {
     get length() {
       return writer.length;
     },
     notices: [],
     private: secrets,
+    restore: marks.restore,
     entries: (from = 0) => rows.entries(from, writer.length),
-    append: (entries) => writer.write(entries.map((body, at) => ({ kind: "entry", name: writer.length + at, body }))),
+    async append(entries) {
+      await writer.write(entries.map((body, at) => ({ kind: "entry", name: writer.length + at, body })));
+      marks.advance(entries, writer.length);
+    },
     blob: (hash) => rows.blob(hash),
     putBlob: (hash, body) => writer.write([{ kind: "blob", name: hash, body }]),
 

@@ -7,7 +7,7 @@ import { type Database, PATIENCE_MS } from "./database.ts";
 import { seal, unseal } from "./seal.ts";
 import { keyFromSigner } from "./store-key.ts";
 
-/** The row of counterfoil.private that holds the vault's key. All other names there are hex. */
+/** The row of counterfoil.private that holds the vault's key. The values' names there are hex. */
 export const KEY_ROW = "vault key";
 
 const FIND = `

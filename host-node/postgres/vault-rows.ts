@@ -45,6 +45,11 @@ export class VaultRows {
     }
   }
 
+  async entry(sequence: number): Promise<Bytes | undefined> {
+    const [row] = await this.#select(PAGE, this.#id, sequence, sequence + 1);
+    return row && decode(row[1]);
+  }
+
   async hasEntry(sequence: string | number, bytes: Uint8Array): Promise<boolean> {
     const text = "SELECT FROM counterfoil.log WHERE vault = $1 AND sequence = $2 AND entry = $3";
     return (await this.#select(text, this.#id, sequence, bytes)).length > 0;

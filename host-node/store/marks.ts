@@ -3,20 +3,18 @@
 import { hash, randomUUID } from "node:crypto";
 import { type BigIntStats, closeSync, constants, openSync, readFileSync, statSync, writeSync } from "node:fs";
 import { join } from "node:path";
-import type { RecordedChange } from "../../host-shared/pipeline/approvals.ts";
 import type { KeyedChange, Restore } from "../../host-shared/ports.ts";
-import type { Entry } from "../../host-shared/protocol/entry.ts";
-import { type Bytes, decodeJson, utf8 } from "../../host-shared/protocol/json.ts";
+import type { Bytes } from "../../host-shared/protocol/json.ts";
 import { OWNER_ONLY, syncData, syncPath } from "./files.ts";
 import { attempt, HighWater, type Note } from "./high-water.ts";
 import type { VaultLayout } from "./layout.ts";
 import type { LogFile } from "./log-file.ts";
+import { keepsMarks, keyedChangeIn } from "./marked-entries.ts";
 import { identityOf, type Mark, signAgainst, signWithoutMark, wasRepaired } from "./restore-signs.ts";
 
 /** One sector, which is written whole or not at all, and in place even on a full disk. */
 const MARK_BYTES = 512;
-/** An entry's members are sorted, so it starts with its action and ends with its signature. */
-const DISPATCHED = Buffer.from(utf8('{"input":{"action":"system.dispatched"'));
+/** An entry ends with its signature. */
 const nameOf = (entry?: Bytes): string => (entry ? hash("sha1", entry.subarray(-200)) : "");
 
 /** What opening would change, and so must be seen first. */
@@ -156,9 +154,6 @@ function readMark(layout: VaultLayout): Mark | undefined {
     : undefined;
 }
 
-/** Every release that runs rules 2 or later keeps a mark. */
-const keepsMarks = (entry: Bytes): boolean => (attempt(() => decodeJson<Entry>(entry).input.runtime.rules) ?? 1) > 1;
-
 /** Undefined if the log has no such entry, or is damaged there. */
 async function entryAt(log: LogFile, sequence: number): Promise<Bytes | undefined> {
   if (log.length === 0 || log.damage) return undefined;
@@ -167,14 +162,6 @@ async function entryAt(log: LogFile, sequence: number): Promise<Bytes | undefine
   } catch (error) {
     if (!log.damage) throw error;
   }
-}
-
-function keyedChangeIn(bytes: Bytes): KeyedChange[] {
-  if (!DISPATCHED.equals(bytes.subarray(0, DISPATCHED.length))) return [];
-  const { input, receipt } = decodeJson<Entry>(bytes);
-  const { action, digest, idempotencyKey } = (input.payload as RecordedChange).run ?? {};
-  if (idempotencyKey === undefined) return [];
-  return [{ operation: receipt.sequence, actor: input.actor, run: { action, digest, idempotencyKey } }];
 }
 
 /** One for each key, since a run may send several changes. */

@@ -9,6 +9,8 @@ import { holdLock } from "./lock.ts";
 const BATCHES_PER_READ = 128;
 /** The name, in the private store, of the length that an import must reach. */
 const IMPORTED = "imported-length";
+/** In the private store from an import until a step has recorded it. */
+const UNRECORDED = "import-unrecorded";
 
 /** Keeps a key that no script can read, which the private store's text cannot. */
 export type KeyHolder = { loadKey(): Promise<CryptoKeyPair | undefined>; saveKey(key: CryptoKeyPair): Promise<void> };
@@ -44,7 +46,10 @@ async function isFitToOpen(database: Database, importing: number | undefined): P
   const isShort = length < Number((await database.get("private", IMPORTED)) ?? 0);
   if (!importing) return !isShort;
   if (isShort) await database.clear("log");
-  if (isShort || length === 0) await database.put("private", String(importing), IMPORTED);
+  if (isShort || length === 0) {
+    await database.put("private", "yes", UNRECORDED);
+    await database.put("private", String(importing), IMPORTED);
+  }
   return true;
 }
 
@@ -80,7 +85,13 @@ async function storeOn(database: Database, release: () => Promise<void>): Promis
     }
   }
 
+  const isNoted = (await database.get("private", UNRECORDED)) !== undefined;
+  // 0.1.0 noted only the length, which shows an import that has taken no step since.
+  const isImport = isNoted || (await database.get("private", IMPORTED)) === String(length);
+  const recorded = (): Promise<void> => write("private", (table) => table.delete(UNRECORDED));
+
   return {
+    restore: isImport ? { sign: "it was imported from an export", recorded } : undefined,
     get length() {
       return length;
     },

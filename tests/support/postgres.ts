@@ -17,14 +17,18 @@ const version = existsSync(DEBIAN)
 export const hasPostgres = version !== undefined;
 export const hasPgBouncer = existsSync(PGBOUNCER);
 
+/** Runs one of PostgreSQL's client programs, and returns its output. */
+export const postgresTool = (tool: string, args: string[], input?: Buffer): Buffer =>
+  execFileSync(join(DEBIAN, version!, "bin", tool), args, { input, maxBuffer: 1 << 28 });
+
 function serverDir(): string {
   const dir = mkdtempSync(join(tmpdir(), "counterfoil-postgres-"));
   if (user) chownSync(dir, user.uid, user.gid);
   return dir;
 }
 
-/** Starts Debian's PostgreSQL on loopback, with fresh data and its default, durable settings. */
-export async function startPostgres() {
+/** Starts Debian's PostgreSQL on loopback, with fresh data or a base backup of another, and its default, durable settings. */
+export async function startPostgres(copyOf?: { port: number; isStandby: boolean }) {
   const port = await freePort();
   const dir = serverDir();
   const run = (tool: string, ...args: string[]) =>
@@ -34,7 +38,9 @@ export async function startPostgres() {
       stdio: "ignore",
     });
 
-  run("initdb", "--username=postgres", "--auth=trust", "--no-sync", "--encoding=UTF8", "--locale=C");
+  const backup = ["-h", "127.0.0.1", "-p", String(copyOf?.port), "-U", "postgres", "-c", "fast", "--no-sync"];
+  if (copyOf) run("pg_basebackup", ...backup, ...(copyOf.isStandby ? ["-R"] : []));
+  else run("initdb", "--username=postgres", "--auth=trust", "--no-sync", "--encoding=UTF8", "--locale=C");
   const start = () => run("pg_ctl", "start", "-w", "-l", join(dir, "log"), "-o", `-p ${port} -h 127.0.0.1 -k ${dir}`);
   const kill = () => run("pg_ctl", "stop", "-w", "-m", "immediate");
   start();
@@ -46,6 +52,7 @@ export async function startPostgres() {
       kill();
       start();
     },
+    promote: () => run("pg_ctl", "promote", "-w"),
     stop() {
       kill();
       rmSync(dir, { recursive: true, force: true });

@@ -1,0 +1,66 @@
+// Tells a restore at opening, from the vault's mark and from how far this process has seen the vault go.
+
+import type { KeyedChange, Restore } from "../../host-shared/ports.ts";
+import type { Bytes } from "../../host-shared/protocol/json.ts";
+import { keepsMarks, keyedChangeIn } from "../store/marked-entries.ts";
+import type { Database } from "./database.ts";
+import { type Found, findMark, signAgainst, writeMark } from "./place.ts";
+import type { VaultRows } from "./vault-rows.ts";
+
+const REMEMBERED_VAULTS = 10_000;
+/** A failover loses only the newest steps. */
+const REMEMBERED_CHANGES = 256;
+
+type Seen = { length: number; changes: KeyedChange[] };
+/** By the mark's id, with the most recently opened last. */
+const seenByMark = new Map<string, Seen>();
+
+export type Held = { database: Database; rows: VaultRows; id: number; claim: string; length: number };
+
+export type Marks = {
+  restore?: Restore;
+  /** Call once these entries are durable, with the log's new length. */
+  advance(entries: Bytes[], length: number): void;
+};
+
+export async function openMarks({ database, rows, id, claim, length }: Held, importing: number): Promise<Marks> {
+  const found = await findMark(database, id);
+  const { mark, place } = found;
+  if (importing > 0 && length === 0) {
+    await writeMark(database, claim, place, true);
+    return { advance() {} };
+  }
+
+  const before = mark && seenByMark.get(mark.id);
+  const missing = Math.max(0, (before?.length ?? 0) - length) || undefined;
+  const shown = mark ? { sign: signAgainst(mark, found) } : await judgeUnmarked(found, rows, length);
+  const sign = shown.sign ?? (missing && "the database has lost steps that it had committed");
+  const seen: Seen = { length, changes: before?.changes ?? [] };
+  const recorded = async (): Promise<void> => remember(await writeMark(database, claim, place), seen);
+  if (!sign) await (mark ? remember(mark.id, seen) : recorded());
+
+  return {
+    restore: sign ? { ...shown, sign, missing, changes: [...seen.changes], recorded } : undefined,
+    advance(entries, reached) {
+      seen.length = reached;
+      seen.changes.push(...entries.flatMap(keyedChangeIn));
+      if (seen.changes.length > 2 * REMEMBERED_CHANGES)
+        seen.changes.splice(0, seen.changes.length - REMEMBERED_CHANGES);
+    },
+  };
+}
+
+/** A new vault has no mark, and nor has one that 0.1.0 stored. */
+async function judgeUnmarked(found: Found, rows: VaultRows, length: number): Promise<Partial<Restore>> {
+  if (length === 0) return {};
+  const newest = await rows.entry(length - 1);
+  if (newest && keepsMarks(newest)) return { sign: "its log came without its mark" };
+  if (found.imported === length) return { sign: "it was imported from an export", isUpgrade: true };
+  return found.isOneWrite ? { sign: "its rows were loaded from a dump", isUpgrade: true } : {};
+}
+
+function remember(markId: string, seen: Seen): void {
+  seenByMark.delete(markId);
+  seenByMark.set(markId, seen);
+  if (seenByMark.size > REMEMBERED_VAULTS) seenByMark.delete(seenByMark.keys().next().value as string);
+}

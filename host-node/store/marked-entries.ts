@@ -1,0 +1,27 @@
+// What the stores' marks need to know of an entry.
+
+import type { RecordedChange } from "../../host-shared/pipeline/approvals.ts";
+import type { KeyedChange } from "../../host-shared/ports.ts";
+import type { Entry } from "../../host-shared/protocol/entry.ts";
+import { type Bytes, decodeJson } from "../../host-shared/protocol/json.ts";
+
+/** An entry's members are sorted, so it starts with its action. */
+const DISPATCHED = Buffer.from('{"input":{"action":"system.dispatched"');
+
+/** Returns true if the release that wrote the entry keeps a mark, as all do that run rules 2 or later. */
+export function keepsMarks(entry: Bytes): boolean {
+  try {
+    return decodeJson<Entry>(entry).input.runtime.rules > 1;
+  } catch {
+    return false;
+  }
+}
+
+/** The change that the entry writes ahead, if its run has an idempotency key. */
+export function keyedChangeIn(bytes: Bytes): KeyedChange[] {
+  if (!DISPATCHED.equals(bytes.subarray(0, DISPATCHED.length))) return [];
+  const { input, receipt } = decodeJson<Entry>(bytes);
+  const { action, digest, idempotencyKey } = (input.payload as RecordedChange).run ?? {};
+  if (idempotencyKey === undefined) return [];
+  return [{ operation: receipt.sequence, actor: input.actor, run: { action, digest, idempotencyKey } }];
+}
