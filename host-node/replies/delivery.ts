@@ -51,7 +51,12 @@ async function writeAhead(desk: Desk, request: JsonObject, running: string[], sc
   if (hold) throw failure("reply_held", { round: round.id, why: hold.why });
   const held = round.draft?.held;
   const summary = `Reply ${round.id} to ${round.sender}${held ? ` (held for review: ${held})` : ""}`;
-  await scope.dispatch({ digest, summary, detail: draft, needsApproval: round.draft?.mode !== "live" });
+  await scope.dispatch({
+    digest,
+    summary,
+    detail: held ? { ...draft, held } : draft,
+    needsApproval: round.draft?.mode !== "live",
+  });
   return draft;
 }
 

@@ -23,7 +23,7 @@ const collected: Say = (request) =>
   });
 
 const prepared: Say = (request, result) =>
-  `${replyIn(request)}, by ${ours(at(request, "by"))}, in ${word(at(request, "mode"))} mode, ` +
+  `${replyIn(request)}, by ${ours(at(request, "by"))}, in ${word(at(request, "mode"))} mode${phrase(", since ", at(request, "held"), ours)}, ` +
   `digest ${word(at(request, "digest"), 12)}${phrase(": ", at(result, "text"), (text) => quote(text, 160))}`;
 
 const proven: Say = (request, result) =>
@@ -71,6 +71,7 @@ export function describeReply(draft: Loose): string {
   const field = (name: string): string => String(at(draft, name));
   const lines = [
     `Reply ${field("round")} to ${field("to")}`,
+    ...(at(draft, "held") === undefined ? [] : [`Held for review: ${field("held")}`]),
     `From: ${field("from")} (${field("source")})`,
     `Subject: ${field("subject")}`,
     ...itemsOf(at(draft, "references"))

@@ -67,6 +67,12 @@ function clockChange({ payload, entry }: Said): string {
   return `that the clock was set back, from ${localTime(entry.receipt.timestamp + back)}`;
 }
 
+function note({ payload }: Said): string {
+  if (at(payload, "kind") !== "restore") return quote(payload, 300);
+  const missing = phrase(". Later steps that it lacks: ", at(payload, "missing"));
+  return `that the vault was restored or copied, and forks here from any other copy: ${quote(at(payload, "sign"), 120)}${missing}`;
+}
+
 const RULES = new Map<string, [EventKind, (said: Said) => string]>([
   ["system.genesis", ["created", ({ payload }) => `the vault, with the key ${word(at(payload, "publicKey"))}`]],
   ["system.install", ["installed", installation]],
@@ -87,7 +93,7 @@ const RULES = new Map<string, [EventKind, (said: Said) => string]>([
       ({ result }) => `step ${word(at(result, "operation"))} as ${word(at(result, "status"))}: ${summaryOf(result)}`,
     ],
   ],
-  ["system.reserve", ["settled", ({ result }) => `a step that was set aside as unknown: ${summaryOf(result)}`]],
+  ["system.reserve", ["settled", ({ result }) => `a step that the log has lost as unknown: ${summaryOf(result)}`]],
   [
     "system.prune",
     [
@@ -97,7 +103,7 @@ const RULES = new Map<string, [EventKind, (said: Said) => string]>([
     ],
   ],
   ["system.clock", ["noted", clockChange]],
-  ["system.note", ["noted", ({ payload }) => quote(payload, 300)]],
+  ["system.note", ["noted", note]],
 ]);
 
 /** Who approved each request that has not been sent yet, and where. */

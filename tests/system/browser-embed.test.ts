@@ -103,12 +103,20 @@ test("it imports Node's export over half an import, and goes on with the chain",
         );
       const vault = await kit.openVault({ name: "moved", signer: await kit.signerFromKey(kit.FIXED_KEY) });
       await vault.run("notes.add", { text: "Hello" });
+      const checkpoint = await vault.checkpoint();
+      outcomes.push(vault.notices[0], await kit.openVault({ name: "other", checkpoint }).catch((error) => error.code));
       return { outcomes, exported: await (await kit.exportBlob(vault)).bytes() };
     },
     new Uint8Array(readFileSync(path)),
   );
-  expect(outcomes).toEqual(["import_unfinished", true, "vault_not_empty"]);
-  expect(await importVault(exported, tempDir())).toMatchObject({ ok: true, steps: vault.length + 1 });
+  expect(outcomes).toEqual([
+    "import_unfinished",
+    true,
+    "vault_not_empty",
+    expect.stringContaining("imported"),
+    "stale_vault",
+  ]);
+  expect(await importVault(exported, tempDir())).toMatchObject({ ok: true, steps: vault.length + 2 });
 });
 
 test("one tab writes at a time, and the next goes on with the same key, which cannot be read", async () => {

@@ -257,3 +257,15 @@ describe("sending", () => {
     expect([await texts(), (await status("mail")).state]).toEqual([["Still read"], "unhealthy"]);
   });
 });
+
+test("a junk flag or a junk folder marks its mail as suspect", async () => {
+  const { append, client, connect, sync, messages } = await mailbox();
+  await append("INBOX", "plain");
+  await append("Junk", "filed");
+  await client((imap) => imap.append("INBOX", mail("flagged"), ["$Junk"]));
+  await connect({ mailboxes: "Junk" });
+  await sync();
+  const found = (await messages()).map(({ text, suspect }) => [text.trim(), suspect]);
+  expect(Object.fromEntries(found)).toEqual({ filed: "was filed as junk", flagged: "was filed as junk" });
+  expect(found).toHaveLength(3);
+});

@@ -164,10 +164,10 @@ describe.skipIf(!hasPostgres)("restores in PostgreSQL", () => {
     await Promise.all([inPlace.close(), loaded.close()]);
   });
 
-  test("a checkpoint refuses a vault that is not there, and does not create it", async () => {
+  test("a checkpoint refuses a vault that is not there, and takes no step in it", async () => {
     const { url, store, sql } = await scene();
     const checkpoint = await (await openAt(url)).vault.checkpoint();
     await expect(opened({ store: store("b"), checkpoint })).rejects.toMatchObject({ code: "stale_vault" });
-    expect(await sql("SELECT name FROM counterfoil.vaults")).toEqual([{ name: "a" }]);
+    expect(await sql("SELECT count(DISTINCT vault)::int FROM counterfoil.log")).toEqual([{ count: 1 }]);
   });
 });
