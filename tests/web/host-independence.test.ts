@@ -50,6 +50,13 @@ test("the engine makes no call that depends on its host. Use web/url.ts and web/
   expect(await hostCallsIn({ entryPoints: ["host-shared/web/rederive.ts"] })).toEqual(REVIEWED);
 });
 
+test("the wire parses with the engine's parser, so it sends the URL that the engine records", async () => {
+  const entryPoints = ["host-shared/web/wire/live-wire.ts"];
+  const found = await hostCallsIn({ entryPoints, packages: "external" });
+  const parsing = Object.keys(found).filter((path) => found[path]!.includes("url"));
+  expect(parsing.filter((path) => /^host-shared\/(?:web|secrets)\//.test(path))).toEqual([]);
+});
+
 test.each([
   ["url", "new URL(x)"],
   ["url", "new URLSearchParams(x)"],
