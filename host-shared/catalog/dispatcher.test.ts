@@ -140,6 +140,23 @@ describe("a request that needs approval", () => {
     expect(sends).not.toHaveBeenCalled();
   });
 
+  test("ends as failed once it is stale, and each wait says why", async () => {
+    const { vault, call, sends } = await serve();
+    await vault.install(dappOf("buyer", "await ctx.network.request({ sum: 1 })"), { grant: true });
+    const { id } = (await call(ann, "intent.run", { action: "buyer.run" })).error.data;
+    await vault.approve(id);
+    await vault.install(dappOf("buyer", "await ctx.network.request({ sum: 2 })"), { grant: true });
+    const [first, second] = [await call(ann, "operation.wait", { id }), await call(ann, "operation.wait", { id })];
+    expect(first.error).toMatchObject({
+      code: "approval_stale",
+      message: expect.stringContaining("nothing new was sent"),
+    });
+    expect([first.next, second]).toEqual([undefined, first]);
+    expect((await call(ann, "operation.status", { id })).data.status).toBe("failed");
+    expect((await call(ann, "operation.list")).data.operations).toEqual([]);
+    expect(sends).not.toHaveBeenCalled();
+  });
+
   test("cannot be faked by a dApp, even with the id of a real one", async () => {
     const { vault, send } = await serve();
     const { id } = (await send(ann, POST)).error.data;

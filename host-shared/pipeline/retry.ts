@@ -45,8 +45,10 @@ export class Retry {
     this.isApproved = status === "approved" && isOpen(approval, now);
     // Once the question is closed, only the changes and what led to them stand. Later reads are made afresh.
     const kept = isOpen(approval, now) ? detail.effects.length : (this.made.at(-1)?.effect ?? -1) + 1;
-    for (const [index, effect] of detail.effects.slice(0, kept).entries())
-      this.#left.set(index, callHash(kernel, effect));
+    for (const [index, effect] of detail.effects.slice(0, kept).entries()) {
+      // Under rules 1 a dApp could catch a wait and go on. That is no answer to give it again.
+      if (effect.error !== "approval_required") this.#left.set(index, callHash(kernel, effect));
+    }
     this.#call = kept < detail.effects.length ? undefined : call;
   }
 

@@ -1,9 +1,10 @@
 import { expect, test } from "vitest";
+import { verify } from "../../host-node/entries/verify.ts";
 import { nodePlatform } from "../../host-node/platform.ts";
 import { Kernel } from "../../host-shared/core/kernel.ts";
 import { Replayer } from "../../host-shared/pipeline/replay.ts";
 import { resign } from "../history/forge.ts";
-import { openSample } from "../history/sample.ts";
+import { collect, openSample } from "../history/sample.ts";
 import { canonical } from "../support/independent-verifier.ts";
 import { memoryStore } from "../support/memory-store.ts";
 import { dappOf } from "../support/stub-service.ts";
@@ -79,6 +80,23 @@ test.each<[string, "direct" | "byDApp", (entry: any) => unknown, string]>([
   const history = await honestHistory();
   forge(history.entries[history[step]]);
   expect(await firstFailure(history.entries, history.blobs)).toEqual([history[step], problem]);
+});
+
+test("a changed request fails in a whole export, a range and a proof", async () => {
+  const { entries, blobs, direct } = await honestHistory();
+  const { input } = entries[direct];
+  input.payload.sum = input.effects[0].request.sum = 5100;
+  const log = resign(entries).map((entry) => Buffer.from(canonical(entry)));
+  const store = memoryStore();
+  const vault = await openSample(Object.assign(store, { log, blobs }));
+  const files = [
+    await collect((stream) => vault.export(stream)),
+    await collect((stream) => vault.export(stream, { from: direct, to: direct + 1 })),
+    await collect((stream) => vault.prove(direct, stream)),
+  ];
+  await vault.close();
+  for (const file of files)
+    expect((await verify(file)).failure).toMatchObject({ step: direct, message: `Effect 0 ${NOT_DISPATCHED}` });
 });
 
 test("a dApp's approval covers no other call, even if the write-ahead is changed too", async () => {
