@@ -43,6 +43,7 @@ function consequencesOf(action: string, payload: JsonObject, result: JsonObject,
   const { dappId, agent, granted } = result;
   if (action === "system.allow") return [{ allowance: result as Allowance }];
   if (action === "system.reserve") return [{ action, payload }];
+  if (action === "system.restrict") return [{ action, payload: result }];
   // Its blobs are gone, and only a prune step excuses that.
   if (action === "system.prune")
     return [{ action, payload: { ...payload, before: Math.min(Number(payload.before), kept) } }];

@@ -1,6 +1,11 @@
-import { describe, expect, it } from "vitest";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { openVault } from "../../host-node/open-vault.ts";
+import { repairVault } from "../../host-node/store/repair.ts";
 import { PrivateRecord } from "../../host-shared/secrets/private-record.ts";
 import { callerKey } from "../../host-shared/web/wire/network.ts";
+import { tempDir } from "../support/temp.ts";
 import { refusal, rig } from "./rig.ts";
 
 // Only ever given to the fenced dialer, which connects to the test's own servers.
@@ -153,6 +158,23 @@ describe("an agent that has read a logged-in page", () => {
     expect(await refusal(self.run("relay.run", { urls: [crm, `${other}/private`] }, "scout"))).toMatchObject(asks);
     await self.run("relay.run", { urls: [crm, `${other}/operator`] });
     expect(atOther()).toEqual(["/operator"]);
+  });
+
+  it("cannot lift its restriction, and keeps it when a repair sets that step aside", async () => {
+    const path = tempDir();
+    const log = join(path, "receipts.log");
+    const vault = await openVault({ path });
+    const damagedAt = statSync(log).size + 20;
+    await vault.run("notes.add", { text: "damaged" });
+    await vault.run("system.restrict", { origin: "https://crm.test", agent: "clerk" }, { actor: "scout" });
+    expect(await refusal(vault.unrestrict("scout", { actor: "scout" }))).toMatchObject({ code: "permission_required" });
+    await vault.close();
+    writeFileSync(log, readFileSync(log).fill(0, damagedAt, damagedAt + 1));
+
+    await repairVault(path);
+    const repaired = await openVault({ path });
+    onTestFinished(() => repaired.close());
+    expect(repaired.restrictions()).toEqual([{ agent: "scout", origins: ["https://crm.test"] }]);
   });
 
   it.each([

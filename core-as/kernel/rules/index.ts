@@ -37,7 +37,7 @@ const RULES: Array<Rule> = [
   new Rule("system.revoke", revoke),
   new Rule("system.allow", allow),
   new Rule("system.disallow", disallow),
-  new Rule("system.restrict", restrict, Caller.Pipeline),
+  new Rule("system.restrict", restrict, Caller.Anyone),
   new Rule("system.unrestrict", unrestrict),
   new Rule("system.ask", ask, Caller.Pipeline),
   new Rule("system.approve", approve),

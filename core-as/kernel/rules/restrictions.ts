@@ -8,19 +8,22 @@ import { isActorName } from "../names";
 import { Run } from "../run";
 
 const SINCE_RULES: i64 = 2;
+const MAX_ORIGIN = 300;
+/** Two origins restrict as much as any number, so the rest are only for the operator to see. */
+const MAX_ORIGINS = 256;
 
-/** Notes that the run's agent is about to read a logged-in answer from `{origin}`. */
+/** Notes that an agent reads `{origin}` while logged in. The operator names the `agent`, as a repair does. */
 export function restrict(run: Run): Checked {
   if (run.rules < SINCE_RULES) return unknownAction(run);
   const origin = run.payload.get("origin");
-  if (isOperator(run.actor) || !origin.isString)
+  const agent = isOperator(run.actor) ? run.payload.get("agent") : run.actor.get("name");
+  if (!isActorName(agent) || !origin.isString || origin.length > MAX_ORIGIN)
     return Checked.failed(invalidInput("A restriction", "needs an agent and an origin"));
-  const agent = run.actor.get("name");
   const known = run.view.record("restriction", agent);
   const origins = known.items();
-  if (!known.includes(origin)) origins.push(origin);
+  if (!known.includes(origin) && origins.length < MAX_ORIGINS) origins.push(origin);
   run.view.setRecord("restriction", agent, Json.array(origins));
-  return new Checked(object().set("agent", agent).set("origins", Json.array(origins)).build());
+  return new Checked(object().set("agent", agent).set("origin", origin).build());
 }
 
 /** Forgets what `{agent}` has read, until it next reads a logged-in answer. */
