@@ -20,10 +20,10 @@ const TAG = /<(input|meta|textarea)\s([^<>"']*(?:(?:"[^"]*"|'[^']*')[^<>"']*){0,
 const ATTRIBUTE = /([^\s"'=/]{1,64})\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+))/g;
 const LABEL = /<label\b([^<>]*)>((?:(?!<input|<label)[\s\S])*)$/i;
 
-/** Every name that the classifier knows has one of these, and searching for them is much faster than for any name. */
+/** The usual endings of a credential's name. Testing for them first is much faster than classifying every name. */
 const ENDING =
   "token|key|secret|pass(?:word|wd|phrase|code)?|pwd?|[cx]srf|sectok|nonce|auth|authorization|jwt|code|sig|signature|credentials?|s(?:ession)?_?id|session|ticket|otp|pin|cv[vc]|number";
-const PARAMETER = new RegExp(`(?:${ENDING})\\d?(?:\\]|%5D)?(=|%3D)`, "gi");
+const PARAMETER = new RegExp(`(?:=|%3D)(?!["'])(?<=(?:${ENDING})\\d?(?:\\]|%5D)?(?:=|%3D))`, "gi");
 const PARAMETER_NAME = /(?:[?&#;]|\\u0026|%3F|%26|%23)((?:[\w.[\]-]|%5[BD]){1,64})$/i;
 const VALUE = /(?:[^\s"'<>&#\\`{}]|\\\/|&#(?:x2[BF]|x3D|43|47|61);)+/iy;
 const NESTED_VALUE = /(?:[\w.~+-]|%(?!2[36]))+/y;
@@ -44,9 +44,9 @@ export function detectInBody(text: string, filled: ReadonlyMap<string, Credentia
 export function detectInUrls(text: string, mayBeProse: boolean): Detected[] {
   const found: Detected[] = [];
   let end = 0;
-  for (const { 0: ending, 1: equals = "", index: at } of text.matchAll(PARAMETER)) {
-    const index = at + ending.length;
-    const name = at < end ? undefined : PARAMETER_NAME.exec(before(text, index - equals.length, 80))?.[1];
+  for (const { 0: equals, index: at } of text.matchAll(PARAMETER)) {
+    const index = at + equals.length;
+    const name = at < end ? undefined : PARAMETER_NAME.exec(before(text, at, 80))?.[1];
     if (!name) continue;
     const pattern = equals === "=" ? VALUE : NESTED_VALUE;
     pattern.lastIndex = index;

@@ -167,7 +167,8 @@ export class Keyring {
   async lend(placeholders: string[]): Promise<void> {
     const fresh = placeholders.filter((each) => this.#echoes.get(each)?.goesTo && !this.#lent.has(each));
     for (const placeholder of fresh) this.#lent.set(placeholder, this.#echoes.get(placeholder) as Echo);
-    if (fresh.length > 0) await this.save();
+    // The request has been answered, and a full disk must not make it look failed. The next save stores them.
+    if (fresh.length > 0) await this.save().catch(() => {});
   }
 
   /** Has a credential looked for in its origin's later answers. Returns its needle, unless it could turn up by chance. */

@@ -19,7 +19,6 @@ const HOST_CALLS: Record<string, RegExp> = {
 const REVIEWED = {
   "host-shared/web/unicode.ts": ["normalize", "case"], // only on characters whose mappings are fixed for good
   "host-shared/protocol/json.ts": ["decoder"], // UTF-8, whose errors the standard fixes
-  "host-shared/secrets/classify.ts": ["case"], // only on ASCII letters
   "@exodus/bytes": ["case", "decoder"], // ASCII labels; UTF-8, UTF-16 and ASCII runs, tested in tests/system/hosts
   "host-shared/web/generated/url-parser.js": ["case", "decoder"], // ASCII schemes and hex digits; UTF-8
   "html-encoding-sniffer": ["flags"], // the word "charset", in Latin-1 text
