@@ -209,8 +209,10 @@ export class LogFile {
       if (!isDamage(error)) throw error;
       if (!error.data.torn) this.damage = error;
       else {
-        // A frame that is all there may have been acknowledged, and damaged since.
-        const path = await this.setAside(this.#end, error.data.incomplete ? undefined : () => []);
+        // An entry that is all there may have been acknowledged, and damaged since, even in its frame's length.
+        const ending = Buffer.from(await log.read(Math.max(0, log.size - 16), 16)).toString();
+        const isAllThere = !error.data.incomplete || /"version":\d+}}$/.test(ending);
+        const path = await this.setAside(this.#end, isAllThere ? () => [] : undefined);
         this.notices.push(
           `The log ended in a torn write. Its last ${log.size - this.#end.offset} bytes were moved to ${path}.`,
         );

@@ -95,6 +95,8 @@ export class FaultRun {
     const vault = await openVault({ path: this.#path });
     if (this.#world.disk.hasStruck && vault.mode !== "open") return vault;
     expect(vault.mode).toBe("open");
+    if (!this.#world.disk.isDead)
+      expect(fs.readdirSync(join(this.#folder, "out")).filter((name) => name !== "audit.cfx")).toEqual([]);
     const held = [
       ...vault.dapps().flatMap(({ granted }) => granted),
       ...vault.allowances().map(({ origin }) => origin),
@@ -216,6 +218,8 @@ export class FaultRun {
     const copy = join(this.#folder, "backup");
     const backup = this.#backup;
     if (backup) {
+      // The list of partial files goes with the vault that is replaced.
+      await (await this.#open()).close();
       fs.rmSync(this.#path, { recursive: true });
       fs.renameSync(copy, this.#path);
       this.#acknowledged = backup.acknowledged;
@@ -224,15 +228,14 @@ export class FaultRun {
     const vault = await this.#open();
     if (backup) expect(vault.notices.join()).toContain("restored or copied");
     await this.#work(vault);
-    await this.#expectNothingLeftBehind(vault);
+    await this.#expectPrunesFinished(vault);
     await vault.close();
     fs.cpSync(this.#path, copy, { recursive: true });
     this.#backup = { acknowledged: new Map(this.#acknowledged), taken: new Map(this.#taken) };
     return backup !== undefined;
   }
 
-  async #expectNothingLeftBehind(vault: Vault) {
-    expect(fs.readdirSync(join(this.#folder, "out")).filter((name) => name !== "audit.cfx")).toEqual([]);
+  async #expectPrunesFinished(vault: Vault) {
     const lastNamed = new Map<string, number>();
     let before = 0;
     for await (const entry of vault.log()) {

@@ -49,7 +49,8 @@ test(`${WANTED - REAL_KILLS} seeded faults lose nothing, send nothing twice and 
     ).toEqual([]);
   }
   expect(counts.size).toBeGreaterThan(WANTED / 10);
-  if (process.env.FAULTS) console.log(struck, `${counts.size} changes were sent, each once`);
+  const seconds = Math.round((process.cpuUsage().user + process.cpuUsage().system) / 1e6);
+  if (process.env.FAULTS) console.log(struck, `${counts.size} changes were sent, each once, in ${seconds} s of CPU`);
 });
 
 test.runIf(REAL_KILLS > 0)(`nor do ${REAL_KILLS} real kills`, async () => {

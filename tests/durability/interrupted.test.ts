@@ -26,7 +26,9 @@ async function damaged(earlier: (vault: Vault) => Promise<unknown>, later: typeo
   const at = fs.statSync(log).size + within;
   await later(vault);
   await vault.close();
-  fs.writeFileSync(log, fs.readFileSync(log).fill(0, at, at + 1));
+  const bytes = fs.readFileSync(log);
+  bytes[at]! ^= 0x40;
+  fs.writeFileSync(log, bytes);
   return path;
 }
 
