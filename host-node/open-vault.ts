@@ -1,6 +1,5 @@
 import { failure } from "../host-shared/errors/failure.ts";
 import { checkOptions } from "../host-shared/errors/options.ts";
-import type { Checkpoint } from "../host-shared/history/checkpoint.ts";
 import type { Services } from "../host-shared/pipeline/service.ts";
 import type { Clock, Entropy, Signer, Store } from "../host-shared/ports.ts";
 import { embedderServices } from "../host-shared/services/embedder.ts";
@@ -17,7 +16,7 @@ import { nodeEntropy, nodePlatform } from "./platform.ts";
 import { repliesNotice } from "./replies/switch.ts";
 import { nodeServices } from "./services.ts";
 import { storedSigner } from "./signer.ts";
-import { fileStore, readVault } from "./store/file-store.ts";
+import { fileStore } from "./store/file-store.ts";
 import { openTelemetry } from "./tracer.ts";
 import type { NetworkOptions } from "./transport/options.ts";
 
@@ -58,10 +57,9 @@ export async function openVaultWith(own: Services, options: VaultOptions): Promi
     throw failure("invalid_input", { path: "openVault", problem: "needs a path, as a string, or a store" });
   const signer = options.signer && checkedSigner(options.signer, nodePlatform);
   const checkpoint = await checkedCheckpoint(nodePlatform, options.checkpoint);
-  if (checkpoint && path && !options.store) await refuseStaleFolder(path, checkpoint);
   const services = embedderServices(nodePlatform, options.services);
   const evidence = new EvidenceHost(path);
-  const opened = await store.open({ signer });
+  const opened = await store.open({ signer, check: checkpoint && ((history) => refuseIfStale(history, checkpoint)) });
   const isRestored = opened.restore !== undefined;
   await removeListedPartials(opened);
   const vault = await openVaultOn({
@@ -82,12 +80,4 @@ export async function openVaultWith(own: Services, options: VaultOptions): Promi
   });
   if (isRestored && vault.mode === "open") vault.notices.push(...(await repliesNotice(opened.private)));
   return evidence.attach(vault);
-}
-
-/** Opening a folder creates it and tidies it, so a stale one is refused by a reader first. */
-async function refuseStaleFolder(path: string, checkpoint: Checkpoint): Promise<void> {
-  const history = await readVault(path).catch((error) => {
-    throw error.code === "not_found" ? failure("stale_vault", { sequence: checkpoint.sequence, steps: 0 }) : error;
-  });
-  await refuseIfStale(history, checkpoint).finally(history.close);
 }

@@ -60,6 +60,8 @@ export type Opening = {
   signer?: Signer;
   /** An import of this many steps follows. An empty vault should then open for nothing else until they are all there. */
   importing?: number;
+  /** Throws if the history will not do. A store can call it first, so that a vault which is refused is not touched or made. */
+  check?(history: History): Promise<void>;
 };
 
 export interface OpenStore extends History {

@@ -5,7 +5,7 @@ import { CounterfoilError } from "../../host-shared/errors/error.ts";
 import type { Restore } from "../../host-shared/ports.ts";
 import { type Database, PATIENCE_MS } from "./database.ts";
 
-/** The row of counterfoil.private that holds the mark. It holds no secret, and is not sealed. */
+/** The row of counterfoil.blobs that holds the mark, so that the schema needs no change. All other names there are hex. */
 const MARK_ROW = "vault mark";
 
 /** A server that withholds the first two, as some hosted ones do, is known by the rest. */
@@ -22,17 +22,17 @@ const SERVER = `'system', (SELECT system_identifier::text FROM pg_control_system
 const find = (server: string): string => `
 SELECT json_build_object(
   'place', json_build_object(${server} 'database', (SELECT oid::text FROM pg_database WHERE datname = current_database())),
-  'mark', convert_from(mark.sealed, 'UTF8')::json, 'xmin', mark.xmin::text, 'imported', imported,
+  'mark', encode(mark.body, 'hex'), 'xmin', mark.xmin::text, 'imported', imported,
   'isOneWrite', coalesce(length > 1 AND
     (SELECT xmin FROM counterfoil.log WHERE vault = id AND sequence = 0) =
     (SELECT xmin FROM counterfoil.log WHERE vault = id AND sequence = length - 1), false))::text
-FROM counterfoil.vaults LEFT JOIN counterfoil.private AS mark ON mark.vault = id AND mark.name = '${MARK_ROW}' WHERE id = $1`;
+FROM counterfoil.vaults LEFT JOIN counterfoil.blobs AS mark ON mark.vault = id AND mark.hash = '${MARK_ROW}' WHERE id = $1`;
 
 /** Like every write, it needs the claim. The next step's commit makes it durable. */
 const WRITE = `
-INSERT INTO counterfoil.private
+INSERT INTO counterfoil.blobs
 SELECT id, '${MARK_ROW}', convert_to(($2::jsonb || jsonb_build_object('transaction', (txid_current() % 4294967296)::text))::text, 'UTF8')
-FROM counterfoil.vaults WHERE claim = $1 ON CONFLICT (vault, name) DO UPDATE SET sealed = excluded.sealed`;
+FROM counterfoil.vaults WHERE claim = $1 ON CONFLICT (vault, hash) DO UPDATE SET body = excluded.body`;
 
 export async function findMark(database: Database, vault: number): Promise<Found> {
   const ask = (server: string) => database.queued({ text: find(server), values: [vault] }, PATIENCE_MS.brief);
@@ -40,7 +40,17 @@ export async function findMark(database: Database, vault: number): Promise<Found
     if (error instanceof CounterfoilError && !error.retryable) return ask("");
     throw error;
   });
-  return JSON.parse(json);
+  const found = JSON.parse(json);
+  return { ...found, mark: parseMark(found.mark) };
+}
+
+/** A damaged mark counts as none. */
+function parseMark(hex: string | null): Mark | undefined {
+  try {
+    return JSON.parse(Buffer.from(hex ?? "", "hex").toString());
+  } catch {
+    return undefined;
+  }
 }
 
 /** Resolves to the mark's new id. */

@@ -1,6 +1,7 @@
 import { CounterfoilError } from "../../host-shared/errors/error.ts";
 import { failure } from "../../host-shared/errors/failure.ts";
-import type { Opening, OpenStore, PrivateStore, Store } from "../../host-shared/ports.ts";
+import type { History, Opening, OpenStore, PrivateStore, Store } from "../../host-shared/ports.ts";
+import { NO_HISTORY } from "../../host-shared/vault/stale.ts";
 import { Committer } from "./committer.ts";
 import { Database, PATIENCE_MS, type PostgresPool } from "./database.ts";
 import { Lease } from "./lease.ts";
@@ -46,7 +47,7 @@ function leaseOf({ database, leases }: Shared, ms: number): Lease {
   return lease;
 }
 
-async function open(shared: Shared, settings: Settings, { signer, importing = 0 }: Opening): Promise<OpenStore> {
+async function open(shared: Shared, settings: Settings, { signer, importing = 0, check }: Opening): Promise<OpenStore> {
   const { database } = shared;
   const { vaultId, leaseMs, key, previousKey } = settings;
   const keys = { key, previousKey, signer };
@@ -54,6 +55,7 @@ async function open(shared: Shared, settings: Settings, { signer, importing = 0 
   const claim = lease.newClaim();
   try {
     await lease.begun;
+    await check?.(await historyOf(database, vaultId));
     // Before the claim, so that a wrong key disturbs no writer. If there is none, a writer may make one until then.
     const keyBefore = await findVaultKey(database, vaultId, keys);
     const { id, length } = await claimVault(database, vaultId, [lease.id, claim, importing]);
@@ -68,6 +70,15 @@ async function open(shared: Shared, settings: Settings, { signer, importing = 0 
     await lease.release(claim);
     throw error;
   }
+}
+
+/** The vault as it now is, read without a claim. */
+async function historyOf(database: Database, vaultId: string): Promise<History> {
+  const text = "SELECT id::text, length::text FROM counterfoil.vaults WHERE name = $1";
+  const [[id, length] = []] = await database.queued({ text, values: [vaultId] }, PATIENCE_MS.brief);
+  if (id === undefined) return NO_HISTORY;
+  const rows = new VaultRows(database, Number(id));
+  return { entries: (from = 0) => rows.entries(from, Number(length)), blob: (hash) => rows.blob(hash) };
 }
 
 async function claimVault(database: Database, vaultId: string, claimant: unknown[]): Promise<ClaimAnswer> {

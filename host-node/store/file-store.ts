@@ -3,6 +3,7 @@ import { rename, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { CounterfoilError } from "../../host-shared/errors/error.ts";
 import type { History, OpenStore, Store } from "../../host-shared/ports.ts";
+import { NO_HISTORY } from "../../host-shared/vault/stale.ts";
 import { BlobFolder } from "./blob-folder.ts";
 import { fileSource, makeFolder, OWNER_ONLY, readIfPresent } from "./files.ts";
 import { type VaultLayout, vaultLayout } from "./layout.ts";
@@ -19,7 +20,11 @@ const SNAPSHOT_HEADER = 8;
 export function fileStore(path: string): Store {
   const layout = vaultLayout(path);
   return {
-    async open({ importing } = {}) {
+    async open({ importing, check } = {}) {
+      if (check) {
+        const found = existsSync(layout.log) ? await readVault(layout.root) : undefined;
+        await check(found ?? NO_HISTORY).finally(found?.close);
+      }
       const unopened = beforeOpening(layout);
       const log = await openLog(layout);
       try {

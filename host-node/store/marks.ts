@@ -114,19 +114,21 @@ export class Marks {
       sign || old?.restore ? { sign: old?.restore?.sign ?? (sign as string), missing, isUpgrade } : undefined;
     const id = isImport ? undefined : (old?.id ?? own?.id ?? (restore ? undefined : randomUUID()));
     const mark: Mark = { id, ...reach, ...identityOf(now), isOpen: true, restore };
+    if (!restore) mark.recorded = old?.recorded;
     this.#mark = mark;
 
+    // A full disk must not keep the vault from being read. A mark that is missing errs on the safe side.
+    await this.#writeDurably().catch(() => {});
     if (!restore) {
-      // A full disk must not keep the vault from being read. A mark that is missing errs on the safe side.
-      await (old ? Promise.resolve().then(() => this.#write()) : this.#writeDurably()).catch(() => {});
       if (first) this.#outside?.begin(mark);
       return;
     }
-    await this.#writeDurably().catch(() => {});
-    this.restore = { ...restore, changes: lostChanges(notes), recorded: () => this.#recorded(mark, notes) };
+    const recorded = (): Promise<void> => this.#recorded(mark, notes, reach.length);
+    this.restore = { ...restore, changes: lostChanges(notes), recorded };
   }
 
-  async #recorded(mark: Mark, notes: Note[]): Promise<void> {
+  async #recorded(mark: Mark, notes: Note[], step: number): Promise<void> {
+    mark.recorded = { step, time: Date.now(), missing: mark.restore?.missing };
     mark.restore = undefined;
     mark.id ??= notes[0]?.id ?? randomUUID();
     await this.#writeDurably();
@@ -147,7 +149,7 @@ export class Marks {
 
 const markFile = (layout: VaultLayout): string => join(layout.private, "log.mark");
 
-function readMark(layout: VaultLayout): Mark | undefined {
+export function readMark(layout: VaultLayout): Mark | undefined {
   const mark = attempt(() => JSON.parse(readFileSync(markFile(layout), "utf8")));
   return Number.isSafeInteger(mark?.length) && /^\d+ -?\d+$/.test(mark.file) && /^\d+$/.test(mark.changed)
     ? mark

@@ -20,6 +20,8 @@ export type Mark = Reach & {
   isOpen: boolean;
   /** A restore that no step has recorded yet. */
   restore?: Pick<Restore, "sign" | "missing" | "isUpgrade">;
+  /** The last one that a step did record, for `doctor`. */
+  recorded?: { step: number; time: number; missing?: number };
 };
 
 export const identityOf = (stats: BigIntStats): Pick<Mark, "file" | "changed" | "size"> => ({

@@ -10,9 +10,6 @@ import type { Vault } from "./vault.ts";
 
 const REASON = "The vault was restored or copied, and this may have been sent since.";
 
-/** The payload of the `system.note` that is a restored vault's first step. */
-export type RestoreNote = { kind: "restore"; sign: string; missing?: number };
-
 /** Returns true for the step that records a restore or a copy. */
 export const isRestoreNote = ({ receipt, input, outcome }: Entry): boolean =>
   receipt.intent === "system.note" && "result" in outcome && (input.payload as JsonObject | null)?.kind === "restore";

@@ -40,3 +40,6 @@ async function countSteps(history: History): Promise<number> {
 function passOverDamage(error: unknown): undefined {
   if (!(error instanceof CounterfoilError) || error.code !== "log_damaged") throw error;
 }
+
+/** @internal Stands for a vault that is not there. */
+export const NO_HISTORY: History = { async *entries() {}, blob: async () => undefined };

@@ -200,6 +200,9 @@ test("a restored vault is disarmed, and repeats no reply once it is armed again"
   expect((await copy.cli.run("approvals")).stderr).toMatch(/restored or copied.*replies are disarmed/s);
   expect(await copy.ask("reply.status")).toMatchObject({ armed: false, mode: "review" });
   expect((await copy.cli.run("log")).stdout).toContain("since the vault was restored or copied");
+  expect((await copy.cli.run("doctor")).stdout).toMatch(
+    /note +Restore +The vault was restored.*later steps went missing/,
+  );
   await copy.arm();
   await copy.ask("reply.mode", { mode: "live" });
   mail("two");

@@ -13,6 +13,7 @@ import type { ProviderStatus } from "../../providers/status.ts";
 import { vaultLayout } from "../../store/layout.ts";
 import { command } from "../command.ts";
 
+const RECENT_MS = 7 * 86_400_000;
 const LOW_SPACE = 100e6;
 const FULL = 1e6;
 
@@ -62,6 +63,17 @@ async function checkDaemon(invocation: Invocation): Promise<Finding> {
   return ["ok", `Process ${pid}, logging to ${daemonFiles(invocation.vault).log}`];
 }
 
+/** Follows the daemon's check, since opening is what finds a restore. */
+async function checkRestore({ vault }: Invocation): Promise<Finding> {
+  const { restore, recorded } = (await import("../../store/marks.ts")).readMark(vaultLayout(vault)) ?? {};
+  if (restore) return ["note", `The vault was restored or copied: ${restore.sign}. Its first step will record that.`];
+  if (!recorded) return ["ok", "There is no sign of a restore or a copy."];
+  const { step, time, missing } = recorded;
+  const lost = missing ? `${count(missing, "later step")} went missing` : "Later steps may be missing";
+  const detail = `The vault was restored or copied, as step ${step} records. ${lost}, so check before you retry a change. See: counterfoil log --from ${step}`;
+  return [Date.now() - time < RECENT_MS ? "note" : "ok", detail];
+}
+
 async function checkApprovals(invocation: Invocation): Promise<Finding> {
   const { approvals } = await invocation.ask<{ approvals: Review[] }>("approval.list");
   return approvals.length > 0
@@ -92,7 +104,7 @@ export const doctorCommand = command({
   replay: "safe",
   trust: "core",
   async run(_, invocation) {
-    const ofVault = { History: checkHistory, Daemon: checkDaemon, Approvals: checkApprovals };
+    const ofVault = { History: checkHistory, Daemon: checkDaemon, Restore: checkRestore, Approvals: checkApprovals };
     if (invocation.flags.agent === undefined) Object.assign(ofVault, { Providers: checkProviders });
     const exists = existsSync(vaultLayout(invocation.vault).log);
     const wanted = { Vault: checkFolder, Disk: checkSpace, ...(exists ? ofVault : {}), "MCP command": mcpCommand };

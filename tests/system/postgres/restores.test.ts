@@ -155,7 +155,7 @@ describe.skipIf(!hasPostgres)("restores in PostgreSQL", () => {
   test("rows without a mark, as 0.1.0 wrote them, are a copy only if they were loaded at once", async () => {
     const { store, sql, urlOf } = await newDatabase();
     await importVault(FROZEN, store());
-    await sql("DELETE FROM counterfoil.private WHERE name = 'vault mark'; UPDATE counterfoil.vaults SET imported = 0");
+    await sql("DELETE FROM counterfoil.blobs WHERE hash = 'vault mark'; UPDATE counterfoil.vaults SET imported = 0");
     await sql("UPDATE counterfoil.log SET entry = entry WHERE sequence = 0");
     const other = await newDatabase();
     load(other.urlOf(), dump(urlOf()));
@@ -164,10 +164,10 @@ describe.skipIf(!hasPostgres)("restores in PostgreSQL", () => {
     await Promise.all([inPlace.close(), loaded.close()]);
   });
 
-  test("a checkpoint refuses a vault that is not there, and takes no step in it", async () => {
+  test("a checkpoint refuses a vault that is not there, and does not create it", async () => {
     const { url, store, sql } = await scene();
     const checkpoint = await (await openAt(url)).vault.checkpoint();
     await expect(opened({ store: store("b"), checkpoint })).rejects.toMatchObject({ code: "stale_vault" });
-    expect(await sql("SELECT count(DISTINCT vault)::int FROM counterfoil.log")).toEqual([{ count: 1 }]);
+    expect(await sql("SELECT name FROM counterfoil.vaults")).toEqual([{ name: "a" }]);
   });
 });
