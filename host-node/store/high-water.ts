@@ -101,9 +101,10 @@ function readNote(file: string): Note | undefined {
 function notesFolder(root: string): string | undefined {
   const state = process.env.XDG_STATE_HOME;
   if (state && isAbsolute(state)) return join(state, "counterfoil");
-  const temporary = attempt(() => realpathSync(tmpdir()));
-  if (!temporary || !isWithin(root, temporary))
-    return existsSync(homedir()) ? join(homedir(), ".local", "state", "counterfoil") : undefined;
+  const temporary = ["/tmp", "/dev/shm", tmpdir()]
+    .map((folder) => attempt(() => realpathSync(folder)))
+    .find((folder) => folder && isWithin(root, folder));
+  if (!temporary) return existsSync(homedir()) ? join(homedir(), ".local", "state", "counterfoil") : undefined;
   const user = process.getuid?.();
   const folder = join(temporary, `counterfoil-state-${user ?? "user"}`);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
