@@ -9,7 +9,7 @@ import { memoryStore } from "../support/memory-store.ts";
 import { testServer } from "../support/test-server.ts";
 import { shop } from "./shop.ts";
 
-const numRuns = Number(process.env.APPROVAL_RUNS ?? 8);
+const numRuns = Number(process.env.APPROVAL_RUNS ?? 20);
 const seed = Number(process.env.APPROVAL_SEED ?? 1);
 
 /** Each change has a name, and may reach the server once for each order, whatever its sum. */
@@ -42,10 +42,10 @@ const command = fc.oneof(
   move(7, "approve", { pick: fc.nat() }),
   move(6, "resume", { pick: fc.nat(), crashAfter }),
   move(1, "reject", { pick: fc.nat() }),
-  move(3, "write", { key: fc.constantFrom("sum", "fee", "skip"), value: fc.nat(2) }),
+  move(5, "write", { key: fc.constantFrom("sum", "fee", "skip"), value: fc.nat(2) }),
   move(1, "upgrade", { body: program }),
   move(1, "revoke"),
-  move(2, "grant"),
+  move(4, "grant"),
   move(1, "backup"),
   move(1, "restore"),
 );
@@ -195,6 +195,7 @@ test("no change arrives twice, unapproved or no longer asked for, and every hist
       try {
         await world.vault.allow(site.origin);
         await world.apply({ kind: "upgrade", body });
+        for (const key of ["sum", "fee"]) await world.apply({ kind: "write", key, value: 0 });
         for (const each of commands) {
           await world.apply(each);
           expect(world.faults).toEqual([]);
