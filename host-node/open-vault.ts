@@ -1,5 +1,6 @@
 import { failure } from "../host-shared/errors/failure.ts";
 import { checkOptions } from "../host-shared/errors/options.ts";
+import type { GivenCheckpoints } from "../host-shared/history/checkpoint.ts";
 import type { Services } from "../host-shared/pipeline/service.ts";
 import type { Clock, Entropy, Signer, Store } from "../host-shared/ports.ts";
 import { embedderServices } from "../host-shared/services/embedder.ts";
@@ -7,7 +8,7 @@ import type { HostServices } from "../host-shared/services/host-service.ts";
 import type { WebOptions } from "../host-shared/services/standard.ts";
 import { checkedSigner } from "../host-shared/vault/checked-signer.ts";
 import { openVaultOn } from "../host-shared/vault/open.ts";
-import { checkedCheckpoint, type GivenCheckpoint, refuseIfStale } from "../host-shared/vault/stale.ts";
+import { checkedCheckpoints, refuseIfStale } from "../host-shared/vault/stale.ts";
 import type { Vault } from "../host-shared/vault/vault.ts";
 import { EvidenceHost } from "./evidence/index.ts";
 import { createFile } from "./history/create-file.ts";
@@ -27,8 +28,8 @@ export type VaultOptions = {
   store?: Store | undefined;
   /** Holds the key in place of the vault's private store. */
   signer?: Signer | undefined;
-  /** From `vault.checkpoint()`, or its note. A vault that does not reach it is refused with `stale_vault`. */
-  checkpoint?: GivenCheckpoint | undefined;
+  /** Checkpoints or their notes, one or several. A vault that lacks any of their steps is refused with `stale_vault`. */
+  checkpoint?: GivenCheckpoints | undefined;
   /** With one signer, clock and entropy, the same intents give the same log on every host. */
   clock?: Clock;
   entropy?: Entropy;
@@ -56,10 +57,10 @@ export async function openVaultWith(own: Services, options: VaultOptions): Promi
   if (typeof store?.open !== "function")
     throw failure("invalid_input", { path: "openVault", problem: "needs a path, as a string, or a store" });
   const signer = options.signer && checkedSigner(options.signer, nodePlatform);
-  const checkpoint = await checkedCheckpoint(nodePlatform, options.checkpoint);
+  const checkpoints = await checkedCheckpoints(nodePlatform, options.checkpoint);
   const services = embedderServices(nodePlatform, options.services);
   const evidence = new EvidenceHost(path);
-  const opened = await store.open({ signer, check: checkpoint && ((history) => refuseIfStale(history, checkpoint)) });
+  const opened = await store.open({ signer, check: checkpoints && ((history) => refuseIfStale(history, checkpoints)) });
   const isRestored = opened.restore !== undefined;
   await removeListedPartials(opened);
   const vault = await openVaultOn({
@@ -67,7 +68,7 @@ export async function openVaultWith(own: Services, options: VaultOptions): Promi
     platform: nodePlatform,
     clock,
     entropy,
-    checkpoint,
+    checkpoints,
     createFile: (file) => createFile(file, opened),
     index: evidence,
     tracer: openTelemetry,

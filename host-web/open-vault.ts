@@ -1,5 +1,6 @@
 import { failure } from "../host-shared/errors/failure.ts";
 import { checkOptions } from "../host-shared/errors/options.ts";
+import type { GivenCheckpoints } from "../host-shared/history/checkpoint.ts";
 import type { ExportOptions } from "../host-shared/history/exporter.ts";
 import type { Clock, Entropy, Signer, Store } from "../host-shared/ports.ts";
 import { embedderServices } from "../host-shared/services/embedder.ts";
@@ -7,7 +8,7 @@ import type { HostServices } from "../host-shared/services/host-service.ts";
 import { standardServices, type WebOptions } from "../host-shared/services/standard.ts";
 import { checkedSigner } from "../host-shared/vault/checked-signer.ts";
 import { openVaultOn } from "../host-shared/vault/open.ts";
-import { checkedCheckpoint, type GivenCheckpoint } from "../host-shared/vault/stale.ts";
+import { checkedCheckpoints } from "../host-shared/vault/stale.ts";
 import type { Vault } from "../host-shared/vault/vault.ts";
 import { webEntropy, webPlatform } from "./platform.ts";
 import { storedSigner } from "./signer.ts";
@@ -21,8 +22,8 @@ export type VaultOptions = {
   store?: Store;
   /** Holds the key in place of the vault. */
   signer?: Signer;
-  /** From `vault.checkpoint()`, or its note. A vault that does not reach it is refused with `stale_vault`. */
-  checkpoint?: GivenCheckpoint | undefined;
+  /** Checkpoints or their notes, one or several. A vault that lacks any of their steps is refused with `stale_vault`. */
+  checkpoint?: GivenCheckpoints | undefined;
   /** With one signer, clock and entropy, the same intents give the same log on every host. */
   clock?: Clock;
   entropy?: Entropy;
@@ -44,14 +45,14 @@ export async function openVault(options: VaultOptions = {}): Promise<Vault> {
   if (!isSecureContext)
     throw failure("unsupported", { feature: "A vault in an insecure page", remedy: "Use https or localhost." });
   const signer = options.signer && checkedSigner(options.signer, webPlatform);
-  const checkpoint = await checkedCheckpoint(webPlatform, options.checkpoint);
+  const checkpoints = await checkedCheckpoints(webPlatform, options.checkpoint);
   const services = embedderServices(webPlatform, options.services);
   return openVaultOn({
     store,
     platform: webPlatform,
     clock,
     entropy,
-    checkpoint,
+    checkpoints,
     signer: async (opened) => signer ?? storedSigner(opened),
     services: (opened) => ({
       ...services,

@@ -12,6 +12,10 @@ type Statement = Pick<Receipt, "publicKey" | "sequence" | "receiptHash">;
 /** `note` is all the rest as text, for keeping. */
 export type Checkpoint = Statement & { signature: string; note: string };
 
+/** As made, or as it was saved. Saved text may hold several. */
+type GivenCheckpoint = Checkpoint | string | Uint8Array;
+export type GivenCheckpoints = GivenCheckpoint | readonly GivenCheckpoint[];
+
 const LONGEST_TEXT = 1_000_000;
 
 /** Line breaks are white space of any kind, or their escapes inside JSON. */
@@ -56,6 +60,15 @@ export function parseCheckpoints(saved: string | Uint8Array): Checkpoint[] {
   // A note that is spoilt must not be passed over because its neighbours are whole.
   if (found.length !== text.match(NOTE_START)?.length) throw failure("invalid_checkpoint");
   return found;
+}
+
+/** Returns the distinct checkpoints among those that a caller gave, in order of step. */
+export function readCheckpoints(given: GivenCheckpoints): Checkpoint[] {
+  const all = [given].flat().flatMap((each) => {
+    const isSaved = typeof each === "string" || each instanceof Uint8Array;
+    return parseCheckpoints(isSaved ? each : String(each?.note));
+  });
+  return [...new Map(all.map((each) => [each.note, each])).values()].sort((a, b) => a.sequence - b.sequence);
 }
 
 /** Reads text that holds exactly one note. */

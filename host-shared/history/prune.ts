@@ -68,7 +68,7 @@ export async function prune(
     step = await pipeline.run({ ...request, payload: { ...Object(request.payload), before } });
     index?.drop();
     await Promise.allSettled(underWay);
-    return unwantedBlobs(pipeline, store, before, prunesMail(step.entry) ? before : 0);
+    return unwantedBlobs(pipeline, store, before);
   });
   if (!pipeline.blobs.isSweeping) await store.private.set(PRUNING, undefined);
   return { before: prunedBefore(step.entry), removed, receipt: step.receipt };
@@ -83,26 +83,27 @@ export const markPruning = (store: PrivateStore): Promise<void> => store.set(PRU
 export async function finishPrune(pipeline: Pipeline, { store, index }: Ports): Promise<string[]> {
   if (!(await store.private.get(PRUNING))) return [];
   const before = prunedBefore(await findPrune(store, 0));
-  const mailBefore = prunedBefore(await findPrune(store, 0, true));
   index?.drop();
-  const removed = await pipeline.blobs.sweep(() => unwantedBlobs(pipeline, store, before, mailBefore));
+  const removed = await pipeline.blobs.sweep(() => unwantedBlobs(pipeline, store, before));
   await store.private.set(PRUNING, undefined);
   return removed > 0 ? [`Finished a prune of the steps before ${before}, which had been interrupted.`] : [];
 }
 
-async function unwantedBlobs(
-  pipeline: Pipeline,
-  history: History,
-  before: number,
-  mailBefore: number,
-): Promise<Hash[]> {
+/** A blob goes only if every step that names it is pruned. Mail is pruned by any prune of mail so far, and no other. */
+async function unwantedBlobs(pipeline: Pipeline, history: History, before: number): Promise<Hash[]> {
   const kept = await blobsOfOpenChanges(pipeline, history);
   await pipeline.journal.flushed();
+  const mailBefore = Math.min(before, prunedBefore(await findPrune(history, 0, true)));
 
   const unwanted = new Set<Hash>();
   for await (const entry of readLog(history)) {
-    const goes = entry.receipt.sequence < (addsMail(entry) ? mailBefore : before);
-    for (const hash of blobsNamedBy(entry)) unwanted[goes ? "add" : "delete"](hash);
+    const isMail = addsMail(entry);
+    const goes = entry.receipt.sequence < (isMail ? mailBefore : before);
+    for (const hash of blobsNamedBy(entry)) {
+      if (goes) unwanted.add(hash);
+      else if (isMail) kept.add(hash);
+      else unwanted.delete(hash);
+    }
     const code = codeNamedBy(entry);
     if (code) kept.add(code);
   }

@@ -18,7 +18,7 @@ import { recordRestore } from "./restore.ts";
 import { refuseIfStale } from "./stale.ts";
 import { Vault } from "./vault.ts";
 
-const PROTOCOL = "2.2.0";
+const PROTOCOL = "2.3.0";
 
 /** What a shell supplies to open a vault. */
 export type Host = {
@@ -29,8 +29,8 @@ export type Host = {
   createFile?: CreateFile;
   index?: DerivedIndex;
   tracer?: Tracer;
-  /** The log must reach it. */
-  checkpoint?: Checkpoint;
+  /** The log must hold the step of each. */
+  checkpoints?: Checkpoint[];
   /** The vault's key, if it is here. One is made only while the log is empty, so that a copy cannot fork the chain. */
   signer(store: OpenStore): Promise<Signer | undefined>;
   services(store: OpenStore): Services;
@@ -39,7 +39,7 @@ export type Host = {
 export async function openVaultOn(host: Host): Promise<Vault> {
   const store = await host.store.open();
   try {
-    if (host.checkpoint) await refuseIfStale(store, host.checkpoint);
+    if (host.checkpoints) await refuseIfStale(store, host.checkpoints);
     const [recovered, held] = await Promise.all([recover(store, host.platform), host.signer(store)]);
     const publicKey = recovered.head?.receipt.publicKey ?? held?.publicKey ?? "";
     const signer = held?.publicKey === publicKey ? held : undefined;

@@ -2,28 +2,43 @@
 
 import { CounterfoilError } from "../errors/error.ts";
 import { failure } from "../errors/failure.ts";
-import { type Checkpoint, isSignedCheckpoint, parseCheckpoint } from "../history/checkpoint.ts";
-import { readEntry } from "../pipeline/recover.ts";
+import { type Checkpoint, type GivenCheckpoints, isSignedCheckpoint, readCheckpoints } from "../history/checkpoint.ts";
 import type { History, Platform } from "../ports.ts";
+import type { Entry } from "../protocol/entry.ts";
+import { decodeJson } from "../protocol/json.ts";
 
-/** A checkpoint as it was made, or its note as it was saved. */
-export type GivenCheckpoint = Checkpoint | string | Uint8Array;
-
-/** @internal Throws unless it is a checkpoint that its key signed. Only `undefined` means that there is none. */
-export async function checkedCheckpoint(platform: Platform, given?: GivenCheckpoint): Promise<Checkpoint | undefined> {
-  if (given === undefined) return undefined;
-  const isSaved = typeof given === "string" || given instanceof Uint8Array;
-  const checkpoint = parseCheckpoint(isSaved ? given : String(given?.note));
-  if (!(await isSignedCheckpoint(platform, checkpoint)))
-    throw failure("checkpoint_forged", { sequence: checkpoint.sequence });
-  return checkpoint;
+/** @internal Throws unless each is a checkpoint that its key signed. Only `undefined` or an empty list gives none. */
+export async function checkedCheckpoints(
+  platform: Platform,
+  given: GivenCheckpoints = [],
+): Promise<Checkpoint[] | undefined> {
+  const checkpoints = readCheckpoints(given);
+  for (const checkpoint of checkpoints) {
+    if (!(await isSignedCheckpoint(platform, checkpoint)))
+      throw failure("checkpoint_forged", { sequence: checkpoint.sequence });
+  }
+  return checkpoints.length > 0 ? checkpoints : undefined;
 }
 
-/** @internal Throws `stale_vault` unless the log holds the checkpoint's step. */
-export async function refuseIfStale(history: History, { sequence, receiptHash }: Checkpoint): Promise<void> {
-  const entry = await readEntry(history, sequence).catch(passOverDamage);
-  if (entry?.receipt?.receiptHash === receiptHash) return;
-  throw failure("stale_vault", { sequence, steps: entry ? sequence + 1 : await countSteps(history) });
+/** @internal Throws `stale_vault` unless the log holds the step of every checkpoint. They are in order of step. */
+export async function refuseIfStale(history: History, checkpoints: Checkpoint[]): Promise<void> {
+  let held = 0;
+  let next = checkpoints[0]?.sequence ?? 0;
+  try {
+    for await (const batch of history.entries(next)) {
+      for (const bytes of batch) {
+        for (; checkpoints[held]?.sequence === next; held++) {
+          if (decodeJson<Entry>(bytes)?.receipt?.receiptHash !== checkpoints[held]?.receiptHash)
+            throw failure("stale_vault", { sequence: next, steps: next + 1 });
+        }
+        if (held === checkpoints.length) return;
+        next++;
+      }
+    }
+  } catch (error) {
+    passOverDamage(error);
+  }
+  throw failure("stale_vault", { sequence: checkpoints.at(-1)?.sequence ?? 0, steps: await countSteps(history) });
 }
 
 async function countSteps(history: History): Promise<number> {

@@ -1,19 +1,16 @@
 import { failure } from "../errors/failure.ts";
-import { type Checkpoint, isSignedCheckpoint, parseCheckpoints } from "../history/checkpoint.ts";
+import { type Checkpoint, type GivenCheckpoints, isSignedCheckpoint, readCheckpoints } from "../history/checkpoint.ts";
 import type { Platform } from "../ports.ts";
 import type { Receipt } from "../protocol/entry.ts";
 import { type Hash, isHash } from "../protocol/json.ts";
 import { failedBy } from "./difference.ts";
 import { type CheckpointFinding, isExcerpt, noteFailure, type Report } from "./report.ts";
 
-/** As made, or as it was saved. Saved text may hold several. */
-type GivenCheckpoint = Checkpoint | string | Uint8Array;
-
 export type PinOptions = {
   /** The public key that must have signed, as hex. */
   key?: string;
   /** One checkpoint or a list, each of which the log must reach and agree with. A checkpoint pins the key too. */
-  checkpoint?: GivenCheckpoint | readonly GivenCheckpoint[];
+  checkpoint?: GivenCheckpoints;
 };
 
 /** What the caller knows from elsewhere, which alone can tell this log from another that is just as well formed. */
@@ -29,13 +26,8 @@ export class Pins {
     if (this.#key !== undefined && !isHash(this.#key)) {
       throw failure("invalid_input", { path: "key", problem: "must be a public key of 64 hex digits" });
     }
-    const all = [checkpoint].flat().flatMap((given) => {
-      const isSaved = typeof given === "string" || given instanceof Uint8Array;
-      return parseCheckpoints(isSaved ? given : String(given?.note));
-    });
-    const distinct = new Map(all.map((each) => [each.note, each]));
-    this.#checkpoints = [...distinct.values()].sort((a, b) => a.sequence - b.sequence);
-    for (const { sequence } of all) this.#seen.set(sequence, []);
+    this.#checkpoints = readCheckpoints(checkpoint);
+    for (const { sequence } of this.#checkpoints) this.#seen.set(sequence, []);
   }
 
   /** Returns true if `see` must be shown that step's receipt. */

@@ -1,3 +1,6 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { formatReport, openVault, verify } from "../../host-node/entries/index.ts";
@@ -33,6 +36,29 @@ test("an excerpt carries the prune of its mail, and a prune of pages cannot stan
     expect([forged.failure?.code, forged.levels.integrity.unchecked]).toEqual(["export_damaged", { prune_claimed: 1 }]);
   }
 });
+
+test.each([false, true])(
+  "a blob that mail and a later page share lasts as long as the mail (pruned: %s)",
+  async (mail) => {
+    const { vault, step } = await withMail();
+    let hash = "";
+    for await (const { receipt, input } of vault.log()) if (receipt.sequence === step) hash = input.effects[0].blobs[0];
+    const batch = await vault.blob(hash);
+    const server = createServer((_, response) => response.setHeader("content-type", "text/plain").end(batch));
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => void server.close());
+    const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+    await vault.allow(url);
+    const { entry } = await vault.run("web.open", { url });
+    expect(entry.input.effects[0].blobs).toContain(hash);
+
+    if (mail) await vault.prune({ before: step + 1, mail });
+    expect(await vault.blob(hash)).toEqual(batch);
+    await vault.prune({ before: vault.length });
+    expect(await vault.blob(hash).catch(() => undefined)).toEqual(mail ? undefined : batch);
+    expect((await vault.verify()).ok).toBe(true);
+  },
+);
 
 test.each([
   ["mail-pruned.cfx", "pruned"],

@@ -107,6 +107,9 @@ test("a vault works where nothing can be noted outside it", async () => {
 
 test("a checkpoint refuses a vault that is behind it, forked from it or missing, and changes nothing", async () => {
   const { dir, open, sh, payRent } = await scene();
+  const first = await open();
+  const earlier = await first.checkpoint();
+  await first.close();
   sh("cp -a v b; cp -a v fork");
   await payRent();
   const original = await open();
@@ -128,7 +131,15 @@ test("a checkpoint refuses a vault that is behind it, forked from it or missing,
   const forged = checkpoint.note.replace(/step \d+/, "step 1");
   await expect(opened({ path, checkpoint: forged })).rejects.toMatchObject({ code: "checkpoint_forged" });
   await expect(opened({ path, checkpoint: "" })).rejects.toMatchObject({ code: "invalid_checkpoint" });
-  for (const given of [checkpoint, checkpoint.note]) {
+  const ofFork = await (await open("fork")).checkpoint();
+  for (const [notes, code] of [
+    [ofFork.note + checkpoint.note, "stale_vault"],
+    [[checkpoint, ofFork], "stale_vault"],
+    [checkpoint.note + forged, "checkpoint_forged"],
+  ] as const) {
+    await expect(opened({ path, checkpoint: notes })).rejects.toMatchObject({ code });
+  }
+  for (const given of [checkpoint, checkpoint.note, checkpoint.note + earlier.note, [earlier, checkpoint.note]]) {
     const vault = await opened({ path, checkpoint: given });
     await vault.run("notes.add", { text: "Past it" });
     await vault.close();
