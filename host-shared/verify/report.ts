@@ -100,13 +100,16 @@ export function noteFailure(report: Report, failure: Failure): void {
   if (!report.failure || givesWay) report.failure = failure;
 }
 
-/** Counts a web observation that only an earlier release can derive again, and names that release once. */
-export function noteRelease(report: Report, version: string): void {
+/**
+ * Counts a web observation that only an earlier release can derive again, and names that release once. The notice
+ * says where to end the file, since that release may take a later one's honest steps for false.
+ */
+export function noteRelease(report: Report, version: string, step: number): void {
   const release = `counterfoil ${version}`;
   const before = report.derivableBy?.[release] ?? 0;
   report.derivableBy = { ...report.derivableBy, [release]: before + 1 };
-  if (before > 0) return;
-  report.notices.push(
-    `Web observations made by ${release} can be derived again only by that release. Verify with it too.`,
-  );
+  const start = `Web observations made by ${release} can be derived again only by that release.`;
+  const at = report.notices.findIndex((notice) => notice.startsWith(start));
+  report.notices[at < 0 ? report.notices.length : at] =
+    `${start} Verify with it too. It cannot judge a later release's steps, so if there are any, give it an export made with --to ${step}.`;
 }

@@ -84,7 +84,8 @@ export class StepChecks {
       const { problem, ...rest } = derived;
       return { ...rest, code: "rederivation_mismatch", message: shorten(problem) };
     }
-    if (derived.verdict === "unchecked" && derived.release) noteRelease(this.#report, derived.release);
+    if (derived.verdict === "unchecked" && derived.release)
+      noteRelease(this.#report, derived.release, entry.receipt.sequence);
     if (derived.verdict === "passed" || derived.reason !== "blob_missing") return derived;
     return { verdict: "unchecked", reason: absence ?? (await this.#blobs.explain(entry, true)) };
   }

@@ -68,6 +68,7 @@ test.each([
   const report = await verify(altered);
   expect(report.levels.rederivation).toEqual({ passed: 1, failed: 0, unchecked: { [reason]: 1 } });
   expect(report.derivableBy).toEqual(derivableBy);
+  expect(report.notices.filter((notice) => notice.endsWith(`--to ${acted}.`))).toHaveLength(derivableBy ? 1 : 0);
 });
 
 test("a proof re-derives a session's first step, and leaves a later one unchecked", async () => {
