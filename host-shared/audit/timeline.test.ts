@@ -83,6 +83,7 @@ test("changes only leaves out reading and refusals", async () => {
   const events = await all(timeline(historyOf(), { actor: "shopper", changesOnly: true }));
   expect(events.map(({ kind }) => kind)).toEqual([
     "sent",
+    "restricted",
     "did",
     "got back",
     "asked",
