@@ -7,6 +7,7 @@ import { type Bytes, decodeJson, type Json } from "../protocol/json.ts";
 import { SANDBOX_VERSION } from "../sandbox/index.ts";
 import { boundedAnswer, type ReadBlob } from "./blobs.ts";
 import { type EffectRequest, type Effects, Executor, type Reply } from "./executor.ts";
+import { OpenOperations } from "./open-operations.ts";
 
 const NEWEST_RULES = 2;
 
@@ -21,10 +22,12 @@ export class Replayer {
   readonly #kernel: Kernel;
   readonly #readBlob: ReadBlob;
   readonly #executor: Executor;
+  readonly #operations: OpenOperations;
 
   constructor(kernel: Kernel, platform: Platform, publicKey: string, readBlob: ReadBlob) {
     this.#kernel = kernel;
     this.#readBlob = readBlob;
+    this.#operations = new OpenOperations(kernel);
     this.#executor = new Executor(kernel, platform, publicKey, readBlob);
   }
 
@@ -51,6 +54,8 @@ export class Replayer {
     const { effects, runtime, ...intent } = input;
     const otherSandbox = receipt.dappId !== null && runtime.sandbox !== SANDBOX_VERSION;
     if (runtime.rules > NEWEST_RULES) return { verdict: "unchecked", reason: "runtime" };
+    const leftOut = this.#operations.follow({ receipt, input, outcome });
+    if (leftOut) return { verdict: "failed", problem: leftOut };
     const mismatch = this.#checkEffects(input, bytes);
     if (mismatch) return { verdict: "failed", problem: errorOf(mismatch).message };
     if (otherSandbox) return { verdict: "unchecked", reason: "runtime" };

@@ -106,3 +106,15 @@ test("a dApp's approval covers no other call, even if the write-ahead is changed
     "0".repeat(64);
   expect((await firstFailure(entries, blobs))?.[0]).toBe(byDApp - 1);
 });
+
+test.each(["direct", "byDApp"] as const)("a %s run that leaves out its operation fails", async (which) => {
+  const history = await honestHistory();
+  const { input, outcome } = history.entries[history[which]];
+  const last = input.effects.length - 1;
+  const [operation] = input.effects[last].operations.splice(0);
+  outcome.writes = outcome.writes.filter(({ key }: any) => key !== `operation/${operation}`);
+  expect(await firstFailure(history.entries, history.blobs)).toEqual([
+    history[which],
+    `Effect ${last} leaves out the change that step ${operation} wrote ahead for it.`,
+  ]);
+});
