@@ -1,7 +1,7 @@
 // What a host supplies. Everything above these ports is the same in Node and in browsers.
 
 import type { Actor, Fault } from "./protocol/entry.ts";
-import type { Bytes, Hash } from "./protocol/json.ts";
+import type { Bytes, Hash, Json } from "./protocol/json.ts";
 
 // Node's types lack these, and a project that embeds a vault may have no others.
 declare global {
@@ -98,9 +98,14 @@ export type Restore = {
   isUpgrade?: boolean;
   /** Changes that the vault is known to have sent under an idempotency key, in steps that may be among those. */
   changes?: KeyedChange[];
+  /** The steps among those that narrowed what is allowed, oldest first. */
+  narrowings?: Narrowing[];
   /** Called once the steps that answer the restore are durable. */
   recorded(): Promise<void>;
 };
+
+/** `name` tells the step from any other with that number, and `owed` is what it still calls for once it is lost. */
+export type Narrowing = { step: number; name: string; owed: Json[] };
 
 /** `operation` is the change's `system.dispatched` step. */
 export type KeyedChange = {

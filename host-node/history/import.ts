@@ -1,4 +1,4 @@
-import { existsSync, mkdtempSync, readdirSync, renameSync, rmdirSync, rmSync, statSync } from "node:fs";
+import { existsSync, readdirSync, renameSync, rmdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { failure } from "../../host-shared/errors/failure.ts";
 import { copyHistory, type ImportOptions, verifyForImport } from "../../host-shared/history/copy.ts";
@@ -8,6 +8,7 @@ import { nodePlatform } from "../platform.ts";
 import { fileStore } from "../store/file-store.ts";
 import { makeFolder, syncPath } from "../store/files.ts";
 import { type VaultLayout, vaultLayout } from "../store/layout.ts";
+import { createStaging } from "../store/staging.ts";
 import { type HistoryInput, locate } from "./open-history.ts";
 
 /**
@@ -45,7 +46,8 @@ async function assemble(vault: VaultLayout, steps: number, fill: (folder: string
   await makeFolder(vault.root).catch(({ message }) => {
     throw failure("file_unwritable", { path: vault.root, problem: message });
   });
-  const staged = vaultLayout(mkdtempSync(join(vault.root, "importing-")));
+  const staging = createStaging(vault.root);
+  const staged = vaultLayout(staging.path);
   try {
     await fill(staged.root);
     // Holding the empty vault keeps anyone from starting a chain there meanwhile.
@@ -59,7 +61,7 @@ async function assemble(vault: VaultLayout, steps: number, fill: (folder: string
       await held.close();
     }
   } finally {
-    rmSync(staged.root, { recursive: true, force: true });
+    staging.remove();
     if (isNew && readdirSync(vault.root).length === 0) rmdirSync(vault.root);
   }
 }

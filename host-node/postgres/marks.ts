@@ -1,8 +1,8 @@
 // Tells a restore at opening, from the vault's mark and from how far this process has seen the vault go.
 
-import type { KeyedChange, Restore } from "../../host-shared/ports.ts";
+import type { KeyedChange, Narrowing, Restore } from "../../host-shared/ports.ts";
 import type { Bytes } from "../../host-shared/protocol/json.ts";
-import { keepsMarks, keyedChangeIn } from "../store/marked-entries.ts";
+import { keepsMarks, keyedChangeIn, narrowingIn } from "../store/marked-entries.ts";
 import type { Database } from "./database.ts";
 import { type Found, findMark, signAgainst, writeMark } from "./place.ts";
 import type { VaultRows } from "./vault-rows.ts";
@@ -11,7 +11,7 @@ const REMEMBERED_VAULTS = 10_000;
 /** A failover loses only the newest steps. */
 const REMEMBERED_CHANGES = 256;
 
-type Seen = { length: number; changes: KeyedChange[] };
+type Seen = { length: number; changes: KeyedChange[]; narrowings: Narrowing[] };
 /** By the mark's id, with the most recently opened last. */
 const seenByMark = new Map<string, Seen>();
 
@@ -35,17 +35,20 @@ export async function openMarks({ database, rows, id, claim, length }: Held, imp
   const missing = Math.max(0, (before?.length ?? 0) - length) || undefined;
   const shown = mark ? { sign: signAgainst(mark, found) } : await judgeUnmarked(found, rows, length);
   const sign = shown.sign ?? (missing && "the database has lost steps that it had committed");
-  const seen: Seen = { length, changes: before?.changes ?? [] };
+  const seen: Seen = { length, changes: before?.changes ?? [], narrowings: before?.narrowings ?? [] };
+  const narrowings = seen.narrowings.filter(({ step }) => step >= length);
   const recorded = async (): Promise<void> => remember(await writeMark(database, claim, place), seen);
   if (!sign) await (mark ? remember(mark.id, seen) : recorded());
 
   return {
-    restore: sign ? { ...shown, sign, missing, changes: [...seen.changes], recorded } : undefined,
+    restore: sign ? { ...shown, sign, missing, changes: [...seen.changes], narrowings, recorded } : undefined,
     advance(entries, reached) {
       seen.length = reached;
       seen.changes.push(...entries.flatMap(keyedChangeIn));
-      if (seen.changes.length > 2 * REMEMBERED_CHANGES)
-        seen.changes.splice(0, seen.changes.length - REMEMBERED_CHANGES);
+      seen.narrowings.push(...entries.flatMap(narrowingIn));
+      for (const list of [seen.changes, seen.narrowings]) {
+        if (list.length > 2 * REMEMBERED_CHANGES) list.splice(0, list.length - REMEMBERED_CHANGES);
+      }
     },
   };
 }

@@ -12,6 +12,7 @@ import { LogIndex } from "./log-index.ts";
 import { beforeOpening, Marks } from "./marks.ts";
 import { privateFolder } from "./private-folder.ts";
 import { readLog } from "./read-log.ts";
+import { removeAbandonedStaging } from "./staging.ts";
 
 /** A snapshot file is its sequence, as a big-endian double, and then its trees. */
 const SNAPSHOT_HEADER = 8;
@@ -27,6 +28,7 @@ export function fileStore(path: string): Store {
       }
       const unopened = beforeOpening(layout);
       const log = await openLog(layout);
+      removeAbandonedStaging(layout.root);
       try {
         return storeOn(layout, log, await Marks.open(layout, log, unopened, importing));
       } catch (error) {

@@ -21,12 +21,12 @@ import {
 } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { dirname, isAbsolute, join } from "node:path";
-import type { KeyedChange } from "../../host-shared/ports.ts";
+import type { KeyedChange, Narrowing } from "../../host-shared/ports.ts";
 import { isWithin } from "../is-within.ts";
 import { OWNER_ONLY } from "./files.ts";
 import type { Reach } from "./restore-signs.ts";
 
-/** A note's first line has this width, so that it can be written in place. The folder and the keyed changes follow. */
+/** A note's first line has this width, so that it can be written in place. The folder, changes and narrowings follow. */
 const HEAD_BYTES = 160;
 const KEPT_CHANGES = 10_000;
 const DAY_MS = 86_400_000;
@@ -34,7 +34,7 @@ const DAY_MS = 86_400_000;
 const KEPT_MS = 90 * DAY_MS;
 
 type Head = Reach & { id?: string };
-export type Note = Head & { root: string; changes: KeyedChange[] };
+export type Note = Head & { root: string; changes: KeyedChange[]; narrowings: Narrowing[] };
 
 /** The notes on one history: a file for each folder that has held it, under the name of its first entry. */
 export class HighWater {
@@ -62,8 +62,11 @@ export class HighWater {
     attempt(() => {
       const old = readNote(file);
       if (!old) sweep(dirname(dirname(file)));
-      if (!old || old.id !== head.id || old.changes.length > 2 * KEPT_CHANGES) {
-        const kept = old && old.id === head.id ? old.changes.slice(-KEPT_CHANGES) : [];
+      if (!old || old.id !== head.id || Math.max(old.changes.length, old.narrowings.length) > 2 * KEPT_CHANGES) {
+        const kept =
+          old && old.id === head.id
+            ? [old.changes, old.narrowings].flatMap((each): unknown[] => each.slice(-KEPT_CHANGES))
+            : [];
         mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
         writeFileSync(file, headLine(head) + [this.root, ...kept].map(line).join(""), { mode: OWNER_ONLY });
       }
@@ -73,7 +76,7 @@ export class HighWater {
   }
 
   /** Not synced, so that it slows no step. After a power cut it may be behind, and it is never ahead. */
-  advance(head: Head, changes: KeyedChange[]): void {
+  advance(head: Head, changes: (KeyedChange | Narrowing)[]): void {
     const fd = this.#fd;
     if (fd === undefined) return;
     attempt(() => writeSync(fd, headLine(head), 0));
@@ -94,7 +97,8 @@ function readNote(file: string): Note | undefined {
   const lines = attempt(() => readFileSync(file, "utf8").split("\n")) ?? [];
   const [head, root, ...changes] = lines.map((text) => attempt(() => JSON.parse(text)));
   const isWhole = Number.isSafeInteger(head?.length) && typeof root === "string";
-  return isWhole ? { ...head, root, changes: changes.filter((change) => change?.run) } : undefined;
+  const narrowings = changes.filter((each) => Array.isArray(each?.owed));
+  return isWhole ? { ...head, root, changes: changes.filter((change) => change?.run), narrowings } : undefined;
 }
 
 /** A temporary vault's notes are temporary too, and a home that is not there is not made. */

@@ -1,21 +1,19 @@
 // Notes where the log stands after each append, in the vault and outside it, so that the next opening can tell a restore.
 
-import { hash, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { type BigIntStats, closeSync, constants, openSync, readFileSync, statSync, writeSync } from "node:fs";
 import { join } from "node:path";
-import type { KeyedChange, Restore } from "../../host-shared/ports.ts";
+import type { KeyedChange, Narrowing, Restore } from "../../host-shared/ports.ts";
 import type { Bytes } from "../../host-shared/protocol/json.ts";
 import { OWNER_ONLY, syncData, syncPath } from "./files.ts";
 import { attempt, HighWater, type Note } from "./high-water.ts";
 import type { VaultLayout } from "./layout.ts";
 import type { LogFile } from "./log-file.ts";
-import { keepsMarks, keyedChangeIn } from "./marked-entries.ts";
+import { keepsMarks, keyedChangeIn, nameOf, narrowingIn } from "./marked-entries.ts";
 import { identityOf, type Mark, signAgainst, signWithoutMark, wasRepaired } from "./restore-signs.ts";
 
 /** One sector, which is written whole or not at all, and in place even on a full disk. */
 const MARK_BYTES = 512;
-/** An entry ends with its signature. */
-const nameOf = (entry?: Bytes): string => (entry ? hash("sha1", entry.subarray(-200)) : "");
 
 /** What opening would change, and so must be seen first. */
 export type Unopened = { stats?: BigIntStats; signWithoutMark?: string };
@@ -57,7 +55,7 @@ export class Marks {
     attempt(() => this.#write());
     if (isFirst) this.#outside = new HighWater(this.#layout.root, nameOf(entries[0]));
     if (isFirst && !mark.restore) this.#outside?.begin(mark);
-    this.#outside?.advance(mark, entries.flatMap(keyedChangeIn));
+    this.#outside?.advance(mark, [...entries.flatMap(keyedChangeIn), ...entries.flatMap(narrowingIn)]);
   }
 
   /** Call after a failed append, which has touched the log and left it as it was. */
@@ -124,7 +122,10 @@ export class Marks {
       return;
     }
     const recorded = (): Promise<void> => this.#recorded(mark, notes, reach.length);
-    this.restore = { ...restore, changes: lostChanges(notes), recorded };
+    // A copy that went no further than this one has lost nothing here. An opening that was cut short has moved this one on.
+    const ahead = furthest.filter((note) => note === own || note.length > reach.length || old?.restore);
+    const narrowings = await lostNarrowings(this.#log, ahead);
+    this.restore = { ...restore, changes: lostChanges(notes), narrowings, recorded };
   }
 
   async #recorded(mark: Mark, notes: Note[], step: number): Promise<void> {
@@ -164,6 +165,14 @@ async function entryAt(log: LogFile, sequence: number): Promise<Bytes | undefine
   } catch (error) {
     if (!log.damage) throw error;
   }
+}
+
+async function lostNarrowings(log: LogFile, notes: Note[]): Promise<Narrowing[]> {
+  const lost: Narrowing[] = [];
+  for (const each of notes.flatMap(({ narrowings }) => narrowings)) {
+    if (each.step >= log.length || nameOf(await entryAt(log, each.step)) !== each.name) lost.push(each);
+  }
+  return lost;
 }
 
 /** One for each key, since a run may send several changes. */

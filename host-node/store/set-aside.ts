@@ -28,7 +28,7 @@ export async function owedBy(log: ByteSource, { offset, sequence: kept }: Positi
   return [...salvaged, ...firstForEachKey(owed)];
 }
 
-function restrictionsOf({ receipt: { intent, sequence }, input, outcome }: Entry, kept: number): Owed[] {
+export function restrictionsOf({ receipt: { intent, sequence }, input, outcome }: Entry, kept: number): Owed[] {
   if ("error" in outcome) return [];
   const payload: JsonObject = Object(input.payload);
   if (intent === "system.dispatched") {

@@ -1,6 +1,6 @@
 // A repair stores what the vault must not forget before it cuts the log, and the next opening with the key takes it up.
 
-import { SYSTEM_SPACE } from "../core/kernel.ts";
+import { type Kernel, SYSTEM_SPACE } from "../core/kernel.ts";
 import { CounterfoilError } from "../errors/error.ts";
 import { markPruning } from "../history/prune.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
@@ -10,6 +10,9 @@ import { defined, OPERATOR } from "./options.ts";
 import type { Allowance } from "./vault.ts";
 
 const STORED_AS = "repair";
+
+export const UNFINISHED_REPAIR =
+  "A repair is unfinished, so this lacks its record and the revokes that it must repeat. Open the vault with its key, and export again.";
 
 /** What a step that was set aside still calls for. Each only narrows what is allowed, so repeating it is harmless. */
 export type Owed =
@@ -38,7 +41,7 @@ export async function finishRepair(pipeline: Pipeline, store: PrivateStore): Pro
   if (owed.length === 0) return [];
   const notices: string[] = [];
   for (const step of owed.flatMap((each) => ("rejectAll" in each ? rejections(pipeline) : each))) {
-    const due = "grantee" in step ? revoking(pipeline, step) : "allowance" in step ? narrowing(pipeline, step) : step;
+    const due = stillDue(pipeline.kernel, step);
     if (due && "action" in due) {
       const { action, payload, idempotencyKey } = due;
       if (action === "system.prune") await markPruning(store);
@@ -51,6 +54,11 @@ export async function finishRepair(pipeline: Pipeline, store: PrivateStore): Pro
   return notices;
 }
 
+/** What the present state leaves of an owed step, if anything. */
+export function stillDue(kernel: Kernel, step: Owed): Owed | undefined {
+  return "grantee" in step ? revoking(kernel, step) : "allowance" in step ? narrowing(kernel, step) : step;
+}
+
 /** One that is pending here may have been rejected, or approved and used, in a step that was set aside. */
 function rejections({ approvals, clock }: Pipeline): Owed[] {
   return approvals.live(clock()).map(({ id, change }) => ({
@@ -61,7 +69,7 @@ function rejections({ approvals, clock }: Pipeline): Owed[] {
 }
 
 function revoking(
-  { kernel }: Pipeline,
+  kernel: Kernel,
   { grantee, granted, origins }: Extract<Owed, { grantee: unknown }>,
 ): Owed | undefined {
   const { agent, dappId } = grantee;
@@ -74,7 +82,7 @@ function revoking(
   return { action: "system.revoke", payload: { ...grantee, capabilities }, notice };
 }
 
-function narrowing({ kernel }: Pipeline, { allowance }: { allowance: Allowance }): Owed | undefined {
+function narrowing(kernel: Kernel, { allowance }: { allowance: Allowance }): Owed | undefined {
   const held = kernel
     .read<Allowance[]>(SYSTEM_SPACE, `origin/${allowance.origin}`)
     ?.find(({ path, agent }) => path === allowance.path && agent === allowance.agent);
@@ -87,6 +95,6 @@ function narrowing({ kernel }: Pipeline, { allowance }: { allowance: Allowance }
 }
 
 /** A payload may be malformed, or revoke what only another set-aside step had granted. A reserve always ends as unknown. */
-function passOverRefusal(error: unknown): undefined {
+export function passOverRefusal(error: unknown): undefined {
   if (!(error instanceof CounterfoilError) || ["safe_mode", "vault_unavailable"].includes(error.code)) throw error;
 }

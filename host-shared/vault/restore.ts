@@ -2,10 +2,11 @@
 
 import { type Kernel, SYSTEM_SPACE } from "../core/kernel.ts";
 import type { OpenOperation } from "../pipeline/approvals.ts";
-import type { KeyedChange, Restore } from "../ports.ts";
+import type { KeyedChange, Narrowing, Restore } from "../ports.ts";
 import type { Entry } from "../protocol/entry.ts";
 import type { JsonObject } from "../protocol/json.ts";
-import { defined } from "./options.ts";
+import { type Owed, passOverRefusal, stillDue } from "./finish-repair.ts";
+import { defined, OPERATOR } from "./options.ts";
 import type { Vault } from "./vault.ts";
 
 const REASON = "The vault was restored or copied, and this may have been sent since.";
@@ -16,11 +17,12 @@ export const isRestoreNote = ({ receipt, input, outcome }: Entry): boolean =>
 
 /** Takes the steps that answer a restore. If it is cut short, the store reports the restore again and the rest follow. */
 export async function recordRestore(vault: Vault, kernel: Kernel, restore: Restore): Promise<void> {
-  const { sign, missing, changes = [] } = restore;
+  const { sign, missing, changes = [], narrowings = [] } = restore;
   const { receipt } = await vault.run("system.note", defined({ kind: "restore", sign, missing }));
   vault.notices.push(
-    `This vault was restored or copied: ${sign}. Step ${receipt.sequence} records that, and its history forks there from any other copy's. Use only one of them. ${lossOf(missing)} Check before you retry a change, and repeat any revoke.`,
+    `This vault was restored or copied: ${sign}. Step ${receipt.sequence} records that, and its history forks there from any other copy's. Use only one of them. ${lossOf(missing)} Check before you retry a change, and repeat any revoke that is not listed as taken again.`,
   );
+  for (const narrowing of narrowings) await narrowAgain(vault, kernel, narrowing);
 
   for (const { id, status, change } of vault.approvals()) {
     if (status === "pending" && restore.isUpgrade) {
@@ -41,6 +43,22 @@ export async function recordRestore(vault: Vault, kernel: Kernel, restore: Resto
     );
   }
   await restore.recorded();
+}
+
+/** Its key lets a history take it only once, so a grant that follows outlasts the next restore. */
+async function narrowAgain(vault: Vault, kernel: Kernel, { step, name, owed }: Narrowing): Promise<void> {
+  for (const [index, each] of (owed as Owed[]).entries()) {
+    const key = `lost-${name}-${index}`;
+    const due = stillDue(kernel, each);
+    if (
+      !due ||
+      !("action" in due) ||
+      kernel.read(SYSTEM_SPACE, `idempotency/${kernel.digest({ actor: OPERATOR, key })}`)
+    )
+      continue;
+    const taken = await vault.run(due.action, due.payload, { idempotencyKey: key }).catch(passOverRefusal);
+    if (taken) vault.notices.push(`Took missing step ${step} again: ${due.action} ${JSON.stringify(due.payload)}`);
+  }
 }
 
 function lossOf(missing?: number): string {

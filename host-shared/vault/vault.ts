@@ -16,6 +16,7 @@ import { parseWebUrl } from "../protocol/web-url.ts";
 import type { Said } from "../say/say.ts";
 import type { Report } from "../verify/report.ts";
 import { type VerifyOptions, verifyHistory } from "../verify/verify.ts";
+import { owedSteps, UNFINISHED_REPAIR } from "./finish-repair.ts";
 import { callerOf, defined, type InstallOptions, installTermsOf, type RunOptions, requestOf } from "./options.ts";
 import { resume } from "./resume.ts";
 import { type CatchUp, Resumer } from "./resumer.ts";
@@ -260,8 +261,10 @@ export class Vault {
   export(destination: Destination, options?: ExportOptions): Promise<Exported> {
     return this.#untilClosed(async () => {
       const exported = await (await this.#exporter()).export(destination, options);
-      const warning = this.#damage?.message;
-      return warning ? { ...exported, warning: `It ends at or before the last sound step. ${warning}` } : exported;
+      const damage = this.#damage?.message;
+      if (damage) return { ...exported, warning: `It ends at or before the last sound step. ${damage}` };
+      const isOwing = (await owedSteps(this.#ports.store.private).catch(() => [])).length > 0;
+      return isOwing ? { ...exported, warning: UNFINISHED_REPAIR } : exported;
     });
   }
 
