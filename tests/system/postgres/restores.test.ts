@@ -108,16 +108,18 @@ describe.skipIf(!hasPostgres)("restores in PostgreSQL", () => {
     const restore = await backUp(given);
     const original = await openAt(url);
     await original.vault.resume(approved);
+    await original.vault.revoke("notes", ["storage.write"]);
     const checkpoint = await original.vault.checkpoint();
     await original.close();
     const restored = restore();
 
     await expect(openAt(restored, { checkpoint })).rejects.toMatchObject({ code: "stale_vault" });
     const { vault, close } = await openAt(restored);
-    expect(vault.notices[0]).toMatch(new RegExp(`${sign}.*Step ${given.steps} records.*2 later steps are missing`));
+    expect(vault.notices[0]).toMatch(new RegExp(`${sign}.*Step ${given.steps} records.*3 later steps are missing`));
     expect(vault.approvals()).toEqual([]);
     await expect(pay(vault, "rent")).rejects.toMatchObject({ code: "outcome_unknown" });
     expect(paid()).toEqual(["rent"]);
+    await expect(vault.run("notes.add", { text: "a" })).rejects.toMatchObject({ code: "permission_required" });
     expect((await vault.verify()).ok).toBe(true);
     await close();
     expect((await openAt(restored)).vault.notices).toEqual([]);
