@@ -70,6 +70,7 @@ test("an agent is refused everything that is the operator's, and nothing changes
     "capability.revoke": { dapp: "notes" },
     "dapp.install": tally,
     "dapp.uninstall": { dappId: "notes" },
+    "restriction.lift": { name: "a" },
   };
   for (const { id } of entries.filter(({ role }) => role === "operator")) {
     expect([id, await client.call({ entry: id, input: inputs[id] as never })]).toMatchObject([
