@@ -46,7 +46,8 @@ export function exchange(dispatcher: Dispatcher, hop: Hop): Promise<HopResponse>
     });
 
     const headers = { ...hop.headers, "accept-encoding": ACCEPT_ENCODING };
-    const path = withoutFragment(url.href).slice(url.origin.length);
+    const query = withoutFragment(url.href).slice(url.origin.length + url.pathname.length);
+    const path = (hop.path ?? url.pathname) + query;
     dispatcher.dispatch(
       { origin: url.origin, path, method, headers, body: hop.body, idempotent: false, reset: stalling.get(url.origin) },
       {

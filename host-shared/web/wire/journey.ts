@@ -148,7 +148,8 @@ export class Journey {
       this.#clearance.unsent = undefined;
       if (this.#progress === "not_started") this.#progress = "sent";
     };
-    const response = await this.#send({ url, named, method, headers, body, signal: this.#watchdog.signal, onSend });
+    const [path, { signal }] = [recordedPath(request, url), this.#watchdog];
+    const response = await this.#send({ url, path, named, method, headers, body, signal, onSend });
     this.#response = response;
     this.#clearance.unsent = undefined;
     this.#progress = "completed";
@@ -203,6 +204,12 @@ export class Journey {
     const explained = errorOf({ code: error.code, data: { ...error.data, progress, retryable } });
     return error.cause === undefined ? explained : Object.assign(explained, { cause: error.cause });
   }
+}
+
+/** A request that 0.1.0 stored for approval may have a bare `^`, which the parser escapes. It goes as it was approved. */
+function recordedPath(request: WebRequest, { pathname }: URL): string | undefined {
+  const path = /^https?:\/\/[^/]*([^?#]*\^[^?#]*)/.exec(request.url)?.[1];
+  return path?.replaceAll("^", "%5E") === pathname ? path : undefined;
 }
 
 const pairOf = ({ name, value }: StoredCookie): string => (name ? `${name}=${value}` : value);

@@ -14,6 +14,8 @@ export type Destination = {
 
 export type Hop = Destination & {
   method: string;
+  /** The path to send, if it is spelled otherwise than in `url`. */
+  path?: string;
   headers: Record<string, string>;
   body?: Bytes;
   /** Ends the exchange, body included, with the signal's reason. */
