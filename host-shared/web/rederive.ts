@@ -12,7 +12,7 @@ import { loadPageCore, type PageCore } from "./observation/index.ts";
 import { tabKey } from "./session/caller.ts";
 import type { Numbering } from "./session/numbering.ts";
 import { Session } from "./session/session.ts";
-import { SESSION_BOUNDS, SessionTable } from "./session/table.ts";
+import { type ClosedTab, SESSION_BOUNDS, SessionTable } from "./session/table.ts";
 import type { Trace } from "./session/trace.ts";
 import { PlaybackWire } from "./wire/playback.ts";
 
@@ -36,6 +36,8 @@ function byAnotherEngine(version: number): Verdict {
 export function createRederiver(platform: Platform, readBlob: ReadBlob): Rederiver {
   // Steps commit in another order than they started in, so these bounds must outlast the live ones.
   const sessions = new SessionTable({ sessions: SESSION_BOUNDS.sessions * 2, units: SESSION_BOUNDS.units * 2 });
+  /** Remembered for a while, since a tab's last step can commit after the step that tells of its closing. */
+  let closed: ClosedTab[] = [];
   let core: PageCore | undefined;
 
   async function check({ input, receipt }: Entry, effect: Effect): Promise<Verdict> {
@@ -46,6 +48,7 @@ export function createRederiver(platform: Platform, readBlob: ReadBlob): Rederiv
     if (trace.engine !== ENGINE_VERSION) return byAnotherEngine(trace.engine);
     if (trace.tokenizer !== undefined) return unchecked("tokenizer");
 
+    closed = [...closed, ...(trace.closed ?? [])].slice(-SESSION_BOUNDS.sessions * 2);
     const key = tabKey(call, trace.connection);
     const known = sessions.take(key);
     const continues = trace.step > 0 && known?.life === trace.life && known?.steps === trace.step;
@@ -61,6 +64,7 @@ export function createRederiver(platform: Platform, readBlob: ReadBlob): Rederiv
     } finally {
       if (verdict?.verdict === "passed") sessions.put(key, session);
       else session.close();
+      sessions.drop(closed);
     }
   }
 

@@ -93,7 +93,7 @@ class WebService implements Service {
     const { tokenizer, weights } = this.#engine;
     const engine = { engine: ENGINE_VERSION, tokenizer: tokenizer?.name, weights };
     const trace: Trace = { ...engine, seed, connection: owner?.id, life: session.life, step, ...numbers, wire: record };
-    scope.trace(trace);
+    scope.trace({ ...trace, closed: this.#sessions.takeClosed() });
     if (ending.status === "rejected") throw ending.reason;
     return ending.value;
   }

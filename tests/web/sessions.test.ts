@@ -40,6 +40,18 @@ describe("sessions", () => {
     expect((await web.call("web.observe", {}, kept)).text).toContain("Home");
   });
 
+  test("that stay idle are still verified after any number of others have closed", async () => {
+    const web = await browse({ "/": HOME });
+    await web.open("/");
+    for (let n = 0; n <= SESSION_BOUNDS.sessions * 2; n++) {
+      const closing = new AbortController();
+      await web.call("web.open", { url: web.site.origin }, { connection: { id: `w${n}`, closed: closing.signal } });
+      closing.abort();
+    }
+    await web.observe();
+    expect((await web.vault.verify()).levels.rederivation).toEqual({ passed: 259, failed: 0, unchecked: {} });
+  });
+
   test("tell a stale state, a missing ref and another session's ref apart", async () => {
     const web = await browse({ "/": HOME });
     const theirs = unitNamed(await web.open("/", { session: "theirs", format: "json" }), "Next");

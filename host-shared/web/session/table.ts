@@ -2,6 +2,9 @@ import type { Session } from "./session.ts";
 
 type Bounds = { sessions: number; units: number };
 
+/** A tab that went with its connection, and how many effects it had seen. */
+export type ClosedTab = { life: number; steps: number };
+
 export const SESSION_BOUNDS: Bounds = { sessions: 128, units: 250_000 };
 
 /** The sessions that have a page. Past the bounds, those that have been idle longest lose theirs. */
@@ -9,6 +12,7 @@ export class SessionTable {
   /** In order of last use. A session that is at work is out of here, so it cannot be dropped. */
   readonly #idle = new Map<string, { session: Session; units: number; unwatch(): void }>();
   readonly #bounds: Bounds;
+  readonly #closed: ClosedTab[] = [];
   #units = 0;
 
   constructor(bounds: Bounds) {
@@ -30,10 +34,10 @@ export class SessionTable {
   /** Takes a session back after a step. One that has no page is not worth keeping, nor one whose connection has `closed`. */
   put(key: string, session: Session, closed?: AbortSignal): void {
     if (session.life === undefined || closed?.aborted) {
-      session.close();
+      this.#noteClosed(session);
       return;
     }
-    const drop = (): void => this.take(key)?.close();
+    const drop = (): void => this.#noteClosed(this.take(key));
     closed?.addEventListener("abort", drop);
     // One giant page must not cost everyone else theirs.
     const units = Math.min(session.size, this.#bounds.units / 4);
@@ -45,11 +49,29 @@ export class SessionTable {
     }
   }
 
+  /** Returns the tabs that have closed since the last call, if any. */
+  takeClosed(): ClosedTab[] | undefined {
+    return this.#closed.length > 0 ? this.#closed.splice(0) : undefined;
+  }
+
+  /** Drops tabs that another table saw close. One whose last step is still to come stays. */
+  drop(closed: ClosedTab[]): void {
+    const stepsByLife = new Map<number | undefined, number>(closed.map(({ life, steps }) => [life, steps]));
+    for (const [key, { session }] of this.#idle) {
+      if (stepsByLife.get(session.life) === session.steps) this.take(key)?.close();
+    }
+  }
+
   some(test: (session: Session) => boolean): boolean {
     return [...this.#idle.values()].some(({ session }) => test(session));
   }
 
   close(): void {
     for (const key of this.#idle.keys()) this.take(key)?.close();
+  }
+
+  #noteClosed(session: Session | undefined): void {
+    if (session?.life !== undefined) this.#closed.push({ life: session.life, steps: session.steps });
+    session?.close();
   }
 }

@@ -1,5 +1,6 @@
 import type { Weights } from "../observation/index.ts";
 import type { WireRecord } from "../wire/record.ts";
+import type { ClosedTab } from "./table.ts";
 
 /** All that varied in one web effect, sealed beside its answer. It is stored, so it may only gain optional members. */
 export type Trace = {
@@ -8,6 +9,8 @@ export type Trace = {
   seed: string;
   /** The connection whose own tab it used, if the tab was not a shared one. */
   connection?: string;
+  /** The tabs that closed since the last effect, which a verifier need keep no longer. */
+  closed?: ClosedTab[];
   /** The session's life, unless it had no page when the effect ended. */
   life?: number;
   /** How many effects that life had seen before this one. */
