@@ -52,9 +52,12 @@ export const actionErrors = {
     count === 0
       ? 'The field does not hold the text in "old". Observe within its ref, and copy the text exactly.'
       : `The field holds the text in "old" ${count} times. Add the words around it, so that it fits one place.`,
-  secret_required: () =>
-    "A dApp's requests are recorded, so it gives a password only as a secret's name. " +
-    "The operator can store one: counterfoil secret set NAME --origin ORIGIN",
+  secret_required: ({ parameter }: { parameter?: string }) =>
+    parameter === undefined
+      ? "A dApp's requests are recorded, so it gives a password, code, card or key only as a secret's name. " +
+        "The operator can store one: counterfoil secret set NAME --origin ORIGIN --field KIND"
+      : `A dApp's requests are recorded, so ${quote(parameter)} cannot hold a credential. Write secret:NAME as its value. ` +
+        "The operator can store it: counterfoil secret set NAME --origin ORIGIN --field any",
   not_submitted: ({ reason }: { reason: string }) => `Nothing was submitted. ${reason}`,
   not_repeatable: ({ url }: { url: string }) =>
     `That page answered a submission, which is never sent twice. To fetch its address afresh, navigate to ${quote(url)}.`,

@@ -60,7 +60,7 @@ const FILE_PROBLEMS: Record<string, string> = {
 type SecretDenial = { name?: string; origin: string; own?: string; kind?: string; field?: string; into?: string };
 
 function wrongField(name: string, origin: string, field: string, into: string): string {
-  const problem = into === "url" ? "this form would put it in a URL" : "this field is not one";
+  const problem = into === "url" ? "this request would put it in a URL, or outside a form" : "this field is not one";
   const wanted = into === "url" || into === "other" ? "any" : into;
   return (
     `The secret ${name} goes only into a ${field} field, and ${problem}. If that is meant, the operator can store it again: ` +

@@ -7,7 +7,9 @@ import { hasPlaceholder } from "./placeholder.ts";
 export const CREDENTIAL_KINDS = ["password", "code", "card", "token"] as const;
 export type CredentialKind = (typeof CREDENTIAL_KINDS)[number];
 
-export type FieldTraits = { type: string; autocomplete?: string; name?: string; id?: string; label?: string };
+export type FieldTraits = { type: string } & Partial<
+  Record<"autocomplete" | "name" | "id" | "label" | "inputmode" | "maxlength", string>
+>;
 
 const AUTOCOMPLETE: [RegExp, CredentialKind][] = [
   [/\b(?:current|new)-password\b/i, "password"],
@@ -73,7 +75,15 @@ export function kindOfField(field: FieldTraits): CredentialKind | undefined {
   if (type === "password") return kind === "code" || kind === "card" ? kind : "password";
   if ([...names, wordsOf(label)].some((words) => NOT_A_FIELD_FOR_ONE.test(words))) return undefined;
   if (type === "textarea" && kind === "password") return undefined;
-  return kind ?? (names[0] === "token" && /^(?:token)?$/.test(wordsOf(label)) ? "token" : undefined);
+  if (kind) return kind;
+  if (isBareCode(field)) return "code";
+  return names[0] === "token" && /^(?:token)?$/.test(wordsOf(label)) ? "token" : undefined;
+}
+
+/** Many two-factor pages call their field only "Code", and make it for digits, or for six to eight characters. */
+function isBareCode({ type, name = "", label = "", inputmode, maxlength = "" }: FieldTraits): boolean {
+  const isShaped = inputmode === "numeric" || type === "tel" || type === "number" || /^[678]$/.test(maxlength);
+  return isShaped && /^(?:enter )?(?:the |your )?code$/.test(wordsOf(label) || wordsOf(name));
 }
 
 /** Returns the kind of credential in a parameter, a header, a hidden input or a member of JSON, if any. */
@@ -87,6 +97,14 @@ export function kindOfParameter(name: string, value: string): CredentialKind | u
   if (words === "pin") return isConcealed || /^\d{4,8}$/.test(value) ? "password" : undefined;
   if (MAYBE_TOKEN.test(words)) return !PAGING.test(words) && (isConcealed || looksMadeUp(value)) ? "token" : undefined;
   return MAYBE_KEY.test(words) && (isConcealed || looksRandom(value)) ? "token" : undefined;
+}
+
+/** Returns true if a name alone says that it is a caller's own credential, and not one that a site hands out for a visit. */
+export function isLastingCredential(name: string, value: string): boolean {
+  const words = wordsOf(name);
+  const kind = kindOfName(words);
+  if (kind !== "token") return kind !== undefined;
+  return looksMadeUp(value) && !ANTI_FORGERY.test(words) && !/sess(?:ion)? ?id$|\bamz /.test(words);
 }
 
 /** Returns true for text that a page may well hold for its own sake. */

@@ -2,7 +2,7 @@
 // sealed before it is parsed, and comments, templates and scripts are sealed with it.
 
 import { percentDecoded } from "../web/wire/percent-decoded.ts";
-import { type CredentialKind, kindOfField, kindOfParameter, looksMadeUp } from "./classify.ts";
+import { type CredentialKind, isPlainWords, kindOfField, kindOfParameter, looksMadeUp } from "./classify.ts";
 import type { Escaping } from "./slots.ts";
 
 export type Detected = {
@@ -29,6 +29,8 @@ const VALUE = /(?:[^\s"'<>&#\\`{}]|\\\/|&#(?:x2[BF]|x3D|43|47|61);)+/iy;
 const NESTED_VALUE = /(?:[\w.~+-]|%(?!2[36]))+/y;
 const MEMBER =
   /(token|api[_-]?key|secret|password|[cx]srf|sectok|sesskey)(?:\\?["']|&quot;)?\s?[:=]\s?(?:\\?["']|&quot;)((?:[\w.+/=~:!@$%*-]|\\\/)+)(?=\\?["']|&quot;)/gi;
+/** A code or a card in JSON, alone or in a list, where it need not look made up. */
+const CODE_MEMBER = /(?:otp|codes?|number|cv[vc])"\s*:\s*("[\w -]{3,40}"|\[(?:\s*"[\w -]{3,40}"\s*,?){1,64}\s*\])/gi;
 /** How far back a name, a label or the start of a URL is looked for. */
 const REACH = 400;
 
@@ -37,7 +39,7 @@ const before = (text: string, index: number, reach: number = REACH): string =>
 
 /** `filled` has the names of the fields in which the request sent a credential. */
 export function detectInBody(text: string, filled: ReadonlyMap<string, CredentialKind>): Detected[] {
-  return [...inTags(text, filled), ...detectInUrls(text, true), ...inMembers(text)];
+  return [...inTags(text, filled), ...detectInUrls(text, true), ...inMembers(text), ...inCodeMembers(text)];
 }
 
 /** With `mayBeProse`, an address outside quotation marks may be an example, so its value must look real. */
@@ -124,5 +126,19 @@ function* inMembers(text: string): Generator<Detected> {
     if (!looksMadeUp(spelled)) continue;
     const kind = kindOfParameter((/[\w-]*$/.exec(before(text, index, 40))?.[0] ?? "") + ending, spelled);
     if (kind) yield { index: index + whole.length - spelled.length, spelled, kind, escaping: "json" };
+  }
+}
+
+function* inCodeMembers(text: string): Generator<Detected> {
+  for (const { 0: whole, 1: values = "", index } of text.matchAll(CODE_MEMBER)) {
+    const name = (/[\w-]*$/.exec(before(text, index, 40))?.[0] ?? "") + whole.slice(0, whole.indexOf('"'));
+    const start = index + whole.length - values.length;
+    for (const { 1: spelled = "", index: at } of values.matchAll(/"([^"]+)"/g)) {
+      // Translations use these names for words. A bare `number` is as often an order's, which may pass for a card's.
+      const kind = /\d/.test(spelled) && name !== "number" ? kindOfParameter(name, spelled) : undefined;
+      const isCode = kind === "code" && !isPlainWords(spelled.replace(/\b\d{1,2}\b-?/g, "a"));
+      if (isCode || (kind === "card" && /^[\d -]+$/.test(spelled)))
+        yield { index: start + at + 1, spelled, kind, escaping: "json" };
+    }
   }
 }

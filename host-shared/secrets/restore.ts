@@ -11,6 +11,7 @@ import type { Echo, Keyring, Needle } from "./keyring.ts";
 import { expandPlaceholders, hasPlaceholder, labelOf, placeholdersIn, wasRedacted } from "./placeholder.ts";
 import { needlesOfSent } from "./sent-needles.ts";
 import { escapedAs, type Swap, swapInBody, swapInHeader, swapInUrl } from "./slots.ts";
+import { secretNamedBy } from "./written.ts";
 
 export type Restored = {
   url: URL;
@@ -95,7 +96,8 @@ function parameterOf(placeholder: string, address: string): string | undefined {
 }
 
 function restoreBody(body: Bytes, written: Swap, keyring: Keyring): Bytes {
-  if (!hasPlaceholder(latin1toString(body))) return body;
+  const raw = latin1toString(body);
+  if (!hasPlaceholder(raw) && !/secret(?::|%3A)/i.test(raw)) return body;
   const text = swapInBody(new TextDecoder("utf-8", { ignoreBOM: true }).decode(body), written);
   if (!placeholdersIn(text).some((found) => keyring.meaningOf(found))) return utf8(text);
   const remedy = "Only a form shows which field a secret came from, so this would overwrite the secret.";
@@ -125,7 +127,7 @@ class Restorer {
     );
   }
 
-  /** For a credential's place in what the caller wrote. A stored secret is never restored there. */
+  /** For a credential's place in what the caller wrote. A stored secret goes there only by name, and if it is for any field. */
   writtenFor(destination: string, redirectedBy: string | undefined, isBody: boolean = false): Swap {
     // A document that was read from an API can be saved back with the passwords that it held.
     const mayGo = ({ origin, goesTo, isGiven, escaping }: Echo): boolean =>
@@ -135,6 +137,12 @@ class Restorer {
           (isBody && escaping && origin === destination),
       );
     return (value, escaping, name) => {
+      const secret = secretNamedBy(value);
+      if (secret) {
+        // The caller chose the place, as it does in a URL, so the place says nothing of what the site will do with it.
+        const fill = { name: secret, origin: destination, field: name, owner: this.#owner };
+        return escapedAs(escaping, this.#keyring.textOf(fill, true), "none");
+      }
       let isNumber = false;
       const text = placeholdersIn(value).reduce((text, placeholder) => {
         const echo = this.#keyring.meaningOf(placeholder);

@@ -5,6 +5,9 @@ import type { Unit } from "../page.ts";
 /** Returns the kind of credential that a unit's field is for, if any. */
 export function credentialOf({ source, name: label, role }: Unit): CredentialKind | undefined {
   if (!source || role !== "textbox") return undefined;
-  const [autocomplete, name, id] = ["autocomplete", "name", "id"].map((each) => attribute(source.element, each));
-  return kindOfField({ type: source.controls.typeOf(source.element), autocomplete, name, id, label });
+  const traits = ["autocomplete", "name", "id", "inputmode", "maxlength"].map((each) => [
+    each,
+    attribute(source.element, each),
+  ]);
+  return kindOfField({ type: source.controls.typeOf(source.element), label, ...Object.fromEntries(traits) });
 }

@@ -15,7 +15,6 @@ export type Planned = { action: Action; unit?: Unit; url?: string; problem?: Cou
 const RELATIVE =
   /^(?:[./?#]|(?!localhost\b)[^.:/?#[]+(?:[/?#]|$)|[^:/?#]+\.(?:[sx]?html?|php|aspx?|jsp|cgi)(?:[?#]|$))/i;
 
-export const isPassword = (unit: Unit): boolean => unit.kind === "password" || credentialOf(unit) === "password";
 export const isLink = (unit: Unit): boolean => unit.actions.includes("follow");
 
 /** Whether an action only changes controls, so that the page stays and the next action can use it. */

@@ -5,8 +5,11 @@ import { CounterfoilError } from "../../errors/error.ts";
 import { errorOf, failure } from "../../errors/failure.ts";
 import { isObject, type Json } from "../../protocol/json.ts";
 import { isHandle } from "../../secrets/placeholder.ts";
+import { swapInUrl } from "../../secrets/slots.ts";
+import { writtenCredential } from "../../secrets/written.ts";
 import { Batch, type Failure, type Note, type Surroundings } from "../actions/batch.ts";
-import { isPassword, type Planned, planAfterLoad, planBatch } from "../actions/plan.ts";
+import { credentialOf } from "../actions/credential-field.ts";
+import { type Planned, planAfterLoad, planBatch } from "../actions/plan.ts";
 import type { Refs } from "../actions/targets.ts";
 import type { ApprovedRequest } from "../http.ts";
 import { DEFAULT_BUDGET, type Observation, Observer, type ObserverOptions } from "../observation/index.ts";
@@ -79,7 +82,7 @@ export class Session {
   async #openUrl({ request: given, dappId }: WebCall, world: World): Promise<Observation> {
     const { url, goal, budget, format } = parseOpen(given);
     const planned: Planned = { action: { do: "navigate" }, url: parseAddress(url).href };
-    if (dappId !== undefined && givesPassword(planned)) throw failure("secret_required");
+    if (dappId !== undefined) refuseCredential(planned);
     const batch = new Batch(this.#open?.tab, world);
     await batch.run([planned], false, await world.wire.approved());
     if (batch.failure) throw batch.failure.error;
@@ -95,7 +98,7 @@ export class Session {
       const planned = approved
         ? resumedPlan(request, approved)
         : this.refs.during(world.numbering, () => this.#plan(request, true));
-      if (byDApp && planned.some(givesPassword)) throw failure("secret_required");
+      if (byDApp) planned.forEach(refuseCredential);
       return planned;
     });
 
@@ -191,9 +194,13 @@ function beforeStart<Result>(check: () => Result): Result {
   }
 }
 
-function givesPassword({ action: { value, secret }, unit, url }: Planned): boolean {
-  if (url !== undefined) return Boolean(new URL(url).username || new URL(url).password);
-  return secret === undefined ? Boolean(value && unit && isPassword(unit)) : isHandle(secret);
+/** A dApp's calls are recorded as they are. */
+function refuseCredential({ action: { value, secret }, unit, url }: Planned): void {
+  const parameter = url && writtenCredential((swap) => swapInUrl(url, swap));
+  if (parameter) throw failure("secret_required", { parameter });
+  const hasLogin = url !== undefined && (new URL(url).username || new URL(url).password);
+  const isTyped = secret === undefined ? value && unit && credentialOf(unit) : isHandle(secret);
+  if (hasLogin || isTyped) throw failure("secret_required", {});
 }
 
 /** An approved request was built long ago, from a page that may be gone. Only navigations can follow it. */

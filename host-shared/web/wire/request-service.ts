@@ -1,8 +1,10 @@
 import { toBase64 } from "@exodus/bytes/base64.js";
-import { invalidInput } from "../../errors/failure.ts";
+import { failure, invalidInput } from "../../errors/failure.ts";
 import type { Service } from "../../pipeline/service.ts";
-import { type Bytes, isObject, type Json, type JsonObject, utf8 } from "../../protocol/json.ts";
+import { type Bytes, fromUtf8, isObject, type Json, type JsonObject, utf8 } from "../../protocol/json.ts";
 import { checkFields } from "../../secrets/concealing-service.ts";
+import { swapInBody, swapInHeader, swapInUrl } from "../../secrets/slots.ts";
+import { writtenCredential } from "../../secrets/written.ts";
 import type { WebRequest, WebResponse } from "../http.ts";
 import { parseAddress } from "../url.ts";
 import { concealRequest } from "./conceal-request.ts";
@@ -22,7 +24,9 @@ export function createRequestService(network: Network): Service {
       // No web session has this name, so a page's login is never lent to a bare request.
       const wire = network.wire({ actor, dappId, session: "\0network" }, scope);
       try {
-        const answer = await answerOf(await wire.fetch((await wire.approved())?.request ?? asked));
+        const approved = await wire.approved();
+        if (dappId !== undefined && !approved) refuseCredentials(asked);
+        const answer = await answerOf(await wire.fetch(approved?.request ?? asked));
         await network.lend(JSON.stringify(answer));
         return answer;
       } finally {
@@ -31,6 +35,15 @@ export function createRequestService(network: Network): Service {
     },
     close: () => network.close(),
   };
+}
+
+function refuseCredentials({ url, headers, body }: WebRequest): void {
+  const parameter = writtenCredential((swap) => {
+    swapInUrl(url, swap);
+    for (const [name, value] of Object.entries(headers)) swapInHeader(name, value, swap);
+    if (body) swapInBody(fromUtf8(body), swap);
+  });
+  if (parameter) throw failure("secret_required", { parameter });
 }
 
 function requestOf({ url: address, method: verb = "GET", headers: given = {}, body = null }: JsonObject): WebRequest {
