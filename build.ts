@@ -2,9 +2,9 @@
 
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { build, type Metafile } from "esbuild";
+import { buildWebEngine } from "./host-shared/base/text/build/index.ts";
 import { buildDeclarations } from "./host-shared/build/declarations.ts";
 import { licencesOf } from "./host-shared/build/licences.ts";
-import { buildWebEngine } from "./host-shared/web/build/index.ts";
 
 const bundled: Metafile[] = [];
 /** Bundled CommonJS packages still `require` Node's own modules. */
@@ -15,7 +15,7 @@ const banner = {
 // Stages load lazily, since each imports a compiler of its own.
 const stages: Record<string, () => unknown> = {
   component: async () => (await import("./core-as/build.ts")).buildComponent(),
-  sandbox: async () => (await import("./host-shared/sandbox/build/index.ts")).buildSandbox(),
+  sandbox: async () => (await import("./host-shared/runtime/sandbox/build/index.ts")).buildSandbox(),
   dapps: async () => (await import("./dapps/build.ts")).buildDApps(),
   web: async () => bundled.push(...(await (await import("./host-web/build.ts")).buildWeb())),
   bundle,
@@ -39,8 +39,8 @@ async function bundle(): Promise<void> {
     logLevel: "warning",
     metafile: true,
   });
-  bundled.push(metafile, await (await import("./host-node/providers/build.ts")).buildProviders(banner));
-  await (await import("./host-node/catalog/build.ts")).buildListing();
+  bundled.push(metafile, await (await import("./host-node/features/mail/providers/build.ts")).buildProviders(banner));
+  await (await import("./host-node/app/catalog/build.ts")).buildListing();
 }
 
 const named = process.argv.slice(2);

@@ -1,11 +1,11 @@
 import { mkdir, writeFile } from "node:fs/promises";
-import { loadDApp } from "../host-node/dapps/load.ts";
-import { SOURCE_MAP_MARK } from "../host-shared/sandbox/stack.ts";
+import { loadDApp } from "../host-node/ports/dapps/load.ts";
+import { SOURCE_MAP_MARK } from "../host-shared/runtime/sandbox/stack.ts";
 
 const FOLDERS = ["planner", "notes", "contacts", "wallet", "ai"];
 /** Making and destroying money is for the operator to allow. */
 const NOT_GRANTED = ["wallet.mint", "wallet.burn"];
-const GENERATED = "host-shared/dapps/generated";
+const GENERATED = "host-shared/runtime/dapps/generated";
 
 /** Loads each built-in as `counterfoil install` would, and writes them all as one module. */
 export async function buildDApps(): Promise<void> {

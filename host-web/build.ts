@@ -8,7 +8,7 @@ const FOR_BROWSERS: BuildOptions = {
   minify: true,
   format: "esm",
   target: "es2023",
-  alias: { tldts: "./host-web/transport/registrable-domain.ts" },
+  alias: { tldts: "./host-web/ports/transport/registrable-domain.ts" },
   logLevel: "warning",
 };
 
@@ -16,8 +16,8 @@ const FOR_BROWSERS: BuildOptions = {
 export async function buildWeb(): Promise<Metafile[]> {
   await inlineWasm();
   return [
-    ...(await (await import("./verifier/build.ts")).buildVerifier()),
-    await (await import("./console/build.ts")).buildConsole(),
+    ...(await (await import("./app/verifier/build.ts")).buildVerifier()),
+    await (await import("./app/console/build.ts")).buildConsole(),
     await bundleLibrary(),
   ];
 }
@@ -52,10 +52,10 @@ async function bundleLibrary(): Promise<Metafile> {
 }
 
 async function inlineWasm(): Promise<void> {
-  await mkdir("host-web/generated", { recursive: true });
+  await mkdir("host-web/ports/generated", { recursive: true });
   for (const [name, path] of Object.entries(WASM_FILES)) {
     // Zopfli's gzip is a twentieth smaller than zlib's, and does not vary with the Node that builds it.
     const text = Buffer.from(await gzipAsync(await readFile(path), { numiterations: 3 })).toString("base64");
-    await writeFile(`host-web/generated/${name}.ts`, `export default "${text}" as string;\n`);
+    await writeFile(`host-web/ports/generated/${name}.ts`, `export default "${text}" as string;\n`);
   }
 }

@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { runDemo } from "../host-node/demo/index.ts";
-import { Shop } from "../host-node/demo/shop.ts";
+import { runDemo } from "../host-node/app/demo/index.ts";
+import { Shop } from "../host-node/app/demo/shop.ts";
 import { runCli } from "./support/cli.ts";
 import { tempDir } from "./support/temp.ts";
 

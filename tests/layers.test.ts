@@ -2,12 +2,13 @@ import { spawnSync } from "node:child_process";
 import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { expect, test } from "vitest";
-import { builtFile } from "../host-node/platform.ts";
+import { builtFile } from "../host-node/ports/system/platform.ts";
 import { tempDir } from "./support/temp.ts";
 
 function lint(file: string, source: string) {
   const dir = tempDir();
-  for (const setting of ["biome.json", "host-shared/web/host-independence.grit"]) cpSync(setting, join(dir, setting));
+  for (const setting of ["biome.json", "host-shared/base/text/host-independence.grit"])
+    cpSync(setting, join(dir, setting));
   mkdirSync(dirname(join(dir, file)), { recursive: true });
   writeFileSync(join(dir, file), source);
   const biome = resolve("node_modules/@biomejs/biome/bin/biome");

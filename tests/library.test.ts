@@ -38,7 +38,7 @@ test("importing it loads no CLI, MCP, mail, SQLite or web engine code", async ()
   expect(sources).toContain("// host-shared/vault/vault.ts");
   const unwanted =
     /commander|modelcontext|mail|imap|mime|sqlite|undici|parse5|url-parser|\/pg\b|node\/(cli|mcp|daemon|client)\//;
-  expect(sources.filter((path) => unwanted.test(path) && !path.includes("host-shared/errors/"))).toEqual([]);
+  expect(sources.filter((path) => unwanted.test(path) && !path.includes("host-shared/base/errors/"))).toEqual([]);
 });
 
 test("importing it starts nothing, and all vaults share one compilation and one sandbox", async () => {

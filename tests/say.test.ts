@@ -1,7 +1,7 @@
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { openVault } from "../host-node/open-vault.ts";
+import { openVault } from "../host-node/app/library/open-vault.ts";
 import { cliOn } from "./support/cli.ts";
 import { tempDir } from "./support/temp.ts";
 import { testServer } from "./support/test-server.ts";

@@ -1,5 +1,5 @@
 import { test } from "vitest";
-import { fileStore } from "../host-node/store/file-store.ts";
+import { fileStore } from "../host-node/ports/folder/file-store.ts";
 import { STORE_CONTRACT } from "./store-contract.ts";
 import { tempDir } from "./support/temp.ts";
 

@@ -1,7 +1,7 @@
 // What every store must do. It needs no test runner, so that it runs in a browser too.
 
-import type { OpenStore, Store } from "../host-shared/ports.ts";
-import { fromUtf8, utf8 } from "../host-shared/protocol/json.ts";
+import type { OpenStore, Store } from "../host-shared/base/ports.ts";
+import { fromUtf8, utf8 } from "../host-shared/base/values/json.ts";
 
 function same(actual: unknown, expected: unknown): void {
   const [found, wanted] = [actual, expected].map((value) => JSON.stringify(value));

@@ -1,8 +1,8 @@
 // What a tenant can make the host do outside the sandbox, where no fuel is burnt.
 
 import { expect, onTestFinished, test, vi } from "vitest";
-import { openVault } from "../host-node/open-vault.ts";
-import { SOURCE_MAP_MARK } from "../host-shared/sandbox/stack.ts";
+import { openVault } from "../host-node/app/library/open-vault.ts";
+import { SOURCE_MAP_MARK } from "../host-shared/runtime/sandbox/stack.ts";
 import { memoryStore } from "./support/memory-store.ts";
 import { plugin } from "./support/plugin.ts";
 import { runScript } from "./support/script.ts";

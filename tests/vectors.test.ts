@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { nodePlatform } from "../host-node/platform.ts";
-import { signerFromKey } from "../host-node/signer.ts";
-import { Kernel } from "../host-shared/core/kernel.ts";
-import { fromHex, toHex } from "../host-shared/protocol/hex.ts";
-import { fromUtf8, utf8 } from "../host-shared/protocol/json.ts";
-import { isSigned } from "../host-shared/protocol/signature.ts";
+import { nodePlatform } from "../host-node/ports/system/platform.ts";
+import { signerFromKey } from "../host-node/ports/system/signer.ts";
+import { isSigned } from "../host-shared/base/signature.ts";
+import { fromHex, toHex } from "../host-shared/base/values/hex.ts";
+import { fromUtf8, utf8 } from "../host-shared/base/values/json.ts";
+import { Kernel } from "../host-shared/runtime/kernel/kernel.ts";
 import { treeHash } from "./support/tree-model.ts";
 
 const vectors = JSON.parse(readFileSync("docs/vectors.json", "utf8"));

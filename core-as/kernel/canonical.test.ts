@@ -1,10 +1,10 @@
 import { sha256 } from "@noble/hashes/sha2.js";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { nodePlatform } from "../../host-node/platform.ts";
-import { instantiateComponent, unwrap } from "../../host-shared/core/component.ts";
-import { toHex } from "../../host-shared/protocol/hex.ts";
-import { fromUtf8, utf8 } from "../../host-shared/protocol/json.ts";
+import { nodePlatform } from "../../host-node/ports/system/platform.ts";
+import { toHex } from "../../host-shared/base/values/hex.ts";
+import { fromUtf8, utf8 } from "../../host-shared/base/values/json.ts";
+import { instantiateComponent, unwrap } from "../../host-shared/runtime/kernel/component.ts";
 
 const { canonical } = await instantiateComponent(nodePlatform);
 const canonicalize = (text: string | Uint8Array) =>

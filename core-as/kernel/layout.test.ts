@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { nodePlatform } from "../../host-node/platform.ts";
-import { Kernel } from "../../host-shared/core/kernel.ts";
-import type { Region, Widget } from "../../host-shared/protocol/widgets.ts";
+import { nodePlatform } from "../../host-node/ports/system/platform.ts";
+import type { Region, Widget } from "../../host-shared/base/values/widgets.ts";
+import { Kernel } from "../../host-shared/runtime/kernel/kernel.ts";
 
 const kernel = await Kernel.create(nodePlatform);
 const card = (region: Region): Widget => ({ type: "card", region, title: "", source: "", fields: [] });

@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { nodePlatform } from "../../host-node/platform.ts";
-import { Kernel } from "../../host-shared/core/kernel.ts";
-import type { Entry } from "../../host-shared/protocol/entry.ts";
-import { toHex } from "../../host-shared/protocol/hex.ts";
-import { utf8 } from "../../host-shared/protocol/json.ts";
+import { nodePlatform } from "../../host-node/ports/system/platform.ts";
+import type { Entry } from "../../host-shared/base/values/entry.ts";
+import { toHex } from "../../host-shared/base/values/hex.ts";
+import { utf8 } from "../../host-shared/base/values/json.ts";
+import { Kernel } from "../../host-shared/runtime/kernel/kernel.ts";
 import { bareKernel, PUBLIC_KEY } from "../../tests/support/bare-kernel.ts";
 import { treeHash } from "../../tests/support/tree-model.ts";
 

@@ -1,7 +1,7 @@
 /// <reference lib="es2024.string" />
 
 import type { Context, Intent } from "counterfoil/dapp";
-import { compileSchema } from "../../host-shared/sandbox/guest/schema.ts";
+import { compileSchema } from "../../host-shared/runtime/sandbox/guest/schema.ts";
 import {
   EXACT,
   type Intents,
@@ -11,7 +11,7 @@ import {
   type Proposal,
   partsOf,
   wholeNumber,
-} from "../../host-shared/say/phrases.ts";
+} from "../../host-shared/vault/say/phrases.ts";
 
 type Payloads = { "ai.parse_intent": { text: string; intents: Intents } };
 type Parsed = Proposal | { reason: string };

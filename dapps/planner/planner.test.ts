@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { IntentDeclaration } from "../../host-shared/protocol/manifest.ts";
+import type { IntentDeclaration } from "../../host-shared/base/values/manifest.ts";
 import { memoryVault } from "../../tests/support/memory-vault.ts";
 import { dappOf } from "../../tests/support/stub-service.ts";
 

@@ -1,4 +1,4 @@
 #!/usr/bin/env node
-import { main } from "../cli/main.ts";
+import { main } from "../app/cli/main.ts";
 
 main(process.argv.slice(2));

@@ -2,10 +2,10 @@
 
 import { openSync } from "node:fs";
 import { failed } from "../../host-shared/catalog/envelope.ts";
-import { daemonFiles } from "../client/address.ts";
-import { readInstallation } from "../client/installation.ts";
-import type { StartReport } from "../client/start.ts";
-import { tryLock } from "../store/lock.ts";
+import { daemonFiles } from "../app/client/address.ts";
+import type { StartReport } from "../app/client/start.ts";
+import { readInstallation } from "../ports/system/installation.ts";
+import { tryLock } from "../ports/system/lock.ts";
 
 const DEFAULT_IDLE_SECONDS = 1800;
 
@@ -18,10 +18,12 @@ function report(outcome: StartReport): Promise<unknown> {
 async function serve(path: string, warm: boolean): Promise<unknown> {
   // Before anything heavy is loaded, so that all but one of many racing starts end cheaply.
   if (!tryLock(openSync(daemonFiles(path).lock, "a", 0o600))) return report({});
-  const { Daemon } = await import("../daemon/daemon.ts");
+  const { Daemon } = await import("../app/daemon/daemon.ts");
   const idleMs = 1000 * (Number(process.env.COUNTERFOIL_IDLE_SECONDS) || DEFAULT_IDLE_SECONDS);
   const starting = Daemon.start({ path, build: readInstallation().build, idleMs });
-  const warming = warm ? [import("../../host-shared/web/service.ts"), import("../transport/node-network.ts")] : [];
+  const warming = warm
+    ? [import("../../host-shared/web/service.ts"), import("../ports/transport/node-network.ts")]
+    : [];
   const [daemon] = await Promise.all([starting, ...warming]);
   for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => daemon.stop());
   await report({});

@@ -1,1 +1,1 @@
-export type * from "../../host-shared/dapp.ts";
+export type * from "../../host-shared/runtime/dapps/dapp.ts";

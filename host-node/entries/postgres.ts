@@ -1,4 +1,4 @@
-export type { PostgresPool } from "../postgres/database.ts";
-export type { PostgresStoreOptions } from "../postgres/options.ts";
-export { postgresStore } from "../postgres/postgres-store.ts";
-export type { StoreKey } from "../postgres/store-key.ts";
+export type { PostgresPool } from "../ports/postgres/database.ts";
+export type { PostgresStoreOptions } from "../ports/postgres/options.ts";
+export { postgresStore } from "../ports/postgres/postgres-store.ts";
+export type { StoreKey } from "../ports/postgres/store-key.ts";

@@ -1,4 +1,4 @@
-export type { Attachment, Party } from "../evidence/message.ts";
+export type { Attachment, Party } from "../features/mail/evidence/message.ts";
 export type {
   Capability,
   Health,
@@ -9,6 +9,6 @@ export type {
   ProviderAccount,
   ProviderManifest,
   Setup,
-} from "../providers/contract.ts";
-export type { Delivery, OutgoingMessage } from "../providers/outbox.ts";
-export { type ContractTest, contractSuite, type Subject } from "../providers/suite.ts";
+} from "../features/mail/providers/contract.ts";
+export type { Delivery, OutgoingMessage } from "../features/mail/providers/outbox.ts";
+export { type ContractTest, contractSuite, type Subject } from "../features/mail/providers/suite.ts";

@@ -1,2 +1,2 @@
-export * from "../../host-shared/verify/api.ts";
-export { type HistoryInput, openHistory, verify } from "../history/open-history.ts";
+export * from "../../host-shared/proof/verify/api.ts";
+export { type HistoryInput, openHistory, verify } from "../ports/history/open-history.ts";

@@ -1,45 +1,45 @@
-import { failure } from "../errors/failure.ts";
-import type { History } from "../ports.ts";
-import { isObject, type JsonObject } from "../protocol/json.ts";
+import { failure } from "../base/errors/failure.ts";
+import type { History } from "../base/ports.ts";
+import { isObject, type JsonObject } from "../base/values/json.ts";
 import type { Vault } from "../vault/vault.ts";
 import type { Cursors } from "./cursors.ts";
-import type { Caller, Context } from "./entry.ts";
-import type { Reader } from "./envelope.ts";
+import type { Audience } from "./envelope.ts";
 import type { Operations } from "./operations/operations.ts";
+import type { CatalogCaller, HandlerContext } from "./tool.ts";
 
 /** Lets a running step reach its own deadline first, so that the log says `timeout` and not `cancelled`. */
 const DEADLINE_SLACK_MS = 50;
 
-export type Request = {
+export type ToolRequest = {
   /** An entry's id. */
   entry: string;
   input?: JsonObject;
   /** Fields as the JSON text that a person typed, for the kernel to read without rounding or dropping anything. */
   typed?: Record<string, string>;
   idempotencyKey?: string;
-  reader?: Reader;
+  reader?: Audience;
 };
 
 /** What all calls have in common. */
-export type Shared<Host> = Omit<Context<Host>, "actor" | "options" | "job">;
+export type CallContext<Host> = Omit<HandlerContext<Host>, "actor" | "options" | "job">;
 
 /** A request under way. Its signal and timer are made on first use, since they would cost a short read most of its time. */
-export class Call<Host> implements Context<Host> {
+export class Call<Host> implements HandlerContext<Host> {
   readonly vault: Vault;
   readonly history: History;
   readonly host: Host;
   readonly cursors: Cursors;
   readonly operations: Operations;
-  readonly actor: Caller["actor"];
-  readonly pack: Caller["pack"];
-  readonly request: Request;
-  readonly #connection: Caller["connection"];
+  readonly actor: CatalogCaller["actor"];
+  readonly pack: CatalogCaller["pack"];
+  readonly request: ToolRequest;
+  readonly #connection: CatalogCaller["connection"];
   readonly #deadlineMs: number;
   #controller?: AbortController;
-  #options?: Context["options"];
+  #options?: HandlerContext["options"];
   #timer?: ReturnType<typeof setTimeout>;
 
-  constructor(shared: Shared<Host>, caller: Caller, request: Request, deadlineMs: number) {
+  constructor(shared: CallContext<Host>, caller: CatalogCaller, request: ToolRequest, deadlineMs: number) {
     this.vault = shared.vault;
     this.history = shared.history;
     this.host = shared.host;
@@ -52,7 +52,7 @@ export class Call<Host> implements Context<Host> {
     this.#deadlineMs = deadlineMs;
   }
 
-  get options(): Context["options"] {
+  get options(): HandlerContext["options"] {
     if (this.#options) return this.#options;
     const { entry: what, idempotencyKey } = this.request;
     const ms = this.#deadlineMs;

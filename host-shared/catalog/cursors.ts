@@ -1,8 +1,8 @@
-import { failure } from "../errors/failure.ts";
-import type { Clock } from "../ports.ts";
-import type { Actor } from "../protocol/entry.ts";
-import { toHex } from "../protocol/hex.ts";
-import type { Json, JsonObject } from "../protocol/json.ts";
+import { failure } from "../base/errors/failure.ts";
+import type { Clock } from "../base/ports.ts";
+import type { Actor } from "../base/values/entry.ts";
+import { toHex } from "../base/values/hex.ts";
+import type { Json, JsonObject } from "../base/values/json.ts";
 
 const LIFETIME_MS = 15 * 60_000;
 const MAX_HELD = 32 << 20;

@@ -2,22 +2,25 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import * as z from "zod/mini";
 import { memoryStore } from "../../tests/support/memory-store.ts";
 import { dappOf, gate, vaultWithService } from "../../tests/support/stub-service.ts";
-import type { Service } from "../pipeline/service.ts";
-import type { Request } from "./call.ts";
+import type { Service } from "../runtime/pipeline/service.ts";
+import type { ToolRequest } from "./call.ts";
 import { Dispatcher } from "./dispatcher.ts";
-import { dappEntries } from "./entries/dapps.ts";
-import { operationEntries } from "./entries/operations.ts";
-import { stepEntries } from "./entries/steps.ts";
-import { type Caller, type Entry, entry } from "./entry.ts";
 import { readMore } from "./parts.ts";
+import { type CatalogCaller, type Tool, tool } from "./tool.ts";
+import { dappTools } from "./tools/dapps.ts";
+import { operationTools } from "./tools/operations.ts";
+import { stepTools } from "./tools/steps.ts";
 
-const operator: Caller = { actor: { role: "operator" }, pack: "admin" };
-const agent = (name: string, pack: Caller["pack"] = "admin"): Caller => ({ actor: { role: "agent", name }, pack });
+const operator: CatalogCaller = { actor: { role: "operator" }, pack: "admin" };
+const agent = (name: string, pack: CatalogCaller["pack"] = "admin"): CatalogCaller => ({
+  actor: { role: "agent", name },
+  pack,
+});
 const [ann, bob] = [agent("ann"), agent("bob")];
 const POST = { entry: "intent.run", input: { action: "network.request" } };
 
-const declare = (id: string, rest: Partial<Entry>): Entry =>
-  entry({
+const declare = (id: string, rest: Partial<Tool>): Tool =>
+  tool({
     ...({ summary: "", pack: "standard", role: "agent", risk: "write", replay: "never", trust: "core" } as const),
     id,
     budget: 500,
@@ -27,7 +30,7 @@ const declare = (id: string, rest: Partial<Entry>): Entry =>
   });
 
 /** A dispatcher on a vault in memory. Its one service writes a POST ahead, and then waits for `sent`. */
-async function serve(extra: Entry[] = [], { store = memoryStore(), sent = async () => {} } = {}) {
+async function serve(extra: Tool[] = [], { store = memoryStore(), sent = async () => {} } = {}) {
   const time = { now: Date.now() };
   const clock = () => time.now;
   const sends = vi.fn(sent);
@@ -39,15 +42,15 @@ async function serve(extra: Entry[] = [], { store = memoryStore(), sent = async 
   };
   const opened = await store.open();
   const vault = await vaultWithService(perform, { store: { open: async () => opened }, clock });
-  const entries = [...dappEntries, ...operationEntries, ...stepEntries, readMore, ...extra];
+  const entries = [...dappTools, ...operationTools, ...stepTools, readMore, ...extra];
   const provides = async (need: string) => need === "read";
   const dispatcher = new Dispatcher(entries, { vault, store: opened, host: undefined, clock, provides });
   await dispatcher.operations.open();
   const stop = () => dispatcher.operations.close().then(() => vault.close());
   onTestFinished(stop);
-  const send = (caller: Caller, request: Request, deadlineMs = 5000): Promise<any> =>
+  const send = (caller: CatalogCaller, request: ToolRequest, deadlineMs = 5000): Promise<any> =>
     dispatcher.answer(dispatcher.accept(request, caller, deadlineMs));
-  const call = (caller: Caller, entry: string, input = {}) => send(caller, { entry, input });
+  const call = (caller: CatalogCaller, tool: string, input = {}) => send(caller, { entry: tool, input });
   return { vault, store, time, sends, send, call, stop };
 }
 
@@ -56,7 +59,7 @@ const aborted = (signal: AbortSignal) => new Promise<never>((_, reject) => signa
 describe("who may call what", () => {
   test("a pack holds those before it, and no more", async () => {
     const { call } = await serve();
-    const codes = async (caller: Caller) =>
+    const codes = async (caller: CatalogCaller) =>
       Promise.all(
         ["intent.list", "operation.list", "dapp.list"].map(async (id) => (await call(caller, id)).error?.code),
       );
@@ -218,7 +221,7 @@ describe("a change that was written ahead", () => {
 });
 
 describe("long work", () => {
-  const endless = (id: string, replay: Entry["replay"]) =>
+  const endless = (id: string, replay: Tool["replay"]) =>
     declare(id, {
       replay,
       long: true,
@@ -230,7 +233,9 @@ describe("long work", () => {
 
   test("outlives its call and its daemon, as its replay policy says", async () => {
     const before = await serve([endless("safe", "safe"), endless("once", "never"), endless("unwanted", "safe")]);
-    const replies = await Promise.all(["safe", "once", "unwanted"].map((entry) => before.send(ann, { entry }, 20)));
+    const replies = await Promise.all(
+      ["safe", "once", "unwanted"].map((tool) => before.send(ann, { entry: tool }, 20)),
+    );
     expect(replies[0]).toMatchObject({
       running: { id: "j1", progress: { done: 1 } },
       next: { tool: "operation_wait" },
@@ -291,7 +296,7 @@ describe("cursors", () => {
   async function withSteps() {
     const served = await serve();
     await served.vault.install(dappOf("echo", "return payload;", []));
-    const run = (caller: Caller, n: number) =>
+    const run = (caller: CatalogCaller, n: number) =>
       served.call(caller, "intent.run", { action: "echo.run", payload: { n } });
     const steps: number[] = [];
     for (let n = 0; n < 5; n++) {
@@ -330,7 +335,7 @@ describe("cursors", () => {
   test("page a reply that is over its budget, with nothing lost and no character split", async () => {
     const data = "naïve 😀 ".repeat(700);
     const { send } = await serve([declare("big", { handle: () => ({ data }) })]);
-    let [request, whole]: [Request | undefined, string] = [{ entry: "big" }, ""];
+    let [request, whole]: [ToolRequest | undefined, string] = [{ entry: "big" }, ""];
     while (request) {
       const { text } = await send(ann, { ...request, reader: "model" });
       const [heading, part] = text.split("\n");

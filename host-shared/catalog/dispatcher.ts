@@ -1,17 +1,17 @@
-import { CounterfoilError } from "../errors/error.ts";
-import { failure } from "../errors/failure.ts";
-import type { Awaitable, Clock, OpenStore } from "../ports.ts";
-import type { JsonObject } from "../protocol/json.ts";
+import { CounterfoilError } from "../base/errors/error.ts";
+import { failure } from "../base/errors/failure.ts";
+import type { Awaitable, Clock, OpenStore } from "../base/ports.ts";
+import type { JsonObject } from "../base/values/json.ts";
 import type { Vault } from "../vault/vault.ts";
-import { Call, type Request, type Shared } from "./call.ts";
+import { Call, type CallContext, type ToolRequest } from "./call.ts";
 import { Cursors } from "./cursors.ts";
-import { type Answer, answerFrom, type Caller, type Entry, type ProviderNeed } from "./entry.ts";
 import type { Reply } from "./envelope.ts";
 import { checkInput } from "./fields.ts";
 import { Jobs } from "./operations/jobs.ts";
 import { Operations } from "./operations/operations.ts";
 import { packHolds } from "./packs.ts";
 import { Presenter } from "./presenter.ts";
+import { type CatalogCaller, type ProviderNeed, resultFrom, type Tool, type ToolResult } from "./tool.ts";
 
 /** Long work that ends within this answers as a short call does. */
 const FIRST_WAIT_MS = 1000;
@@ -27,12 +27,12 @@ export type DispatcherPorts<Host> = {
 /** Serves a catalog on a vault. Every rule about who may call what is here, and none is in an adapter. */
 export class Dispatcher<Host> {
   readonly operations: Operations;
-  readonly #entries: Map<string, Entry<Host>>;
+  readonly #entries: Map<string, Tool<Host>>;
   readonly #presenter: Presenter<Host>;
-  readonly #shared: Shared<Host>;
+  readonly #shared: CallContext<Host>;
   readonly #provides: DispatcherPorts<Host>["provides"];
 
-  constructor(entries: Entry<Host>[], ports: DispatcherPorts<Host>) {
+  constructor(entries: Tool<Host>[], ports: DispatcherPorts<Host>) {
     const { vault, store, host, clock } = ports;
     const jobs = new Jobs(vault, store.private, ({ entry, input }, options, job) =>
       this.#entry(entry).handle?.(input, { ...this.#shared, actor: options.actor, options, job }),
@@ -45,7 +45,7 @@ export class Dispatcher<Host> {
   }
 
   /** The call can be cancelled while `answer` is under way. */
-  accept(request: Request, caller: Caller, deadlineMs: number): Call<Host> {
+  accept(request: ToolRequest, caller: CatalogCaller, deadlineMs: number): Call<Host> {
     return new Call(this.#shared, caller, request, deadlineMs);
   }
 
@@ -65,13 +65,13 @@ export class Dispatcher<Host> {
     }
   }
 
-  #entry(id: string): Entry<Host> {
+  #entry(id: string): Tool<Host> {
     const entry = this.#entries.get(id);
     if (!entry) throw failure("not_found", { what: `catalog entry ${JSON.stringify(id)}` });
     return entry;
   }
 
-  #authorise({ id, cli, mcp, pack, role, action }: Entry<Host>, caller: Caller): void {
+  #authorise({ id, cli, mcp, pack, role, action }: Tool<Host>, caller: CatalogCaller): void {
     if (role === "operator" && caller.actor.role !== "operator" && !action) {
       throw failure("permission_required", { action: cli?.route ?? id });
     }
@@ -81,9 +81,9 @@ export class Dispatcher<Host> {
     }
   }
 
-  #run(entry: Entry<Host>, call: Call<Host>): Awaitable<Answer> {
+  #run(entry: Tool<Host>, call: Call<Host>): Awaitable<ToolResult> {
     const input = call.input();
-    if (!entry.handle) return call.vault.run(entry.action ?? entry.id, input, call.options).then(answerFrom);
+    if (!entry.handle) return call.vault.run(entry.action ?? entry.id, input, call.options).then(resultFrom);
     const checked = checkInput(entry.input, input);
     if (!entry.long) return entry.handle(checked, call);
     return this.operations

@@ -1,8 +1,8 @@
 // What every call answers with. Clients import only the types.
 
-import { diskFull, isDiskFull } from "../errors/disk-full.ts";
-import type { Receipt } from "../protocol/entry.ts";
-import type { JsonObject } from "../protocol/json.ts";
+import { diskFull, isDiskFull } from "../base/errors/disk-full.ts";
+import type { Receipt } from "../base/values/entry.ts";
+import type { JsonObject } from "../base/values/json.ts";
 
 /** The call to make next, for both adapters. Only the dispatcher writes one. */
 export type Next = { tool?: string; arguments: JsonObject; command?: string };
@@ -10,28 +10,28 @@ export type Next = { tool?: string; arguments: JsonObject; command?: string };
 /** How much of what was asked for an answer holds. */
 export type Coverage = JsonObject & { complete: boolean };
 
-export type Progress = { done: number; total?: number; unit: string };
+export type JobProgress = { done: number; total?: number; unit: string };
 
-export type Failure = { code: string; message: string; retryable: boolean; data?: JsonObject };
+export type ReplyError = { code: string; message: string; retryable: boolean; data?: JsonObject };
 
-export type Envelope<Data = unknown> = ({ ok: true; data: Data } | { ok: false; error: Failure; data?: Data }) & {
+export type Envelope<Data = unknown> = ({ ok: true; data: Data } | { ok: false; error: ReplyError; data?: Data }) & {
   receipt?: Pick<Receipt, "sequence" | "receiptHash">;
   cursor?: string;
   coverage?: Coverage;
   next?: Next;
   /** Set while the work goes on in the daemon. `next` waits for it. */
-  running?: { id: string; progress?: Progress };
+  running?: { id: string; progress?: JobProgress };
   /** What a dApp printed, and where it threw. */
   diagnostics?: { stack?: string; console: string[] };
 };
 
 /** Text for a person. The terminal decides what a tone looks like, and escapes all of it. */
-export type Display = (string | { tone: Tone; text: string } | Table)[];
-export type Tone = "good" | "bad" | "strong" | "faint";
+export type Display = (string | { tone: TextStyle; text: string } | Table)[];
+export type TextStyle = "good" | "bad" | "strong" | "faint";
 export type Table = { head?: string[]; rows: string[][] };
 
 /** Who reads the answer. A program gets `data`; in its place a person gets `display` and a model gets `text`. */
-export type Reader = "program" | "person" | "model";
+export type Audience = "program" | "person" | "model";
 
 export type Reply<Data = unknown> = Envelope<Data> & { display?: Display; text?: string };
 

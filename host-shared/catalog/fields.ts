@@ -3,7 +3,7 @@
 import * as z from "zod/mini";
 // Not `z.core.toDotPath`, which would keep all of that namespace, with every locale, in the bundle.
 import { toDotPath } from "zod/v4/core";
-import { failure } from "../errors/failure.ts";
+import { failure } from "../base/errors/failure.ts";
 
 const UNIT_MS = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
 

@@ -1,9 +1,9 @@
 // A reply that is over its entry's budget reaches a model in parts.
 
 import * as z from "zod/mini";
-import type { Actor } from "../protocol/entry.ts";
+import type { Actor } from "../base/values/entry.ts";
 import type { Cursors } from "./cursors.ts";
-import { entry } from "./entry.ts";
+import { tool } from "./tool.ts";
 
 /** Few enough that JSON with hashes in it stays within its budget. */
 const BYTES_PER_TOKEN = 2;
@@ -24,7 +24,7 @@ export function partOf(place: Place, actor: Actor, cursors: Cursors): string {
   return `${part}; next: ${READ_MORE.mcp} ${JSON.stringify({ cursor })}\n${text.slice(start, end)}`;
 }
 
-export const readMore = entry({
+export const readMore = tool({
   ...READ_MORE,
   summary: "Get the next part of a reply that names this tool.",
   input: z.strictObject({ cursor: z.string() }),

@@ -1,26 +1,26 @@
-import { CounterfoilError } from "../errors/error.ts";
-import { failure } from "../errors/failure.ts";
-import type { Receipt } from "../protocol/entry.ts";
-import { printable } from "../protocol/printable.ts";
-import { shellWord } from "../protocol/shell-word.ts";
+import { CounterfoilError } from "../base/errors/error.ts";
+import { failure } from "../base/errors/failure.ts";
+import type { Receipt } from "../base/values/entry.ts";
+import { printable } from "../base/values/printable.ts";
+import { shellWord } from "../base/values/shell-word.ts";
+import { kebab } from "../base/values/wording.ts";
 import type { Call } from "./call.ts";
-import type { Answer, Entry } from "./entry.ts";
 import { briefReceipt, type Envelope, failed, type Next, type Reply } from "./envelope.ts";
 import { isVisibleTo, waitFor } from "./operations/operation.ts";
 import { partOf } from "./parts.ts";
-import { kebab } from "./wording.ts";
+import type { Tool, ToolResult } from "./tool.ts";
 
 const ERROR_BUDGET = 2000;
 
 /** Words an answer or a failure for its reader: a program, a person or a model. */
 export class Presenter<Host> {
-  readonly #entries: Map<string, Entry<Host>>;
+  readonly #entries: Map<string, Tool<Host>>;
 
-  constructor(entries: Map<string, Entry<Host>>) {
+  constructor(entries: Map<string, Tool<Host>>) {
     this.#entries = entries;
   }
 
-  answer(called: Entry<Host>, answer: Answer, call: Call<Host>): Reply {
+  answer(called: Tool<Host>, answer: ToolResult, call: Call<Host>): Reply {
     const { data, coverage, running, diagnostics, presentedBy = "" } = answer;
     const { show, text, budget } = this.#entries.get(presentedBy) ?? called;
     const cursor = text ? Object(data).cursor : answer.cursor;
@@ -82,8 +82,8 @@ export class Presenter<Host> {
     envelope.error = failed(asked ? failure("approval_required", asked) : claimed).error;
   }
 
-  #next({ id, input }: NonNullable<Answer["next"]>): Next {
-    const { mcp, cli } = this.#entries.get(id) as Entry<Host>;
+  #next({ id, input }: NonNullable<ToolResult["next"]>): Next {
+    const { mcp, cli } = this.#entries.get(id) as Tool<Host>;
     const positional = cli?.args?.map((arg) => arg.split(":")[0]) ?? [];
     const words = Object.entries(input).map(([field, value]) => {
       return `${positional.includes(field) ? "" : `--${kebab(field)} `}${shellWord(String(value))}`;

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { verify } from "../../host-node/history/open-history.ts";
-import { openVault } from "../../host-node/open-vault.ts";
-import { nodePlatform } from "../../host-node/platform.ts";
-import { signerFromKey } from "../../host-node/signer.ts";
+import { openVault } from "../../host-node/app/library/open-vault.ts";
+import { verify } from "../../host-node/ports/history/open-history.ts";
+import { nodePlatform } from "../../host-node/ports/system/platform.ts";
+import { signerFromKey } from "../../host-node/ports/system/signer.ts";
 import { tally } from "../../tests/support/tally.ts";
 import { tempDir } from "../../tests/support/temp.ts";
-import type { Signer } from "../ports.ts";
+import type { Signer } from "../base/ports.ts";
 import { checkedSigner } from "./checked-signer.ts";
 
 const key = signerFromKey("11".repeat(32));

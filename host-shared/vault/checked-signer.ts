@@ -1,8 +1,8 @@
-import type { CounterfoilError } from "../errors/error.ts";
-import { failure } from "../errors/failure.ts";
-import type { Platform, Signer } from "../ports.ts";
-import { toHex } from "../protocol/hex.ts";
-import { isSigned } from "../protocol/signature.ts";
+import type { CounterfoilError } from "../base/errors/error.ts";
+import { failure } from "../base/errors/failure.ts";
+import type { Platform, Signer } from "../base/ports.ts";
+import { isSigned } from "../base/signature.ts";
+import { toHex } from "../base/values/hex.ts";
 
 const SIGNER_TIMEOUT_MS = 30_000;
 

@@ -1,11 +1,11 @@
 // A repair stores what the vault must not forget before it cuts the log, and the next opening with the key takes it up.
 
-import { type Kernel, SYSTEM_SPACE } from "../core/kernel.ts";
-import { CounterfoilError } from "../errors/error.ts";
-import { markPruning } from "../history/prune.ts";
-import type { Pipeline } from "../pipeline/pipeline.ts";
-import type { PrivateStore } from "../ports.ts";
-import type { Json, JsonObject } from "../protocol/json.ts";
+import { CounterfoilError } from "../base/errors/error.ts";
+import type { PrivateStore } from "../base/ports.ts";
+import type { Json, JsonObject } from "../base/values/json.ts";
+import { markPruning } from "../proof/history/prune.ts";
+import { type Kernel, SYSTEM_SPACE } from "../runtime/kernel/kernel.ts";
+import type { Pipeline } from "../runtime/pipeline/pipeline.ts";
 import { defined, OPERATOR } from "./options.ts";
 import type { Allowance } from "./vault.ts";
 
@@ -15,7 +15,7 @@ export const UNFINISHED_REPAIR =
   "A repair is unfinished, so this lacks its record and the revokes that it must repeat. Open the vault with its key, and export again.";
 
 /** What a step that was set aside still calls for. Each only narrows what is allowed, so repeating it is harmless. */
-export type Owed =
+export type PendingRepairStep =
   | { action: string; payload: JsonObject; idempotencyKey?: string; notice?: string }
   /** No more than these may stay granted, and none if the dApp had been confined to other origins. */
   | { grantee: JsonObject; granted: string[]; origins?: Json }
@@ -24,11 +24,11 @@ export type Owed =
   | { rejectAll: true }
   | { notice: string };
 
-export async function owedSteps(store: PrivateStore): Promise<Owed[]> {
+export async function owedSteps(store: PrivateStore): Promise<PendingRepairStep[]> {
   return JSON.parse((await store.get(STORED_AS)) ?? "[]");
 }
 
-export function storeOwedSteps(store: PrivateStore, owed: Owed[]): Promise<void> {
+export function storeOwedSteps(store: PrivateStore, owed: PendingRepairStep[]): Promise<void> {
   return store.set(STORED_AS, owed.length > 0 ? JSON.stringify(owed) : undefined);
 }
 
@@ -55,12 +55,12 @@ export async function finishRepair(pipeline: Pipeline, store: PrivateStore): Pro
 }
 
 /** What the present state leaves of an owed step, if anything. */
-export function stillDue(kernel: Kernel, step: Owed): Owed | undefined {
+export function stillDue(kernel: Kernel, step: PendingRepairStep): PendingRepairStep | undefined {
   return "grantee" in step ? revoking(kernel, step) : "allowance" in step ? narrowing(kernel, step) : step;
 }
 
 /** One that is pending here may have been rejected, or approved and used, in a step that was set aside. */
-function rejections({ approvals, clock }: Pipeline): Owed[] {
+function rejections({ approvals, clock }: Pipeline): PendingRepairStep[] {
   return approvals.live(clock()).map(({ id, change }) => ({
     action: "system.reject",
     payload: { id, reason: "A step that repair set aside may have used or rejected it." },
@@ -70,8 +70,8 @@ function rejections({ approvals, clock }: Pipeline): Owed[] {
 
 function revoking(
   kernel: Kernel,
-  { grantee, granted, origins }: Extract<Owed, { grantee: unknown }>,
-): Owed | undefined {
+  { grantee, granted, origins }: Extract<PendingRepairStep, { grantee: unknown }>,
+): PendingRepairStep | undefined {
   const { agent, dappId } = grantee;
   const held = kernel.read<string[]>(SYSTEM_SPACE, agent ? `agent/${agent}` : `grant/${dappId}`) ?? [];
   const confinedTo = kernel.read(SYSTEM_SPACE, `origins/${dappId}`) ?? null;
@@ -82,7 +82,7 @@ function revoking(
   return { action: "system.revoke", payload: { ...grantee, capabilities }, notice };
 }
 
-function narrowing(kernel: Kernel, { allowance }: { allowance: Allowance }): Owed | undefined {
+function narrowing(kernel: Kernel, { allowance }: { allowance: Allowance }): PendingRepairStep | undefined {
   const held = kernel
     .read<Allowance[]>(SYSTEM_SPACE, `origin/${allowance.origin}`)
     ?.find(({ path, agent }) => path === allowance.path && agent === allowance.agent);

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
-import { openVault } from "../../host-node/open-vault.ts";
-import { signerFromKey } from "../../host-node/signer.ts";
+import { openVault } from "../../host-node/app/library/open-vault.ts";
+import { signerFromKey } from "../../host-node/ports/system/signer.ts";
 import { memoryStore } from "../../tests/support/memory-store.ts";
 import { memoryVault } from "../../tests/support/memory-vault.ts";
 import { tally } from "../../tests/support/tally.ts";

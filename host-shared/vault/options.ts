@@ -1,12 +1,12 @@
 // What a caller may say about a step, and its checks.
 
-import { invalidInput } from "../errors/failure.ts";
-import { checkOptions } from "../errors/options.ts";
-import type { Request } from "../pipeline/pipeline.ts";
-import type { Connection } from "../pipeline/service.ts";
-import type { Actor } from "../protocol/entry.ts";
-import type { Limits } from "../protocol/manifest.ts";
-import { parseWebUrl } from "../protocol/web-url.ts";
+import { invalidInput } from "../base/errors/failure.ts";
+import { checkOptions } from "../base/errors/options.ts";
+import type { Actor } from "../base/values/entry.ts";
+import type { Limits } from "../base/values/manifest.ts";
+import { parseWebUrl } from "../base/web-url.ts";
+import type { IntentRequest } from "../runtime/pipeline/pipeline.ts";
+import type { ClientWindow } from "../runtime/pipeline/service.ts";
 
 /** @internal */
 export const OPERATOR: Actor = { role: "operator" };
@@ -22,7 +22,7 @@ export type RunOptions = {
   /** After this long, the run's effects time out. Two minutes by default. */
   deadlineMs?: number | undefined;
   /** Gives the calls that share this `id` a default tab of their own, which goes when `closed` fires. */
-  connection?: Connection | undefined;
+  connection?: ClientWindow | undefined;
 };
 
 export type InstallOptions = RunOptions & {
@@ -34,10 +34,10 @@ export type InstallOptions = RunOptions & {
 };
 
 /** @internal */
-export type Caller = Pick<Request, (typeof RUN_OPTIONS)[number]>;
+export type RunSettings = Pick<IntentRequest, (typeof RUN_OPTIONS)[number]>;
 
 /** @internal */
-export function callerOf(options: RunOptions): Caller {
+export function runSettingsOf(options: RunOptions): RunSettings {
   checkOptions(options, RUN_OPTIONS);
   const { idempotencyKey, signal, deadlineMs, connection } = options;
   if (deadlineMs !== undefined && (typeof deadlineMs !== "number" || Number.isNaN(deadlineMs)))
@@ -48,19 +48,19 @@ export function callerOf(options: RunOptions): Caller {
 }
 
 /** @internal */
-export function requestOf(action: string, payload: unknown, options: RunOptions): Request {
-  return { action, payload, ...callerOf(options) };
+export function requestOf(action: string, payload: unknown, options: RunOptions): IntentRequest {
+  return { action, payload, ...runSettingsOf(options) };
 }
 
 /** @internal `terms` are for the payload of `system.install`. */
-export function installTermsOf(options: InstallOptions): { terms: { limits?: Limits }; caller: Caller } {
+export function installTermsOf(options: InstallOptions): { terms: { limits?: Limits }; caller: RunSettings } {
   checkOptions(options, ["grant", "origins", "limits", ...RUN_OPTIONS]);
   const { grant, limits, origins, ...others } = options;
   if (grant && grant !== true && !Array.isArray(grant))
     throw invalidInput("grant", "must be true or a list of capabilities");
   if (origins !== undefined && !Array.isArray(origins)) throw invalidInput("origins", "must be a list");
   const terms = defined({ grant: grant || undefined, limits, origins: origins?.map(originOf) });
-  return { terms, caller: callerOf(others) };
+  return { terms, caller: runSettingsOf(others) };
 }
 
 /** @internal */

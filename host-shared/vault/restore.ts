@@ -1,11 +1,11 @@
 // A restored or copied vault does not know what was done after its backup, so it gives up whatever that may have used.
 
-import { type Kernel, SYSTEM_SPACE } from "../core/kernel.ts";
-import type { OpenOperation } from "../pipeline/approvals.ts";
-import type { KeyedChange, Narrowing, Restore } from "../ports.ts";
-import type { Entry } from "../protocol/entry.ts";
-import type { JsonObject } from "../protocol/json.ts";
-import { type Owed, passOverRefusal, stillDue } from "./finish-repair.ts";
+import type { KeyedChange, Narrowing, Restore } from "../base/ports.ts";
+import type { Entry } from "../base/values/entry.ts";
+import type { JsonObject } from "../base/values/json.ts";
+import { type Kernel, SYSTEM_SPACE } from "../runtime/kernel/kernel.ts";
+import type { OpenOperation } from "../runtime/pipeline/approvals.ts";
+import { type PendingRepairStep, passOverRefusal, stillDue } from "./finish-repair.ts";
 import { defined, OPERATOR } from "./options.ts";
 import type { Vault } from "./vault.ts";
 
@@ -47,7 +47,7 @@ export async function recordRestore(vault: Vault, kernel: Kernel, restore: Resto
 
 /** Its key lets a history take it only once, so a grant that follows outlasts the next restore. */
 async function narrowAgain(vault: Vault, kernel: Kernel, { step, name, owed }: Narrowing): Promise<void> {
-  for (const [index, each] of (owed as Owed[]).entries()) {
+  for (const [index, each] of (owed as PendingRepairStep[]).entries()) {
     const key = `lost-${name}-${index}`;
     const due = stillDue(kernel, each);
     if (

@@ -1,15 +1,15 @@
-import { SYSTEM_SPACE } from "../core/kernel.ts";
-import { CounterfoilError } from "../errors/error.ts";
-import { failure } from "../errors/failure.ts";
-import { type Approval, type ChangeDetail, sameActor } from "../pipeline/approvals.ts";
-import type { Pipeline, Request } from "../pipeline/pipeline.ts";
-import { staleError } from "../pipeline/retry.ts";
-import type { Step } from "../pipeline/step.ts";
-import type { History } from "../ports.ts";
-import type { Entry } from "../protocol/entry.ts";
-import { decodeJson } from "../protocol/json.ts";
+import { CounterfoilError } from "../base/errors/error.ts";
+import { failure } from "../base/errors/failure.ts";
+import type { History } from "../base/ports.ts";
+import type { Entry } from "../base/values/entry.ts";
+import { decodeJson } from "../base/values/json.ts";
+import { SYSTEM_SPACE } from "../runtime/kernel/kernel.ts";
+import { type Approval, type ChangeDetail, sameActor } from "../runtime/pipeline/approvals.ts";
+import type { IntentRequest, Pipeline } from "../runtime/pipeline/pipeline.ts";
+import { staleError } from "../runtime/pipeline/retry.ts";
+import type { Step } from "../runtime/pipeline/step.ts";
 
-type Caller = Pick<Request, "actor" | "signal" | "deadlineMs">;
+type Caller = Pick<IntentRequest, "actor" | "signal" | "deadlineMs">;
 
 /** Takes up the run that asked for an approval. It runs once: after that, this gives the same outcome again. */
 export function resume(pipeline: Pipeline, history: History, id: string, caller: Caller): Promise<Step> {

@@ -1,6 +1,6 @@
-import { isDiskFull } from "../errors/disk-full.ts";
-import { Pipeline, type Ports } from "../pipeline/pipeline.ts";
-import { recover } from "../pipeline/recover.ts";
+import { isDiskFull } from "../base/errors/disk-full.ts";
+import { Pipeline, type Ports } from "../runtime/pipeline/pipeline.ts";
+import { recover } from "../runtime/pipeline/recover.ts";
 
 const LOOK_FOR_ROOM_MS = 1000;
 

@@ -1,11 +1,16 @@
 // A checkpoint that is kept elsewhere exposes any restore, even one that leaves no sign in the store.
 
-import { CounterfoilError } from "../errors/error.ts";
-import { failure } from "../errors/failure.ts";
-import { type Checkpoint, type GivenCheckpoints, isSignedCheckpoint, readCheckpoints } from "../history/checkpoint.ts";
-import type { History, Platform } from "../ports.ts";
-import type { Entry } from "../protocol/entry.ts";
-import { decodeJson } from "../protocol/json.ts";
+import { CounterfoilError } from "../base/errors/error.ts";
+import { failure } from "../base/errors/failure.ts";
+import type { History, Platform } from "../base/ports.ts";
+import type { Entry } from "../base/values/entry.ts";
+import { decodeJson } from "../base/values/json.ts";
+import {
+  type Checkpoint,
+  type GivenCheckpoints,
+  isSignedCheckpoint,
+  readCheckpoints,
+} from "../proof/history/checkpoint.ts";
 
 /** @internal Throws unless each is a checkpoint that its key signed. Only `undefined` or an empty list gives none. */
 export async function checkedCheckpoints(

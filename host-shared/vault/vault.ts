@@ -1,25 +1,25 @@
-import { DAPPS_SPACE, SYSTEM_SPACE } from "../core/kernel.ts";
-import { checkDApp } from "../dapps/index.ts";
-import { CounterfoilError } from "../errors/error.ts";
-import { type Checkpoint, signCheckpoint } from "../history/checkpoint.ts";
-import { readLog, type StepRange } from "../history/entries.ts";
-import type { Exported } from "../history/export-writer.ts";
-import { type Destination, Exporter, type ExportOptions } from "../history/exporter.ts";
-import { type Pruned, prune } from "../history/prune.ts";
-import type { Approval } from "../pipeline/approvals.ts";
-import type { Pipeline, Ports } from "../pipeline/pipeline.ts";
-import type { Step } from "../pipeline/step.ts";
-import type { Entry, Receipt } from "../protocol/entry.ts";
-import { type Bytes, decodeJson, type Hash, type Json } from "../protocol/json.ts";
-import type { DApp, InstalledDApp, Limits } from "../protocol/manifest.ts";
-import { parseWebUrl } from "../protocol/web-url.ts";
-import type { Said } from "../say/say.ts";
-import type { Report } from "../verify/report.ts";
-import { type VerifyOptions, verifyHistory } from "../verify/verify.ts";
+import { CounterfoilError } from "../base/errors/error.ts";
+import { readLog, type StepRange } from "../base/log-entries.ts";
+import type { Entry, Receipt } from "../base/values/entry.ts";
+import { type Bytes, decodeJson, type Hash, type Json } from "../base/values/json.ts";
+import type { DApp, InstalledDApp, Limits } from "../base/values/manifest.ts";
+import { parseWebUrl } from "../base/web-url.ts";
+import { type Destination, Exporter, type ExportOptions } from "../proof/export/exporter.ts";
+import { type Checkpoint, signCheckpoint } from "../proof/history/checkpoint.ts";
+import type { Exported } from "../proof/history/export-writer.ts";
+import { type Pruned, prune } from "../proof/history/prune.ts";
+import type { Report } from "../proof/verify/report.ts";
+import { type VerifyOptions, verifyHistory } from "../proof/verify/verify.ts";
+import { checkDApp } from "../runtime/dapps/index.ts";
+import { DAPPS_SPACE, SYSTEM_SPACE } from "../runtime/kernel/kernel.ts";
+import type { Approval } from "../runtime/pipeline/approvals.ts";
+import type { Pipeline, Ports } from "../runtime/pipeline/pipeline.ts";
+import type { Step } from "../runtime/pipeline/step.ts";
 import { owedSteps, UNFINISHED_REPAIR } from "./finish-repair.ts";
-import { callerOf, defined, type InstallOptions, installTermsOf, type RunOptions, requestOf } from "./options.ts";
+import { defined, type InstallOptions, installTermsOf, type RunOptions, requestOf, runSettingsOf } from "./options.ts";
 import { resume } from "./resume.ts";
 import { type CatchUp, Resumer } from "./resumer.ts";
+import type { Said } from "./say/say.ts";
 
 export type { InstallOptions, RunOptions };
 
@@ -77,7 +77,7 @@ export class Vault {
    * @example const said = await vault.say("send 5 to Alice");
    */
   async say(text: string, options?: RunOptions): Promise<Said> {
-    return (await import("../say/say.ts")).say(this, text, options);
+    return (await import("./say/say.ts")).say(this, text, options);
   }
 
   /**
@@ -170,7 +170,7 @@ export class Vault {
    * @example const { result } = await vault.resume(id);
    */
   async resume(id: string, options: RunOptions = {}): Promise<Step> {
-    const { idempotencyKey: _, ...caller } = callerOf(options);
+    const { idempotencyKey: _, ...caller } = runSettingsOf(options);
     return this.#whileOpen(() => resume(this.#pipeline, this.#ports.store, id, caller));
   }
 

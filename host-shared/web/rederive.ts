@@ -1,34 +1,34 @@
 // The third level of verifying: each web answer is computed again from the sealed exchanges.
 
-import { CounterfoilError } from "../errors/error.ts";
-import { boundedAnswer, type ReadBlob } from "../pipeline/blobs.ts";
-import type { Platform } from "../ports.ts";
-import type { Answer, Effect, Entry } from "../protocol/entry.ts";
-import { decodeJson } from "../protocol/json.ts";
-import { differenceAt } from "../verify/difference.ts";
-import type { Difference } from "../verify/report.ts";
+import { CounterfoilError } from "../base/errors/error.ts";
+import type { Platform } from "../base/ports.ts";
+import type { Answer, Effect, Entry } from "../base/values/entry.ts";
+import { decodeJson } from "../base/values/json.ts";
+import { PlaybackWire } from "../net/wire/playback.ts";
+import { differenceAt } from "../proof/verify/difference.ts";
+import type { Difference } from "../proof/verify/report.ts";
+import { boundedAnswer, type ReadBlob } from "../runtime/pipeline/blobs.ts";
 import { ENGINE_RELEASES, ENGINE_VERSION } from "./engine-version.ts";
-import { loadPageCore, type PageCore } from "./observation/index.ts";
+import { loadPageCore, type PageCore } from "./observe/index.ts";
 import { tabKey } from "./session/caller.ts";
 import type { Numbering } from "./session/numbering.ts";
 import { Session } from "./session/session.ts";
 import { type ClosedTab, SESSION_BOUNDS, SessionTable } from "./session/table.ts";
 import type { Trace } from "./session/trace.ts";
-import { PlaybackWire } from "./wire/playback.ts";
 
-export type Verdict =
+export type RederivationVerdict =
   | { verdict: "passed" }
   | { verdict: "unchecked"; reason: string; release?: string }
   | { verdict: "failed"; problem: string; difference?: Difference };
 
 export interface Rederiver {
   /** Call for each `web.*` effect that is not `reused`, in log order, one at a time. */
-  check(entry: Entry, effect: Effect): Promise<Verdict>;
+  check(entry: Entry, effect: Effect): Promise<RederivationVerdict>;
 }
 
-const unchecked = (reason: string): Verdict => ({ verdict: "unchecked", reason });
+const unchecked = (reason: string): RederivationVerdict => ({ verdict: "unchecked", reason });
 
-function byAnotherEngine(version: number): Verdict {
+function byAnotherEngine(version: number): RederivationVerdict {
   const release = ENGINE_RELEASES.get(version);
   return release ? { verdict: "unchecked", reason: "engine", release } : unchecked("unknown_engine");
 }
@@ -40,7 +40,7 @@ export function createRederiver(platform: Platform, readBlob: ReadBlob): Rederiv
   let closed: ClosedTab[] = [];
   let core: PageCore | undefined;
 
-  async function check({ input, receipt }: Entry, effect: Effect): Promise<Verdict> {
+  async function check({ input, receipt }: Entry, effect: Effect): Promise<RederivationVerdict> {
     const call = { ...effect, actor: input.actor, dappId: receipt.dappId ?? undefined };
     const { trace: sealedTrace, ...sealed } = decodeJson<Answer>(boundedAnswer(await readBlob(effect.answer)));
     const trace = sealedTrace as Trace | undefined;
@@ -57,7 +57,7 @@ export function createRederiver(platform: Platform, readBlob: ReadBlob): Rederiv
 
     core ??= await loadPageCore(platform);
     const session = continues && known ? known : new Session({ core, weights: trace.weights });
-    let verdict: Verdict | undefined;
+    let verdict: RederivationVerdict | undefined;
     try {
       verdict = compare(sealed, await derive(session, call, trace, readBlob));
       return verdict;
@@ -94,7 +94,7 @@ async function derive(session: Session, call: Effect, trace: Trace, readBlob: Re
 }
 
 /** Values that are equal have the same canonical bytes. */
-function compare(sealed: Answer, derived: Answer): Verdict {
+function compare(sealed: Answer, derived: Answer): RederivationVerdict {
   const difference = differenceAt("answer", sealed, derived);
   if (!difference) return { verdict: "passed" };
   return { verdict: "failed", problem: "The sealed exchanges give another answer.", difference };

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { parseAddress } from "../base/text/url.ts";
 import type { Document } from "./dom.ts";
 import { resolveHref, resolveUrl } from "./resolve-url.ts";
-import { parseAddress } from "./url.ts";
 
 const pageAt = (baseUrl: string) => ({ baseUrl, encoding: "utf-8" }) as Document;
 

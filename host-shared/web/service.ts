@@ -1,19 +1,19 @@
 // The service behind `web.open`, `web.observe` and `web.act`.
 
-import { CounterfoilError } from "../errors/error.ts";
-import type { EffectScope, Service, ServiceCall } from "../pipeline/service.ts";
-import type { Platform, PrivateStore } from "../ports.ts";
-import type { Json } from "../protocol/json.ts";
-import { concealBatch, concealMalformed, concealUrl, type Hold } from "./actions/conceal.ts";
+import { CounterfoilError } from "../base/errors/error.ts";
+import type { Platform, PrivateStore } from "../base/ports.ts";
+import type { Json } from "../base/values/json.ts";
+import type { Network } from "../net/wire/network.ts";
+import type { EffectScope, Service, ServiceCall } from "../runtime/pipeline/service.ts";
+import { concealBatch, concealMalformed, concealUrl, type TypedTextKeeper } from "./actions/conceal.ts";
 import { ENGINE_VERSION } from "./engine-version.ts";
-import { loadPageCore, type Tokenizer, type Weights } from "./observation/index.ts";
+import { loadPageCore, type Tokenizer, type Weights } from "./observe/index.ts";
 import { parseAct, parseObserve, parseOpen } from "./requests.ts";
-import { callerOf, tabKey, tabOwnerOf } from "./session/caller.ts";
+import { jarOwnerOf, tabKey, tabOwnerOf } from "./session/caller.ts";
 import { type Numbering, StoredCounters } from "./session/numbering.ts";
-import { type Engine, Session } from "./session/session.ts";
+import { type ObserverSettings, Session } from "./session/session.ts";
 import { SESSION_BOUNDS, SessionTable } from "./session/table.ts";
 import type { Trace } from "./session/trace.ts";
-import type { Network } from "./wire/network.ts";
 
 export type WebServiceOptions = {
   platform: Platform;
@@ -32,12 +32,12 @@ export async function createWebService(options: WebServiceOptions): Promise<Serv
 }
 
 class WebService implements Service {
-  readonly #engine: Engine;
+  readonly #engine: ObserverSettings;
   readonly #network: Network;
   readonly #counters: StoredCounters;
   readonly #sessions: SessionTable;
 
-  constructor(engine: Engine, network: Network, counters: StoredCounters, sessions: SessionTable) {
+  constructor(engine: ObserverSettings, network: Network, counters: StoredCounters, sessions: SessionTable) {
     this.#engine = engine;
     this.#network = network;
     this.#counters = counters;
@@ -50,8 +50,8 @@ class WebService implements Service {
 
   /** Runs in the session's queue, so the batch meets the page here that it will meet when it is performed. */
   async conceal(call: ServiceCall): Promise<Json> {
-    const caller = callerOf(call);
-    const hold: Hold = {
+    const caller = jarOwnerOf(call);
+    const hold: TypedTextKeeper = {
       text: (text) => this.#network.conceal(text, caller),
       credentials: (url, conceal) => this.#network.concealCredentials(url, conceal),
     };
@@ -71,7 +71,7 @@ class WebService implements Service {
   }
 
   async perform(call: ServiceCall, scope: EffectScope): Promise<Json> {
-    const caller = callerOf(call);
+    const caller = jarOwnerOf(call);
     const [key, owner] = [tabKey(call), tabOwnerOf(call)];
     const session = this.#sessions.take(key) ?? new Session(this.#engine);
     const wire = this.#network.wire(caller, scope);

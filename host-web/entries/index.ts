@@ -1,6 +1,6 @@
-export * from "../../host-shared/api.ts";
-export { importVault } from "../import.ts";
-export { exportBlob, openVault, type VaultOptions } from "../open-vault.ts";
-export { signerFromKey } from "../signer.ts";
-export { type FormIntent, type RenderOptions, render } from "../widgets/render.ts";
+export * from "../../host-shared/vault/api.ts";
+export { importVault } from "../app/library/import.ts";
+export { exportBlob, openVault, type VaultOptions } from "../app/library/open-vault.ts";
+export { signerFromKey } from "../ports/signer.ts";
+export { type FormIntent, type RenderOptions, render } from "../ui/widgets/render.ts";
 export * from "./verify.ts";

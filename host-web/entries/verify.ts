@@ -1,2 +1,2 @@
-export * from "../../host-shared/verify/api.ts";
-export { type HistoryInput, openHistory, verify } from "../open-history.ts";
+export * from "../../host-shared/proof/verify/api.ts";
+export { type HistoryInput, openHistory, verify } from "../app/library/open-history.ts";

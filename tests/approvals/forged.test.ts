@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { verify } from "../../host-node/entries/verify.ts";
-import { nodePlatform } from "../../host-node/platform.ts";
-import { Kernel } from "../../host-shared/core/kernel.ts";
-import { Replayer } from "../../host-shared/pipeline/replay.ts";
+import { nodePlatform } from "../../host-node/ports/system/platform.ts";
+import { Kernel } from "../../host-shared/runtime/kernel/kernel.ts";
+import { Replayer } from "../../host-shared/runtime/pipeline/replay.ts";
 import { resign } from "../history/forge.ts";
 import { collect, openSample } from "../history/sample.ts";
 import { canonical } from "../support/independent-verifier.ts";

@@ -3,8 +3,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { openVault } from "../../host-node/entries/index.ts";
-import type { Restore, Store } from "../../host-shared/ports.ts";
-import { decodeJson } from "../../host-shared/protocol/json.ts";
+import type { Restore, Store } from "../../host-shared/base/ports.ts";
+import { decodeJson } from "../../host-shared/base/values/json.ts";
 import { memoryStore } from "../support/memory-store.ts";
 import { testServer } from "../support/test-server.ts";
 import { shop } from "./shop.ts";

@@ -5,8 +5,8 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { decode } from "gpt-tokenizer/encoding/o200k_base";
-import { MAX_BUDGET } from "../../host-shared/web/observation/index.ts";
-import * as pieces from "../../host-shared/web/observation/pieces.ts";
+import { MAX_BUDGET } from "../../host-shared/web/observe/index.ts";
+import * as pieces from "../../host-shared/web/observe/pieces.ts";
 import { observerOf } from "../support/observer.ts";
 import { ALPHABETS, oddText, seeded } from "../support/odd-text.ts";
 import { savedPage, savedPageNames, tokensIn } from "./reading.ts";
@@ -145,7 +145,7 @@ const tables = {
   characterRuns: base64(runsOf(characterCosts)),
   filter: base64(filter),
 };
-const path = join(import.meta.dirname, "../../host-shared/web/observation/estimator-tables.json");
+const path = join(import.meta.dirname, "../../host-shared/web/observe/estimator-tables.json");
 writeFileSync(path, `${JSON.stringify(tables, null, 2)}\n`);
 
 console.log("Real tokens over the estimate, for each group of samples: the median and the most");

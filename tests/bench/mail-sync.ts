@@ -3,8 +3,8 @@
 import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { installedFile } from "../../host-node/client/installation.ts";
-import { parseMail } from "../../host-node/mail/parse-mail.ts";
+import { parseMail } from "../../host-node/features/mail/import/parse-mail.ts";
+import { installedFile } from "../../host-node/ports/system/installation.ts";
 import { MAIL_PASSWORD, startDovecot } from "../support/mail-servers.ts";
 import { OWNER, syntheticMessage } from "../support/synthetic-mail.ts";
 import { compare, heading, timed } from "./report.ts";

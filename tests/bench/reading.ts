@@ -2,7 +2,7 @@
 
 import { readdirSync, readFileSync } from "node:fs";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
-import { MAX_BUDGET, type ObserverOptions } from "../../host-shared/web/observation/index.ts";
+import { MAX_BUDGET, type ObserverOptions } from "../../host-shared/web/observe/index.ts";
 import type { Page } from "../../host-shared/web/page.ts";
 import { observerOf } from "../support/observer.ts";
 import { read } from "../support/read-page.ts";

@@ -1,5 +1,5 @@
 import { onTestFinished } from "vitest";
-import { startConsole } from "../../host-node/console/server.ts";
+import { startConsole } from "../../host-node/app/console/server.ts";
 import { cliOn, daemonClient } from "../support/cli.ts";
 import { testServer } from "../support/test-server.ts";
 

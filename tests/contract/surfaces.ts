@@ -2,10 +2,10 @@
 
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { entries } from "../../host-node/catalog/index.ts";
-import { openVault } from "../../host-node/open-vault.ts";
-import { kebab } from "../../host-shared/catalog/wording.ts";
-import type { DApp } from "../../host-shared/protocol/manifest.ts";
+import { entries } from "../../host-node/app/catalog/index.ts";
+import { openVault } from "../../host-node/app/library/open-vault.ts";
+import type { DApp } from "../../host-shared/base/values/manifest.ts";
+import { kebab } from "../../host-shared/base/values/wording.ts";
 import { cliOn, daemonClient } from "../support/cli.ts";
 import { mcpOn } from "../support/mcp.ts";
 import { tempDir } from "../support/temp.ts";

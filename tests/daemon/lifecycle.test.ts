@@ -1,12 +1,12 @@
 import { appendFileSync, cpSync, existsSync, mkdirSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { readAddress } from "../../host-node/client/address.ts";
-import type { Client } from "../../host-node/client/client.ts";
-import { Connection } from "../../host-node/client/connection.ts";
-import { readInstallation } from "../../host-node/client/installation.ts";
-import { type Hello, PROTOCOL } from "../../host-node/client/protocol.ts";
-import { openVault } from "../../host-node/open-vault.ts";
+import { readAddress } from "../../host-node/app/client/address.ts";
+import type { Client } from "../../host-node/app/client/client.ts";
+import { DaemonConnection } from "../../host-node/app/client/connection.ts";
+import { type Hello, PROTOCOL } from "../../host-node/app/client/protocol.ts";
+import { openVault } from "../../host-node/app/library/open-vault.ts";
+import { readInstallation } from "../../host-node/ports/system/installation.ts";
 import { cliOn, daemonClient } from "../support/cli.ts";
 import { tempDir } from "../support/temp.ts";
 import { testServer } from "../support/test-server.ts";
@@ -138,7 +138,7 @@ test("the handshake binds the credential, the vault and the terms", async () => 
   const { vault, credentials } = address;
   const connect = (changed: Partial<Hello>) => {
     const terms = { protocol: PROTOCOL, build: readInstallation().build, deadlineMs: 1000, frameBudget: 1024 };
-    const connection = new Connection(address, {
+    const connection = new DaemonConnection(address, {
       ...terms,
       vault,
       credential: credentials.standard,

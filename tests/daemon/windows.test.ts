@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { openVault } from "../../host-node/open-vault.ts";
+import { openVault } from "../../host-node/app/library/open-vault.ts";
 import { cliOn } from "../support/cli.ts";
 import { mcpOn } from "../support/mcp.ts";
 import { testServer } from "../support/test-server.ts";

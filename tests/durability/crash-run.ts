@@ -5,7 +5,7 @@ import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect } from "vitest";
-import { openVault } from "../../host-node/open-vault.ts";
+import { openVault } from "../../host-node/app/library/open-vault.ts";
 import { dappOf } from "../support/stub-service.ts";
 import { tally } from "../support/tally.ts";
 import { tempDir } from "../support/temp.ts";

@@ -3,9 +3,9 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { openVault } from "../../host-node/open-vault.ts";
-import { repairVault } from "../../host-node/store/repair.ts";
-import { blobsNamedBy, codeNamedBy } from "../../host-shared/history/entries.ts";
+import { openVault } from "../../host-node/app/library/open-vault.ts";
+import { repairVault } from "../../host-node/app/library/repair.ts";
+import { blobsNamedBy, codeNamedBy } from "../../host-shared/base/log-entries.ts";
 import type { Vault } from "../../host-shared/vault/vault.ts";
 import { dappOf } from "../support/stub-service.ts";
 import type { faultyDisk } from "./faulty-disk.ts";

@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { openVault } from "../../host-node/open-vault.ts";
-import { createPartialFile } from "../../host-node/partial-file.ts";
-import { fileStore } from "../../host-node/store/file-store.ts";
-import { repairVault } from "../../host-node/store/repair.ts";
+import { openVault } from "../../host-node/app/library/open-vault.ts";
+import { repairVault } from "../../host-node/app/library/repair.ts";
+import { fileStore } from "../../host-node/ports/folder/file-store.ts";
+import { createPartialFile } from "../../host-node/ports/system/partial-file.ts";
 import type { Vault } from "../../host-shared/vault/vault.ts";
 import { dappOf } from "../support/stub-service.ts";
 import { tempDir } from "../support/temp.ts";

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { openVault } from "../../host-node/open-vault.ts";
+import { openVault } from "../../host-node/app/library/open-vault.ts";
 import { fencedNetwork } from "../support/fenced-network.ts";
 import { memoryStore } from "../support/memory-store.ts";
 import { memoryVault } from "../support/memory-vault.ts";

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { openVault } from "../../host-node/open-vault.ts";
+import { openVault } from "../../host-node/app/library/open-vault.ts";
 import { cliOn, daemonClient } from "../support/cli.ts";
 import { mcpOn } from "../support/mcp.ts";
 import { addMail, messageNamed } from "../support/messages.ts";

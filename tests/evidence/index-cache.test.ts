@@ -1,12 +1,12 @@
 import { cpSync, readdirSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { openVault } from "../../host-node/app/library/open-vault.ts";
+import { repairVault } from "../../host-node/app/library/repair.ts";
 import { verify } from "../../host-node/entries/verify.ts";
-import { indexFileOf } from "../../host-node/evidence/cache/file.ts";
-import { evidenceOf } from "../../host-node/evidence/index.ts";
-import { importVault } from "../../host-node/history/import.ts";
-import { openVault } from "../../host-node/open-vault.ts";
-import { repairVault } from "../../host-node/store/repair.ts";
+import { indexFileOf } from "../../host-node/features/mail/evidence/cache/file.ts";
+import { evidenceOf } from "../../host-node/features/mail/evidence/index.ts";
+import { importVault } from "../../host-node/ports/history/import.ts";
 import type { Vault } from "../../host-shared/vault/vault.ts";
 import { addMail, ask, messageNamed, named } from "../support/messages.ts";
 import { filesOfVault, placesHolding } from "../support/secret-search.ts";

@@ -3,7 +3,7 @@
 
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { removeIndexFile } from "../../host-node/evidence/cache/file.ts";
+import { removeIndexFile } from "../../host-node/features/mail/evidence/cache/file.ts";
 import { addMail, messageNamed } from "../support/messages.ts";
 import { tally } from "../support/tally.ts";
 import { openAtShop, PASSWORD, SHOP } from "./shop.ts";

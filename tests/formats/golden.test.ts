@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { openVault } from "../../host-node/open-vault.ts";
+import { openVault } from "../../host-node/app/library/open-vault.ts";
 import { ENGINE_RELEASES, ENGINE_VERSION } from "../../host-shared/web/engine-version.ts";
 import { memoryStore } from "../support/memory-store.ts";
 import { testServer } from "../support/test-server.ts";

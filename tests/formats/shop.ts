@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { type AddressInfo, connect } from "node:net";
 import { text } from "node:stream/consumers";
-import { openVault } from "../../host-node/open-vault.ts";
+import { openVault } from "../../host-node/app/library/open-vault.ts";
 
 export const SHOP = "http://shop.example";
 export const PASSWORD = "frozen-password";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { CounterfoilError, formatReport, openHistory, readLog, verify } from "../../host-node/entries/verify.ts";
-import { encodeFrames } from "../../host-shared/protocol/frames.ts";
+import { encodeFrames } from "../../host-shared/base/frames.ts";
 import { logOf, rehash, repack, resign, sign, unpack } from "../history/forge.ts";
 import { collect, openSample, sha256, shelf, takeEveryKindOfStep } from "../history/sample.ts";
 import { memoryStore } from "../support/memory-store.ts";

@@ -1,10 +1,10 @@
 import { connect } from "node:net";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { entries } from "../../host-node/catalog/index.ts";
-import { readAddress } from "../../host-node/client/address.ts";
-import { readInstallation } from "../../host-node/client/installation.ts";
-import { encodeFrames, PROTOCOL } from "../../host-node/client/protocol.ts";
+import { entries } from "../../host-node/app/catalog/index.ts";
+import { readAddress } from "../../host-node/app/client/address.ts";
+import { encodeMessage, PROTOCOL } from "../../host-node/app/client/protocol.ts";
+import { readInstallation } from "../../host-node/ports/system/installation.ts";
 import { cliOn, daemonClient } from "../support/cli.ts";
 import { anywhere, fuzz, mutated, oddValue, plant } from "./fuzz.ts";
 
@@ -27,7 +27,7 @@ test("spoilt frames cost their own connection and nothing else", async () => {
     { id: 1, entry: "intent.run", input: { action: "notes.list" }, typed: { payload: "{}" }, reader: "model" },
     { cancel: 1 },
   ];
-  const framed = (all: object[]) => Buffer.concat(all.map((message) => encodeFrames(message, 100)));
+  const framed = (all: object[]) => Buffer.concat(all.map((message) => encodeMessage(message, 100)));
   const planted = fc
     .tuple(anywhere, oddValue)
     .map(([pick, odd]) => framed(plant(structuredClone(messages), pick, odd)));

@@ -4,7 +4,7 @@ import { setTimeout } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { formatReport, importVault, openHistory, openVault, readLog, verify } from "../../host-node/entries/index.ts";
-import { fileStore } from "../../host-node/store/file-store.ts";
+import { fileStore } from "../../host-node/ports/folder/file-store.ts";
 import { tempDir } from "../support/temp.ts";
 import { repack } from "./forge.ts";
 import {

@@ -1,7 +1,7 @@
 // Spoils logs and exports as someone who knows their formats would: with CRCs, sizes and, given the key, signatures mended.
 
-import { signerFromKey } from "../../host-node/signer.ts";
-import { encodeFrames } from "../../host-shared/protocol/frames.ts";
+import { signerFromKey } from "../../host-node/ports/system/signer.ts";
+import { encodeFrames } from "../../host-shared/base/frames.ts";
 import { bodiesOf, canonical, hash, State, without } from "../support/independent-verifier.ts";
 import { PRIVATE_KEY, sha256 } from "./sample.ts";
 

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { formatReport, verify } from "../../host-node/entries/verify.ts";
-import type { Service } from "../../host-shared/pipeline/service.ts";
-import { utf8 } from "../../host-shared/protocol/json.ts";
+import { utf8 } from "../../host-shared/base/values/json.ts";
+import type { Service } from "../../host-shared/runtime/pipeline/service.ts";
 import { memoryStore } from "../support/memory-store.ts";
 import { repack } from "./forge.ts";
 import { collect, openSample, sequenceOf, sha256, shelf } from "./sample.ts";

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { beforeAll, describe, expect, test } from "vitest";
 import { type Checkpoint, formatReport, verify } from "../../host-node/entries/verify.ts";
-import { encodeFrames } from "../../host-shared/protocol/frames.ts";
+import { encodeFrames } from "../../host-shared/base/frames.ts";
 import { verifyLog } from "../support/independent-verifier.ts";
 import { memoryStore } from "../support/memory-store.ts";
 import { entriesOf, logOf, rehash, repack, resign, sign, unpack } from "./forge.ts";

@@ -58,7 +58,7 @@ test("a daemon outlasts its idle time only while it is armed", async () => {
 });
 
 test("a daemon starts with only the switch and the declarations", async () => {
-  const entry = "host-node/daemon/daemon.ts";
+  const entry = "host-node/app/daemon/daemon.ts";
   const options = {
     bundle: true,
     write: false,
@@ -73,6 +73,6 @@ test("a daemon starts with only the switch and the declarations", async () => {
     for (const { path, kind } of inputs[file]?.imports ?? []) if (kind === "import-statement") loaded.add(path);
   }
   expect([...loaded].filter((path) => /^host-node\/replies\/(?!entries\/)/.test(path))).toEqual([
-    "host-node/replies/switch.ts",
+    "host-node/features/mail/replies/switch.ts",
   ]);
 });

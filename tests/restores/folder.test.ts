@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { importVault } from "../../host-node/history/import.ts";
+import { importVault } from "../../host-node/ports/history/import.ts";
 import { opened, payments } from "../support/payments.ts";
 import { tempDir } from "../support/temp.ts";
 

@@ -1,7 +1,7 @@
-import { nodePlatform } from "../../host-node/platform.ts";
-import { type Admitted, Kernel } from "../../host-shared/core/kernel.ts";
-import type { Entry } from "../../host-shared/protocol/entry.ts";
-import { type Bytes, decodeJson, encodeJson, type Json } from "../../host-shared/protocol/json.ts";
+import { nodePlatform } from "../../host-node/ports/system/platform.ts";
+import type { Entry } from "../../host-shared/base/values/entry.ts";
+import { type Bytes, decodeJson, encodeJson, type Json } from "../../host-shared/base/values/json.ts";
+import { type Admitted, Kernel } from "../../host-shared/runtime/kernel/kernel.ts";
 
 export const PUBLIC_KEY = "ab".repeat(32);
 

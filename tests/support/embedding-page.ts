@@ -1,8 +1,8 @@
 // What tests and benchmarks reach inside Chromium, as the global `kit`.
 
 import * as library from "counterfoil/web";
-import { openDatabase } from "../../host-web/store/database.ts";
-import { indexedDbStore } from "../../host-web/store/indexeddb-store.ts";
+import { openDatabase } from "../../host-web/ports/store/database.ts";
+import { indexedDbStore } from "../../host-web/ports/store/indexeddb-store.ts";
 import { rate } from "../bench/report.ts";
 import { STORE_CONTRACT } from "../store-contract.ts";
 import * as script from "./fixed-script.ts";

@@ -1,5 +1,5 @@
 import { connect, Socket } from "node:net";
-import type { NetworkOptions } from "../../host-node/transport/options.ts";
+import type { NetworkOptions } from "../../host-node/ports/transport/options.ts";
 
 /**
  * A resolver and a dialer under which no address can be reached, even if the destination guard fails. Every

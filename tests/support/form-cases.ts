@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
-import { readPage } from "../../host-shared/web/document/index.ts";
-import { activate, linkRequest, pressEnter, staysOnPage } from "../../host-shared/web/forms/index.ts";
-import type { WebRequest } from "../../host-shared/web/http.ts";
+import type { WebRequest } from "../../host-shared/net/http/http.ts";
+import { readPage } from "../../host-shared/web/extract/index.ts";
 import type { Page } from "../../host-shared/web/page.ts";
+import { activate, linkRequest, pressEnter, staysOnPage } from "../../host-shared/web/static/forms/index.ts";
 
 type CaseAction = { do: string; name: string; value?: string; options?: string[] };
 

@@ -1,6 +1,6 @@
-import { CounterfoilError } from "../../host-shared/errors/error.ts";
-import type { Snapshot, Store } from "../../host-shared/ports.ts";
-import type { Bytes } from "../../host-shared/protocol/json.ts";
+import { CounterfoilError } from "../../host-shared/base/errors/error.ts";
+import type { Snapshot, Store } from "../../host-shared/base/ports.ts";
+import type { Bytes } from "../../host-shared/base/values/json.ts";
 
 /** A store whose contents a test can read and change. It can be opened again after it is closed. */
 export function memoryStore() {

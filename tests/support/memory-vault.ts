@@ -1,5 +1,5 @@
 import { onTestFinished } from "vitest";
-import { openVault } from "../../host-node/open-vault.ts";
+import { openVault } from "../../host-node/app/library/open-vault.ts";
 import type { Vault } from "../../host-shared/vault/vault.ts";
 import { memoryStore } from "./memory-store.ts";
 

@@ -1,12 +1,12 @@
-import { nodePlatform } from "../../host-node/platform.ts";
+import { nodePlatform } from "../../host-node/ports/system/platform.ts";
 import {
   type JsonObservation,
   loadPageCore,
-  type ObserveRequest,
+  type ObserveOptions,
   Observer,
   type ObserverOptions,
   type TextObservation,
-} from "../../host-shared/web/observation/index.ts";
+} from "../../host-shared/web/observe/index.ts";
 import type { Page } from "../../host-shared/web/page.ts";
 
 const core = await loadPageCore(nodePlatform);
@@ -21,8 +21,8 @@ export function observerOf(
   const observer = new Observer({ core, statePrefix: "s", refs, ...options });
   observer.show(page, "navigation");
   return Object.assign(observer, {
-    text: (request: ObserveRequest = {}) => (observer.observe(request) as TextObservation).text,
-    json: (request: ObserveRequest = {}) =>
+    text: (request: ObserveOptions = {}) => (observer.observe(request) as TextObservation).text,
+    json: (request: ObserveOptions = {}) =>
       observer.observe({ ...request, format: "json" }) as JsonObservation & Record<string, any>,
   });
 }

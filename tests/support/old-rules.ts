@@ -1,5 +1,5 @@
 import { vi } from "vitest";
-import { Kernel } from "../../host-shared/core/kernel.ts";
+import { Kernel } from "../../host-shared/runtime/kernel/kernel.ts";
 
 /** Takes the task's steps as 0.1.0 did, under rules 1. */
 export async function underRules1<Value>(task: () => Promise<Value>): Promise<Value> {

@@ -1,5 +1,5 @@
 import { onTestFinished } from "vitest";
-import { openVault, type VaultOptions } from "../../host-node/open-vault.ts";
+import { openVault, type VaultOptions } from "../../host-node/app/library/open-vault.ts";
 import type { Vault } from "../../host-shared/vault/vault.ts";
 import { testServer } from "./test-server.ts";
 

@@ -1,4 +1,4 @@
-import type { DApp } from "../../host-shared/protocol/manifest.ts";
+import type { DApp } from "../../host-shared/base/values/manifest.ts";
 
 /** A dApp with the one intent `ID.run`, whose body sees `payload` and `ctx`. */
 export function plugin(body: string, capabilities = ["storage.read", "storage.write"], id = "plugin"): DApp {

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { evidenceOf } from "../../host-node/evidence/index.ts";
-import { openVault } from "../../host-node/open-vault.ts";
-import { ProvidersOnDemand } from "../../host-node/providers/on-demand.ts";
-import type { OutgoingMessage } from "../../host-node/providers/outbox.ts";
-import { fileStore } from "../../host-node/store/file-store.ts";
+import { openVault } from "../../host-node/app/library/open-vault.ts";
+import { evidenceOf } from "../../host-node/features/mail/evidence/index.ts";
+import { ProvidersOnDemand } from "../../host-node/features/mail/providers/on-demand.ts";
+import type { OutgoingMessage } from "../../host-node/features/mail/providers/outbox.ts";
+import { fileStore } from "../../host-node/ports/folder/file-store.ts";
 import { tempDir } from "./temp.ts";
 
 export const SOON = { timeout: 30_000 };

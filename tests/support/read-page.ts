@@ -1,5 +1,5 @@
-import { readPage } from "../../host-shared/web/document/index.ts";
-import type { WebResponse } from "../../host-shared/web/http.ts";
+import type { WebResponse } from "../../host-shared/net/http/http.ts";
+import { readPage } from "../../host-shared/web/extract/index.ts";
 import type { Page, Unit } from "../../host-shared/web/page.ts";
 
 /** Reads a body as if a server had sent it, by default as UTF-8 HTML. */

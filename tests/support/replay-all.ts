@@ -1,6 +1,6 @@
-import { nodePlatform } from "../../host-node/platform.ts";
-import { Kernel } from "../../host-shared/core/kernel.ts";
-import { Replayer } from "../../host-shared/pipeline/replay.ts";
+import { nodePlatform } from "../../host-node/ports/system/platform.ts";
+import { Kernel } from "../../host-shared/runtime/kernel/kernel.ts";
+import { Replayer } from "../../host-shared/runtime/pipeline/replay.ts";
 import type { Vault } from "../../host-shared/vault/vault.ts";
 
 /** The steps that do not pass level 2. It throws if any fails level 1. */

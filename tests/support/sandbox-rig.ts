@@ -1,11 +1,11 @@
 import { hash } from "node:crypto";
-import { nodePlatform } from "../../host-node/platform.ts";
-import { decodeJson, encodeJson } from "../../host-shared/protocol/json.ts";
-import type { IntentDeclaration, Limits } from "../../host-shared/protocol/manifest.ts";
-import type { Invocation, Program, Serve } from "../../host-shared/sandbox/contract.ts";
-import { loadSandbox } from "../../host-shared/sandbox/index.ts";
+import { nodePlatform } from "../../host-node/ports/system/platform.ts";
+import { decodeJson, encodeJson } from "../../host-shared/base/values/json.ts";
+import type { IntentDeclaration, Limits } from "../../host-shared/base/values/manifest.ts";
+import type { GuestInput, Program, Serve } from "../../host-shared/runtime/sandbox/contract.ts";
+import { loadSandbox } from "../../host-shared/runtime/sandbox/index.ts";
 
-export const INVOCATION: Invocation = {
+export const INVOCATION: GuestInput = {
   action: "probe.run",
   payload: "{}",
   actor: { role: "operator" },
@@ -39,7 +39,7 @@ export function recordingHost(stored: unknown = { n: [1] }) {
 }
 
 /** Runs a body in the shared sandbox, and gives its ending with the result parsed, and the calls that it made. */
-export async function probe(body: string, setup: Setup & Partial<Invocation> = {}): Promise<any> {
+export async function probe(body: string, setup: Setup & Partial<GuestInput> = {}): Promise<any> {
   const { calls, serve } = recordingHost();
   const sandbox = await loadSandbox(nodePlatform);
   const ending = await sandbox.run(programOf(body, setup), { ...INVOCATION, ...setup }, serve);

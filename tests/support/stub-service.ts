@@ -1,8 +1,8 @@
 import { onTestFinished } from "vitest";
-import { nodeEntropy, nodePlatform } from "../../host-node/platform.ts";
-import { storedSigner } from "../../host-node/signer.ts";
-import type { Service } from "../../host-shared/pipeline/service.ts";
-import type { DApp } from "../../host-shared/protocol/manifest.ts";
+import { nodeEntropy, nodePlatform } from "../../host-node/ports/system/platform.ts";
+import { storedSigner } from "../../host-node/ports/system/signer.ts";
+import type { DApp } from "../../host-shared/base/values/manifest.ts";
+import type { Service } from "../../host-shared/runtime/pipeline/service.ts";
 import { type Host, openVaultOn } from "../../host-shared/vault/open.ts";
 import { memoryStore } from "./memory-store.ts";
 

@@ -1,4 +1,4 @@
-import type { DApp } from "../../host-shared/protocol/manifest.ts";
+import type { DApp } from "../../host-shared/base/values/manifest.ts";
 
 /** The smallest useful dApp: one read and one write. */
 export const tally: DApp = {

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { shellWord } from "../../host-shared/protocol/shell-word.ts";
+import { shellWord } from "../../host-shared/base/values/shell-word.ts";
 import { CLI } from "./cli.ts";
 
 /** Runs the CLI on a pseudo-terminal, and types the answer once the question has been asked. */

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { parseDocument } from "../../host-shared/web/document/parse.ts";
-import { Survey } from "../../host-shared/web/document/survey.ts";
 import { attribute, type Element } from "../../host-shared/web/dom.ts";
-import { createControls } from "../../host-shared/web/forms/index.ts";
+import { DocumentMetrics } from "../../host-shared/web/extract/metrics.ts";
+import { createControls } from "../../host-shared/web/static/forms/index.ts";
+import { parseDocument } from "../../host-shared/web/static/parse.ts";
 import { read } from "../support/read-page.ts";
 import { hasShared, sharedPath } from "../support/shared-data.ts";
 
@@ -25,7 +25,7 @@ describe.skipIf(!hasShared)("accessible names", () => {
   describe.each(files)("%s", (file) => {
     const html = readFileSync(sharedPath("data/accname", file), "utf8");
     const page = parseDocument(html, "https://example.test/", "utf-8");
-    const { names, visibility } = new Survey(page, createControls(page));
+    const { names, visibility } = new DocumentMetrics(page, createControls(page));
 
     for (const element of page.elements) {
       const expected = attribute(element, "data-expectedlabel");

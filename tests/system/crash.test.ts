@@ -1,7 +1,7 @@
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { openVault } from "../../host-node/open-vault.ts";
+import { openVault } from "../../host-node/app/library/open-vault.ts";
 import { crashRun } from "../durability/crash-run.ts";
 import { tally } from "../support/tally.ts";
 import { tempDir } from "../support/temp.ts";

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { nodePlatform } from "../../host-node/platform.ts";
-import { Kernel } from "../../host-shared/core/kernel.ts";
-import { fromUtf8 } from "../../host-shared/protocol/json.ts";
+import { nodePlatform } from "../../host-node/ports/system/platform.ts";
+import { fromUtf8 } from "../../host-shared/base/values/json.ts";
+import { Kernel } from "../../host-shared/runtime/kernel/kernel.ts";
 import { hasShared, sharedPath } from "../support/shared-data.ts";
 
 const kernel = await Kernel.create(nodePlatform);

@@ -5,8 +5,8 @@ import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
-import { Errand } from "../../host-node/demo/agent.ts";
-import { Shop } from "../../host-node/demo/shop.ts";
+import { ShoppingAgent } from "../../host-node/app/demo/agent.ts";
+import { Shop } from "../../host-node/app/demo/shop.ts";
 import { openVault, verify } from "../../host-node/entries/index.ts";
 import { logOf, repack, resign, unpack } from "../history/forge.ts";
 import { collect, openSample, shelf } from "../history/sample.ts";
@@ -22,7 +22,7 @@ let story: Awaited<ReturnType<typeof tellShopStory>>;
 
 async function tellShopStory() {
   const [shop, vault] = [new Shop(), await openVault({ store: memoryStore() })];
-  const errand = new Errand(vault, shop, await shop.start());
+  const errand = new ShoppingAgent(vault, shop, await shop.start());
   const earlier = (await vault.checkpoint()).note;
   await errand.logIn();
   await errand.find();

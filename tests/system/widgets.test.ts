@@ -15,7 +15,7 @@ let script: string;
 beforeAll(async () => {
   browser = await launchChromium();
   const options = { bundle: true, write: false, globalName: "widgets" } as const;
-  script = (await build({ entryPoints: ["host-web/widgets/render.ts"], ...options })).outputFiles[0]!.text;
+  script = (await build({ entryPoints: ["host-web/ui/widgets/render.ts"], ...options })).outputFiles[0]!.text;
 });
 afterAll(() => browser.close());
 

@@ -17,10 +17,10 @@ const HOST_CALLS: Record<string, RegExp> = {
 
 /** Each use that is known to give one answer everywhere, with the reason. */
 const REVIEWED = {
-  "host-shared/web/unicode.ts": ["normalize", "case"], // only on characters whose mappings are fixed for good
-  "host-shared/protocol/json.ts": ["decoder"], // UTF-8, whose errors the standard fixes
+  "host-shared/base/text/unicode.ts": ["normalize", "case"], // only on characters whose mappings are fixed for good
+  "host-shared/base/values/json.ts": ["decoder"], // UTF-8, whose errors the standard fixes
   "@exodus/bytes": ["case", "decoder"], // ASCII labels; UTF-8, UTF-16 and ASCII runs, tested in tests/system/hosts
-  "host-shared/web/generated/url-parser.js": ["case", "decoder"], // ASCII schemes and hex digits; UTF-8
+  "host-shared/base/text/generated/url-parser.js": ["case", "decoder"], // ASCII schemes and hex digits; UTF-8
   "html-encoding-sniffer": ["flags"], // the word "charset", in Latin-1 text
   parse5: ["case"], // only compared with ASCII keywords
   "css-tree": ["case"], // the same
@@ -50,7 +50,7 @@ test("the engine makes no call that depends on its host. Use web/url.ts and web/
 });
 
 test("the wire parses with the engine's parser, so it sends the URL that the engine records", async () => {
-  const entryPoints = ["host-shared/web/wire/live-wire.ts"];
+  const entryPoints = ["host-shared/net/wire/live-wire.ts"];
   const found = await hostCallsIn({ entryPoints, packages: "external" });
   const parsing = Object.keys(found).filter((path) => found[path]!.includes("url"));
   expect(parsing.filter((path) => /^host-shared\/(?:web|secrets)\//.test(path))).toEqual([]);

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { nodePlatform } from "../../host-node/platform.ts";
-import { failure } from "../../host-shared/errors/failure.ts";
-import type { Entry } from "../../host-shared/protocol/entry.ts";
-import { decodeJson, fromUtf8, utf8 } from "../../host-shared/protocol/json.ts";
+import { nodePlatform } from "../../host-node/ports/system/platform.ts";
+import { failure } from "../../host-shared/base/errors/failure.ts";
+import type { Entry } from "../../host-shared/base/values/entry.ts";
+import { decodeJson, fromUtf8, utf8 } from "../../host-shared/base/values/json.ts";
 import { createRederiver } from "../../host-shared/web/rederive.ts";
 import { browse, failureOf } from "./browse.ts";
 

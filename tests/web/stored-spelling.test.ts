@@ -1,10 +1,10 @@
 import { expect, onTestFinished, test } from "vitest";
-import { NodeTransport } from "../../host-node/transport/node-transport.ts";
-import { Config } from "../../host-shared/config/config.ts";
-import type { EffectScope } from "../../host-shared/pipeline/service.ts";
-import { Keyring } from "../../host-shared/secrets/keyring.ts";
-import { CookieJars } from "../../host-shared/web/wire/jar.ts";
-import { createNetwork } from "../../host-shared/web/wire/live-wire.ts";
+import { NodeTransport } from "../../host-node/ports/transport/node-transport.ts";
+import { Config } from "../../host-shared/net/config/config.ts";
+import { Keyring } from "../../host-shared/net/secrets/keyring.ts";
+import { CookieJars } from "../../host-shared/net/wire/jar.ts";
+import { createNetwork } from "../../host-shared/net/wire/live-wire.ts";
+import type { EffectScope } from "../../host-shared/runtime/pipeline/service.ts";
 import { testServer } from "../support/test-server.ts";
 
 test("a request that 0.1.0 stored with a bare ^ is sent in that spelling", async () => {

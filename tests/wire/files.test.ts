@@ -1,8 +1,8 @@
 import { mkdirSync, readdirSync, readFileSync, realpathSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { GrantedFiles } from "../../host-node/transport/granted-files.ts";
-import { Config } from "../../host-shared/config/config.ts";
+import { GrantedFiles } from "../../host-node/ports/transport/granted-files.ts";
+import { Config } from "../../host-shared/net/config/config.ts";
 import { cliOn } from "../support/cli.ts";
 import { memoryStore } from "../support/memory-store.ts";
 import { tempDir } from "../support/temp.ts";

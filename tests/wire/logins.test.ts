@@ -1,10 +1,10 @@
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { openVault } from "../../host-node/open-vault.ts";
-import { repairVault } from "../../host-node/store/repair.ts";
-import { PrivateRecord } from "../../host-shared/secrets/private-record.ts";
-import { callerKey } from "../../host-shared/web/wire/network.ts";
+import { openVault } from "../../host-node/app/library/open-vault.ts";
+import { repairVault } from "../../host-node/app/library/repair.ts";
+import { PrivateRecord } from "../../host-shared/net/secrets/private-record.ts";
+import { ownerKey } from "../../host-shared/net/wire/network.ts";
 import { tempDir } from "../support/temp.ts";
 import { refusal, rig } from "./rig.ts";
 
@@ -186,7 +186,7 @@ describe("an agent that has read a logged-in page", () => {
     const cookies = [
       { name, value: "1", domain: "crm.test", hostOnly: true, path: "/", secure: false, httpOnly: false },
     ];
-    const owner = callerKey({ actor: { role: "agent", name: "scout" }, session: "default" });
+    const owner = ownerKey({ actor: { role: "agent", name: "scout" }, session: "default" });
     if (source === "imported")
       await self.run("secret.importCookies", { state: JSON.stringify({ cookies }), agent: "scout" });
     else {

@@ -1,7 +1,7 @@
 import { expect, onTestFinished } from "vitest";
-import { openVault } from "../../host-node/open-vault.ts";
-import type { NetworkOptions } from "../../host-node/transport/options.ts";
-import type { CounterfoilError } from "../../host-shared/errors/error.ts";
+import { openVault } from "../../host-node/app/library/open-vault.ts";
+import type { NetworkOptions } from "../../host-node/ports/transport/options.ts";
+import type { CounterfoilError } from "../../host-shared/base/errors/error.ts";
 import { fencedNetwork } from "../support/fenced-network.ts";
 import { memoryStore } from "../support/memory-store.ts";
 import { placesHolding } from "../support/secret-search.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { NodeTransport } from "../../host-node/transport/node-transport.ts";
-import { FetchTransport } from "../../host-web/transport/fetch-transport.ts";
+import { NodeTransport } from "../../host-node/ports/transport/node-transport.ts";
+import { FetchTransport } from "../../host-web/ports/transport/fetch-transport.ts";
 import { testServer } from "../support/test-server.ts";
 
 test.each([NodeTransport, FetchTransport])(

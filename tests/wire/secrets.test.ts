@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { openVault } from "../../host-node/open-vault.ts";
-import { describeRequest, type RequestDetail } from "../../host-shared/web/wire/review.ts";
+import { openVault } from "../../host-node/app/library/open-vault.ts";
+import { describeRequest, type RequestDetail } from "../../host-shared/net/wire/review.ts";
 import { filesOfVault, placesHolding } from "../support/secret-search.ts";
 import { tempDir } from "../support/temp.ts";
 import { type SeenRequest, testServer } from "../support/test-server.ts";

@@ -1,15 +1,15 @@
-import { SYSTEM_SPACE } from "../../core/kernel.ts";
-import { errorOf, failure } from "../../errors/failure.ts";
-import type { RecordedChange } from "../../pipeline/approvals.ts";
-import { answerOf } from "../../pipeline/step.ts";
-import type { Entry } from "../../protocol/entry.ts";
-import type { JsonObject } from "../../protocol/json.ts";
+import { errorOf, failure } from "../../base/errors/failure.ts";
+import type { Entry } from "../../base/values/entry.ts";
+import type { JsonObject } from "../../base/values/json.ts";
+import { SYSTEM_SPACE } from "../../runtime/kernel/kernel.ts";
+import type { RecordedChange } from "../../runtime/pipeline/approvals.ts";
+import { answerOf } from "../../runtime/pipeline/step.ts";
 import type { Vault } from "../../vault/vault.ts";
-import { type Answer, presenterOf } from "../entry.ts";
+import { presenterOf, type ToolResult } from "../tool.ts";
 import type { Operation, OperationKind } from "./operation.ts";
 
 /** Changes that were written ahead. The id `s12` names the one whose `system.dispatched` step is 12. */
-export class Changes implements OperationKind {
+export class DispatchedChanges implements OperationKind {
   readonly #vault: Vault;
   /** Opening a vault settles all that were open before, so these are all that there are. */
   readonly #open = new Map<string, Operation>();
@@ -46,7 +46,7 @@ export class Changes implements OperationKind {
     return found;
   }
 
-  async outcome({ id, summary, status, step }: Operation): Promise<Answer | undefined> {
+  async outcome({ id, summary, status, step }: Operation): Promise<ToolResult | undefined> {
     if (step === undefined) return undefined;
     for await (const entry of this.#vault.log({ from: step, to: step })) {
       const { receipt } = entry;

@@ -1,12 +1,12 @@
-import { isDiskFull } from "../../errors/disk-full.ts";
-import { CounterfoilError } from "../../errors/error.ts";
-import { sameActor } from "../../pipeline/approvals.ts";
-import type { Awaitable, PrivateStore } from "../../ports.ts";
-import { toHex } from "../../protocol/hex.ts";
-import type { Json, JsonObject } from "../../protocol/json.ts";
+import { isDiskFull } from "../../base/errors/disk-full.ts";
+import { CounterfoilError } from "../../base/errors/error.ts";
+import type { Awaitable, PrivateStore } from "../../base/ports.ts";
+import { toHex } from "../../base/values/hex.ts";
+import type { Json, JsonObject } from "../../base/values/json.ts";
+import { sameActor } from "../../runtime/pipeline/approvals.ts";
 import type { Vault } from "../../vault/vault.ts";
-import type { Answer, Declaration, JobScope } from "../entry.ts";
-import { briefReceipt, type Failure, failed } from "../envelope.ts";
+import { briefReceipt, failed, type ReplyError } from "../envelope.ts";
+import type { Declaration, JobScope, ToolResult } from "../tool.ts";
 import type { Operation, OperationKind, Options } from "./operation.ts";
 
 const STORED_AS = "jobs";
@@ -20,11 +20,11 @@ type Job = {
   idempotencyKey?: string;
   /** What it saved on handing over, and what it was continued with. */
   continued?: JobScope["continued"];
-  answer?: Answer;
-  error?: Failure;
+  answer?: ToolResult;
+  error?: ReplyError;
 };
 
-type Perform = (job: Job, options: Options, scope: JobScope) => Awaitable<Answer | undefined>;
+type Perform = (job: Job, options: Options, scope: JobScope) => Awaitable<ToolResult | undefined>;
 
 /** Long work that the daemon does. The id `j3` names a vault's third. */
 export class Jobs implements OperationKind {
@@ -86,7 +86,7 @@ export class Jobs implements OperationKind {
     return this.#job(id)?.operation;
   }
 
-  async outcome({ id, status, summary }: Operation): Promise<Answer | undefined> {
+  async outcome({ id, status, summary }: Operation): Promise<ToolResult | undefined> {
     const { answer, error } = this.#job(id) as Job;
     if (error) throw new CounterfoilError(error.code, error.message, error);
     if (status === "cancelled") throw new CounterfoilError("cancelled", `${summary} (${id}) was cancelled.`);
@@ -135,7 +135,7 @@ export class Jobs implements OperationKind {
     try {
       await this.#save();
       const answer = await this.#perform(job, { actor: operation.actor, signal }, scope);
-      const { handOver, receipt, ...rest } = answer as Answer;
+      const { handOver, receipt, ...rest } = answer as ToolResult;
       if (handOver) {
         const token = toHex(crypto.getRandomValues(new Uint8Array(6)));
         job.continued = { state: handOver.state };

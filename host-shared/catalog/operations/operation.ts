@@ -2,11 +2,11 @@
 // written ahead, or a long job. The first two live in the log, and jobs in the private store.
 
 import * as z from "zod/mini";
-import { sameActor } from "../../pipeline/approvals.ts";
-import type { Actor } from "../../protocol/entry.ts";
-import type { Json } from "../../protocol/json.ts";
-import type { Answer, Context } from "../entry.ts";
+import type { Actor } from "../../base/values/entry.ts";
+import type { Json } from "../../base/values/json.ts";
+import { sameActor } from "../../runtime/pipeline/approvals.ts";
 import { actor } from "../fields.ts";
+import type { HandlerContext, ToolResult } from "../tool.ts";
 
 export const operationSchema = z.object({
   id: z.string(),
@@ -28,7 +28,7 @@ export const operationSchema = z.object({
 
 export type Operation = Omit<z.output<typeof operationSchema>, "actor"> & { actor: Actor };
 export type Owner = Operation["owner"];
-export type Options = Context["options"];
+export type Options = HandlerContext["options"];
 
 /** One kind of operation. Its methods are called only with an operation that the caller may see. */
 export interface OperationKind {
@@ -36,7 +36,7 @@ export interface OperationKind {
   live(): Operation[];
   find(id: string): Promise<Operation | undefined>;
   /** Its result or its error. Undefined while it has neither. */
-  outcome(operation: Operation, options: Options): Promise<Answer | undefined>;
+  outcome(operation: Operation, options: Options): Promise<ToolResult | undefined>;
   /** Uses up its token before the first await. */
   continue?(operation: Operation, input: Json | undefined, options: Options): Promise<unknown>;
   cancel?(operation: Operation, options: Options): Promise<unknown>;
@@ -45,4 +45,4 @@ export interface OperationKind {
 export const isVisibleTo = (reader: Actor, owner: Actor): boolean =>
   reader.role === "operator" || sameActor(reader, owner);
 
-export const waitFor = (id: string): NonNullable<Answer["next"]> => ({ id: "operation.wait", input: { id } });
+export const waitFor = (id: string): NonNullable<ToolResult["next"]> => ({ id: "operation.wait", input: { id } });

@@ -1,11 +1,11 @@
-import { CounterfoilError } from "../../errors/error.ts";
-import { failure } from "../../errors/failure.ts";
-import type { Clock } from "../../ports.ts";
-import type { Actor } from "../../protocol/entry.ts";
-import type { Json, JsonObject } from "../../protocol/json.ts";
+import { CounterfoilError } from "../../base/errors/error.ts";
+import { failure } from "../../base/errors/failure.ts";
+import type { Clock } from "../../base/ports.ts";
+import type { Actor } from "../../base/values/entry.ts";
+import type { Json, JsonObject } from "../../base/values/json.ts";
 import type { Vault } from "../../vault/vault.ts";
-import type { Answer, Declaration } from "../entry.ts";
-import { Changes } from "./changes.ts";
+import type { Declaration, ToolResult } from "../tool.ts";
+import { DispatchedChanges } from "./changes.ts";
 import type { Jobs } from "./jobs.ts";
 import { isVisibleTo, type Operation, type OperationKind, type Options, waitFor } from "./operation.ts";
 import { Requests } from "./requests.ts";
@@ -23,7 +23,7 @@ export class Operations {
   #closing = false;
 
   constructor(vault: Vault, jobs: Jobs, clock: Clock) {
-    const changes = new Changes(vault);
+    const changes = new DispatchedChanges(vault);
     this.#jobs = jobs;
     this.#requests = new Requests(vault, changes, clock);
     this.#kinds = { a: this.#requests, s: changes, j: jobs };
@@ -64,7 +64,7 @@ export class Operations {
   }
 
   /** Its outcome. If it has none in time, or it is the caller's move, says how it stands and what to call next. */
-  async wait(id: string, timeoutMs: number, options: Options): Promise<Answer> {
+  async wait(id: string, timeoutMs: number, options: Options): Promise<ToolResult> {
     const { actor, signal, deadlineMs = Number.POSITIVE_INFINITY } = options;
     // A request that is approved at the last moment must still have time to be sent.
     const end = performance.now() + Math.min(timeoutMs, deadlineMs / 2);
@@ -140,7 +140,7 @@ function seenBy(actor: Actor, operation: Operation): Operation {
   return actor.role === "operator" || operation.owner === "agent" ? operation : { ...operation, token: undefined };
 }
 
-function standing(operation: Operation): Answer {
+function standing(operation: Operation): ToolResult {
   const { id, status, token, progress } = operation;
   const next = token ? { id: "operation.continue", input: { id, token } } : waitFor(id);
   const running = status === "running" ? { id, progress } : undefined;

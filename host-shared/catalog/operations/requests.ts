@@ -1,19 +1,19 @@
-import type { Approval } from "../../pipeline/approvals.ts";
-import type { Clock } from "../../ports.ts";
+import type { Clock } from "../../base/ports.ts";
+import type { Approval } from "../../runtime/pipeline/approvals.ts";
 import type { Vault } from "../../vault/vault.ts";
-import { type Answer, answerFrom, presenterOf } from "../entry.ts";
-import type { Changes } from "./changes.ts";
+import { presenterOf, resultFrom, type ToolResult } from "../tool.ts";
+import type { DispatchedChanges } from "./changes.ts";
 import type { Operation, OperationKind, Options } from "./operation.ts";
 
 /** Requests that need the operator's approval, under the approval's id. Once sent, one is as its change is. */
 export class Requests implements OperationKind {
   readonly #vault: Vault;
-  readonly #changes: Changes;
+  readonly #changes: DispatchedChanges;
   readonly #clock: Clock;
   /** Those being taken up, whose approval is not yet marked as used. */
   readonly #resuming = new Set<string>();
 
-  constructor(vault: Vault, changes: Changes, clock: Clock) {
+  constructor(vault: Vault, changes: DispatchedChanges, clock: Clock) {
     this.#vault = vault;
     this.#changes = changes;
     this.#clock = clock;
@@ -30,14 +30,14 @@ export class Requests implements OperationKind {
   }
 
   /** Asking for the outcome of an approved request is what sends it. */
-  async outcome(operation: Operation, options: Options): Promise<Answer | undefined> {
+  async outcome(operation: Operation, options: Options): Promise<ToolResult | undefined> {
     const { id, status, token, owner } = operation;
     // Its provider may have reconciled it since its run ended.
     if (owner === "provider") return this.#changes.outcome({ ...operation, id: `s${this.#vault.approval(id)?.step}` });
     return status === "running" || (status === "waiting" && !token) ? undefined : this.resume(id, options);
   }
 
-  continue({ id }: Operation, _input: unknown, options: Options): Promise<Answer> {
+  continue({ id }: Operation, _input: unknown, options: Options): Promise<ToolResult> {
     return this.resume(id, options);
   }
 
@@ -46,11 +46,11 @@ export class Requests implements OperationKind {
   }
 
   /** Rejects with `approval_required` while it is pending. */
-  async resume(id: string, options: Options): Promise<Answer> {
+  async resume(id: string, options: Options): Promise<ToolResult> {
     this.#resuming.add(id);
     try {
       const step = await this.#vault.resume(id, options);
-      return { ...answerFrom(step), presentedBy: presenterOf(step.receipt.intent) };
+      return { ...resultFrom(step), presentedBy: presenterOf(step.receipt.intent) };
     } finally {
       this.#resuming.delete(id);
     }

@@ -1,35 +1,49 @@
 // Running a planned batch against a tab.
 
-import { CounterfoilError } from "../../errors/error.ts";
-import { failure } from "../../errors/failure.ts";
+import { CounterfoilError } from "../../base/errors/error.ts";
+import { failure } from "../../base/errors/failure.ts";
+import type {
+  ApprovedRequest,
+  FieldChange,
+  RequestProgress,
+  WebRequest,
+  WebResponse,
+  Wire,
+} from "../../net/http/http.ts";
 import type { Element } from "../dom.ts";
-import { activate, type Controls, linkRequest, type Outcome, pressEnter, staysOnPage } from "../forms/index.ts";
-import type { ApprovedRequest, FieldChange, Progress, WebRequest, WebResponse, Wire } from "../http.ts";
-import type { ActionReport, Cause } from "../observation/index.ts";
+import type { ActionReport, Cause } from "../observe/index.ts";
 import type { Page, Source, Unit } from "../page.ts";
-import { addressed, arrive, revisit, type Tab } from "../session/tab.ts";
+import { edit } from "../static/edits.ts";
+import {
+  activate,
+  type Controls,
+  linkRequest,
+  pressEnter,
+  type SubmitOutcome,
+  staysOnPage,
+} from "../static/forms/index.ts";
+import { addressed, arrive, revisit, type Tab } from "../static/tab.ts";
 import { credentialOf } from "./credential-field.ts";
-import { edit } from "./edits.ts";
 import { isEdit, isLink, type Planned } from "./plan.ts";
 
 /** After these a browser stays where it is. */
 const NO_CONTENT = new Set([204, 205]);
 
-export type Failure = { at: number; error: CounterfoilError; progress: Progress };
+export type ActionFailure = { at: number; error: CounterfoilError; progress: RequestProgress };
 
 /** What an approval keeps of its batch: the results of the actions before the one that asked, and its page's state. */
-export type Note = { reports: ActionReport[]; state?: string };
+export type BatchProgress = { reports: ActionReport[]; state?: string };
 
-export type Surroundings = { wire: Wire; seed: string };
+export type BatchPorts = { wire: Wire; seed: string };
 
-export class Batch {
+export class ActionBatch {
   tab: Tab | undefined;
   /** How the tab's page differs from the one that the batch started on, if it does. */
   cause?: Cause;
   /** The address of a place on this same page that a link led to. */
   jumpedTo?: string;
   /** The failure that the caller is told of. */
-  failure?: Failure;
+  failure?: ActionFailure;
   reports: ActionReport[] = [];
   readonly #wire: Wire;
   readonly #seed: string;
@@ -39,7 +53,7 @@ export class Batch {
   readonly #spoiled = new Set<Element | null>();
   #answers = 0;
 
-  constructor(tab: Tab | undefined, { wire, seed }: Surroundings, state?: string) {
+  constructor(tab: Tab | undefined, { wire, seed }: BatchPorts, state?: string) {
     this.tab = tab;
     this.#wire = wire;
     this.#seed = seed;
@@ -48,7 +62,7 @@ export class Batch {
 
   /** Runs the actions in order. With `approved`, it takes up at the action that asked, whose request is sent as stored. */
   async run(plan: readonly Planned[], continues: boolean, approved?: ApprovedRequest): Promise<void> {
-    if (approved) this.reports = [...(approved.note as Note).reports];
+    if (approved) this.reports = [...(approved.note as BatchProgress).reports];
     const first = this.reports.length;
     const refused = continues ? -1 : plan.findIndex(({ problem }) => problem);
     for (const [at, planned] of plan.entries()) {
@@ -82,8 +96,8 @@ export class Batch {
       this.reports.push({ do: action.do, outcome: "ok", ...(detail && { detail }) });
     } catch (error) {
       if (!(error instanceof CounterfoilError)) throw error;
-      const stated = (error.data.progress as Progress | undefined) ?? "not_started";
-      const failed: Failure = {
+      const stated = (error.data.progress as RequestProgress | undefined) ?? "not_started";
+      const failed: ActionFailure = {
         at: this.reports.length,
         error,
         progress: this.#answers > answersBefore ? "completed" : stated,
@@ -126,7 +140,7 @@ export class Batch {
   async #press(planned: Planned, source: Source, file?: string): Promise<string | undefined> {
     const page = this.#page;
     const context = { seed: this.#seed, referrerPolicy: page.referrerPolicy, labelOf: labelsOn(page) };
-    let outcome: Outcome;
+    let outcome: SubmitOutcome;
     try {
       outcome = await (planned.action.do === "press" ? pressEnter : activate)(source, context);
     } catch (error) {
@@ -210,7 +224,7 @@ export class Batch {
     return (this.tab as Tab).page;
   }
 
-  get #note(): Note {
+  get #note(): BatchProgress {
     return { reports: [...this.reports], ...(this.#state && this.#answers === 0 && { state: this.#state }) };
   }
 }

@@ -1,11 +1,11 @@
 // What must stay out of the log is swapped before the kernel sees a request, however wrong that request is.
 
-import { isObject, type Json, type JsonObject } from "../../protocol/json.ts";
-import { isHandle } from "../../secrets/placeholder.ts";
-import { type Swap, swapInUrl } from "../../secrets/slots.ts";
+import { URL } from "../../base/text/url.ts";
+import { isObject, type Json, type JsonObject } from "../../base/values/json.ts";
+import { percentDecoded } from "../../base/values/percent-decoded.ts";
+import { isHandle } from "../../base/values/placeholder.ts";
+import { type Swap, swapInUrl } from "../../net/secrets/slots.ts";
 import { type Action, type ActRequest, VERBS } from "../requests.ts";
-import { URL } from "../url.ts";
-import { percentDecoded } from "../wire/percent-decoded.ts";
 import { credentialOf } from "./credential-field.ts";
 import { isEnter, type Planned } from "./plan.ts";
 
@@ -14,7 +14,7 @@ const CONCEALED = "[concealed]";
 const NO_URL = `http://${CONCEALED}`;
 
 /** Keeps what a caller typed, for the wire to fill in. */
-export type Hold = {
+export type TypedTextKeeper = {
   /** Swaps text for a handle. */
   text(text: string): Promise<string>;
   /** Runs `conceal` with a swap that gives placeholders for the origin of `url`. */
@@ -29,12 +29,12 @@ const ACTION_FIELDS = new Set(["ref", "name", "in", "file"]);
 const CREDENTIALS = /^([\0- ]*(?:(?:https?|ftp|wss?):[/\\]*|(?:[a-z][a-z0-9+.-]*:)?[/\\]{2,})?)([^/\\?#]*)@/i;
 
 /** `whole` is the address that a relative one stands for. */
-export async function concealUrl(typed: string, hold: Hold, whole: string = typed): Promise<string> {
+export async function concealUrl(typed: string, hold: TypedTextKeeper, whole: string = typed): Promise<string> {
   const url = await concealLogin(typed, hold);
   return hold.credentials(whole, (swap) => swapInUrl(url, swap));
 }
 
-async function concealLogin(typed: string, hold: Hold): Promise<string> {
+async function concealLogin(typed: string, hold: TypedTextKeeper): Promise<string> {
   const url = typed.replace(/[\t\n\r]/g, "");
   if (!url.includes("@")) return typed;
   const [found = "", scheme, credentials] = CREDENTIALS.exec(url) ?? [];
@@ -50,7 +50,11 @@ async function concealLogin(typed: string, hold: Hold): Promise<string> {
 }
 
 /** A valid batch, with its `plan` if it has one. Text is kept only where it is bound for a field that is no credential's. */
-export async function concealBatch(request: ActRequest, plan: Planned[] | undefined, hold: Hold): Promise<Json> {
+export async function concealBatch(
+  request: ActRequest,
+  plan: Planned[] | undefined,
+  hold: TypedTextKeeper,
+): Promise<Json> {
   const actions: JsonObject[] = [];
   for (const [index, action] of request.actions.entries()) {
     actions.push(await concealAction(action, plan?.[index], hold));
@@ -58,7 +62,7 @@ export async function concealBatch(request: ActRequest, plan: Planned[] | undefi
   return { ...request, actions };
 }
 
-async function concealAction(given: Action, planned: Planned | undefined, hold: Hold): Promise<Action> {
+async function concealAction(given: Action, planned: Planned | undefined, hold: TypedTextKeeper): Promise<Action> {
   const action = { ...given };
   if (action.url !== undefined) action.url = await concealUrl(action.url, hold, planned?.url);
   if (action.key !== undefined && !isEnter(action.key)) action.key = CONCEALED;

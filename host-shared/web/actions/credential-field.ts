@@ -1,4 +1,4 @@
-import { type CredentialKind, kindOfField } from "../../secrets/classify.ts";
+import { type CredentialKind, kindOfField } from "../../net/secrets/classify.ts";
 import { attribute } from "../dom.ts";
 import type { Unit } from "../page.ts";
 

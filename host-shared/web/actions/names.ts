@@ -1,8 +1,8 @@
 // Comparing what an agent wrote with what a page says.
 
-import { nameFromLabel } from "../observation/index.ts";
+import { anyOf, lowerCase, normalize, propertyRanges, upperCase } from "../../base/text/unicode.ts";
+import { nameFromLabel } from "../observe/index.ts";
 import type { Unit } from "../page.ts";
-import { anyOf, lowerCase, normalize, propertyRanges, upperCase } from "../unicode.ts";
 
 const NOT_A_WORD = new RegExp(`[^${["L", "N", "M"].map(propertyRanges).join("")}]+`, "gu");
 /** Scripts that put no spaces between words, so that each character has to count as one. */
@@ -14,7 +14,7 @@ const COMPARED_LENGTH = 120;
 const MIN_LIKENESS = 0.4;
 
 /** Lower-case words with one space between them. Through upper case, so that ß and ss are one. */
-export function wordsOf(text: string): string {
+export function nameWordsOf(text: string): string {
   if (/^[ -~]*$/.test(text))
     return lowerCase(text)
       .replace(/[^a-z0-9]+/g, " ")
@@ -24,7 +24,7 @@ export function wordsOf(text: string): string {
 }
 
 /** Without case, spacing or punctuation: "Log in" is "login", though "1.5" is not "15". */
-const fold = (text: string): string => wordsOf(text).replace(/(?<!\d) | (?!\d)/g, "");
+const fold = (text: string): string => nameWordsOf(text).replace(/(?<!\d) | (?!\d)/g, "");
 
 function pairsOf(folded: string): Set<string> {
   const text = `^${folded.slice(0, COMPARED_LENGTH)}$`;
@@ -32,7 +32,7 @@ function pairsOf(folded: string): Set<string> {
 }
 
 /** Some of a page's units, by their names. Each table is made on first use, so a batch reads the page only once. */
-export class Names {
+export class UnitsByName {
   /** In page order. */
   readonly indexes: readonly number[];
   readonly #units: readonly Unit[];

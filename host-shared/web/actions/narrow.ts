@@ -1,6 +1,6 @@
 // What `in` means: the row, form or section that holds a text.
 
-import { failure } from "../../errors/failure.ts";
+import { failure } from "../../base/errors/failure.ts";
 import { attribute, type Element } from "../dom.ts";
 import type { Role } from "../page.ts";
 import { firstFrom, isRecord, type Outline } from "./outline.ts";

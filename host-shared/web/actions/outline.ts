@@ -1,8 +1,8 @@
 // Where a page's units lie: in which row, form or section.
 
-import { nameFromLabel } from "../observation/index.ts";
+import { nameFromLabel } from "../observe/index.ts";
 import type { Role, Unit } from "../page.ts";
-import { Names, wordsOf } from "./names.ts";
+import { nameWordsOf, UnitsByName } from "./names.ts";
 
 const RECORDS = new Set<Role>(["row", "listitem"]);
 const CONTAINERS = new Set<Role>([...RECORDS, "form", "table", "list", "region", "page"]);
@@ -38,7 +38,7 @@ function proseOf(units: readonly Unit[], textOf: (unit: Unit) => string): Prose 
   let text = " ";
   const starts = Int32Array.from(units, (unit) => {
     const start = text.length;
-    const words = wordsOf(textOf(unit));
+    const words = nameWordsOf(textOf(unit));
     if (words) text += `${words} `;
     return start;
   });
@@ -51,7 +51,7 @@ export class Outline {
   readonly #ends: Int32Array;
   /** For each unit, the last heading at or before it, or -1. */
   readonly #headings: Int32Array;
-  #names?: Names;
+  #names?: UnitsByName;
   #prose?: Prose[];
 
   constructor(units: readonly Unit[]) {
@@ -98,10 +98,10 @@ export class Outline {
 
   /** The units that hold a text in each way, best first: as their name, and then among their words. */
   *holdersOf(text: string): Generator<readonly number[]> {
-    this.#names ??= new Names(this.units, ({ role }) => role !== "option");
+    this.#names ??= new UnitsByName(this.units, ({ role }) => role !== "option");
     yield* this.#names.bearing(text);
     const { name, isPrefix } = nameFromLabel(text);
-    const words = wordsOf(name);
+    const words = nameWordsOf(name);
     if (!words) return;
     this.#prose ??= [proseOf(this.units, saidBy), proseOf(this.units, labelOf)];
     yield this.#prose.flatMap((prose) => this.#saying(prose, isPrefix ? ` ${words}` : ` ${words} `));

@@ -1,10 +1,10 @@
 // Checking a whole batch before any of it has an effect.
 
-import { CounterfoilError } from "../../errors/error.ts";
-import { failure } from "../../errors/failure.ts";
+import { CounterfoilError } from "../../base/errors/error.ts";
+import { failure } from "../../base/errors/failure.ts";
+import { parseAddress, URL } from "../../base/text/url.ts";
 import type { Page, Unit } from "../page.ts";
 import type { Action } from "../requests.ts";
-import { parseAddress, URL } from "../url.ts";
 import { credentialOf } from "./credential-field.ts";
 import { needsTarget, type Refs, Targets } from "./targets.ts";
 

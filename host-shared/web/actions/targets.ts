@@ -1,12 +1,12 @@
 // From an action's `ref`, `name` and `in` to the one unit that it means.
 
-import type { Candidate } from "../../errors/actions.ts";
-import { failure } from "../../errors/failure.ts";
-import { brief } from "../forms/options.ts";
-import type { Observer } from "../observation/index.ts";
+import type { Candidate } from "../../base/errors/actions.ts";
+import { failure } from "../../base/errors/failure.ts";
+import type { Observer } from "../observe/index.ts";
 import type { Page, Role, Unit, UnitAction, UnitState } from "../page.ts";
 import type { Action, Verb } from "../requests.ts";
-import { Names } from "./names.ts";
+import { brief } from "../static/forms/options.ts";
+import { UnitsByName } from "./names.ts";
 import { narrow } from "./narrow.ts";
 import { Outline } from "./outline.ts";
 
@@ -52,22 +52,22 @@ function obstacleTo(verb: Verb, { states, actions }: Unit): UnitState | undefine
 /** What searching a page needs, each part made on first use. */
 class Lookups {
   readonly #units: readonly Unit[];
-  readonly #suited = new Map<Verb, Names>();
-  #usable?: Names;
+  readonly #suited = new Map<Verb, UnitsByName>();
+  #usable?: UnitsByName;
   #outline?: Outline;
 
   constructor(units: readonly Unit[]) {
     this.#units = units;
   }
 
-  suitedTo(verb: Verb): Names {
-    const names = this.#suited.get(verb) ?? new Names(this.#units, (unit) => rankOf(verb, unit) >= 0);
+  suitedTo(verb: Verb): UnitsByName {
+    const names = this.#suited.get(verb) ?? new UnitsByName(this.#units, (unit) => rankOf(verb, unit) >= 0);
     this.#suited.set(verb, names);
     return names;
   }
 
-  get usable(): Names {
-    this.#usable ??= new Names(this.#units, ({ actions }) => actions.length > 0);
+  get usable(): UnitsByName {
+    this.#usable ??= new UnitsByName(this.#units, ({ actions }) => actions.length > 0);
     return this.#usable;
   }
 
@@ -148,7 +148,7 @@ export class Targets {
     return failure("ambiguous_target", { ...wantedBy(action), candidates, count: found.length });
   }
 
-  #missing(action: Action, suited: Names): Error {
+  #missing(action: Action, suited: UnitsByName): Error {
     const wanted = { do: action.do, ...wantedBy(action) };
     const there = this.#narrow(action, suited.indexes);
     if (!there) return failure("missing_target", { ...wanted, absent: true, near: [] });

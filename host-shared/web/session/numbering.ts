@@ -1,6 +1,6 @@
 // State ids and refs never come to mean something else, so their numbers are handed out once in a vault's life.
 
-import type { PrivateStore } from "../../ports.ts";
+import type { PrivateStore } from "../../base/ports.ts";
 
 const STORED_AS = "web-numbers";
 
@@ -72,7 +72,7 @@ export class StoredCounters {
 }
 
 /** A life's name, which starts its state ids: a, b, ... z, aa, ab. Letters cost fewer tokens than digits. */
-export function nameOfLife(life: number): string {
+export function nameOfSession(life: number): string {
   const letter = String.fromCharCode(97 + (life % 26));
-  return life < 26 ? letter : nameOfLife(Math.floor(life / 26) - 1) + letter;
+  return life < 26 ? letter : nameOfSession(Math.floor(life / 26) - 1) + letter;
 }

@@ -1,4 +1,4 @@
-import type { RefSource } from "../observation/index.ts";
+import type { RefSource } from "../observe/index.ts";
 import type { Numbering } from "./numbering.ts";
 
 const REMEMBERED_RUNS = 256;

@@ -1,34 +1,34 @@
 // One caller's tab and what it has been shown. Running and verifying both go through here, so they cannot differ.
 
-import type { BatchOutcome } from "../../errors/actions.ts";
-import { CounterfoilError } from "../../errors/error.ts";
-import { errorOf, failure } from "../../errors/failure.ts";
-import { isObject, type Json } from "../../protocol/json.ts";
-import { isHandle } from "../../secrets/placeholder.ts";
-import { swapInUrl } from "../../secrets/slots.ts";
-import { writtenCredential } from "../../secrets/written.ts";
-import { Batch, type Failure, type Note, type Surroundings } from "../actions/batch.ts";
+import type { BatchOutcome } from "../../base/errors/actions.ts";
+import { CounterfoilError } from "../../base/errors/error.ts";
+import { errorOf, failure } from "../../base/errors/failure.ts";
+import { parseAddress, URL } from "../../base/text/url.ts";
+import { isObject, type Json } from "../../base/values/json.ts";
+import { isHandle } from "../../base/values/placeholder.ts";
+import type { ApprovedRequest } from "../../net/http/http.ts";
+import { swapInUrl } from "../../net/secrets/slots.ts";
+import { writtenCredential } from "../../net/secrets/written.ts";
+import { ActionBatch, type ActionFailure, type BatchPorts, type BatchProgress } from "../actions/batch.ts";
 import { credentialOf } from "../actions/credential-field.ts";
 import { type Planned, planAfterLoad, planBatch } from "../actions/plan.ts";
 import type { Refs } from "../actions/targets.ts";
-import type { ApprovedRequest } from "../http.ts";
-import { DEFAULT_BUDGET, type Observation, Observer, type ObserverOptions } from "../observation/index.ts";
+import { DEFAULT_BUDGET, type Observation, Observer, type ObserverOptions } from "../observe/index.ts";
 import type { Page } from "../page.ts";
 import { type ActRequest, LATEST_STATE, parseAct, parseObserve, parseOpen } from "../requests.ts";
-import { parseAddress, URL } from "../url.ts";
+import type { Tab } from "../static/tab.ts";
 import { placeOf } from "./fragment.ts";
-import { type Numbering, nameOfLife } from "./numbering.ts";
+import { type Numbering, nameOfSession } from "./numbering.ts";
 import { SessionRefs } from "./refs.ts";
-import type { Tab } from "./tab.ts";
 
 /** About what a unit and its nodes take in memory, for weighing bytes against units. */
 const BYTES_PER_UNIT = 500;
 /** Set aside from the budget for the lines that say how a batch failed, besides the error's own words. */
 const FAILURE_TOKENS = 40;
 
-export type Engine = Pick<ObserverOptions, "core" | "tokenizer" | "weights">;
+export type ObserverSettings = Pick<ObserverOptions, "core" | "tokenizer" | "weights">;
 export type WebCall = { action: string; request: Json; dappId?: string };
-export type World = Surroundings & { numbering: Numbering };
+export type SessionPorts = BatchPorts & { numbering: Numbering };
 
 export class Session {
   readonly refs: SessionRefs = new SessionRefs();
@@ -36,12 +36,12 @@ export class Session {
   life?: number;
   /** The effects of this life so far. */
   steps = 0;
-  readonly #engine: Engine;
+  readonly #engine: ObserverSettings;
   #open?: { tab: Tab; observer: Observer };
   /** The state that a batch was sent with, while it is only a correction away from being right. */
   #correcting?: string;
 
-  constructor(engine: Engine) {
+  constructor(engine: ObserverSettings) {
     this.#engine = engine;
   }
 
@@ -57,7 +57,7 @@ export class Session {
     return Math.max(page?.units.length ?? 0, elements) + Math.ceil(keptBytes / BYTES_PER_UNIT);
   }
 
-  async perform(call: WebCall, world: World): Promise<Observation> {
+  async perform(call: WebCall, world: SessionPorts): Promise<Observation> {
     this.steps++;
     if (call.action === "web.open") return this.#openUrl(call, world);
     if (call.action === "web.act") return this.#act(call, world);
@@ -79,17 +79,17 @@ export class Session {
     this.#open?.observer.close();
   }
 
-  async #openUrl({ request: given, dappId }: WebCall, world: World): Promise<Observation> {
+  async #openUrl({ request: given, dappId }: WebCall, world: SessionPorts): Promise<Observation> {
     const { url, goal, budget, format } = parseOpen(given);
     const planned: Planned = { action: { do: "navigate" }, url: parseAddress(url).href };
     if (dappId !== undefined) refuseCredential(planned);
-    const batch = new Batch(this.#open?.tab, world);
+    const batch = new ActionBatch(this.#open?.tab, world);
     await batch.run([planned], false, await world.wire.approved());
     if (batch.failure) throw batch.failure.error;
     return this.refs.during(world.numbering, () => this.#show(batch, world).observe({ goal, budget, format }));
   }
 
-  async #act({ request: given, dappId }: WebCall, world: World): Promise<Observation> {
+  async #act({ request: given, dappId }: WebCall, world: SessionPorts): Promise<Observation> {
     const byDApp = dappId !== undefined;
     // A dApp's calls are serial and its sessions are its own, so the page cannot have changed under it.
     const request = beforeStart(() => parseAct(byDApp && isObject(given) ? { state: LATEST_STATE, ...given } : given));
@@ -103,7 +103,7 @@ export class Session {
     });
 
     const since = this.#open?.observer.state;
-    const batch = new Batch(this.#open?.tab, world, since);
+    const batch = new ActionBatch(this.#open?.tab, world, since);
     await batch.run(plan, request.onFailure === "continue", approved);
     return this.refs.during(world.numbering, () => this.#answer(request, batch, since, world));
   }
@@ -111,7 +111,7 @@ export class Session {
   /** A batch for the latest page is built again if that page has changed. Its approval then holds only if it comes out the same. */
   #stillMeant({ state }: ActRequest, approved?: ApprovedRequest): ApprovedRequest | undefined {
     if (!approved?.mayHaveMoved || state !== LATEST_STATE || !this.#open) return approved;
-    const asked = (approved.note as Note).state;
+    const asked = (approved.note as BatchProgress).state;
     return asked === undefined || asked === this.#open.observer.state ? approved : undefined;
   }
 
@@ -123,7 +123,7 @@ export class Session {
     return planBatch(actions, tab.page, refs);
   }
 
-  #answer(request: ActRequest, batch: Batch, since: string | undefined, world: World): Observation {
+  #answer(request: ActRequest, batch: ActionBatch, since: string | undefined, world: SessionPorts): Observation {
     const { goal, format, budget = DEFAULT_BUDGET } = request;
     const { failure: failed, reports: report } = batch;
     if (failed && batch.hadNoEffect) throw this.#explain(failed, batch);
@@ -142,7 +142,7 @@ export class Session {
   }
 
   /** An approved download can outlive its page. */
-  #downloadedOnly(batch: Batch, failed: Failure | undefined): Observation {
+  #downloadedOnly(batch: ActionBatch, failed: ActionFailure | undefined): Observation {
     if (failed) throw this.#explain(failed, batch);
     const done = batch.reports.at(-1)?.detail;
     return {
@@ -152,11 +152,12 @@ export class Session {
   }
 
   /** Makes what a batch did the session's state. */
-  #show({ tab, cause }: Batch, { numbering }: World): Observer {
+  #show({ tab, cause }: ActionBatch, { numbering }: SessionPorts): Observer {
     if (tab && cause) {
       this.life ??= numbering.newLife();
       const observer =
-        this.#open?.observer ?? new Observer({ ...this.#engine, statePrefix: nameOfLife(this.life), refs: this.refs });
+        this.#open?.observer ??
+        new Observer({ ...this.#engine, statePrefix: nameOfSession(this.life), refs: this.refs });
       observer.show(tab.page, cause);
       this.#open = { tab, observer };
       this.#correcting = undefined;
@@ -165,7 +166,7 @@ export class Session {
   }
 
   /** The failed action's own error, with what became of its batch. */
-  #explain({ at, error, progress }: Failure, batch: Batch, observation?: Observation): CounterfoilError {
+  #explain({ at, error, progress }: ActionFailure, batch: ActionBatch, observation?: Observation): CounterfoilError {
     const { reports: results } = batch;
     const outcome: BatchOutcome = {
       at,
@@ -205,7 +206,7 @@ function refuseCredential({ action: { value, secret }, unit, url }: Planned): vo
 
 /** An approved request was built long ago, from a page that may be gone. Only navigations can follow it. */
 function resumedPlan({ actions }: ActRequest, { note }: ApprovedRequest): Planned[] {
-  const asked = (note as Note).reports.length;
+  const asked = (note as BatchProgress).reports.length;
   return actions.map((action, at) =>
     at <= asked ? { action } : planAfterLoad(action, `actions[${at}]`, `actions[${asked}]`),
   );

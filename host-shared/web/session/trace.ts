@@ -1,5 +1,5 @@
-import type { Weights } from "../observation/index.ts";
-import type { WireRecord } from "../wire/record.ts";
+import type { WireRecord } from "../../net/wire/record.ts";
+import type { Weights } from "../observe/index.ts";
 import type { ClosedTab } from "./table.ts";
 
 /** All that varied in one web effect, sealed beside its answer. It is stored, so it may only gain optional members. */

@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { postgresStore } from "../../../host-node/entries/postgres.ts";
-import { PATIENCE_MS } from "../../../host-node/postgres/database.ts";
-import { utf8 } from "../../../host-shared/protocol/json.ts";
+import { PATIENCE_MS } from "../../../host-node/ports/postgres/database.ts";
+import { utf8 } from "../../../host-shared/base/values/json.ts";
 import { hasPostgres } from "../../support/postgres.ts";
 import { tally } from "../../support/tally.ts";
 import { faultyProxy } from "./proxy.ts";

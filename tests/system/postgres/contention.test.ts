@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { openVault } from "../../../host-node/open-vault.ts";
+import { openVault } from "../../../host-node/app/library/open-vault.ts";
 import { hasPostgres } from "../../support/postgres.ts";
 import { tally } from "../../support/tally.ts";
 import { type Fault, faultyProxy } from "./proxy.ts";

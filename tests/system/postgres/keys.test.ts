@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { openVault } from "../../../host-node/open-vault.ts";
-import { signerFromKey } from "../../../host-node/signer.ts";
-import type { Store } from "../../../host-shared/ports.ts";
+import { openVault } from "../../../host-node/app/library/open-vault.ts";
+import { signerFromKey } from "../../../host-node/ports/system/signer.ts";
+import type { Store } from "../../../host-shared/base/ports.ts";
 import { hasPostgres } from "../../support/postgres.ts";
 import { placesHolding } from "../../support/secret-search.ts";
 import { testServer } from "../../support/test-server.ts";

@@ -1,9 +1,9 @@
 import pg from "pg";
 import { afterAll, beforeAll, onTestFinished } from "vitest";
+import { openVault, type VaultOptions } from "../../../host-node/app/library/open-vault.ts";
 import { type PostgresStoreOptions, postgresStore } from "../../../host-node/entries/postgres.ts";
-import { openVault, type VaultOptions } from "../../../host-node/open-vault.ts";
-import type { OpenStore } from "../../../host-shared/ports.ts";
-import { fromUtf8 } from "../../../host-shared/protocol/json.ts";
+import type { OpenStore } from "../../../host-shared/base/ports.ts";
+import { fromUtf8 } from "../../../host-shared/base/values/json.ts";
 import { startPostgres } from "../../support/postgres.ts";
 
 export const KEY = "5e".repeat(32);

@@ -1,0 +1,16 @@
+import type { Pack } from "../../../host-shared/catalog/packs.ts";
+import type { Invocation } from "../cli/invocation.ts";
+import { readAddress } from "../client/address.ts";
+import { startDaemon } from "../client/start.ts";
+
+/** Starts the daemon first, so that it opens the vault while this process loads the SDK and greets its client. */
+export async function startMcp({ pack = "standard" }: { pack?: Pack }, invocation: Invocation): Promise<undefined> {
+  const { vault, installation, flags } = invocation;
+  // If it cannot start, the first call tries again and tells the agent why.
+  const starting = readAddress(vault) ? undefined : startDaemon(vault, { warm: true }).catch(() => {});
+  const { serveMcp } = await import("./server.ts");
+  serveMcp(installation, pack, async (clientName) => {
+    await starting;
+    return invocation.clientAs({ name: flags.agent ?? clientName, pack, ownTab: true });
+  });
+}

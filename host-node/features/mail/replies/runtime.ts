@@ -1,0 +1,147 @@
+import { failure } from "../../../../host-shared/base/errors/failure.ts";
+import type { Actor } from "../../../../host-shared/base/values/entry.ts";
+import type { Json } from "../../../../host-shared/base/values/json.ts";
+import type { RoundView, StatusView } from "../../../../host-shared/features/mail/reply-views.ts";
+import type { EffectScope, ServiceCall } from "../../../../host-shared/runtime/pipeline/service.ts";
+import type { Step } from "../../../../host-shared/runtime/pipeline/step.ts";
+import type { RunOptions } from "../../../../host-shared/vault/vault.ts";
+import { evidenceOf } from "../evidence/index.ts";
+import { reconcile, send } from "./delivery.ts";
+import { cleanDraftText } from "./draft.ts";
+import { acceptFromAgent } from "./generators.ts";
+import { ReplyLog } from "./reply-log.ts";
+import { ReplyRounds } from "./rounds.ts";
+import { ReplyScheduler } from "./scheduler.ts";
+import { RESTORED, type State, UNSENT } from "./state.ts";
+import { ARMED_MARK, READ_ROUND, type ReplyPorts } from "./switch.ts";
+import { checkMode, replyRulesOf } from "./terms.ts";
+import type { ArmInput, ModeInput } from "./tools/schemas.ts";
+import { roundViews, statusView } from "./views.ts";
+
+const ARMING_SYNC_MS = 5000;
+const RETRY_MS = 1000;
+
+/** The Reply Runtime, as the daemon and the catalog see it. */
+export class ReplyRuntime {
+  readonly #ports: ReplyPorts;
+  readonly #desk: ReplyRounds;
+  #scheduler?: ReplyScheduler;
+  #retry?: NodeJS.Timeout;
+
+  static async open(ports: ReplyPorts): Promise<ReplyRuntime> {
+    const { vault, store } = ports;
+    return new ReplyRuntime(ports, new ReplyRounds(vault, await ReplyLog.open(vault, store), await evidenceOf(vault)));
+  }
+
+  private constructor(ports: ReplyPorts, desk: ReplyRounds) {
+    this.#ports = ports;
+    this.#desk = desk;
+  }
+
+  get isArmed(): boolean {
+    return this.#state.armed !== undefined;
+  }
+
+  /** An imported vault's log may end armed. The vault cannot reply, and is disarmed once it has its key. */
+  get #state(): State {
+    const { state, vault } = this.#desk;
+    return vault.mode === "read_only" ? { ...state, armed: undefined } : state;
+  }
+
+  /** A log that was repaired, restored or copied may lack sends. So it must be armed afresh. */
+  async start(): Promise<void> {
+    const { vault, store } = this.#ports;
+    if (vault.mode !== "open") {
+      // A vault whose disk was full resumes by itself.
+      if (vault.mode === "safe_mode")
+        this.#retry = setTimeout(() => this.start().catch(console.error), RETRY_MS).unref();
+      return;
+    }
+    if (this.isArmed && (this.#desk.ledger.hasLostSteps || !(await store.private.get(ARMED_MARK)))) {
+      await this.disarm({}, "the log was repaired or moved");
+    }
+    if (this.isArmed && this.#state.isRestored) await this.disarm({}, RESTORED);
+    this.#scheduler = new ReplyScheduler(this.#desk, this.#ports);
+  }
+
+  async stop(): Promise<void> {
+    clearTimeout(this.#retry);
+    await this.#scheduler?.stop();
+  }
+
+  async perform(call: ServiceCall, scope: EffectScope): Promise<Json> {
+    const desk = this.#desk;
+    if (call.action === "reply.send") return send(desk, this.#ports, call, scope);
+    if (call.action !== READ_ROUND) return desk.steps.perform(call, scope);
+    // The context holds the operator's instructions, which the evidence grant does not cover.
+    if (call.actor.role === "agent" && call.actor.name !== desk.terms.agent) throw failure("not_the_drafter");
+    return { untrusted: true, ...(await desk.inTurn(() => desk.context(Object(call.request).round, ...UNSENT))) };
+  }
+
+  async arm(input: ArmInput, options: RunOptions): Promise<Step> {
+    const { store, providers } = this.#ports;
+    const terms = await replyRulesOf(input, await providers.accounts(), store.private);
+    // Mail that is already on the server is old, whatever its date. What this does not reach is judged by its date.
+    const sync = async (name: string | undefined, signal: AbortSignal): Promise<unknown> =>
+      (await providers.loaded()).sync(name, signal, () => {});
+    if (!this.#state.isRestored) await sync(undefined, AbortSignal.timeout(ARMING_SYNC_MS)).catch(() => {});
+    // After a restore any of that mail may have been answered, so all of it must be read first.
+    else
+      for (const { source } of terms.accounts)
+        await sync(source.split("/")[0], options.signal ?? new AbortController().signal);
+    return this.#desk.inTurn(async () => {
+      if (this.isArmed) await this.#desk.collect();
+      const mark = (): Promise<null> => store.private.set(ARMED_MARK, "yes").then(() => null);
+      return this.#desk.steps.take("reply.arm", terms, mark, options);
+    });
+  }
+
+  disarm(options: RunOptions, why?: string): Promise<Step> {
+    return this.#desk.inTurn(async () => {
+      const step = await this.#desk.steps.take("reply.disarm", { why }, undefined, options);
+      if (!this.isArmed) await this.#ports.store.private.set(ARMED_MARK, undefined);
+      return step;
+    });
+  }
+
+  /** Shadow can be chosen before arming, and live only after. */
+  changeMode(input: ModeInput, options: RunOptions): Promise<Step> {
+    const check = (): null => {
+      checkMode(input, this.#desk.state.armed);
+      return null;
+    };
+    return this.#desk.inTurn(() => this.#desk.steps.take("reply.mode", input, check, options));
+  }
+
+  /** The new text has a new digest, and waits for approval even when the mode is live. */
+  edit(id: string, given: string, options: RunOptions): Promise<Step> {
+    const desk = this.#desk;
+    const text = cleanDraftText(given);
+    if (!text) throw failure("invalid_input", { path: "text", problem: "is empty" });
+    return desk.inTurn(async () => {
+      const mode = desk.state.mode === "shadow" ? "shadow" : "review";
+      return desk.prepare(await desk.current(id, ...UNSENT, "failed"), { text, by: "the operator", mode }, options);
+    });
+  }
+
+  acceptFromAgent(id: string, text: unknown, options: RunOptions & { actor: Actor }): Promise<Step> {
+    return acceptFromAgent(this.#desk, id, text, options);
+  }
+
+  reconcile(id: string, options: RunOptions): Promise<Step> {
+    return reconcile(this.#desk, this.#ports.providers, this.#desk.round(id, "unknown"), options);
+  }
+
+  status(): StatusView {
+    return statusView(this.#state);
+  }
+
+  /** The newest rounds, newest first. */
+  list(limit: number): Promise<RoundView[]> {
+    return roundViews(this.#desk, this.#ports.providers, this.#desk.state.rounds.slice(-limit).reverse());
+  }
+
+  async show(id: string): Promise<RoundView> {
+    return (await roundViews(this.#desk, this.#ports.providers, [this.#desk.round(id)]))[0] as RoundView;
+  }
+}

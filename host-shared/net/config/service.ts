@@ -1,0 +1,67 @@
+import { failure } from "../../base/errors/failure.ts";
+import type { Json, JsonObject } from "../../base/values/json.ts";
+import type { Service } from "../../runtime/pipeline/service.ts";
+import { CONCEALED, concealingService } from "../secrets/concealing-service.ts";
+import type { Config } from "./config.ts";
+import { isSettingKey, SETTINGS, type SettingKey } from "./settings.ts";
+
+const KEYS = Object.keys(SETTINGS) as SettingKey[];
+
+/** The host's own check of a parsed value, such as that a folder exists. It throws to refuse it. */
+export type CheckSetting = (key: SettingKey, value: Json) => Promise<void>;
+
+/** Serves `config.get`, `config.set` and `config.unset`. */
+export function createConfigService(config: Config, check?: CheckSetting): Service {
+  const current = (key: SettingKey): JsonObject => ({ key, value: shown(key, config.get(key)) });
+  return concealingService("config", {
+    "config.get": {
+      fields: ["key"],
+      recorded: ({ key }) => ({ key: recordedKey(key) }),
+      async perform({ key }) {
+        const keys = key === undefined ? KEYS : [checkKey(key)];
+        return {
+          settings: keys.map((key) => ({ ...current(key), isDefault: !config.isSet(key), about: SETTINGS[key].about })),
+        };
+      },
+    },
+    "config.set": {
+      fields: ["key", "value"],
+      // What does not parse may be a credential under the wrong key.
+      recorded: ({ key, value = null }) => ({
+        key: recordedKey(key),
+        value: (isSettingKey(key) ? shown(key, SETTINGS[key].parse(value)) : null) ?? CONCEALED,
+      }),
+      async perform(given) {
+        const key = checkKey(given.key);
+        const value = SETTINGS[key].parse(given.value ?? null);
+        if (value === undefined)
+          throw failure("invalid_input", { path: key, problem: `must be ${SETTINGS[key].expected}` });
+        await check?.(key, value);
+        await config.set(key, value);
+        return current(key);
+      },
+    },
+    "config.unset": {
+      fields: ["key"],
+      recorded: ({ key }) => ({ key: recordedKey(key) }),
+      async perform(given) {
+        const key = checkKey(given.key);
+        await config.set(key, undefined);
+        return current(key);
+      },
+    },
+  });
+}
+
+/** What is not a setting's name may be a credential, as in `model.key=VALUE`. */
+const recordedKey = (key: Json | undefined): Json | undefined =>
+  key === undefined || isSettingKey(key) ? key : CONCEALED;
+
+function shown(key: SettingKey, value: Json | undefined): Json {
+  return value === undefined ? null : (SETTINGS[key].mask?.(value) ?? value);
+}
+
+function checkKey(key: Json | undefined): SettingKey {
+  if (isSettingKey(key)) return key;
+  throw failure("invalid_input", { path: "key", problem: `must be one of ${KEYS.join(", ")}` });
+}

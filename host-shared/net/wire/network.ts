@@ -1,0 +1,34 @@
+import type { Actor } from "../../base/values/entry.ts";
+import type { EffectScope } from "../../runtime/pipeline/service.ts";
+import type { Page } from "../../web/page.ts";
+import type { Wire } from "../http/http.ts";
+import type { Swap } from "../secrets/slots.ts";
+import type { WireRecord } from "./record.ts";
+
+/** Whose cookies and typed text a request uses. */
+export type JarOwner = { actor: Actor; dappId?: string; session: string };
+
+export const ownerKey = ({ actor, dappId, session }: JarOwner): string =>
+  JSON.stringify([actor.role, actor.name ?? null, dappId ?? null, session]);
+
+/** A vault's way to the web. */
+export interface Network {
+  wire(caller: JarOwner, scope: EffectScope): LiveWire;
+  /** Swaps typed text for a handle, which this caller can give to `Wire.secret`. The same text gives the same handle. */
+  conceal(text: string, caller: JarOwner): Promise<string>;
+  /**
+   * Runs `conceal` with a swap that gives each credential a placeholder, which is restored towards the origin of `url`.
+   * The same credential gives the same placeholder, so an approval matches its retry.
+   */
+  concealCredentials<Value>(url: string, conceal: (swap: Swap) => Value): Promise<Value>;
+  /** Keeps what the tokens' placeholders in a text stand for, so that its reader can send them after a restart. */
+  lend(text: string): Promise<void>;
+  close(): Promise<void>;
+}
+
+export interface LiveWire extends Wire {
+  /** Notes the links of a page that the caller was shown, so that opening one does not count as composing a URL. */
+  notePage(page: Page): void;
+  /** All that was asked and answered, for the effect's trace. Await it before the effect ends, on failure too. */
+  seal(): Promise<WireRecord>;
+}

@@ -1,0 +1,102 @@
+// What a call to a service says: what was done on a page, what came back, and what the caller was shown.
+
+import { errorOf } from "../../base/errors/failure.ts";
+import type { History } from "../../base/ports.ts";
+import type { Effect } from "../../base/values/entry.ts";
+import { isObject, type Json } from "../../base/values/json.ts";
+import { evidenceEvent, readsEvidence } from "../../features/mail/evidence-events.ts";
+import { replyEvent } from "../../features/mail/reply-events.ts";
+import type { EventKind, Happening } from "./event.ts";
+import { at, itemsOf, type Loose, phrase, quoteValue, readJson, some, word } from "./loose-json.ts";
+import { glimpseOf, type ObservationSummary } from "./observation-summary.ts";
+
+/** Errors that mean "you may not", as opposed to "it went wrong". */
+const REFUSAL = /^(permission_required|approval_required|capability_undeclared|\w+_denied)$/;
+/** Any other call to a service counts as a change, so that the filter errs towards showing it. */
+const READING = /^web\.|^network\.request$|\.(get|list|read|search|status)$/;
+
+export function messageOf(fault: Loose): string {
+  const [code, data] = [at(fault, "code"), at(fault, "data")];
+  return errorOf({ code: word(code), data: isObject(data) ? data : {} }).message;
+}
+
+export function faultEvent(subject: string, code: string, why: string, change: boolean): Happening {
+  return { kind: REFUSAL.test(code) ? "refused" : "failed", text: `${subject}: ${word(code)} ${why}`, change };
+}
+
+/** The first line of a fault's words. They may come from a dApp or a page, so they are quoted. */
+export const reasonOf = (fault: Loose): string => quoteValue(messageOf(fault).split("\n", 1)[0], 240);
+
+export const changesAnything = ({ action, request, operations }: Effect): boolean =>
+  operations.length > 0 ||
+  !(READING.test(action) || readsEvidence(action)) ||
+  itemsOf(at(request, "actions")).some((each) => at(each, "do") === "download");
+
+export function sayAction(action: Json, limit = 80): string {
+  const part = (field: string, words = "", say = quoteValue): string =>
+    phrase(` ${words}`, at(action, field), (value) => say(value, limit));
+  const target = [part("ref", "", word), part("name"), part("in", "in "), part("url", "", word)];
+  const text = [part("value", "with "), part("secret", "with the secret "), part("old"), part("new", "by ")];
+  return [
+    word(at(action, "do")),
+    ...target,
+    ...text,
+    part("options"),
+    part("key", "", word),
+    part("file", "file "),
+  ].join("");
+}
+
+/** The HTTP exchanges behind an answer, each as a line such as `200 from POST https://example.org/save`. */
+export function exchangesOf(answer: Loose): string[] {
+  return itemsOf(at(answer, "trace", "wire")).flatMap((call) => {
+    const [method, url] = [at(call, "asked", "method"), at(call, "asked", "url")];
+    // A request that was refused, or that never connected, is in the answer's error.
+    if (url === undefined || at(call, "answer") === undefined) return [];
+    const [landing, saved] = [at(call, "answer", "url") ?? url, at(call, "answer", "path")];
+    const ending =
+      saved !== undefined ? `, saved as ${quoteValue(saved, 200)}` : landing === url ? "" : `, at ${word(landing)}`;
+    return `${word(at(call, "answer", "status"))} from ${word(method)} ${word(url)}${ending}`;
+  });
+}
+
+export async function effectEvents(effect: Effect, history: History): Promise<Happening[]> {
+  const { action, request, error, reused } = effect;
+  if (reused) return [];
+  const change = changesAnything(effect);
+  const blob = await readJson(history, effect.answer);
+  const answer = at(blob, "json");
+  const ofReply = replyEvent(effect, answer);
+  if (ofReply) return [ofReply];
+  const lost = "unreadable" in blob ? `(the answer is ${blob.unreadable})` : undefined;
+  const seen = action.startsWith("web.") ? glimpseOf(at(answer, "result")) : undefined;
+  const exchanges = exchangesOf(answer);
+  const events: Happening[] = [];
+  const add = (kind: EventKind, text: string): unknown => events.push({ kind, text, change: change && kind !== "saw" });
+
+  const told = error === undefined && evidenceEvent(effect, at(answer, "result"), lost);
+  if (told) {
+    add(...told);
+    return events;
+  }
+
+  const actions = at(request, "actions");
+  if (!seen) add("called", `${word(action)} ${quoteValue(request, 200)}`);
+  else if (actions) add(error !== undefined || seen.hasFailure ? "tried" : "did", some(actions, sayAction, 12));
+  for (const text of exchanges) add("got back", text);
+
+  const subject = `${word(action)}${phrase(" ", at(request, "url"))}`;
+  if (error !== undefined) events.push(faultEvent(subject, word(error), lost ?? reasonOf(at(answer, "error")), change));
+  else if (seen) {
+    const sight = lost ? `${subject} ${lost}` : sayGlimpse(seen, exchanges.length === 0);
+    add("saw", `${sight}${phrase(", looking for ", at(request, "goal"), quoteValue)}`);
+  } else if (exchanges.length === 0) add("got back", lost ?? quoteValue(at(answer, "result"), 200));
+  return events;
+}
+
+function sayGlimpse({ title, url, isDiff, alerts }: ObservationSummary, withAddress: boolean): string {
+  const part = isDiff ? "what changed on the page" : "more of the page";
+  const name = title ? quoteValue(title) : "a page with no title";
+  const page = url === undefined ? part : `${name}${withAddress ? ` at ${word(url)}` : ""}`;
+  return alerts.length > 0 ? `${page}, which said ${some(alerts, (alert) => quoteValue(alert, 120), 3)}` : page;
+}

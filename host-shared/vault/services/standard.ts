@@ -1,0 +1,78 @@
+import type { OpenStore, Platform } from "../../base/ports.ts";
+import type { Config } from "../../net/config/config.ts";
+import type { CheckSetting } from "../../net/config/service.ts";
+import type { Transport } from "../../net/http/transport.ts";
+import type { ModelEndpoint } from "../../net/model/service.ts";
+import type { Keyring } from "../../net/secrets/keyring.ts";
+import type { NetworkPorts } from "../../net/wire/live-wire.ts";
+import type { Network } from "../../net/wire/network.ts";
+import type { Services } from "../../runtime/pipeline/service.ts";
+import type { Tokenizer } from "../../web/observe/contract.ts";
+import type { Weights } from "../../web/observe/core.ts";
+
+export type WebOptions = { tokenizer?: Tokenizer; weights?: Partial<Weights> };
+
+/** @internal What services share of the private store. Each loads on first use. */
+export type SharedSettings = { config(): Promise<Config>; keyring(): Promise<Keyring> };
+
+/** @internal What differs between hosts. */
+export type ServicePorts = {
+  platform: Platform;
+  network(kept: Pick<NetworkPorts, "config" | "keyring" | "jars">): Promise<Network>;
+  /** For the model's endpoint, which needs none of the web's cookies, secrets or policy. */
+  transport(config: Config): Promise<Transport>;
+  checkSetting: CheckSetting;
+  web?: WebOptions;
+  /** Services that only this host has. */
+  own?(kept: SharedSettings): Services;
+};
+
+/** @internal The services of every vault. Each loads on first use, so a vault that only runs dApps pays for none. */
+export function standardServices(store: OpenStore, host: ServicePorts): Services {
+  const config = once(async () => (await import("../../net/config/config.ts")).Config.open(store.private));
+  const keyring = once(async () => (await import("../../net/secrets/keyring.ts")).Keyring.open(store.private));
+  const jars = once(async () => new (await import("../../net/wire/jar.ts")).CookieJars(store.private));
+  const network = once(async () =>
+    host.network({ config: await config(), keyring: await keyring(), jars: await jars() }),
+  );
+
+  return {
+    ...host.own?.({ config, keyring }),
+    ...serving(["web.open", "web.observe", "web.act"], async () => {
+      const { createWebService } = await import("../../web/service.ts");
+      return createWebService({ ...host.web, platform: host.platform, store: store.private, network: await network() });
+    }),
+    ...serving(["network.request"], async () => {
+      const { createRequestService } = await import("../../net/wire/request-service.ts");
+      return createRequestService(await network());
+    }),
+    ...serving(["secret.set", "secret.remove", "secret.list", "secret.importCookies"], async () => {
+      const { createSecretService } = await import("../../net/secrets/service.ts");
+      return createSecretService(await keyring(), await jars());
+    }),
+    ...serving(["model.complete"], async () => {
+      const { createModelService } = await import("../../net/model/service.ts");
+      const settings = await config();
+      const endpoint = (): ModelEndpoint => ({
+        url: settings.get("model.url"),
+        name: settings.get("model.name"),
+        key: settings.get("model.key"),
+        timeoutMs: settings.get("model.timeoutMs"),
+      });
+      return createModelService(endpoint, await host.transport(settings));
+    }),
+    ...serving(["config.get", "config.set", "config.unset"], async () => {
+      const { createConfigService } = await import("../../net/config/service.ts");
+      return createConfigService(await config(), host.checkSetting);
+    }),
+  };
+}
+
+/** One service for several actions. */
+export const serving = (actions: string[], load: Services[string]): Services =>
+  Object.fromEntries(actions.map((action) => [action, load]));
+
+function once<Value>(load: () => Promise<Value>): () => Promise<Value> {
+  let loaded: Promise<Value> | undefined;
+  return () => (loaded ??= load());
+}

@@ -1,0 +1,50 @@
+// Images, frames and players: what a page holds but does not spell out.
+
+import { attribute, childWithTag, type Element, hasAttribute } from "../dom.ts";
+import type { Zone } from "../page.ts";
+import { countAttribute } from "../static/forms/control-types.ts";
+import type { Flow } from "./flow.ts";
+import { linkDraft } from "./links.ts";
+import { isPresentational } from "./markup.ts";
+import { clipText, tidy } from "./text.ts";
+import type { UnitNode } from "./unit-node.ts";
+
+/** Reads the markup of a `srcdoc` frame. */
+export type FrameReader = (html: string, zone: Zone) => UnitNode[];
+
+/** False if the image has nothing to say. */
+export function readImage(flow: Flow, image: Element, role: string): boolean {
+  const isDecorative = isPresentational(role) || (attribute(image, "alt") === "" && !hasAttribute(image, "aria-label"));
+  const name = isDecorative || flow.isSpoken ? "" : tidy(flow.survey.names.nameOf(image));
+  if (name === "") return false;
+  // An image in a heading, or an emoji drawn as one, is a word of its sentence.
+  if (flow.isInHeading) flow.line.addText(` ${name} `);
+  else if (flow.line.isSentence && name.length <= 2) flow.line.addText(name);
+  else if (flow.line.isEmpty) flow.add(flow.draft("image", name, image));
+  else flow.line.addAside(flow.draft("image", name, image));
+  return true;
+}
+
+export function readFrame(flow: Flow, frame: Element, readMarkup: FrameReader): void {
+  const name = flow.nameOf(frame) || clipText(tidy(attribute(frame, "name") ?? ""));
+  const html = frame.tag === "iframe" ? attribute(frame, "srcdoc") : undefined;
+  const isTracker = ["width", "height"].some((side) => (countAttribute(frame, side) ?? 2) < 2);
+  if (html !== undefined) {
+    const region = flow.draft("region", name, frame);
+    region.kind = "frame";
+    region.children = readMarkup(html, flow.zone);
+    flow.add(region);
+  } else if (!isTracker) offer(flow, frame, name, "frame");
+}
+
+/** A player's fallback content is not shown, but its file can be fetched. */
+export function readPlayer(flow: Flow, player: Element): void {
+  const holder = hasAttribute(player, "src") ? player : childWithTag(player, "source");
+  if (holder) offer(flow, holder, flow.nameOf(player), player.tag);
+}
+
+function offer(flow: Flow, element: Element, name: string, kind: string): void {
+  const link = linkDraft(flow, element, name, attribute(element, "src") || undefined);
+  link.kind = kind;
+  if (link.destination?.startsWith("http")) flow.add(link);
+}

@@ -1,0 +1,198 @@
+import { ancestor, attribute, type Element, hasAttribute, withTag } from "../dom.ts";
+import type { Role, Source, Unit, UnitAction, UnitState, Zone } from "../page.ts";
+import { isControl } from "../static/forms/control-types.ts";
+import { optionLabel } from "../static/forms/options.ts";
+import { chosenLabels } from "./accname.ts";
+import { type Alerts, isMarkedInvalid } from "./alerts.ts";
+import { hasScripts } from "./metadata.ts";
+import { Contains, type DocumentMetrics } from "./metrics.ts";
+import { clipText, MAX_TEXT, SHORT_NAME, tidy } from "./text.ts";
+import { NONE, UnitNode } from "./unit-node.ts";
+
+const ROLES = new Map<string, Role>([
+  ["checkbox", "checkbox"],
+  ["radio", "radio"],
+  ["select", "select"],
+  ["submit", "button"],
+  ["image", "button"],
+  ["reset", "button"],
+  ["button", "button"],
+  ["file", "button"],
+]);
+const ACTIONS = new Map<string, readonly UnitAction[]>([
+  ["checkbox", ["check", "uncheck", "press"]],
+  ["radio", ["check", "press"]],
+  ["select", ["select"]],
+  ["submit", ["submit", "press"]],
+  ["image", ["submit", "press"]],
+  ["reset", ["press"]],
+  ["button", NONE],
+  ["file", ["upload"]],
+]);
+const TYPING: readonly UnitAction[] = ["fill", "replace", "press"];
+/** Types that the role says in full. */
+const PLAIN_TYPES = new Set(["text", "checkbox", "radio", "select", "submit", "image", "button"]);
+const CHANGING_STATES = new Set<UnitState>(["checked", "selected", "filled"]);
+
+type Wording = { name: string; description: string | undefined };
+
+/** Makes the units of a document's form controls, and knows which text they have already said. */
+export class Fields {
+  /** Labels and help texts that became a control's name or description. */
+  readonly spoken = new Set<Element>();
+  private readonly wordings = new Map<Element, Wording>();
+  private readonly survey: DocumentMetrics;
+  private readonly alerts: Alerts;
+  private hasScripts?: boolean;
+
+  constructor(survey: DocumentMetrics, alerts: Alerts) {
+    this.survey = survey;
+    this.alerts = alerts;
+    for (const element of ["input", "select", "textarea", "button"].flatMap((tag) => withTag(survey.document, tag))) {
+      if (!isControl(element) || (survey.visibility.isHidden(element) && !this.isBehindLabel(element))) continue;
+      this.wordings.set(element, this.word(element));
+    }
+  }
+
+  /** A control's unit, once. Undefined if it is out of sight. An empty name is left for its surroundings to fill. */
+  take(element: Element, zone: Zone): UnitNode | undefined {
+    const wording = this.wordings.get(element);
+    if (!wording) return undefined;
+    this.wordings.delete(element);
+    const { controls } = this.survey;
+    const type = controls.typeOf(element);
+    const source = this.survey.sourceOf(element);
+    const draft = new UnitNode(ROLES.get(type) ?? "textbox", wording.name, zone, source);
+    const fixed = this.fixedStates(element, type);
+    const isFrozen = fixed.includes("disabled") || (draft.role === "button" && fixed.includes("inert"));
+    draft.actions = fixed.includes("readonly") ? ["press"] : (ACTIONS.get(type) ?? TYPING);
+    if (isFrozen) draft.actions = NONE;
+    draft.kind = PLAIN_TYPES.has(type) ? undefined : type;
+    draft.identity = identityOf(element, draft.role);
+    Object.assign(draft, currentState({ role: draft.role, states: fixed, description: wording.description }, source));
+    if (type === "select") {
+      if (hasAttribute(element, "multiple")) draft.kind = "multiple";
+      draft.children = controls.optionsOf(element).flatMap((option) => this.option(option, zone) ?? []);
+    }
+    return draft;
+  }
+
+  private option(element: Element, zone: Zone): UnitNode | undefined {
+    const { controls, visibility } = this.survey;
+    if (visibility.isHidden(element)) return undefined;
+    const source = this.survey.sourceOf(element);
+    const draft = new UnitNode("option", tidy(attribute(element, "aria-label") || optionLabel(element)), zone, source);
+    const group = element.parent?.tag === "optgroup" ? attribute(element.parent, "label") : undefined;
+    const states: readonly UnitState[] = controls.isDisabled(element) ? ["disabled"] : NONE;
+    draft.states = currentState({ role: "option", states }, source).states;
+    draft.description = group && clipText(tidy(group));
+    draft.identity = attribute(element, "value");
+    return draft;
+  }
+
+  /** Styled uploads, switches and choices hide the control and show its label, which works it just as well. */
+  private isBehindLabel(element: Element): boolean {
+    const { controls, names, visibility } = this.survey;
+    const isWorkedByLabel = /^(?:file|checkbox|radio)$/.test(controls.typeOf(element));
+    return isWorkedByLabel && names.labelsOf(element).some((label) => !visibility.isHidden(label));
+  }
+
+  private word(control: Element): Wording {
+    const { names } = this.survey;
+    const accessible = tidy(names.nameOf(control));
+    const hints = [attribute(control, "title"), attribute(control, "placeholder")].map((hint) => tidy(hint ?? ""));
+    // A title that only advertises an access key, as in "[F]", names nothing.
+    const whole = /^\[.\]$/.test(accessible) ? (hints[1] as string) : accessible;
+    // A label too long to be a name is read as text, so a few of its words are enough.
+    const name = whole.length > MAX_TEXT && control.tag !== "button" ? clipText(whole, SHORT_NAME) : clipText(whole);
+    const labels = names.labelsOf(control).concat(names.referenced(control, "aria-labelledby"));
+    for (const label of labels) {
+      if (!this.isPlain(label) && label.tag !== "label") continue;
+      const text = tidy(names.textFor(control, label));
+      if (!names.wasCut && name.includes(text) && !this.alerts.tones.has(label)) this.spoken.add(label);
+    }
+    const notes: string[] = [];
+    for (const note of names.referenced(control, "aria-describedby")) {
+      if (!this.isPlain(note) || this.alerts.tones.has(note)) continue;
+      const text = tidy(names.textFor(control, note));
+      if (names.wasCut || text.length > MAX_TEXT) continue;
+      notes.push(text);
+      this.spoken.add(note);
+    }
+    const description =
+      notes.join(" ").trim() ||
+      names.unsaidWords(control, name) ||
+      clipText(hints.find((hint) => !name.includes(hint) && hint !== accessible) ?? "");
+    return { name, description: description || undefined };
+  }
+
+  /** Whether an element is only words, and not a part of a table, which would be left with a hole. */
+  private isPlain(element: Element): boolean {
+    const isInTable = ancestor(element, "tr") !== null;
+    return (
+      !isInTable && !this.survey.holds(element, Contains.link | Contains.button | Contains.field | Contains.heading)
+    );
+  }
+
+  /** The states that no action can change. */
+  private fixedStates(element: Element, type: string): UnitState[] {
+    const { controls } = this.survey;
+    const role = ROLES.get(type);
+    const all: UnitState[] = attribute(element, "aria-expanded") === "true" ? ["expanded"] : [];
+    if (controls.isDisabled(element)) all.push("disabled");
+    if (hasAttribute(element, "required") || attribute(element, "aria-required") === "true") all.push("required");
+    if (role === undefined && hasAttribute(element, "readonly")) all.push("readonly");
+    if ((role !== "button" || type === "file") && this.isRejected(element)) all.push("invalid");
+    if (type === "button" || (!controls.ownerOf(element) && (role === "button" || this.isScripted())))
+      all.push("inert");
+    return all;
+  }
+
+  /** Where there are scripts, a field outside any form is there for them to read. */
+  private isScripted(): boolean {
+    this.hasScripts ??= hasScripts(this.survey.document);
+    return this.hasScripts;
+  }
+
+  /** Whether the server marked a field as wrong. */
+  private isRejected(field: Element): boolean {
+    const { survey, alerts } = this;
+    const declared = attribute(field, "aria-invalid");
+    if (declared) return declared !== "false";
+    if (alerts.blamed.has(field)) return true;
+    if (survey.names.referenced(field, "aria-describedby").some((note) => alerts.tones.get(note) === "error"))
+      return true;
+    for (let wrapper: Element | null = field, level = 0; wrapper && level < 4; wrapper = wrapper.parent, level++) {
+      if (survey.fieldsIn(wrapper) > 1 || wrapper.tag === "form" || wrapper.tag === "body") break;
+      if (isMarkedInvalid(wrapper)) return true;
+    }
+    return false;
+  }
+}
+
+function identityOf(control: Element, role: Role): string | undefined {
+  const name = attribute(control, "name");
+  if (!name) return attribute(control, "id");
+  return role === "textbox" || role === "select" ? name : `${name}=${attribute(control, "value") ?? ""}`;
+}
+
+type State = Pick<Unit, "states" | "value" | "description">;
+
+/** What a control's unit says now, given what it said when the page was first read. */
+export function currentState(first: State & Pick<Unit, "role">, { element, controls }: Source): State {
+  const { role, description } = first;
+  const states: UnitState[] = first.states.filter((state) => !CHANGING_STATES.has(state));
+  if (role === "option")
+    return { states: controls.isSelected(element) ? [...states, "selected"] : states, description };
+  const isChoice = role === "checkbox" || role === "radio";
+  if (isChoice && controls.isChecked(element)) states.push("checked");
+  const complaint = controls.complaintOf(element);
+  if (complaint !== undefined && !states.includes("invalid")) states.push("invalid");
+  const type = controls.typeOf(element);
+  let value: string | undefined;
+  if (role === "select") value = chosenLabels(element, controls).map(tidy).join(", ");
+  else if (type === "password") {
+    if (controls.valueOf(element) !== "") states.push("filled");
+  } else if (role === "textbox" || type === "file") value = controls.valueOf(element);
+  return { states, value: value?.toWellFormed() || undefined, description: complaint ?? description };
+}

@@ -1,0 +1,90 @@
+import { attribute, type Element } from "../dom.ts";
+import type { Role, Zone } from "../page.ts";
+import type { AlertKind } from "./alerts.ts";
+import { nameByNeighbours } from "./guesses.ts";
+import type { DocumentMetrics } from "./metrics.ts";
+import { clipText, tidy } from "./text.ts";
+import { TextRun } from "./text-run.ts";
+import { UnitNode } from "./unit-node.ts";
+
+/** Where a walk through a document has got to, and the drafts that it has made there. */
+export class Flow {
+  readonly survey: DocumentMetrics;
+  readonly line = new TextRun();
+  /** The block that the line belongs to. */
+  block: Element;
+  zone: Zone;
+  /** Set inside a message. */
+  tone: AlertKind | undefined;
+  /** Set inside text that a control has taken as its name or description. */
+  isSpoken = false;
+  isInHeading = false;
+  private out: UnitNode[] = [];
+
+  constructor(survey: DocumentMetrics, zone: Zone) {
+    this.survey = survey;
+    this.block = survey.document.root;
+    this.zone = zone;
+  }
+
+  draft(role: Role, name: string, element: Element): UnitNode {
+    const draft = new UnitNode(role, name, this.zone, this.survey.sourceOf(element));
+    draft.identity = attribute(element, "id");
+    return draft;
+  }
+
+  nameOf(element: Element): string {
+    return clipText(tidy(this.survey.names.nameOf(element)));
+  }
+
+  /** A named container. Its name is often its first words, such as a legend or heading, which are then said once. */
+  container(role: Role, element: Element, content: UnitNode[]): UnitNode {
+    const name = this.nameOf(element);
+    const first = content[0];
+    const takesFirst = first?.name === name && first.role === "text" && first.children.length === 0 && !first.kind;
+    const isSaid =
+      name !== "" &&
+      !takesFirst &&
+      ((first?.role === "heading" && first.name === name) || this.survey.names.isNamedFromWithin(element));
+    const container = this.draft(role, isSaid ? "" : name, element);
+    container.children = takesFirst ? content.slice(1) : content;
+    return container;
+  }
+
+  add(draft: UnitNode): void {
+    this.endLine();
+    this.out.push(draft);
+  }
+
+  addAll(drafts: readonly UnitNode[]): void {
+    for (const draft of drafts) this.add(draft);
+  }
+
+  /** Starts a container, and gives what `close` needs to return from it. */
+  open(): UnitNode[] {
+    this.endLine();
+    const outer = this.out;
+    this.out = [];
+    return outer;
+  }
+
+  /** Gives all that was added since `open`. */
+  close(outer: UnitNode[]): UnitNode[] {
+    this.endLine();
+    const content = nameByNeighbours(this.out);
+    this.out = outer;
+    return content;
+  }
+
+  endLine(): void {
+    if (this.line.isEmpty) return;
+    const first = this.out.length;
+    this.line.drain(this.out, this.zone, this.survey.sourceOf(this.block));
+    if (!this.tone) return;
+    for (const draft of this.out.slice(first)) {
+      if (draft.role !== "text") continue;
+      draft.role = "alert";
+      draft.kind = this.tone;
+    }
+  }
+}

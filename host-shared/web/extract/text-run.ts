@@ -1,0 +1,110 @@
+import type { Source, Zone } from "../page.ts";
+import { collapse, lineCut, proseCut } from "./text.ts";
+import { UnitNode } from "./unit-node.ts";
+
+/** What pages put between links only to keep them apart. */
+const SEPARATORS = /^[\s|¦·•‣◦»«›‹>/\\,;:()[\]\-–—]*$/;
+
+/** A run of text with the links in it, gathered until its block ends. */
+export class TextRun {
+  private text = "";
+  /** Looking at the end of `text` would copy all of it, each time. */
+  private lastAdded = "";
+  private endsInSpace = true;
+  private hasWords = false;
+  /** Links with their spans, and whatever else came up in mid-sentence. */
+  private inlines: UnitNode[] = [];
+  preformatted = false;
+
+  get isEmpty(): boolean {
+    return this.text === "" && this.inlines.length === 0;
+  }
+
+  /** Whether there is more than links and separators. */
+  get isSentence(): boolean {
+    return this.hasWords;
+  }
+
+  /** The words that the next would run on from. */
+  get ending(): string {
+    return this.endsInSpace ? "" : this.lastAdded;
+  }
+
+  addText(raw: string): void {
+    if (raw === "") return;
+    if (this.preformatted) this.text += raw;
+    else {
+      const text = this.endsInSpace ? collapse(raw.trimStart()).trimStart() : collapse(raw);
+      if (text === "") return;
+      this.text += text;
+      this.endsInSpace = text.charCodeAt(text.length - 1) === 0x20;
+    }
+    this.lastAdded = raw;
+    this.hasWords ||= !SEPARATORS.test(raw);
+  }
+
+  addSpace(): void {
+    if (this.endsInSpace || this.preformatted) return;
+    this.text += " ";
+    this.endsInSpace = true;
+  }
+
+  /** Adds a link whose name is part of the text. */
+  addLink(link: UnitNode): void {
+    link.span = [this.text.length, this.text.length + link.name.length];
+    this.text += link.name;
+    this.lastAdded = link.name;
+    this.endsInSpace = false;
+    this.inlines.push(link);
+  }
+
+  /** Adds a unit that will follow the text without interrupting it. */
+  addAside(draft: UnitNode): void {
+    this.inlines.push(draft);
+  }
+
+  /** Moves the line into `out`, as pieces of text that hold their links, or as bare links if that is all it has. */
+  drain(out: UnitNode[], zone: Zone, source?: Source): void {
+    const links = this.inlines.filter((inline) => inline.span);
+    if (this.hasWords || links.length === 0) {
+      this.cut(out, links, zone, source);
+      for (const inline of this.inlines) if (!inline.span) out.push(inline);
+    } else {
+      for (const inline of this.inlines) {
+        inline.span = undefined;
+        out.push(inline);
+      }
+    }
+    this.text = "";
+    this.endsInSpace = true;
+    this.hasWords = false;
+    if (this.inlines.length > 0) this.inlines = [];
+  }
+
+  private cut(out: UnitNode[], links: UnitNode[], zone: Zone, source: Source | undefined): void {
+    const { preformatted } = this;
+    const text = this.text.trimEnd();
+    let next = 0;
+    for (let start = 0, end = 0; start < text.length; start = end) {
+      end = preformatted ? lineCut(text, start) : proseCut(text, start);
+      const first = next;
+      for (let span = links[next]?.span; span && span[0] < end; span = links[next]?.span) {
+        if (span[1] > end && span[0] > start) end = span[0];
+        else {
+          end = Math.max(end, span[1]);
+          next++;
+        }
+      }
+      const whole = text.slice(start, end);
+      const name = preformatted ? whole.replace(/\n$/, "") : whole.trim();
+      if (name.trim() === "") continue;
+      const piece = new UnitNode("text", name, zone, source);
+      if (preformatted && (start === 0 || text[start - 1] === "\n")) piece.kind = "pre";
+      else if (start > 0) piece.kind = "continued";
+      const offset = !preformatted && text[start] === " " ? start + 1 : start;
+      if (next > first) piece.children = links.slice(first, next);
+      for (const link of piece.children) link.span = link.span && [link.span[0] - offset, link.span[1] - offset];
+      out.push(piece);
+    }
+  }
+}

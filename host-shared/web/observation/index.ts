@@ -1,5 +1,0 @@
-export * from "./contract.ts";
-export { loadPageCore, type PageCore, type Weights } from "./core.ts";
-export { estimator } from "./estimator.ts";
-export { nameFromLabel } from "./label.ts";
-export { Observer, type ObserverOptions } from "./observer.ts";

@@ -1,0 +1,5 @@
+export { nameFromLabel } from "../../base/values/label.ts";
+export * from "./contract.ts";
+export { loadPageCore, type PageCore, type Weights } from "./core.ts";
+export { estimator } from "./estimator.ts";
+export { Observer, type ObserverOptions } from "./observer.ts";

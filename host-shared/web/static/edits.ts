@@ -1,0 +1,61 @@
+// The actions that change a control.
+
+import { failure } from "../../base/errors/failure.ts";
+import { URL } from "../../base/text/url.ts";
+import type { Wire } from "../../net/http/http.ts";
+import type { CredentialKind } from "../../net/secrets/classify.ts";
+import { attribute } from "../dom.ts";
+import type { Source } from "../page.ts";
+import type { Action } from "../requests.ts";
+
+/** Resolves to a remark, if the result is not quite what was asked for. A failure leaves the control as it was. */
+export async function edit(
+  action: Action,
+  source: Source,
+  wire: Wire,
+  kind?: CredentialKind,
+): Promise<string | undefined> {
+  const { element, controls } = source;
+  if (action.secret !== undefined) {
+    const field = attribute(element, "name") ?? "";
+    controls.fillSecret(element, await wire.secret(action.secret, recipientOf(source), field, kind));
+  } else if (action.value !== undefined) {
+    const { cutAt } = controls.fill(element, action.value);
+    if (cutAt !== undefined) return `cut to the field's limit of ${cutAt} characters`;
+  } else if (action.old !== undefined) {
+    replace(source, action.old, action.new ?? "");
+  } else if (action.options) {
+    controls.select(element, action.options);
+  } else if (action.file !== undefined) {
+    await upload(source, action.file, wire);
+  } else {
+    const toggled = controls.typeOf(element) === "radio" || !controls.isChecked(element);
+    controls.setChecked(element, action.do === "click" ? toggled : action.do === "check");
+  }
+  return undefined;
+}
+
+/** The origin that a control's form is sent to. */
+function recipientOf({ element, document: tree, controls }: Source): string {
+  const form = controls.ownerOf(element);
+  const action = form && attribute(form, "action");
+  return new URL(action && URL.canParse(action, tree.baseUrl) ? action : tree.url, tree.baseUrl).origin;
+}
+
+function replace({ element, controls }: Source, old: string, replacement: string): void {
+  // A field's line breaks are all LF, whatever the page or the agent wrote.
+  const parts = controls.valueOf(element).split(old.replace(/\r\n?/g, "\n"));
+  if (parts.length !== 2) throw failure("replace_mismatch", { count: parts.length - 1 });
+  const undo = controls.savepoint();
+  const { cutAt } = controls.fill(element, parts.join(replacement));
+  if (cutAt === undefined) return;
+  undo();
+  throw failure("invalid_value", { problem: `takes at most ${cutAt} characters, so its end would be lost` });
+}
+
+/** A field that takes several files gains one with each upload. */
+async function upload({ element, controls }: Source, path: string, wire: Wire): Promise<void> {
+  const file = await wire.upload(path);
+  const earlier = attribute(element, "multiple") === undefined ? [] : controls.filesOf(element);
+  controls.setFiles(element, [...earlier.filter(({ filename }) => filename !== file.filename), file]);
+}

@@ -1,0 +1,83 @@
+// A select and its options (HTML §4.10.7, §4.10.10).
+
+import { failure } from "../../../base/errors/failure.ts";
+import { lowerCase, normalize } from "../../../base/text/unicode.ts";
+import { attribute, type Element, hasAttribute, isText, type Node } from "../../dom.ts";
+import { countAttribute } from "./control-types.ts";
+import { strip } from "./values.ts";
+
+const LISTED_OPTIONS = 12;
+const LISTED_LENGTH = 60;
+
+export function listOfOptions(parent: Element, options: Element[] = []): Element[] {
+  for (const child of parent.children) {
+    if (isText(child) || child.tag === "select" || child.tag === "datalist") continue;
+    if (child.tag === "option") options.push(child);
+    else listOfOptions(child, options);
+  }
+  return options;
+}
+
+export function isOptionDisabled(option: Element): boolean {
+  for (let node: Element | null = option; node && node.tag !== "select"; node = node.parent) {
+    if ((node === option || node.tag === "optgroup") && hasAttribute(node, "disabled")) return true;
+  }
+  return false;
+}
+
+const rawText = (node: Node): string =>
+  isText(node) ? node.text : node.tag === "script" ? "" : node.children.map(rawText).join("");
+const optionText = (option: Element): string => strip(rawText(option).replace(/[\t\n\f\r ]+/g, " "));
+
+export const optionLabel = (option: Element): string => attribute(option, "label") || optionText(option);
+export const optionValue = (option: Element): string => attribute(option, "value") ?? optionText(option);
+
+/** A drop-down always shows a choice. A list box may have none. */
+export const isDropDown = (select: Element): boolean =>
+  !hasAttribute(select, "multiple") && (countAttribute(select, "size") ?? 1) <= 1;
+
+/** The selectedness setting algorithm. */
+export function defaultSelection(select: Element, options: Element[]): Element[] {
+  const marked = options.filter((option) => hasAttribute(option, "selected"));
+  if (hasAttribute(select, "multiple")) return marked;
+  const chosen = marked.at(-1) ?? (isDropDown(select) ? options.find((each) => !isOptionDisabled(each)) : undefined);
+  return chosen ? [chosen] : [];
+}
+
+const fold = (text: string): string => lowerCase(normalize(text, "NFKC")).replace(/\s+/g, " ").trim();
+
+/** The options that a user means: by label, else by value, else by label without regard to case and spacing. */
+export function findOptions(select: Element, options: Element[], wanted: readonly string[]): Element[] {
+  const isMultiple = hasAttribute(select, "multiple");
+  if (!isMultiple && wanted.length !== 1) throw failure("invalid_value", { problem: "takes exactly one option" });
+  // Of options that read alike the first enabled one is meant, so it is indexed last.
+  const enabled = options.filter((option) => !isOptionDisabled(option));
+  const ranked = [...enabled, ...options.filter(isOptionDisabled)].reverse();
+  const index = (keyOf: (option: Element) => string): Map<string, Element> =>
+    new Map(ranked.map((option) => [keyOf(option), option]));
+  const [byLabel, byValue] = [index(optionLabel), index(optionValue)];
+  let byFoldedLabel: Map<string, Element> | undefined;
+
+  return wanted.map((text) => {
+    let option = byLabel.get(text) ?? byValue.get(text);
+    if (!option) {
+      byFoldedLabel ??= index((each) => fold(optionLabel(each)));
+      option = byFoldedLabel.get(fold(text));
+    }
+    if (!option) throw unknownOption(text, enabled);
+    if (!isOptionDisabled(option)) return option;
+    throw failure("invalid_value", { problem: `has the option ${JSON.stringify(brief(text))} disabled` });
+  });
+}
+
+export const brief = (text: string): string =>
+  (text.length > LISTED_LENGTH ? `${text.slice(0, LISTED_LENGTH)}…` : text).toWellFormed();
+
+/** In a long list, the labels that hold the wanted text are the ones worth showing. */
+function unknownOption(wanted: string, options: Element[]): Error {
+  const labels = options.map(optionLabel);
+  const folded = fold(wanted);
+  const likely = labels.filter((label) => fold(label).includes(folded));
+  const listed = [...new Set([...likely, ...labels])].slice(0, LISTED_OPTIONS);
+  return failure("unknown_option", { wanted: brief(wanted), options: listed.map(brief), count: labels.length });
+}

@@ -1,0 +1,74 @@
+// A page and the way back from it. A tab never changes, so a failed step simply keeps the one that it had.
+
+import { failure } from "../../base/errors/failure.ts";
+import { URL } from "../../base/text/url.ts";
+import { withoutFragment } from "../../base/web-url.ts";
+import type { WebRequest, WebResponse } from "../../net/http/http.ts";
+import { antiForgeryTokens } from "../../net/wire/changes.ts";
+import { readPage } from "../extract/index.ts";
+import type { Page } from "../page.ts";
+import { referrerHeaders } from "./forms/index.ts";
+
+const MAX_VISITS = 50;
+const MAX_KEPT_BYTES = 2_000_000;
+const MAX_REFRESHES = 5;
+/** A page that waits longer before it refreshes means to be read. */
+const MAX_REFRESH_SECONDS = 1;
+
+/** A submission's answer cannot be fetched again, so it is `kept` for as long as there is room. */
+export type Visit = { url: string; isRepeatable: boolean; kept?: WebResponse };
+
+/** The last visit is the page's own. */
+export type Tab = { page: Page; visits: readonly Visit[] };
+
+export type Fetch = (request: WebRequest) => Promise<WebResponse>;
+
+export const addressed = (url: string): WebRequest => ({ method: "GET", url, headers: {} });
+
+/** Reads a response and follows its refreshes. The page that they end at comes after those visits. */
+export async function arrive(first: WebResponse, earlier: readonly Visit[], fetch: Fetch): Promise<Tab> {
+  let response = first;
+  for (let refreshes = 0; ; refreshes++) {
+    const page = readPage(response);
+    const next = refreshOf(page, response.method);
+    if (!next) return { page, visits: withVisit(earlier, response) };
+    if (refreshes === MAX_REFRESHES) {
+      throw failure("limit_exceeded", { what: "A chain of refreshing pages", limit: MAX_REFRESHES, unit: "refreshes" });
+    }
+    response = await fetch(next);
+  }
+}
+
+/** Loads the last of those visits again, without repeating a submission. */
+export async function revisit(visits: readonly Visit[], fetch: Fetch, mayUseKept: boolean): Promise<Tab> {
+  const visit = visits.at(-1);
+  if (!visit) throw failure("no_history");
+  const { url, isRepeatable, kept } = visit;
+  if (isRepeatable) return arrive(await fetch({ ...addressed(url), from: url }), visits.slice(0, -1), fetch);
+  if (kept && mayUseKept) return { page: readPage(kept), visits };
+  throw failure("not_repeatable", { url });
+}
+
+function refreshOf({ refresh, url: from, referrerPolicy: policy }: Page, method: string): WebRequest | undefined {
+  if (!refresh || refresh.seconds > MAX_REFRESH_SECONDS || !/^https?:/.test(refresh.url)) return undefined;
+  if (method === "GET" && withoutFragment(refresh.url) === withoutFragment(from)) return undefined;
+  return {
+    ...addressed(refresh.url),
+    headers: referrerHeaders({ from, to: refresh.url, method: "GET", policy }),
+    from,
+  };
+}
+
+function withVisit(earlier: readonly Visit[], response: WebResponse): Visit[] {
+  const { url, method, acted } = response;
+  const isRepeatable = method === "GET" && !acted && antiForgeryTokens(new URL(url)).length === 0;
+  const visits = [...earlier.slice(1 - MAX_VISITS), { url, isRepeatable, kept: isRepeatable ? undefined : response }];
+  let room = MAX_KEPT_BYTES;
+  return visits
+    .reverse()
+    .map((visit) => {
+      room -= visit.kept?.body.length ?? 0;
+      return visit.kept && room < 0 ? { ...visit, kept: undefined } : visit;
+    })
+    .reverse();
+}

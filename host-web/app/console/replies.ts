@@ -1,0 +1,114 @@
+import type { JsonObject } from "../../../host-shared/base/values/json.ts";
+import { printable, printableLines } from "../../../host-shared/base/values/printable.ts";
+import { MEANINGS, MODES } from "../../../host-shared/features/mail/reply-modes.ts";
+import type { RoundView, StatusView } from "../../../host-shared/features/mail/reply-views.ts";
+import { type DomChild, facts, fill, h } from "../../ui/dom.ts";
+import { emptyNotice, failureNotice } from "./notices.ts";
+import type { ConsoleSession } from "./session.ts";
+
+const TONES: Record<string, string> = { completed: "good", failed: "bad", unknown: "bad", prepared: "warn" };
+
+/** The terms, the mode and the newest rounds. Drafts are decided among the approvals. */
+export class Replies {
+  readonly element: HTMLElement;
+  readonly #session: ConsoleSession;
+  readonly #review: () => void;
+  readonly #problem = h("div", { class: "outcome" });
+  readonly #terms = h("section", { class: "sheet access" });
+  readonly #rounds = h("div", { class: "stack" });
+  #shown = { terms: "", rounds: "" };
+
+  constructor(session: ConsoleSession, review: () => void) {
+    this.#session = session;
+    this.#review = review;
+    this.element = h("div", { class: "stack" }, this.#problem, this.#terms, this.#rounds);
+  }
+
+  /** Asks nothing while it is hidden, since asking makes the daemon load the runtime. */
+  async update(): Promise<void> {
+    if (this.element.closest("[hidden]")) return;
+    const [status, { rounds }] = await Promise.all([
+      this.#session.ask<StatusView>("reply.status"),
+      this.#session.ask<{ rounds: RoundView[] }>("reply.list"),
+    ]);
+    const shown = { terms: JSON.stringify(status), rounds: JSON.stringify(rounds) };
+    const focused = document.activeElement?.id;
+    if (shown.terms !== this.#shown.terms) fill(this.#terms, this.#termsView(status));
+    if (shown.rounds !== this.#shown.rounds) fill(this.#rounds, ...rounds.map((round) => this.#round(round)));
+    this.#shown = shown;
+    if (focused) document.getElementById(focused)?.focus();
+  }
+
+  async #change(entry: string, input?: JsonObject): Promise<void> {
+    try {
+      await this.#session.call(entry, input);
+      fill(this.#problem);
+      await this.update();
+    } catch (error) {
+      fill(this.#problem, failureNotice(error));
+    }
+  }
+
+  #termsView({ mode, terms, sentInLastDay }: StatusView): DomChild {
+    if (!terms)
+      return emptyNotice(
+        "Automatic replies are off",
+        "To arm them, run ",
+        h("code", {}, "counterfoil reply arm SENDER"),
+      );
+    const choose = (chosen: StatusView["mode"]): HTMLElement => {
+      const onclick = (): unknown =>
+        (chosen !== "live" || confirm("Send new drafts without approval?")) &&
+        this.#change("reply.mode", { mode: chosen });
+      const isCurrent = chosen === mode;
+      return h(
+        "button",
+        {
+          type: "button",
+          id: `mode:${chosen}`,
+          class: isCurrent && "primary",
+          "aria-pressed": String(isCurrent),
+          onclick,
+        },
+        chosen,
+      );
+    };
+    return [
+      h("h3", {}, `Armed: ${MEANINGS[mode]}`),
+      facts([
+        ["Senders", printable(terms.senders.join(", "))],
+        ["Accounts", printable(terms.accounts.join(", "))],
+        ["Drafts by", terms.agent === undefined ? "the model" : printable(`agent ${terms.agent}`)],
+        ["Sent", `${sentInLastDay} of at most ${terms.dailyCap} in the last 24 hours`],
+      ]),
+      h(
+        "div",
+        { class: "controls", role: "group", "aria-label": "Mode" },
+        MODES.map(choose),
+        h("button", { type: "button", onclick: () => this.#change("reply.disarm") }, "Disarm"),
+      ),
+    ];
+  }
+
+  #round({ id, status, to, subject, text, digest, note, problem, approval }: RoundView): HTMLElement {
+    const about = Object.entries({ Subject: subject, Note: note, Problem: problem, Digest: digest });
+    return h(
+      "article",
+      { class: approval ? "sheet approval" : "sheet approval closed" },
+      h(
+        "header",
+        {},
+        h("h3", {}, printable(`${id} to ${to}`)),
+        h("span", { class: `tag ${TONES[status] ?? ""}` }, status),
+      ),
+      facts(about.map(([name, value]) => [name, value && printable(value)])),
+      text !== undefined && h("pre", {}, printableLines(text)),
+      approval &&
+        h(
+          "div",
+          { class: "controls" },
+          h("button", { type: "button", id: `review:${id}`, onclick: this.#review }, `Decide ${approval}`),
+        ),
+    );
+  }
+}

@@ -1,0 +1,78 @@
+import { failure } from "../../../host-shared/base/errors/failure.ts";
+import type { Bytes } from "../../../host-shared/base/values/json.ts";
+import { withoutFragment } from "../../../host-shared/base/web-url.ts";
+import type { Config } from "../../../host-shared/net/config/config.ts";
+import type { Hop, HopDestination, HopResponse, Transport } from "../../../host-shared/net/http/transport.ts";
+import { fixedAddresses, hostOf, isThisMachine, portOf } from "../../../host-shared/net/wire/addresses.ts";
+
+/** A browser hides addresses, cookies and redirects. Told so, the wire refuses by name whatever depends on them. */
+export class FetchTransport implements Transport {
+  readonly features = [];
+  readonly #config: Config;
+
+  constructor(config: Config) {
+    this.#config = config;
+  }
+
+  async check({ url }: HopDestination): Promise<void> {
+    // `fetch` parses the address again, with the browser's parser. It must send what the log shows.
+    const sent = withoutFragment(url.href);
+    if (!URL.canParse(sent) || new URL(sent).href !== sent)
+      throw failure("unsupported", {
+        feature: `An address at ${url.origin} that this browser would rewrite`,
+        remedy: "Percent-encode its unusual characters, or open it from Node.",
+      });
+    if (this.#config.get("network.refused").some((origin) => placeOf(new URL(origin)) === placeOf(url)))
+      throw failure("destination_denied", { origin: url.origin, reason: "refused" });
+  }
+
+  async send(hop: Hop): Promise<HopResponse> {
+    await this.check(hop);
+    const { "user-agent": _theBrowsersOwn, ...headers } = hop.headers;
+    const discarded = new AbortController();
+    hop.signal.throwIfAborted();
+    hop.onSend();
+    const response = await fetch(hop.url.href, {
+      method: hop.method,
+      headers,
+      body: hop.body,
+      signal: AbortSignal.any([hop.signal, discarded.signal]),
+      // A redirect that the browser followed would pass by the origin policy and the write-ahead.
+      redirect: "manual",
+      // An agent must not act with the logins of whoever has the page open.
+      credentials: "omit",
+      referrerPolicy: "no-referrer",
+      cache: "no-store",
+    }).catch(failing(hop, "fetch"));
+    return {
+      status: response.status,
+      headers: Object.fromEntries(response.headers),
+      setCookies: [],
+      body: chunksOf(response, hop),
+      discard: () => discarded.abort(),
+    };
+  }
+
+  async close(): Promise<void> {}
+}
+
+/** The same for all of this machine's names. */
+function placeOf(url: URL): string {
+  return `${fixedAddresses(hostOf(url))?.some(isThisMachine) ? "localhost" : hostOf(url)} ${portOf(url)}`;
+}
+
+const failing =
+  ({ url, signal }: Hop, problem: string) =>
+  (): never => {
+    signal.throwIfAborted();
+    throw failure("network_error", { origin: url.origin, problem });
+  };
+
+async function* chunksOf({ body }: Response, hop: Hop): AsyncGenerator<Bytes> {
+  const reader = body?.getReader();
+  while (reader) {
+    const { value } = await reader.read().catch(failing(hop, "closed"));
+    if (!value) return;
+    yield value;
+  }
+}
