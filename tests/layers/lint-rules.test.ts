@@ -2,8 +2,8 @@ import { spawnSync } from "node:child_process";
 import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { expect, test } from "vitest";
-import { builtFile } from "../host-node/ports/system/platform.ts";
-import { tempDir } from "./support/temp.ts";
+import { builtFile } from "../../host-node/ports/system/platform.ts";
+import { tempDir } from "../support/temp.ts";
 
 function lint(file: string, source: string) {
   const dir = tempDir();
