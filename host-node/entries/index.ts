@@ -1,9 +1,9 @@
 export * from "../../host-shared/vault/api.ts";
 export { openVault, type VaultOptions } from "../app/library/open-vault.ts";
 export { type Repair, repairVault } from "../app/library/repair.ts";
-export type { Batch, Evidence } from "../features/mail/evidence/contract.ts";
 export { evidenceOf } from "../features/mail/evidence/index.ts";
-export type { IncomingMessage, StoredMessage } from "../features/mail/evidence/message.ts";
+export type { Batch, Evidence } from "../features/mail/evidence/records/contract.ts";
+export type { IncomingMessage, StoredMessage } from "../features/mail/evidence/records/message.ts";
 export { loadDApp } from "../ports/dapps/load.ts";
 export { importVault } from "../ports/history/import.ts";
 export { signerFromKey } from "../ports/system/signer.ts";

@@ -1,4 +1,5 @@
-export type { Attachment, Party } from "../features/mail/evidence/message.ts";
+export type { Attachment, Party } from "../features/mail/evidence/records/message.ts";
+export type { Delivery, OutgoingMessage } from "../features/mail/providers/contract/outbox.ts";
 export type {
   Capability,
   Health,
@@ -9,6 +10,5 @@ export type {
   ProviderAccount,
   ProviderManifest,
   Setup,
-} from "../features/mail/providers/contract.ts";
-export type { Delivery, OutgoingMessage } from "../features/mail/providers/outbox.ts";
+} from "../features/mail/providers/contract/provider.ts";
 export { type ContractTest, contractSuite, type Subject } from "../features/mail/providers/suite.ts";

@@ -4,7 +4,7 @@ import { Client } from "../../host-node/app/client/client.ts";
 import { openVault } from "../../host-node/app/library/open-vault.ts";
 import { removeIndexFile } from "../../host-node/features/mail/evidence/cache/file.ts";
 import { evidenceOf } from "../../host-node/features/mail/evidence/index.ts";
-import type { IncomingMessage } from "../../host-node/features/mail/evidence/message.ts";
+import type { IncomingMessage } from "../../host-node/features/mail/evidence/records/message.ts";
 import { readInstallation } from "../../host-node/ports/system/installation.ts";
 import type { JsonObject } from "../../host-shared/base/values/json.ts";
 import { messageNamed } from "../support/messages.ts";

@@ -1,5 +1,5 @@
 import { expect, vi } from "vitest";
-import type { PlainMessage } from "../../host-node/features/mail/providers/contract.ts";
+import type { PlainMessage } from "../../host-node/features/mail/providers/contract/provider.ts";
 import { cliOn, daemonClient } from "../support/cli.ts";
 import { scriptedProvider } from "../support/scripted-provider.ts";
 import { testServer } from "../support/test-server.ts";

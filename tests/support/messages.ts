@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { evidenceOf } from "../../host-node/features/mail/evidence/index.ts";
-import type { IncomingMessage } from "../../host-node/features/mail/evidence/message.ts";
+import type { IncomingMessage } from "../../host-node/features/mail/evidence/records/message.ts";
 import type { Vault } from "../../host-shared/vault/vault.ts";
 
 /** A message whose id is its name. */

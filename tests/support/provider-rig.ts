@@ -2,8 +2,8 @@ import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { openVault } from "../../host-node/app/library/open-vault.ts";
 import { evidenceOf } from "../../host-node/features/mail/evidence/index.ts";
+import type { OutgoingMessage } from "../../host-node/features/mail/providers/contract/outbox.ts";
 import { ProvidersOnDemand } from "../../host-node/features/mail/providers/on-demand.ts";
-import type { OutgoingMessage } from "../../host-node/features/mail/providers/outbox.ts";
 import { fileStore } from "../../host-node/ports/folder/file-store.ts";
 import { tempDir } from "./temp.ts";
 

@@ -5,8 +5,8 @@ import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
-import type { PlainMessage, ProviderManifest } from "../../host-node/features/mail/providers/contract.ts";
-import type { Delivery, OutgoingMessage } from "../../host-node/features/mail/providers/outbox.ts";
+import type { Delivery, OutgoingMessage } from "../../host-node/features/mail/providers/contract/outbox.ts";
+import type { PlainMessage, ProviderManifest } from "../../host-node/features/mail/providers/contract/provider.ts";
 import { tempDir } from "./temp.ts";
 
 /** Writes a provider's folder. `methods` is the text of its methods, beyond a plain hello, health and accounts. */

@@ -11,7 +11,7 @@ import { stepTools } from "../../../host-shared/catalog/tools/steps.ts";
 import { webTools } from "../../../host-shared/catalog/tools/web.ts";
 import { evidenceTools } from "../../features/mail/evidence/tools.ts";
 import { mailImportTool } from "../../features/mail/import/tool.ts";
-import { providerTools } from "../../features/mail/providers/tools.ts";
+import { providerTools } from "../../features/mail/providers/tools/providers.ts";
 import { replyTools } from "../../features/mail/replies/tools/index.ts";
 import { consoleCommand } from "../console/command.ts";
 import { skillsCommand } from "../skills/command.ts";

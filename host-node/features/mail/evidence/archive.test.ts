@@ -2,8 +2,8 @@ import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { memoryVault } from "../../../../tests/support/memory-vault.ts";
 import { messageNamed } from "../../../../tests/support/messages.ts";
-import type { Evidence } from "./contract.ts";
 import { evidenceOf } from "./index.ts";
+import type { Evidence } from "./records/contract.ts";
 
 async function everything(evidence: Evidence, step = 0, sources?: string[]) {
   const messages = [];

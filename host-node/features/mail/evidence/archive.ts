@@ -9,17 +9,17 @@ import { Queues } from "../../../../host-shared/runtime/pipeline/queues.ts";
 import type { EffectScope, ServiceCall } from "../../../../host-shared/runtime/pipeline/service.ts";
 import type { RunOptions, Vault } from "../../../../host-shared/vault/vault.ts";
 import { nodePlatform } from "../../../ports/system/platform.ts";
-import { type SealedBatch, sealBatch, storable } from "./batch.ts";
 import type { IndexDatabase } from "./cache/database.ts";
 import { Follower } from "./cache/follower.ts";
 import { holdingsOf, holdsMessage, mailFeed, readMessage } from "./cache/mail.ts";
 import { pageFeed } from "./cache/pages.ts";
 import { secretFeed } from "./cache/secrets.ts";
 import { threadOf } from "./cache/threads.ts";
-import { messageId, parseCitation } from "./citation.ts";
-import { concealInIncoming } from "./conceal.ts";
-import type { Added, Batch, Evidence } from "./contract.ts";
-import type { IncomingMessage, StoredMessage } from "./message.ts";
+import { type SealedBatch, sealBatch, storable } from "./records/batch.ts";
+import { messageId, parseCitation } from "./records/citation.ts";
+import { concealInIncoming } from "./records/conceal.ts";
+import type { Added, Batch, Evidence } from "./records/contract.ts";
+import type { IncomingMessage, StoredMessage } from "./records/message.ts";
 
 const READ_TOGETHER = 200;
 

@@ -7,7 +7,7 @@ import { type SharedSettings, serving } from "../../../../host-shared/vault/serv
 import type { Vault } from "../../../../host-shared/vault/vault.ts";
 import type { Archive } from "./archive.ts";
 import { removeIndexFile } from "./cache/file.ts";
-import type { Evidence } from "./contract.ts";
+import type { Evidence } from "./records/contract.ts";
 
 const READING = ["resolve", "recall", "search", "context", "attachments", "export"].map((name) => `evidence.${name}`);
 

@@ -6,10 +6,10 @@ import type { EffectScope, ServiceCall } from "../../../../host-shared/runtime/p
 import { nodePlatform } from "../../../ports/system/platform.ts";
 import type { GrantedFiles } from "../../../ports/transport/granted-files.ts";
 import type { Archive } from "./archive.ts";
-import { attachmentOf } from "./citation.ts";
 import { attachmentCited } from "./queries/attachments.ts";
+import { exportRequest } from "./queries/requests.ts";
 import { label } from "./queries/views.ts";
-import { exportRequest } from "./requests.ts";
+import { attachmentOf } from "./records/citation.ts";
 
 /** File systems take 255 bytes, and a character can be four. */
 const NAME_CHARACTERS = 60;

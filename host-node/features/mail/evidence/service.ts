@@ -12,16 +12,22 @@ import type { Archive } from "./archive.ts";
 import type { IndexDatabase } from "./cache/database.ts";
 import { horizonsOf } from "./cache/follower.ts";
 import { holdingsOf } from "./cache/mail.ts";
-import { isPage, messageId, parseCitation } from "./citation.ts";
-import { conceal, secretsIn } from "./conceal.ts";
 import { attachments } from "./queries/attachments.ts";
 import { context } from "./queries/context.ts";
 import type { QueryContext, QueryResult } from "./queries/query.ts";
 import { recall } from "./queries/recall.ts";
+import {
+  attachmentsRequest,
+  contextRequest,
+  recallRequest,
+  resolveRequest,
+  searchRequest,
+} from "./queries/requests.ts";
 import { resolve } from "./queries/resolve.ts";
 import { ResultPage } from "./queries/result-page.ts";
 import { search, searchesPages } from "./queries/search.ts";
-import { attachmentsRequest, contextRequest, recallRequest, resolveRequest, searchRequest } from "./requests.ts";
+import { isPage, messageId, parseCitation } from "./records/citation.ts";
+import { conceal, secretsIn } from "./records/conceal.ts";
 import { saveAttachment } from "./save-attachment.ts";
 
 const BYTES_AN_ID = 8;

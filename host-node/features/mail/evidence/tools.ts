@@ -2,7 +2,14 @@ import * as z from "zod/mini";
 import { count } from "../../../../host-shared/base/values/wording.ts";
 import type { CliRoute, HandlerContext, Tool, ToolResult } from "../../../../host-shared/catalog/tool.ts";
 import { tool } from "../../../../host-shared/catalog/tool.ts";
-import { answer, answerText, type EvidenceAnswer, showAttachments, showCandidates, showItems } from "./display.ts";
+import {
+  answer,
+  answerText,
+  type EvidenceAnswer,
+  showAttachments,
+  showCandidates,
+  showItems,
+} from "./queries/display.ts";
 import {
   attachmentsRequest,
   contextRequest,
@@ -10,7 +17,7 @@ import {
   recallRequest,
   resolveRequest,
   searchRequest,
-} from "./requests.ts";
+} from "./queries/requests.ts";
 
 const common = { role: "agent", trust: "untrusted" } as const;
 

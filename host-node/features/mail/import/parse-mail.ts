@@ -3,7 +3,7 @@ import mime from "mime";
 import { type Address, decodeWords, type Email } from "postal-mime";
 import { failure } from "../../../../host-shared/base/errors/failure.ts";
 import type { Hash } from "../../../../host-shared/base/values/json.ts";
-import type { Attachment, IncomingMessage, Party } from "../evidence/message.ts";
+import type { Attachment, IncomingMessage, Party } from "../evidence/records/message.ts";
 import { isAutomatic } from "./automatic.ts";
 import { messageTimeOf } from "./dates.ts";
 import { type Direction, directionOfLabels } from "./direction.ts";

@@ -2,7 +2,7 @@
 
 import * as z from "zod/mini";
 import { END_OF_TIME } from "../../../../host-shared/base/log-entries.ts";
-import { PROVIDER_PROTOCOL } from "./contract.ts";
+import { PROVIDER_PROTOCOL } from "./contract/provider.ts";
 
 const MAX_PAGE = 1000;
 const MAX_POSITION = 64 << 10;

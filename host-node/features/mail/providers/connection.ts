@@ -1,12 +1,12 @@
 import { toDotPath } from "zod/v4/core";
 import { failure } from "../../../../host-shared/base/errors/failure.ts";
 import { ANSWERS, type ProviderAnswer } from "./answers.ts";
+import type { Load } from "./child/messages.ts";
+import { ProviderProcess } from "./child/process.ts";
 import { Concealer } from "./concealer.ts";
-import { type Capability, PROVIDER_PROTOCOL } from "./contract.ts";
+import { type Capability, PROVIDER_PROTOCOL } from "./contract/provider.ts";
 import type { Code } from "./pinned-code.ts";
-import { ProviderProcess } from "./process.ts";
 import type { Registration } from "./registry.ts";
-import type { Load } from "./wire.ts";
 
 /** Node must start within this too, on a busy machine. */
 const HELLO_SECONDS = 15;

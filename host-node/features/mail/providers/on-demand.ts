@@ -1,7 +1,7 @@
 import type { PrivateStore } from "../../../../host-shared/base/ports.ts";
 import type { ProviderNeed } from "../../../../host-shared/catalog/tool.ts";
 import type { Vault } from "../../../../host-shared/vault/vault.ts";
-import type { Account, Delivery, Outbox, OutgoingMessage } from "./outbox.ts";
+import type { Account, Delivery, Outbox, OutgoingMessage } from "./contract/outbox.ts";
 import type { Providers } from "./providers.ts";
 import { readRegistry } from "./registry.ts";
 import type { ProviderStatus } from "./status.ts";

@@ -11,7 +11,7 @@ import { shellWord } from "../../../../host-shared/base/values/shell-word.ts";
 import { checkInput } from "../../../../host-shared/catalog/fields.ts";
 import { installedFile } from "../../../ports/system/installation.ts";
 import { decodeText } from "../../../ports/system/saved-text.ts";
-import { CAPABILITIES, PROVIDER_PROTOCOL, type ProviderManifest } from "./contract.ts";
+import { CAPABILITIES, PROVIDER_PROTOCOL, type ProviderManifest } from "./contract/provider.ts";
 
 const MAX_FILE = 16 << 20;
 const OTHERS_WRITE = 0o022;

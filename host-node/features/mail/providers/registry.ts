@@ -1,6 +1,6 @@
 import type { PrivateStore } from "../../../../host-shared/base/ports.ts";
 import type { Hash } from "../../../../host-shared/base/values/json.ts";
-import type { Setup } from "./contract.ts";
+import type { Setup } from "./contract/provider.ts";
 
 const STORED_AS = "providers";
 

@@ -6,10 +6,10 @@ import { realpath } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Awaitable } from "../../../../host-shared/base/ports.ts";
 import type { Json } from "../../../../host-shared/base/values/json.ts";
-import type { IncomingMessage } from "../evidence/message.ts";
+import type { IncomingMessage } from "../evidence/records/message.ts";
 import { ProviderConnection } from "./connection.ts";
-import type { Capability, Setup } from "./contract.ts";
-import type { OutgoingMessage } from "./outbox.ts";
+import type { OutgoingMessage } from "./contract/outbox.ts";
+import type { Capability, Setup } from "./contract/provider.ts";
 import { readCode } from "./pinned-code.ts";
 import { readBatch } from "./sync.ts";
 

@@ -2,7 +2,7 @@ import { failed } from "../../../../host-shared/catalog/envelope.ts";
 import { cancellation, Queues } from "../../../../host-shared/runtime/pipeline/queues.ts";
 import type { Vault } from "../../../../host-shared/vault/vault.ts";
 import { ProviderConnection } from "./connection.ts";
-import type { ProviderAccount } from "./contract.ts";
+import type { ProviderAccount } from "./contract/provider.ts";
 import { type Code, readCode } from "./pinned-code.ts";
 import type { Registration } from "./registry.ts";
 import type { ProviderStatus } from "./status.ts";

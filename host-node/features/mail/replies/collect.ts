@@ -1,7 +1,7 @@
 // Which mail calls for a reply, and when a round no longer does.
 
-import type { StoredMessage } from "../evidence/message.ts";
-import { canWriteTo } from "../providers/outgoing.ts";
+import type { StoredMessage } from "../evidence/records/message.ts";
+import { canWriteTo } from "../providers/contract/outgoing.ts";
 import {
   type AwaitingMessage,
   type Collected,

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { messageNamed } from "../../../../tests/support/messages.ts";
-import type { StoredMessage } from "../evidence/message.ts";
+import type { StoredMessage } from "../evidence/records/message.ts";
 import { contextOf } from "./context.ts";
 import { composeDraft } from "./draft.ts";
 import type { ReplyRules, Round } from "./state.ts";

@@ -1,6 +1,6 @@
 // All that a generator is shown.
 
-import type { StoredMessage } from "../evidence/message.ts";
+import type { StoredMessage } from "../evidence/records/message.ts";
 import type { ReplyRules, Round } from "./state.ts";
 
 const MAX_MESSAGES = 12;

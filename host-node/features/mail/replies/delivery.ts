@@ -6,7 +6,7 @@ import { sameActor } from "../../../../host-shared/runtime/pipeline/approvals.ts
 import type { EffectScope, ServiceCall } from "../../../../host-shared/runtime/pipeline/service.ts";
 import type { Step } from "../../../../host-shared/runtime/pipeline/step.ts";
 import type { RunOptions } from "../../../../host-shared/vault/vault.ts";
-import type { Delivery, Outbox } from "../providers/outbox.ts";
+import type { Delivery, Outbox } from "../providers/contract/outbox.ts";
 import { draftDigest, type ReplyDraft } from "./draft.ts";
 import type { ReplyRounds } from "./rounds.ts";
 import { type Round, RUNTIME } from "./state.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { MESSAGE_ID } from "../providers/outgoing.ts";
+import { MESSAGE_ID } from "../providers/contract/outgoing.ts";
 import { cleanDraftText, composeDraft } from "./draft.ts";
 
 test("a draft keeps its emoji and joiners, and loses what a review would not show", () => {

@@ -3,8 +3,8 @@
 import { createHash, randomUUID } from "node:crypto";
 import { failure } from "../../../../host-shared/base/errors/failure.ts";
 import type { Hash } from "../../../../host-shared/base/values/json.ts";
-import type { StoredMessage } from "../evidence/message.ts";
-import { MESSAGE_ID } from "../providers/outgoing.ts";
+import type { StoredMessage } from "../evidence/records/message.ts";
+import { MESSAGE_ID } from "../providers/contract/outgoing.ts";
 import { clipMessage } from "./context.ts";
 import { comparable, domainOf, type Round } from "./state.ts";
 

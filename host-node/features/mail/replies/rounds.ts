@@ -6,8 +6,8 @@ import type { Mode } from "../../../../host-shared/features/mail/reply-modes.ts"
 import { Queues } from "../../../../host-shared/runtime/pipeline/queues.ts";
 import type { Step } from "../../../../host-shared/runtime/pipeline/step.ts";
 import type { RunOptions, Vault } from "../../../../host-shared/vault/vault.ts";
-import type { Evidence } from "../evidence/contract.ts";
-import type { StoredMessage } from "../evidence/message.ts";
+import type { Evidence } from "../evidence/records/contract.ts";
+import type { StoredMessage } from "../evidence/records/message.ts";
 import { arrivalOf, assignRounds, endingOf, type RoundEnding, suspicionIn } from "./collect.ts";
 import { contextOf, type ReplyContext } from "./context.ts";
 import { composeDraft, draftDigest, type ReplyDraft } from "./draft.ts";

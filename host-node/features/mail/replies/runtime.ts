@@ -12,10 +12,10 @@ import { acceptFromAgent } from "./generators.ts";
 import { ReplyLog } from "./reply-log.ts";
 import { ReplyRounds } from "./rounds.ts";
 import { ReplyScheduler } from "./scheduler.ts";
+import type { ArmInput, ModeInput } from "./schemas.ts";
+import { checkMode, replyRulesOf } from "./settings.ts";
 import { RESTORED, type State, UNSENT } from "./state.ts";
 import { ARMED_MARK, READ_ROUND, type ReplyPorts } from "./switch.ts";
-import { checkMode, replyRulesOf } from "./terms.ts";
-import type { ArmInput, ModeInput } from "./tools/schemas.ts";
 import { roundViews, statusView } from "./views.ts";
 
 const ARMING_SYNC_MS = 5000;

@@ -4,7 +4,7 @@ import { domainToASCII } from "node:url";
 import type { Actor } from "../../../../host-shared/base/values/entry.ts";
 import type { Hash } from "../../../../host-shared/base/values/json.ts";
 import type { Mode } from "../../../../host-shared/features/mail/reply-modes.ts";
-import type { Account } from "../providers/outbox.ts";
+import type { Account } from "../providers/contract/outbox.ts";
 
 /** Who takes the steps that no person asked for. */
 export const RUNTIME: Actor = { role: "operator", name: "replies" };

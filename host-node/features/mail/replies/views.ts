@@ -3,7 +3,7 @@
 import { errorOf } from "../../../../host-shared/base/errors/failure.ts";
 import { timeText } from "../../../../host-shared/base/values/wording.ts";
 import type { RoundView, StatusView } from "../../../../host-shared/features/mail/reply-views.ts";
-import type { Outbox } from "../providers/outbox.ts";
+import type { Outbox } from "../providers/contract/outbox.ts";
 import { sendingAccounts } from "./delivery.ts";
 import type { ReplyRounds } from "./rounds.ts";
 import { isUnsent, type Round, type State, sentLately } from "./state.ts";

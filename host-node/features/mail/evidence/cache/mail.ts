@@ -5,11 +5,11 @@ import { decodeJson, type Hash } from "../../../../../host-shared/base/values/js
 import type { Keyring } from "../../../../../host-shared/net/secrets/keyring.ts";
 import { addsMail } from "../../../../../host-shared/proof/history/prune.ts";
 import type { ReadBlob } from "../../../../../host-shared/runtime/pipeline/blobs.ts";
-import { type SealedBatch, type SealedMessage, storable } from "../batch.ts";
-import { citationOf, conversationOf, messageId, stepOf } from "../citation.ts";
-import { concealIn } from "../conceal.ts";
-import type { Party, StoredMessage } from "../message.ts";
-import { fold, searchWordsOf } from "../words.ts";
+import { type SealedBatch, type SealedMessage, storable } from "../records/batch.ts";
+import { citationOf, conversationOf, messageId, stepOf } from "../records/citation.ts";
+import { concealIn } from "../records/conceal.ts";
+import type { Party, StoredMessage } from "../records/message.ts";
+import { fold, searchWordsOf } from "../records/words.ts";
 import type { IndexDatabase } from "./database.ts";
 import { type Feed, unlessLost } from "./feed.ts";
 import { joinThread } from "./threads.ts";

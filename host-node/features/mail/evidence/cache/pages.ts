@@ -9,9 +9,9 @@ import type { ReadBlob } from "../../../../../host-shared/runtime/pipeline/blobs
 import type { Page } from "../../../../../host-shared/web/page.ts";
 import type { Trace } from "../../../../../host-shared/web/session/trace.ts";
 import { nodePlatform } from "../../../../ports/system/platform.ts";
-import { storable } from "../batch.ts";
-import { pageId } from "../citation.ts";
-import { conceal, type SpelledSecret, secretsIn } from "../conceal.ts";
+import { storable } from "../records/batch.ts";
+import { pageId } from "../records/citation.ts";
+import { conceal, type SpelledSecret, secretsIn } from "../records/conceal.ts";
 import type { IndexDatabase } from "./database.ts";
 import { type Feed, unlessLost } from "./feed.ts";
 import { insertWords } from "./mail.ts";

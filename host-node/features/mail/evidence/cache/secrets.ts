@@ -1,5 +1,5 @@
 import type { Keyring } from "../../../../../host-shared/net/secrets/keyring.ts";
-import { conceal, type SpelledSecret, secretsIn } from "../conceal.ts";
+import { conceal, type SpelledSecret, secretsIn } from "../records/conceal.ts";
 import type { IndexDatabase } from "./database.ts";
 import type { Feed } from "./feed.ts";
 

@@ -1,6 +1,6 @@
 // Messages that mention one message id, as their own or as a reference, are one conversation.
 
-import type { SealedMessage } from "../batch.ts";
+import type { SealedMessage } from "../records/batch.ts";
 import type { IndexDatabase } from "./database.ts";
 
 /** The thread for a new message. Where it links several, they become the oldest of them. */

@@ -3,12 +3,12 @@ import { failure } from "../../../../../host-shared/base/errors/failure.ts";
 import type { Hash } from "../../../../../host-shared/base/values/json.ts";
 import type { IndexDatabase } from "../cache/database.ts";
 import { threadOf } from "../cache/threads.ts";
-import { attachmentOf, parseCitation } from "../citation.ts";
-import type { attachmentsRequest } from "../requests.ts";
-import { searchWordsOf } from "../words.ts";
+import { attachmentOf, parseCitation } from "../records/citation.ts";
+import { searchWordsOf } from "../records/words.ts";
 import { Conditions, threadNamed } from "./conditions.ts";
 import { absent } from "./context.ts";
 import type { QueryContext, QueryResult } from "./query.ts";
+import type { attachmentsRequest } from "./requests.ts";
 import { isoTime, LABEL_CHARACTERS, label } from "./views.ts";
 
 const DEFAULT_LIMIT = 20;

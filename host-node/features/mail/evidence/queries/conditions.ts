@@ -5,9 +5,9 @@ import { parsePeriod } from "../../../../../host-shared/proof/audit/period.ts";
 import type { IndexDatabase, Value } from "../cache/database.ts";
 import { agentOf } from "../cache/pages.ts";
 import { threadOf } from "../cache/threads.ts";
-import { parseCitation } from "../citation.ts";
-import type { MailFilters } from "../requests.ts";
+import { parseCitation } from "../records/citation.ts";
 import type { QueryCaller } from "./query.ts";
+import type { MailFilters } from "./requests.ts";
 
 export class Conditions {
   readonly values: Value[] = [];

@@ -4,10 +4,10 @@ import type { IndexDatabase } from "../cache/database.ts";
 import { horizonsOf } from "../cache/follower.ts";
 import { type IndexedMessage, readMessage } from "../cache/mail.ts";
 import { type IndexedPage, readIndexedPage } from "../cache/pages.ts";
-import { citationOf, isPage, parseCitation, stepOf } from "../citation.ts";
-import type { contextRequest } from "../requests.ts";
+import { citationOf, isPage, parseCitation, stepOf } from "../records/citation.ts";
 import { readableBy } from "./conditions.ts";
 import type { QueryContext, QueryResult } from "./query.ts";
+import type { contextRequest } from "./requests.ts";
 import { messageView, pageHeading, passage } from "./views.ts";
 
 const DEFAULT_AROUND = 2;

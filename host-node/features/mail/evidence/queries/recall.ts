@@ -1,8 +1,8 @@
 import type * as z from "zod/mini";
 import { type IndexedMessage, readMessage } from "../cache/mail.ts";
-import type { recallRequest } from "../requests.ts";
 import { Conditions, personNamed, threadNamed } from "./conditions.ts";
 import type { QueryContext, QueryResult } from "./query.ts";
+import type { recallRequest } from "./requests.ts";
 import { messageView } from "./views.ts";
 
 const DEFAULT_LIMIT = 20;

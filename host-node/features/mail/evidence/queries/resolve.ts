@@ -1,12 +1,12 @@
 import type * as z from "zod/mini";
 import type { IndexDatabase } from "../cache/database.ts";
-import { citationOf, conversationOf } from "../citation.ts";
-import type { resolveRequest } from "../requests.ts";
-import { searchWordsOf } from "../words.ts";
+import { citationOf, conversationOf } from "../records/citation.ts";
+import { searchWordsOf } from "../records/words.ts";
 import { addressIn, Conditions, isKnownAddress } from "./conditions.ts";
 import type { QueryContext, QueryResult } from "./query.ts";
+import type { resolveRequest } from "./requests.ts";
 import type { ResultView } from "./result-page.ts";
-import { matchOf, termsOf } from "./terms.ts";
+import { matchOf, termsOf } from "./search-words.ts";
 import { isoTime, LABEL_CHARACTERS, label, partyView } from "./views.ts";
 
 const MAX_CANDIDATES = 20;

@@ -3,7 +3,7 @@
 import type { JsonObject } from "../../../../../host-shared/base/values/json.ts";
 import { DEFAULT_BUDGET } from "../../../../../host-shared/web/observe/contract.ts";
 import { estimator } from "../../../../../host-shared/web/observe/estimator.ts";
-import { answerText } from "../display.ts";
+import { answerText } from "./display.ts";
 
 /** Set aside for what an answer holds besides its results and its coverage: the step, the cursor and the budget. */
 const FRAME_TOKENS = 56;

@@ -3,12 +3,12 @@ import { failure } from "../../../../../host-shared/base/errors/failure.ts";
 import type { IndexDatabase } from "../cache/database.ts";
 import { type IndexedMessage, readMessage } from "../cache/mail.ts";
 import { type IndexedPage, readIndexedPage } from "../cache/pages.ts";
-import { IDS_PER_STEP, isPage, MAX_BATCH_MESSAGES } from "../citation.ts";
-import type { searchRequest } from "../requests.ts";
+import { IDS_PER_STEP, isPage, MAX_BATCH_MESSAGES } from "../records/citation.ts";
 import { Conditions, personNamed, readableBy, threadNamed } from "./conditions.ts";
 import type { QueryContext, QueryResult } from "./query.ts";
+import type { searchRequest } from "./requests.ts";
 import type { ResultView } from "./result-page.ts";
-import { bestPlace, matchOf, patternsOf, snippetAt, termsOf } from "./terms.ts";
+import { bestPlace, matchOf, patternsOf, snippetAt, termsOf } from "./search-words.ts";
 import { messageHeading, pageHeading } from "./views.ts";
 
 const DEFAULT_LIMIT = 10;

@@ -3,8 +3,8 @@
 import type { JsonObject } from "../../../../../host-shared/base/values/json.ts";
 import type { IndexedMessage } from "../cache/mail.ts";
 import type { IndexedPage } from "../cache/pages.ts";
-import { citationOf } from "../citation.ts";
-import type { Party } from "../message.ts";
+import { citationOf } from "../records/citation.ts";
+import type { Party } from "../records/message.ts";
 
 /** Of a subject, a name or an address. */
 export const LABEL_CHARACTERS = 256;

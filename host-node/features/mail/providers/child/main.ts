@@ -2,9 +2,9 @@
 
 import { Socket } from "node:net";
 import { encodeMessage, readMessages } from "../../../../app/client/protocol.ts";
-import type { Provider } from "../contract.ts";
-import { CHANNEL_FD, type FromChild, type Load, MAX_ANSWER, type ToChild } from "../wire.ts";
+import type { Provider } from "../contract/provider.ts";
 import { evaluate } from "./evaluate.ts";
+import { CHANNEL_FD, type FromChild, type Load, MAX_ANSWER, type ToChild } from "./messages.ts";
 
 const channel = new Socket({ fd: CHANNEL_FD });
 let provider: Provider;

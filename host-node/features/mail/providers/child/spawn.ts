@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import type { Socket } from "node:net";
 import { installedFile } from "../../../../ports/system/installation.ts";
-import { CHANNEL_FD } from "../wire.ts";
+import { CHANNEL_FD } from "./messages.ts";
 
 const LIFELINE_FD = 4;
 const HEAP_MB = 512;

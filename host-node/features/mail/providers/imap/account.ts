@@ -1,5 +1,5 @@
 import { type ConnectionOptions, rootCertificates } from "node:tls";
-import type { Setup } from "../contract.ts";
+import type { Setup } from "../contract/provider.ts";
 import { type MailServer, serverOf } from "./server-address.ts";
 
 export type MailAccount = {

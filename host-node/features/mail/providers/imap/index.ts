@@ -3,8 +3,8 @@
 import { hash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ImapFlow } from "imapflow";
-import type { Health, Page, Provider, ProviderAccount, Setup } from "../contract.ts";
-import type { Delivery, OutgoingMessage } from "../outbox.ts";
+import type { Delivery, OutgoingMessage } from "../contract/outbox.ts";
+import type { Health, Page, Provider, ProviderAccount, Setup } from "../contract/provider.ts";
 import { accountOf, type MailAccount } from "./account.ts";
 import { connectImap, mailboxesOf } from "./imap.ts";
 import { problemWith } from "./problems.ts";

@@ -1,4 +1,4 @@
-import type { ProviderManifest } from "../contract.ts";
+import type { ProviderManifest } from "../contract/provider.ts";
 
 export const manifest: ProviderManifest = {
   name: "IMAP and SMTP",

@@ -1,7 +1,7 @@
 // Incremental reading, as RFC 4549 section 4.3 has it. Mailboxes are opened with EXAMINE, so no flag can change.
 
 import type { FetchMessageObject, FetchQueryObject, ImapFlow } from "imapflow";
-import type { Page } from "../contract.ts";
+import type { Page } from "../contract/provider.ts";
 import { type Mailbox, searchUids } from "./imap.ts";
 
 const PAGE_MESSAGES = 200;

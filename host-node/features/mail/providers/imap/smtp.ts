@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import MailComposer from "nodemailer/lib/mail-composer";
 import SMTPConnection from "nodemailer/lib/smtp-connection";
-import type { Delivery, OutgoingMessage } from "../outbox.ts";
+import type { Delivery, OutgoingMessage } from "../contract/outbox.ts";
 import type { MailAccount } from "./account.ts";
 import { problemWith } from "./problems.ts";
 import type { MailServer } from "./server-address.ts";

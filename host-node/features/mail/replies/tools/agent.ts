@@ -3,8 +3,8 @@
 import * as z from "zod/mini";
 import { tool } from "../../../../../host-shared/catalog/tool.ts";
 import type { DaemonContext } from "../../../../app/catalog/command.ts";
+import { roundId } from "../schemas.ts";
 import { READ_ROUND } from "../switch.ts";
-import { roundId } from "./schemas.ts";
 
 /** An operation shows this with no grant and no receipt, so it holds nothing of the mail. */
 const WANTED =

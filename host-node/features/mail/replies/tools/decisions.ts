@@ -4,7 +4,7 @@ import { optional } from "../../../../../host-shared/catalog/fields.ts";
 import type { RoundView } from "../../../../../host-shared/features/mail/reply-views.ts";
 import { type Command, command } from "../../../../app/catalog/command.ts";
 import { decideAtTerminal, deciding } from "../../../../app/catalog/commands/decisions.ts";
-import { roundId } from "./schemas.ts";
+import { roundId } from "../schemas.ts";
 
 function decisionCommand(decision: "approve" | "reject", summary: string): Command {
   return command({

@@ -13,7 +13,7 @@ import {
 import type { Step } from "../../../../../host-shared/runtime/pipeline/step.ts";
 import type { DaemonContext } from "../../../../app/catalog/command.ts";
 import type { ReplyRuntime } from "../runtime.ts";
-import { armInput, modeInput, roundId } from "./schemas.ts";
+import { armInput, modeInput, roundId } from "../schemas.ts";
 
 const DEFAULT_LIMIT = 20;
 

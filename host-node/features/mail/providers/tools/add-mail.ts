@@ -3,8 +3,8 @@ import { invalidInput } from "../../../../../host-shared/base/errors/failure.ts"
 import { described, optional } from "../../../../../host-shared/catalog/fields.ts";
 import { command } from "../../../../app/catalog/command.ts";
 import { readSecret } from "../../../../app/cli/input.ts";
+import { isMailAddress } from "../contract/outgoing.ts";
 import { replace } from "../fields.ts";
-import { isMailAddress } from "../outgoing.ts";
 import { adding } from "../status.ts";
 
 export const addMailCommand = command({
@@ -38,7 +38,7 @@ export const addMailCommand = command({
     if (![given.address, ...(alias ?? [])].every(isMailAddress)) {
       throw invalidInput("Each address", "must be a plain one, such as sales@example.org");
     }
-    const { serverOf } = await import("./server-address.ts");
+    const { serverOf } = await import("../imap/server-address.ts");
     for (const kind of ["imap", "smtp"] as const) {
       try {
         if (given[kind] !== undefined) serverOf(given[kind], kind, plaintext);

@@ -1,6 +1,6 @@
 // What passes between the daemon and a provider's process, in the frames of the daemon's own socket.
 
-import type { Capability, Provider, Setup } from "./contract.ts";
+import type { Capability, Provider, Setup } from "../contract/provider.ts";
 
 export const CHANNEL_FD = 3;
 export const MAX_ANSWER = 96 << 20;

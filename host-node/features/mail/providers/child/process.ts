@@ -1,6 +1,6 @@
-import { encodeMessage, readMessages } from "../../../app/client/protocol.ts";
-import { type SpawnedProvider, spawnChild } from "./child/spawn.ts";
-import { type FromChild, MAX_ANSWER, type ToChild } from "./wire.ts";
+import { encodeMessage, readMessages } from "../../../../app/client/protocol.ts";
+import { type FromChild, MAX_ANSWER, type ToChild } from "./messages.ts";
+import { type SpawnedProvider, spawnChild } from "./spawn.ts";
 
 /** A call's answer, or what went wrong. Both are the provider's own words, and are yet to be checked. */
 export type ProviderOutcome = { answer: unknown } | { problem: string };

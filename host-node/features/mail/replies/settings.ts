@@ -3,10 +3,10 @@ import { failure } from "../../../../host-shared/base/errors/failure.ts";
 import type { PrivateStore } from "../../../../host-shared/base/ports.ts";
 import { durationMs } from "../../../../host-shared/catalog/fields.ts";
 import { Config } from "../../../../host-shared/net/config/config.ts";
-import type { Account } from "../providers/outbox.ts";
-import { canWriteTo } from "../providers/outgoing.ts";
+import type { Account } from "../providers/contract/outbox.ts";
+import { canWriteTo } from "../providers/contract/outgoing.ts";
+import { type ArmInput, DEFAULTS, type ModeInput } from "./schemas.ts";
 import { comparable, DAY_MS, type ReplyRules } from "./state.ts";
-import { type ArmInput, DEFAULTS, type ModeInput } from "./tools/schemas.ts";
 
 /** What the operator typed, as terms. They name the accounts, so a provider that is added later is not armed. */
 export async function replyRulesOf(input: ArmInput, running: Account[], store: PrivateStore): Promise<ReplyRules> {

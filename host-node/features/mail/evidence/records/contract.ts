@@ -1,8 +1,8 @@
 // What importers, providers and the Reply Runtime need of a vault's evidence.
 
-import type { Receipt } from "../../../../host-shared/base/values/entry.ts";
-import type { Json } from "../../../../host-shared/base/values/json.ts";
-import type { RunOptions } from "../../../../host-shared/vault/vault.ts";
+import type { Receipt } from "../../../../../host-shared/base/values/entry.ts";
+import type { Json } from "../../../../../host-shared/base/values/json.ts";
+import type { RunOptions } from "../../../../../host-shared/vault/vault.ts";
 import type { IncomingMessage, StoredMessage } from "./message.ts";
 
 export type Batch = {

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
-import { described, optional } from "../../../../../host-shared/catalog/fields.ts";
-import { MODES } from "../../../../../host-shared/features/mail/reply-modes.ts";
+import { described, optional } from "../../../../host-shared/catalog/fields.ts";
+import { MODES } from "../../../../host-shared/features/mail/reply-modes.ts";
 
 export const DEFAULTS = { quiet: "1m", cooldown: "10m", dailyCap: 20 };
 

@@ -1,15 +1,15 @@
 // Stored secrets stay out of blobs and answers, however a message spells one.
 
-import { utf8 } from "../../../../host-shared/base/values/json.ts";
-import type { Keyring } from "../../../../host-shared/net/secrets/keyring.ts";
-import { Recent } from "../../../../host-shared/net/secrets/recent.ts";
-import { MIN_SECRET_BYTES } from "../../../../host-shared/net/secrets/redactor.ts";
+import { utf8 } from "../../../../../host-shared/base/values/json.ts";
+import type { Keyring } from "../../../../../host-shared/net/secrets/keyring.ts";
+import { Recent } from "../../../../../host-shared/net/secrets/recent.ts";
+import { MIN_SECRET_BYTES } from "../../../../../host-shared/net/secrets/redactor.ts";
 import {
   inBase64,
   replaceSpellings,
   type Spellings,
   spellingsOf,
-} from "../../../../host-shared/net/secrets/spellings.ts";
+} from "../../../../../host-shared/net/secrets/spellings.ts";
 import type { Attachment, IncomingMessage } from "./message.ts";
 
 export type SpelledSecret = { label: string; spellings: Spellings };

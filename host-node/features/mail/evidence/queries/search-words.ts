@@ -1,7 +1,7 @@
 // A query as people type it. Nothing in it is FTS5 syntax: it is taken apart into words, and put together again.
 
 import { failure } from "../../../../../host-shared/base/errors/failure.ts";
-import { fold, searchWordsOf, WORD_CHARACTERS } from "../words.ts";
+import { fold, searchWordsOf, WORD_CHARACTERS } from "../records/words.ts";
 import { wholeAt } from "./views.ts";
 
 /** Words that must follow one another: a quoted phrase, an address, or a run of Chinese. */

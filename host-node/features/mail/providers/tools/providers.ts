@@ -1,17 +1,17 @@
 // What the daemon serves of providers, and the command that adds a third party's.
 
 import * as z from "zod/mini";
-import { failure } from "../../../../host-shared/base/errors/failure.ts";
-import { count, timeText } from "../../../../host-shared/base/values/wording.ts";
-import type { Display } from "../../../../host-shared/catalog/envelope.ts";
-import { described, nothing, optional } from "../../../../host-shared/catalog/fields.ts";
-import { administration, tool } from "../../../../host-shared/catalog/tool.ts";
-import { command, type DaemonContext } from "../../../app/catalog/command.ts";
-import { readInputText, readSecret } from "../../../app/cli/input.ts";
-import type { Added } from "../evidence/contract.ts";
-import { addFields, expectedHash, pinFields, providerName, removeFields, replace } from "./fields.ts";
-import { addMailCommand } from "./imap/command.ts";
-import { type account, adding, type ProviderStatus, pinned, providerStatus } from "./status.ts";
+import { failure } from "../../../../../host-shared/base/errors/failure.ts";
+import { count, timeText } from "../../../../../host-shared/base/values/wording.ts";
+import type { Display } from "../../../../../host-shared/catalog/envelope.ts";
+import { described, nothing, optional } from "../../../../../host-shared/catalog/fields.ts";
+import { administration, tool } from "../../../../../host-shared/catalog/tool.ts";
+import { command, type DaemonContext } from "../../../../app/catalog/command.ts";
+import { readInputText, readSecret } from "../../../../app/cli/input.ts";
+import type { Added } from "../../evidence/records/contract.ts";
+import { addFields, expectedHash, pinFields, providerName, removeFields, replace } from "../fields.ts";
+import { type account, adding, type ProviderStatus, pinned, providerStatus } from "../status.ts";
+import { addMailCommand } from "./add-mail.ts";
 
 const addCommand = command({
   ...adding,
@@ -34,7 +34,7 @@ const addCommand = command({
   }),
   async run({ set = [], ...fields }, invocation) {
     const settings = Object.fromEntries(set.map(settingOf));
-    const { manifest, hash } = await (await import("./pinned-code.ts")).readCode(fields.name, fields.path);
+    const { manifest, hash } = await (await import("../pinned-code.ts")).readCode(fields.name, fields.path);
     const secrets = await readSecrets(manifest.secrets);
     return invocation.forward("provider.add", { ...fields, hash: fields.hash ?? hash, settings, secrets });
   },

@@ -1,8 +1,8 @@
 // What can be asked of evidence. The catalog lists these schemas, and the service checks against them.
 
 import * as z from "zod/mini";
-import { described, optional } from "../../../../host-shared/catalog/fields.ts";
-import { MAX_BUDGET } from "../../../../host-shared/web/observe/contract.ts";
+import { described, optional } from "../../../../../host-shared/catalog/fields.ts";
+import { MAX_BUDGET } from "../../../../../host-shared/web/observe/contract.ts";
 
 /** The least that holds one result. */
 const MIN_BUDGET = 150;

@@ -1,6 +1,6 @@
 // An item's id is its step and its place there, so a citation means the same after any rebuild, and in an export.
 
-import { failure } from "../../../../host-shared/base/errors/failure.ts";
+import { failure } from "../../../../../host-shared/base/errors/failure.ts";
 
 export const IDS_PER_STEP = 100_000;
 /** A step's messages come first among its ids, and then its pages. */

@@ -1,8 +1,8 @@
 // What a provider implements. docs/providers.md describes it for authors.
 
-import type { Awaitable } from "../../../../host-shared/base/ports.ts";
-import type { Json } from "../../../../host-shared/base/values/json.ts";
-import type { Attachment, Party } from "../evidence/message.ts";
+import type { Awaitable } from "../../../../../host-shared/base/ports.ts";
+import type { Json } from "../../../../../host-shared/base/values/json.ts";
+import type { Attachment, Party } from "../../evidence/records/message.ts";
 import type { Delivery, OutgoingMessage } from "./outbox.ts";
 
 export const PROVIDER_PROTOCOL = 1;

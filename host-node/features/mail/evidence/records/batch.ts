@@ -1,8 +1,8 @@
 // A batch as it is sealed: one blob of JSON, and its attachments end to end in as few blobs as hold them.
 
-import { failure } from "../../../../host-shared/base/errors/failure.ts";
-import { type Bytes, encodeJson, type Hash, type Json } from "../../../../host-shared/base/values/json.ts";
-import { nodePlatform } from "../../../ports/system/platform.ts";
+import { failure } from "../../../../../host-shared/base/errors/failure.ts";
+import { type Bytes, encodeJson, type Hash, type Json } from "../../../../../host-shared/base/values/json.ts";
+import { nodePlatform } from "../../../../ports/system/platform.ts";
 import { MAX_BATCH_MESSAGES } from "./citation.ts";
 import type { Batch } from "./contract.ts";
 import type { Attachment, IncomingMessage, Party } from "./message.ts";

@@ -1,6 +1,6 @@
 // A message as importers and providers hand it over, and as the vault gives it back.
 
-import type { Hash } from "../../../../host-shared/base/values/json.ts";
+import type { Hash } from "../../../../../host-shared/base/values/json.ts";
 
 /** `address` is in lower case. */
 export type Party = { address: string; name?: string };

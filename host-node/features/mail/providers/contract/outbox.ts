@@ -1,6 +1,6 @@
 // What the Reply Runtime needs of the daemon's providers.
 
-import type { Party } from "../evidence/message.ts";
+import type { Party } from "../../evidence/records/message.ts";
 
 /** `source` is `PROVIDER/ACCOUNT`, as on the messages that it syncs. `addresses` are its own, the sender's first. */
 export type Account = { source: string; addresses: string[]; canSend: boolean };

@@ -1,9 +1,9 @@
 // Answers for a model and for a person. What a sender or a page wrote is quoted in both, so it cannot pose as ours.
 
 import * as z from "zod/mini";
-import { printable } from "../../../../host-shared/base/values/printable.ts";
-import { count, tableOr } from "../../../../host-shared/base/values/wording.ts";
-import type { Display } from "../../../../host-shared/catalog/envelope.ts";
+import { printable } from "../../../../../host-shared/base/values/printable.ts";
+import { count, tableOr } from "../../../../../host-shared/base/values/wording.ts";
+import type { Display } from "../../../../../host-shared/catalog/envelope.ts";
 
 const party = z.object({ address: z.string(), name: z.optional(z.string()) });
 
