@@ -188,7 +188,7 @@ function literally(spelled: string, text: string, spend: () => void): Occurrence
 
 /** Reads a stretch of a page's bytes as the engine will read the page. */
 async function decoderFor(body: Bytes, contentType: string): Promise<(spelled: string) => string> {
-  const { decode, decodeAs } = await import("../../web/static/decode.ts");
+  const { decode, decodeAs } = await import("../http/decode.ts");
   const { encoding } = decode(
     { url: "", status: 200, method: "GET", headers: { "content-type": contentType }, body },
     true,

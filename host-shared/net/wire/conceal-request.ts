@@ -1,6 +1,6 @@
 import { isObject, type Json } from "../../base/values/json.ts";
-import { blanked } from "../../web/actions/conceal.ts";
 import { isCredentialHeader } from "../http/headers.ts";
+import { blanked } from "../secrets/blanked.ts";
 import { CONCEALED } from "../secrets/concealing-service.ts";
 import { type Swap, swapInBody, swapInHeader, swapInUrl } from "../secrets/slots.ts";
 import type { Network } from "./network.ts";

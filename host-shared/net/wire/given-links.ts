@@ -1,12 +1,14 @@
 import { percentDecoded } from "../../base/values/percent-decoded.ts";
 import { withoutFragment } from "../../base/web-url.ts";
-import type { Page } from "../../web/page.ts";
 import type { WebRequest } from "../http/http.ts";
 import { Recent } from "../secrets/recent.ts";
 
 const MAX_PAGES = 64;
 const MAX_LINKS = 50_000;
 const MAX_WRITTEN = 64;
+
+/** As much of a page as says where it links to. */
+export type LinkedPage = { url: string; units: readonly { destination?: string }[] };
 
 /** Tells the addresses that pages gave one actor from those that it composed, which can carry data out. */
 export class GivenLinks {
@@ -15,7 +17,7 @@ export class GivenLinks {
   /** What it wrote that holds another address, which a page may hand back as a link or a refresh. */
   readonly #written = new Recent<true>(MAX_WRITTEN);
 
-  notePage({ url, units }: Page): void {
+  notePage({ url, units }: LinkedPage): void {
     const links = [url];
     for (const { destination } of units) if (destination) links.push(destination);
     this.#pages.push(links);

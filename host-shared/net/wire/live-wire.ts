@@ -4,7 +4,6 @@ import type { Bytes, Hash, Json } from "../../base/values/json.ts";
 import { placeholdersIn } from "../../base/values/placeholder.ts";
 import type { ReadBlob } from "../../runtime/pipeline/blobs.ts";
 import type { EffectScope } from "../../runtime/pipeline/service.ts";
-import type { Page } from "../../web/page.ts";
 import { isShownHeader } from "../http/headers.ts";
 import type { ApprovedRequest, Download, FieldChange, FormFile, WebRequest, WebResponse } from "../http/http.ts";
 import type { Files } from "../http/transport.ts";
@@ -12,7 +11,7 @@ import { type CredentialKind, kindOfParameter } from "../secrets/classify.ts";
 import { concealGiven } from "../secrets/given.ts";
 import { Recent } from "../secrets/recent.ts";
 import { Redactor } from "../secrets/redactor.ts";
-import { GivenLinks } from "./given-links.ts";
+import { GivenLinks, type LinkedPage } from "./given-links.ts";
 import type { CookieJars } from "./jar.ts";
 import { type JarOwner, type LiveWire, type Network, ownerKey } from "./network.ts";
 import { questionFor, sealFile, unsealRequest, type WireCall, type WireRecord, type WireRequest } from "./record.ts";
@@ -97,7 +96,7 @@ class SealingWire implements LiveWire {
     return this.#record({ call: "approved" }, opened, () => ({ request, ...rest }));
   }
 
-  notePage(page: Page): void {
+  notePage(page: LinkedPage): void {
     if (this.#caller.actor.role !== "operator") this.#ports.links.notePage(page);
   }
 

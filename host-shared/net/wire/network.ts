@@ -1,8 +1,8 @@
 import type { Actor } from "../../base/values/entry.ts";
 import type { EffectScope } from "../../runtime/pipeline/service.ts";
-import type { Page } from "../../web/page.ts";
 import type { Wire } from "../http/http.ts";
 import type { Swap } from "../secrets/slots.ts";
+import type { LinkedPage } from "./given-links.ts";
 import type { WireRecord } from "./record.ts";
 
 /** Whose cookies and typed text a request uses. */
@@ -28,7 +28,7 @@ export interface Network {
 
 export interface LiveWire extends Wire {
   /** Notes the links of a page that the caller was shown, so that opening one does not count as composing a URL. */
-  notePage(page: Page): void;
+  notePage(page: LinkedPage): void;
   /** All that was asked and answered, for the effect's trace. Await it before the effect ends, on failure too. */
   seal(): Promise<WireRecord>;
 }

@@ -4,14 +4,13 @@ import { URL } from "../../base/text/url.ts";
 import { isObject, type Json, type JsonObject } from "../../base/values/json.ts";
 import { percentDecoded } from "../../base/values/percent-decoded.ts";
 import { isHandle } from "../../base/values/placeholder.ts";
+import { BLANK, blanked } from "../../net/secrets/blanked.ts";
 import { type Swap, swapInUrl } from "../../net/secrets/slots.ts";
 import { type Action, type ActRequest, VERBS } from "../requests.ts";
 import { credentialOf } from "./credential-field.ts";
 import { isEnter, type Planned } from "./plan.ts";
 
-/** Stands for text that nothing will use, so nothing has to remember it. */
-const CONCEALED = "[concealed]";
-const NO_URL = `http://${CONCEALED}`;
+const NO_URL = `http://${BLANK}`;
 
 /** Keeps what a caller typed, for the wire to fill in. */
 export type TypedTextKeeper = {
@@ -65,11 +64,11 @@ export async function concealBatch(
 async function concealAction(given: Action, planned: Planned | undefined, hold: TypedTextKeeper): Promise<Action> {
   const action = { ...given };
   if (action.url !== undefined) action.url = await concealUrl(action.url, hold, planned?.url);
-  if (action.key !== undefined && !isEnter(action.key)) action.key = CONCEALED;
+  if (action.key !== undefined && !isEnter(action.key)) action.key = BLANK;
   // A caller cannot use a handle that it read in the log.
-  if (action.secret !== undefined && isHandle(action.secret)) action.secret = CONCEALED;
+  if (action.secret !== undefined && isHandle(action.secret)) action.secret = BLANK;
   if (!planned?.unit) {
-    for (const field of ["value", "old", "new"] as const) if (action[field]) action[field] = CONCEALED;
+    for (const field of ["value", "old", "new"] as const) if (action[field]) action[field] = BLANK;
   } else if (action.value && credentialOf(planned.unit)) {
     const { value, ...rest } = action;
     return { ...rest, secret: await hold.text(value) };
@@ -97,12 +96,4 @@ function mapMembers(value: Json, map: (field: string, value: Json) => Json): Jso
   if (!isObject(value)) return blanked(value);
   const members = Object.entries(value).filter(([, member]) => member !== undefined) as [string, Json][];
   return Object.fromEntries(members.map(([field, member]) => [field, map(field, member)]));
-}
-
-/** A value of the same type that says nothing. */
-export function blanked(value: Json): Json {
-  if (typeof value === "string") return value && CONCEALED;
-  if (typeof value === "number") return 0;
-  if (Array.isArray(value)) return value.map(blanked);
-  return isObject(value) ? {} : value;
 }

@@ -1,55 +1,8 @@
-import { getBOMEncoding, legacyHookDecode, normalizeEncoding } from "@exodus/bytes/encoding.js";
-import sniffEncoding from "html-encoding-sniffer";
 import { lowerCase } from "../../base/text/unicode.ts";
-import type { WebResponse } from "../../net/http/http.ts";
+import { CHARSET, inPageEncoding } from "../../net/http/decode.ts";
 import { attribute, type Document, withTag } from "../dom.ts";
 
-export type Decoded = { text: string; encoding: string; isDeclared: boolean };
-
-const CHARSET = /charset\s*=\s*["']?([^\s"';,]+)/i;
-const XML_DECLARATION = /^<\?xml[^>]*encoding\s*=\s*["']([^"']+)/;
-// biome-ignore lint/suspicious/noControlCharactersInRegex: the MIME Sniffing standard's binary data bytes
-const BINARY = /[\0-\x08\x0b\x0e-\x1a\x1c-\x1f]/;
-
-/** A body's first characters, good enough to tell what it is. */
-const openingOf = (body: Uint8Array): string => legacyHookDecode(body.subarray(0, 1024), "windows-1252");
-
-/** The media type in lower case, without parameters. Sniffed only if the server named none. */
-export function mediaTypeOf({ headers, body }: WebResponse): string {
-  const declared = lowerCase(/^\s*([\w.+-]{1,60}\/[\w.+-]{1,100})/.exec(headers["content-type"] ?? "")?.[1] ?? "");
-  if (declared && !declared.endsWith("/unknown")) return declared;
-  const opening = openingOf(body);
-  if (/^\s*<(?:!doctype html|!--|[a-z][a-z\d]*[\s>])/i.test(opening)) return "text/html";
-  if (opening.startsWith("%PDF-")) return "application/pdf";
-  return BINARY.test(opening) ? "application/octet-stream" : "text/plain";
-}
-
-/** Decodes by the WHATWG rules. Where nothing names an encoding, it is UTF-8 if the bytes say so, else windows-1252. */
-export function decode({ headers, body }: WebResponse, isHtml: boolean): Decoded {
-  const label = CHARSET.exec(headers["content-type"] ?? "")?.[1];
-  const options = { xml: !isHtml, transportLayerEncodingLabel: label, defaultEncoding: "" };
-  const sniffed = sniffEncoding(body, options);
-  const declared = normalizeEncoding(sniffed) ?? inPageEncoding(XML_DECLARATION.exec(openingOf(body))?.[1]);
-  if (declared) return { text: decodeAs(body, declared), encoding: declared, isDeclared: true };
-  const text = decodeAs(body, "utf-8");
-  const isAscii = text.length === body.length && !text.includes("\ufffd");
-  if (!isAscii && isMostlyValid(text)) return { text, encoding: "utf-8", isDeclared: false };
-  return { text: isAscii ? text : decodeAs(body, "windows-1252"), encoding: "windows-1252", isDeclared: false };
-}
-
-export const decodeAs = (body: Uint8Array, encoding: string): string =>
-  legacyHookDecode(body, getBOMEncoding(body) ?? encoding);
-
-/** Legacy text almost never forms UTF-8 sequences, so a few broken ones among many do not make it legacy. */
-function isMostlyValid(text: string): boolean {
-  if (!text.includes("\ufffd")) return true;
-  let balance = 0;
-  for (let at = 0; at < text.length; at++) {
-    const code = text.charCodeAt(at);
-    if (code > 0x7f) balance += code === 0xfffd ? -1 : 1;
-  }
-  return balance > 0;
-}
+export { type Decoded, decode, decodeAs, mediaTypeOf } from "../../net/http/decode.ts";
 
 /** The encoding that a `<meta>` names, which the prescan misses when it comes after the first kilobyte. */
 export function lateEncodingOf(document: Document): string | undefined {
@@ -60,11 +13,4 @@ export function lateEncodingOf(document: Document): string | undefined {
     if (encoding) return encoding;
   }
   return undefined;
-}
-
-/** A declaration that could be read as ASCII cannot be in UTF-16. */
-function inPageEncoding(label: string | undefined): string | undefined {
-  const encoding = label === undefined ? null : normalizeEncoding(label);
-  if (encoding === "x-user-defined") return "windows-1252";
-  return encoding?.startsWith("utf-16") ? "utf-8" : (encoding ?? undefined);
 }
