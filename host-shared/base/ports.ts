@@ -83,8 +83,8 @@ export interface OpenStore extends History {
   putBlob(hash: Hash, bytes: Bytes): Promise<void>;
   /** Resolves to the number that were there. */
   removeBlobs(hashes: Hash[]): Promise<number>;
-  loadSnapshot(): Promise<Snapshot | undefined>;
-  saveSnapshot(snapshot: Snapshot): Promise<void>;
+  loadSnapshot(): Promise<SavedState | undefined>;
+  saveSnapshot(snapshot: SavedState): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -132,7 +132,7 @@ export interface DerivedIndex {
 }
 
 /** The state after the entry at `sequence`. A cache: the kernel checks it against that entry's signed root. */
-export type Snapshot = { sequence: number; trees: Bytes };
+export type SavedState = { sequence: number; trees: Bytes };
 
 /** The key, secrets and cookie jars: neither a cache nor exported. Names are any text. */
 export interface PrivateStore {

@@ -1,5 +1,5 @@
 import { CounterfoilError } from "../../host-shared/base/errors/error.ts";
-import type { Snapshot, Store } from "../../host-shared/base/ports.ts";
+import type { SavedState, Store } from "../../host-shared/base/ports.ts";
 import type { Bytes } from "../../host-shared/base/values/json.ts";
 
 /** A store whose contents a test can read and change. It can be opened again after it is closed. */
@@ -8,7 +8,7 @@ export function memoryStore() {
     log: [] as Bytes[],
     blobs: new Map<string, Bytes>(),
     secrets: new Map<string, string>(),
-    snapshot: undefined as Snapshot | undefined,
+    snapshot: undefined as SavedState | undefined,
     busy: false,
   };
   const open: Store["open"] = async () => {

@@ -1,5 +1,5 @@
 import { CounterfoilError } from "../../../host-shared/base/errors/error.ts";
-import type { Snapshot } from "../../../host-shared/base/ports.ts";
+import type { SavedState } from "../../../host-shared/base/ports.ts";
 import type { Bytes, Hash } from "../../../host-shared/base/values/json.ts";
 import type { PostgresDatabase, SqlRow } from "./database.ts";
 
@@ -64,7 +64,7 @@ export class VaultRows {
     return Number((await this.#select(text, this.#id, hashes))[0]?.[0]);
   }
 
-  async snapshot(): Promise<Snapshot | undefined> {
+  async snapshot(): Promise<SavedState | undefined> {
     const found = await this.#whole(SNAPSHOT, this.#id);
     return found && { sequence: Number(found.row[1]), trees: found.bytes };
   }

@@ -1,6 +1,6 @@
 import { CounterfoilError } from "../../../host-shared/base/errors/error.ts";
 import { failure } from "../../../host-shared/base/errors/failure.ts";
-import type { Snapshot } from "../../../host-shared/base/ports.ts";
+import type { SavedState } from "../../../host-shared/base/ports.ts";
 import { type Committer, type RowChange, sizeOf, takeBatch } from "./committer.ts";
 import { PATIENCE_MS, type PostgresDatabase, timeoutFor } from "./database.ts";
 import type { VaultRows } from "./vault-rows.ts";
@@ -44,7 +44,7 @@ export class VaultWriter {
     });
   }
 
-  async saveSnapshot({ sequence, trees }: Snapshot): Promise<void> {
+  async saveSnapshot({ sequence, trees }: SavedState): Promise<void> {
     checkSize(trees.length);
     const [text, values] = ["CALL counterfoil.save_snapshot($1, $2, $3)", [this.#claimed.claim, sequence, trees]];
     await this.#server.database.queued({ text, values, timeoutMs: timeoutFor(trees) }, PATIENCE_MS.brief);

@@ -1,11 +1,11 @@
 import { Readable } from "node:stream";
 import type { Dispatcher } from "undici";
+import { BoundedMap } from "../../../host-shared/base/bounded-map.ts";
 import { CounterfoilError } from "../../../host-shared/base/errors/error.ts";
 import { failure } from "../../../host-shared/base/errors/failure.ts";
 import type { Bytes } from "../../../host-shared/base/values/json.ts";
 import { withoutFragment } from "../../../host-shared/base/web-url.ts";
 import type { Hop, HopResponse } from "../../../host-shared/net/http/transport.ts";
-import { Recent } from "../../../host-shared/net/secrets/recent.ts";
 import { networkError } from "./connector.ts";
 import { ACCEPT_ENCODING, decompress } from "./decompress.ts";
 
@@ -18,7 +18,7 @@ const SINGLE = ["location", "content-length", "refresh"];
  * A server that writes an answer in pieces without TCP_NODELAY, as Python's do, waits about 40 ms for our delayed ACK,
  * but only on a reused connection. A nearby origin that shows that gap gets a new connection for each request.
  */
-const stalling = new Recent<true>(256);
+const stalling = new BoundedMap<true>(256);
 const isDelayedAck = (ms: number): boolean => ms > 35 && ms < 80;
 
 /** Sends one request. Resolves at the response's headers. */

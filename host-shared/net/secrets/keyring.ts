@@ -1,6 +1,7 @@
 import { toBase64 } from "@exodus/bytes/base64.js";
 import { hmac } from "@noble/hashes/hmac.js";
 import { sha256 } from "@noble/hashes/sha2.js";
+import { BoundedMap } from "../../base/bounded-map.ts";
 import { failure } from "../../base/errors/failure.ts";
 import type { PrivateStore } from "../../base/ports.ts";
 import { fromHex, toHex } from "../../base/values/hex.ts";
@@ -8,7 +9,6 @@ import { encodeJson, utf8 } from "../../base/values/json.ts";
 import { HANDLE, isHandle, placeholderOf } from "../../base/values/placeholder.ts";
 import { CREDENTIAL_KINDS, type CredentialKind, isPlainWords } from "./classify.ts";
 import { PrivateRecord } from "./private-record.ts";
-import { Recent } from "./recent.ts";
 import { type Escaping, escapedAs } from "./slots.ts";
 import { groupingsOf } from "./spellings.ts";
 
@@ -87,18 +87,18 @@ export class Keyring {
   readonly #key: Uint8Array;
   readonly #named: Map<string, Secret>;
   /** Concealed, but not put in a field. Much of it is no password, so it is neither stored nor looked for. */
-  readonly #held = new Recent<Omit<Typed, "origin">>(1024);
-  readonly #typed: Recent<Typed>;
+  readonly #held = new BoundedMap<Omit<Typed, "origin">>(1024);
+  readonly #typed: BoundedMap<Typed>;
   /** The placeholders of requests that wait for an approval, which may come after a restart. */
-  readonly #awaited: Recent<Fill | Echo>;
+  readonly #awaited: BoundedMap<Fill | Echo>;
   /** Secrets that were replaced or removed. A site may still show one, and it may still work there. */
-  readonly #retired: Recent<[string, Secret]>;
+  readonly #retired: BoundedMap<[string, Secret]>;
   /** The placeholders that callers hold, in a payload or from an API's answer, and may send after a restart. */
-  readonly #lent: Recent<Echo>;
+  readonly #lent: BoundedMap<Echo>;
   /** By origin, the latest credentials that were told by where they stood. */
-  readonly #noticed = new Recent<Recent<Needle>>(256);
-  readonly #fills = new Recent<Fill>(4096);
-  readonly #echoes = new Recent<Echo>(8192);
+  readonly #noticed = new BoundedMap<BoundedMap<Needle>>(256);
+  readonly #fills = new BoundedMap<Fill>(4096);
+  readonly #echoes = new BoundedMap<Echo>(8192);
 
   static async open(store: PrivateStore): Promise<Keyring> {
     const record = new PrivateRecord<Stored>(store, "secrets");
@@ -109,10 +109,10 @@ export class Keyring {
     this.#record = record;
     this.#key = stored ? fromHex(stored.key) : crypto.getRandomValues(new Uint8Array(32));
     this.#named = new Map(stored?.named);
-    this.#typed = new Recent(256, stored?.typed);
-    this.#awaited = new Recent(1024, stored?.awaited);
-    this.#retired = new Recent(256, stored?.retired);
-    this.#lent = new Recent(256, stored?.lent);
+    this.#typed = new BoundedMap(256, stored?.typed);
+    this.#awaited = new BoundedMap(1024, stored?.awaited);
+    this.#retired = new BoundedMap(256, stored?.retired);
+    this.#lent = new BoundedMap(256, stored?.lent);
     for (const echo of this.#lent.values()) this.notice("token", echo);
   }
 
@@ -176,7 +176,7 @@ export class Keyring {
     const text = escapedAs("none", spelled, escaping);
     if (text.length < 8 || text.length > MAX_SECRET_LENGTH || isPlainWords(text)) return undefined;
     const needle = { label, text, travels: true };
-    this.#noticed.set(origin, (this.#noticed.get(origin) ?? new Recent<Needle>(MAX_NOTICED)).set(text, needle));
+    this.#noticed.set(origin, (this.#noticed.get(origin) ?? new BoundedMap<Needle>(MAX_NOTICED)).set(text, needle));
     return needle;
   }
 

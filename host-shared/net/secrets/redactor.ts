@@ -1,6 +1,7 @@
 import { latin1fromString, latin1toString } from "@exodus/bytes/single-byte.js";
 import { utf16fromStringLoose, utf16toStringLoose } from "@exodus/bytes/utf16.js";
 import { decodeHTMLAttribute } from "entities/decode";
+import { BoundedMap } from "../../base/bounded-map.ts";
 import { failure } from "../../base/errors/failure.ts";
 import { loadCharset } from "../../base/text/charset.ts";
 import { type Bytes, utf8 } from "../../base/values/json.ts";
@@ -8,7 +9,6 @@ import { quoteLookalikes } from "../../base/values/placeholder.ts";
 import { type CredentialKind, kindOfParameter } from "./classify.ts";
 import { type Detected, detectInBody, detectInUrls } from "./detect.ts";
 import type { Echo, Keyring, Needle } from "./keyring.ts";
-import { Recent } from "./recent.ts";
 import { type CharsetEncoder, type Occurrence, occurrencesOf, type Spellings, spellingsOf } from "./spellings.ts";
 
 /** Shorter text turns up by chance, and replacing it would both spoil pages and give it away. */
@@ -20,7 +20,7 @@ const ENCODING_LABEL = /(?:charset|encoding)\s{0,9}=\s{0,9}["']?([\w:.-]{1,40})/
 /** Matches of a segment, in one text. A real page has a few, and a hostile one could have millions. */
 const MAX_MATCHES = 50_000;
 
-const compiled = new Recent<Spellings>(2048);
+const compiled = new BoundedMap<Spellings>(2048);
 
 /** The copies of a page's own tokens are looked for, but a page can have one for each of its rows. */
 const MAX_COPIED = 128;

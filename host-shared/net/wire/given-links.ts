@@ -1,7 +1,7 @@
+import { BoundedMap } from "../../base/bounded-map.ts";
 import { percentDecoded } from "../../base/values/percent-decoded.ts";
 import { withoutFragment } from "../../base/web-url.ts";
 import type { WebRequest } from "../http/http.ts";
-import { Recent } from "../secrets/recent.ts";
 
 const MAX_PAGES = 64;
 const MAX_LINKS = 50_000;
@@ -15,7 +15,7 @@ export class GivenLinks {
   /** The links of its latest pages, oldest first. They are searched only when an approval depends on it. */
   readonly #pages: string[][] = [];
   /** What it wrote that holds another address, which a page may hand back as a link or a refresh. */
-  readonly #written = new Recent<true>(MAX_WRITTEN);
+  readonly #written = new BoundedMap<true>(MAX_WRITTEN);
 
   notePage({ url, units }: LinkedPage): void {
     const links = [url];

@@ -1,6 +1,6 @@
+import { BoundedMap } from "../../base/bounded-map.ts";
 import type { PrivateStore } from "../../base/ports.ts";
 import { PrivateRecord } from "../secrets/private-record.ts";
-import { Recent } from "../secrets/recent.ts";
 import type { CookieRequest, CookieRules } from "./cookie-rules.ts";
 import { mayBeLogin } from "./logins.ts";
 
@@ -28,7 +28,7 @@ type Stored = { version: 1 | 2; cookies: StoredCookie[] };
 /** One caller's cookies. The library that applies their rules is slow to load, so it waits for the first cookie. */
 export class CookieJar {
   /** By origin, the `Authorization` header made from credentials in a URL. As in a browser, it is not stored. */
-  readonly logins: Recent<string> = new Recent(64);
+  readonly logins: BoundedMap<string> = new BoundedMap(64);
   readonly #record: PrivateRecord<Stored>;
   #rules?: Promise<CookieRules>;
   #saved: Promise<void> = Promise.resolve();
@@ -94,7 +94,7 @@ export class CookieJar {
 /** A vault's jars, by `callerKey`. */
 export class CookieJars {
   readonly #store: PrivateStore;
-  readonly #open = new Recent<Promise<CookieJar>>(1024);
+  readonly #open = new BoundedMap<Promise<CookieJar>>(1024);
 
   constructor(store: PrivateStore) {
     this.#store = store;

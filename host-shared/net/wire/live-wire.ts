@@ -1,3 +1,4 @@
+import { BoundedMap } from "../../base/bounded-map.ts";
 import { CounterfoilError } from "../../base/errors/error.ts";
 import { errorOf, failure } from "../../base/errors/failure.ts";
 import type { Bytes, Hash, Json } from "../../base/values/json.ts";
@@ -9,7 +10,6 @@ import type { ApprovedRequest, Download, FieldChange, FormFile, WebRequest, WebR
 import type { Files } from "../http/transport.ts";
 import { type CredentialKind, kindOfParameter } from "../secrets/classify.ts";
 import { concealGiven } from "../secrets/given.ts";
-import { Recent } from "../secrets/recent.ts";
 import { Redactor } from "../secrets/redactor.ts";
 import { GivenLinks, type LinkedPage } from "./given-links.ts";
 import type { CookieJars } from "./jar.ts";
@@ -30,7 +30,7 @@ export type NetworkPorts = Pick<WireContext, "config" | "keyring" | "transport">
 };
 
 export function createNetwork(ports: NetworkPorts): Network {
-  const linksByActor = new Recent<GivenLinks>(MAX_ACTORS);
+  const linksByActor = new BoundedMap<GivenLinks>(MAX_ACTORS);
   return {
     wire(caller, scope) {
       const key = ownerKey({ actor: caller.actor, session: "" });

@@ -1,7 +1,7 @@
 // The stored format. A later release must open it, so add to it only with a new version and an upgrade.
 
 import { type IDBPDatabase, openDB } from "idb";
-import type { Snapshot } from "../../../host-shared/base/ports.ts";
+import type { SavedState } from "../../../host-shared/base/ports.ts";
 import type { Bytes, Hash } from "../../../host-shared/base/values/json.ts";
 
 /** One append. `end` is the log's length after it. */
@@ -12,7 +12,7 @@ export type DatabaseSchema = {
   blobs: { key: Hash; value: Bytes };
   private: { key: string; value: string };
   keys: { key: "signing"; value: CryptoKeyPair };
-  cache: { key: "snapshot"; value: Snapshot };
+  cache: { key: "snapshot"; value: SavedState };
 };
 
 export type BrowserDatabase = IDBPDatabase<DatabaseSchema>;

@@ -1,8 +1,8 @@
 // Stored secrets stay out of blobs and answers, however a message spells one.
 
+import { BoundedMap } from "../../../../../host-shared/base/bounded-map.ts";
 import { utf8 } from "../../../../../host-shared/base/values/json.ts";
 import type { Keyring } from "../../../../../host-shared/net/secrets/keyring.ts";
-import { Recent } from "../../../../../host-shared/net/secrets/recent.ts";
 import { MIN_SECRET_BYTES } from "../../../../../host-shared/net/secrets/redactor.ts";
 import {
   inBase64,
@@ -17,7 +17,7 @@ export type SpelledSecret = { label: string; spellings: Spellings };
 /** Replacing bytes in any other file would break it. */
 const TEXTUAL = /^(?:text|message)\/|(?:json|[/+]xml)\b/i;
 
-const compiled = new Recent<Spellings>(4096);
+const compiled = new BoundedMap<Spellings>(4096);
 
 /** The longest first, since one may hold another. */
 export const secretsIn = (keyring: Keyring): SpelledSecret[] =>
