@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test } from "vitest";
 import { NodeTransport } from "../../host-node/ports/transport/node-transport.ts";
 import { Config } from "../../host-shared/net/config/config.ts";
+import { CookieJars } from "../../host-shared/net/cookies/jar.ts";
 import { Keyring } from "../../host-shared/net/secrets/keyring.ts";
-import { CookieJars } from "../../host-shared/net/wire/jar.ts";
 import { createNetwork } from "../../host-shared/net/wire/live-wire.ts";
 import type { EffectScope } from "../../host-shared/runtime/pipeline/service.ts";
 import { testServer } from "../support/test-server.ts";

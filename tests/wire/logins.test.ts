@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { openVault } from "../../host-node/app/library/open-vault.ts";
 import { repairVault } from "../../host-node/app/library/repair.ts";
-import { PrivateRecord } from "../../host-shared/net/secrets/private-record.ts";
+import { PrivateRecord } from "../../host-shared/base/private-record.ts";
 import { ownerKey } from "../../host-shared/net/wire/network.ts";
 import { tempDir } from "../support/temp.ts";
 import { refusal, rig } from "./rig.ts";

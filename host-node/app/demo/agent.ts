@@ -1,7 +1,7 @@
 // The first half: an agent buys something, with only the calls that an MCP client would make.
 
 import { decodeJson } from "../../../host-shared/base/values/json.ts";
-import type { RequestDetail } from "../../../host-shared/net/wire/review.ts";
+import type { RequestDetail } from "../../../host-shared/base/values/sealed-request.ts";
 import type { ChangeDetail } from "../../../host-shared/runtime/pipeline/approvals.ts";
 import { estimator, type TextObservation } from "../../../host-shared/web/observe/index.ts";
 import { CounterfoilError, type Step, type Vault } from "../../entries/index.ts";

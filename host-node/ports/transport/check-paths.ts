@@ -1,6 +1,6 @@
 import { stat } from "node:fs/promises";
 import { failure } from "../../../host-shared/base/errors/failure.ts";
-import type { CheckSetting } from "../../../host-shared/net/config/service.ts";
+import type { CheckSetting } from "../../../host-shared/net/services/config-service.ts";
 import { trustedAuthorities } from "./authorities.ts";
 
 /** Refuses a mistyped path when it is set, and not when an agent first needs it. */

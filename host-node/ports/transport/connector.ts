@@ -3,9 +3,9 @@ import { connect, isIP, type LookupFunction, type Socket } from "node:net";
 import type { SecureContext } from "node:tls";
 import { CounterfoilError } from "../../../host-shared/base/errors/error.ts";
 import { failure } from "../../../host-shared/base/errors/failure.ts";
-import type { HopDestination } from "../../../host-shared/net/http/transport.ts";
+import { hostOf, portOf } from "../../../host-shared/net/http/addresses.ts";
+import type { TransportTarget } from "../../../host-shared/net/http/transport.ts";
 import { basicCredentials } from "../../../host-shared/net/secrets/keyring.ts";
-import { hostOf, portOf } from "../../../host-shared/net/wire/addresses.ts";
 import { trustedAuthorities } from "./authorities.ts";
 import type { Guard } from "./guard.ts";
 
@@ -36,7 +36,7 @@ export class Connector {
   }
 
   /** Where to connect. A proxy is given an address that was checked here, and a name only if the operator allowed it. */
-  async admit(destination: HopDestination): Promise<string[]> {
+  async admit(destination: TransportTarget): Promise<string[]> {
     const { url, named } = destination;
     if (!this.#proxyFor(url)) return this.#guard.admit(destination);
     if (named) return [hostOf(url)];
@@ -46,7 +46,7 @@ export class Connector {
     });
   }
 
-  async open(destination: HopDestination): Promise<Socket> {
+  async open(destination: TransportTarget): Promise<Socket> {
     const { url } = destination;
     const proxy = this.#proxyFor(url);
     const addresses = await this.admit(destination);
@@ -61,7 +61,7 @@ export class Connector {
     for (const socket of this.#opening) socket.destroy(timedOut());
   }
 
-  async #connect(destination: HopDestination, addresses: string[]): Promise<Socket> {
+  async #connect(destination: TransportTarget, addresses: string[]): Promise<Socket> {
     const socket = this.#dial(addresses, portOf(destination.url));
     return this.#during(socket, async () => {
       await once(socket, "connect");

@@ -5,7 +5,7 @@ import { CounterfoilError } from "../../../host-shared/base/errors/error.ts";
 import { failure } from "../../../host-shared/base/errors/failure.ts";
 import type { Bytes } from "../../../host-shared/base/values/json.ts";
 import { withoutFragment } from "../../../host-shared/base/web-url.ts";
-import type { Hop, HopResponse } from "../../../host-shared/net/http/transport.ts";
+import type { TransportRequest, TransportResponse } from "../../../host-shared/net/http/transport.ts";
 import { networkError } from "./connector.ts";
 import { ACCEPT_ENCODING, decompress } from "./decompress.ts";
 
@@ -22,7 +22,7 @@ const stalling = new BoundedMap<true>(256);
 const isDelayedAck = (ms: number): boolean => ms > 35 && ms < 80;
 
 /** Sends one request. Resolves at the response's headers. */
-export function exchange(dispatcher: Dispatcher, hop: Hop): Promise<HopResponse> {
+export function exchange(dispatcher: Dispatcher, hop: TransportRequest): Promise<TransportResponse> {
   const { url, method, signal } = hop;
   return new Promise((resolve, reject) => {
     let controller: Dispatcher.DispatchController | undefined;

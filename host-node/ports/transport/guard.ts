@@ -1,7 +1,7 @@
 import { lookup } from "node:dns/promises";
 import { failure } from "../../../host-shared/base/errors/failure.ts";
-import type { HopDestination } from "../../../host-shared/net/http/transport.ts";
-import { fixedAddresses, hostOf, isPublic, isThisMachine, portOf } from "../../../host-shared/net/wire/addresses.ts";
+import { fixedAddresses, hostOf, isPublic, isThisMachine, portOf } from "../../../host-shared/net/http/addresses.ts";
+import type { TransportTarget } from "../../../host-shared/net/http/transport.ts";
 
 /** Every address of a host name. */
 export type Resolve = (host: string) => Promise<string[]>;
@@ -19,7 +19,7 @@ export class Guard {
   }
 
   /** A destination's addresses. One that is not allowed refuses them all, since any of them might be dialled. */
-  async admit(destination: HopDestination): Promise<string[]> {
+  async admit(destination: TransportTarget): Promise<string[]> {
     const addresses = await this.addressesOf(destination.url);
     for (const address of addresses) this.checkAddress(destination, address);
     return addresses;
@@ -34,7 +34,7 @@ export class Guard {
     return addresses.length > 0 ? addresses : unresolved();
   }
 
-  checkAddress({ url, named }: HopDestination, address: string): void {
+  checkAddress({ url, named }: TransportTarget, address: string): void {
     const { origin } = url;
     const isAlias = (other: URL): boolean =>
       fixedAddresses(hostOf(other))?.some((own) => own === address || (isThisMachine(own) && isThisMachine(address))) ??
@@ -44,7 +44,7 @@ export class Guard {
   }
 
   /** For each request, since its connection may have been opened before an origin was refused. */
-  async checkNotRefused(destination: HopDestination): Promise<void> {
+  async checkNotRefused(destination: TransportTarget): Promise<void> {
     const { url } = destination;
     const refused = this.#refusedAtPort(url);
     if (refused.some((other) => hostOf(other) === hostOf(url)))

@@ -3,7 +3,12 @@
 import Agent from "undici/lib/dispatcher/agent.js";
 import { failure } from "../../../host-shared/base/errors/failure.ts";
 import type { Config } from "../../../host-shared/net/config/config.ts";
-import type { Hop, HopDestination, HopResponse, Transport } from "../../../host-shared/net/http/transport.ts";
+import type {
+  Transport,
+  TransportRequest,
+  TransportResponse,
+  TransportTarget,
+} from "../../../host-shared/net/http/transport.ts";
 import { Connector, type Dial, type ProxySettings, systemDial } from "./connector.ts";
 import { exchange, MAX_HEADER_BYTES } from "./exchange.ts";
 import { Guard, systemResolve } from "./guard.ts";
@@ -25,13 +30,13 @@ export class NodeTransport implements Transport {
     this.#dial = dial;
   }
 
-  async check(destination: HopDestination): Promise<void> {
+  async check(destination: TransportTarget): Promise<void> {
     checkHost(destination);
     await this.#guard.checkNotRefused(destination);
     await this.#currentPools().connector.admit(destination);
   }
 
-  async send(hop: Hop): Promise<HopResponse> {
+  async send(hop: TransportRequest): Promise<TransportResponse> {
     checkHost(hop);
     await this.#guard.checkNotRefused(hop);
     return exchange(this.#currentPools()[hop.named ? "named" : "unnamed"], hop);
@@ -65,7 +70,7 @@ export class NodeTransport implements Transport {
 }
 
 /** undici parses the origin again, with Node's parser. It must reach the host that the policy judged. */
-function checkHost({ url: { origin } }: HopDestination): void {
+function checkHost({ url: { origin } }: TransportTarget): void {
   if (URL.parse(origin)?.origin !== origin)
     throw failure("unsupported", {
       feature: `The address ${origin}, which this version of Node reads otherwise,`,

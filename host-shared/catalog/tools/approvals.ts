@@ -27,7 +27,7 @@ export const decided = z.object({ id: z.string(), status: z.string(), summary: z
 
 async function reviewOf({ id, status, actor, change, expires }: Approval, vault: Vault): Promise<Review> {
   const detail = decodeJson<ChangeDetail>(await vault.blob(change.detail)).change;
-  const { describeRequest } = await import("../../net/wire/review.ts");
+  const { describeRequest } = await import("../../proof/audit/request-review.ts");
   const { describeReply } = await import("../../features/mail/reply-events.ts");
   let request = JSON.stringify(detail, null, 2);
   if (detail.kind === "http") request = describeRequest(detail as never);

@@ -1,6 +1,6 @@
 import type { PrivateStore } from "../../base/ports.ts";
+import { PrivateRecord } from "../../base/private-record.ts";
 import type { Json, JsonObject } from "../../base/values/json.ts";
-import { PrivateRecord } from "../secrets/private-record.ts";
 import { SETTINGS, type SettingKey, type SettingValue } from "./settings.ts";
 
 type Stored = { version: 1; values: JsonObject };

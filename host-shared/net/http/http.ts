@@ -1,7 +1,8 @@
-// Between the web engine and the wire. Above this line a secret is only ever a placeholder.
+// Requests and responses as the wire's callers see them, with a placeholder for every secret.
 
-import type { Bytes, Json } from "../../base/values/json.ts";
-import type { CredentialKind } from "../secrets/classify.ts";
+import type { Bytes } from "../../base/values/json.ts";
+
+export type { FieldChange } from "../../base/values/sealed-request.ts";
 
 export type WebRequest = {
   method: string;
@@ -55,34 +56,3 @@ export type WebResponse = {
 
 /** How far a failed request got. Errors from the wire have it as `data.progress`. */
 export type RequestProgress = "not_started" | "sent" | "completed";
-
-/** A changed field, as the operator sees it when asked to approve a request. */
-export type FieldChange = { label: string; from: string; to: string };
-
-export type Download = { path: string; bytes: number; status: number };
-
-/** A request that the operator approved. Give it to `fetch`, or with a `path` to `download`, in place of building it again. */
-export type ApprovedRequest = { request: WebRequest; path?: string; note?: Json; mayHaveMoved?: true };
-
-/**
- * The world, for one effect in one session. The live wire seals all that it returns or throws, and a verifier's wire
- * plays that back, so the engine above must take everything that varies from here.
- */
-export interface Wire {
-  /**
-   * Applies policy, cookies, secrets and redirects. Writes ahead any request that changes the world. If that needs an
-   * approval, the operator is shown `changes`, and `note` comes back from `approved`.
-   */
-  fetch(request: WebRequest, changes?: FieldChange[], note?: Json): Promise<WebResponse>;
-  /**
-   * The placeholder for a named secret, or for a handle of typed text, in the field with that `name` attribute. Fails
-   * unless the secret is for this origin, and for a field of that `kind`. In any other field the placeholder is only text.
-   */
-  secret(name: string, origin: string, field: string, kind?: CredentialKind): Promise<string>;
-  /** Reads a file from a folder that the operator granted for uploads. */
-  upload(path: string): Promise<FormFile>;
-  /** Fetches into a folder that the operator granted for downloads. */
-  download(request: WebRequest, path: string, note?: Json): Promise<Download>;
-  /** What this effect was stopped at, if it is an approved retry. All that came before that has already happened. */
-  approved(): Promise<ApprovedRequest | undefined>;
-}

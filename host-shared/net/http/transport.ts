@@ -6,13 +6,13 @@ import type { FormFile } from "./http.ts";
 /** `addresses`: checking where a name leads. `redirects`: seeing each hop. `cookies`: reading and setting them. */
 export type TransportFeature = "addresses" | "cookies" | "redirects";
 
-export type HopDestination = {
+export type TransportTarget = {
   url: URL;
   /** The operator allowed the origin by name, so its addresses may be private. */
   named: boolean;
 };
 
-export type Hop = HopDestination & {
+export type TransportRequest = TransportTarget & {
   method: string;
   /** The path to send, if it is spelled otherwise than in `url`. */
   path?: string;
@@ -24,7 +24,7 @@ export type Hop = HopDestination & {
   onSend(): void;
 };
 
-export type HopResponse = {
+export type TransportResponse = {
   /** 0 for a redirect that the host may not see. */
   status: number;
   /** Lower-case names, and each byte as one character. Repeated headers are joined with commas. */
@@ -39,8 +39,8 @@ export type HopResponse = {
 export interface Transport {
   readonly features: readonly TransportFeature[];
   /** Refuses a destination as `send` would, without contacting it. */
-  check(destination: HopDestination): Promise<void>;
-  send(hop: Hop): Promise<HopResponse>;
+  check(destination: TransportTarget): Promise<void>;
+  send(hop: TransportRequest): Promise<TransportResponse>;
   close(): Promise<void>;
 }
 

@@ -3,7 +3,7 @@
 
 import { percentDecoded } from "../../base/values/percent-decoded.ts";
 import { type CredentialKind, isPlainWords, kindOfField, kindOfParameter, looksMadeUp } from "./classify.ts";
-import type { Escaping } from "./slots.ts";
+import type { Escaping } from "./swap.ts";
 
 export type Detected = {
   index: number;

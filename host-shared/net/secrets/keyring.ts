@@ -4,13 +4,13 @@ import { sha256 } from "@noble/hashes/sha2.js";
 import { BoundedMap } from "../../base/bounded-map.ts";
 import { failure } from "../../base/errors/failure.ts";
 import type { PrivateStore } from "../../base/ports.ts";
+import { PrivateRecord } from "../../base/private-record.ts";
 import { fromHex, toHex } from "../../base/values/hex.ts";
 import { encodeJson, utf8 } from "../../base/values/json.ts";
 import { HANDLE, isHandle, placeholderOf } from "../../base/values/placeholder.ts";
 import { CREDENTIAL_KINDS, type CredentialKind, isPlainWords } from "./classify.ts";
-import { PrivateRecord } from "./private-record.ts";
-import { type Escaping, escapedAs } from "./slots.ts";
 import { groupingsOf } from "./spellings.ts";
+import { type Escaping, escapedAs } from "./swap.ts";
 
 export const SECRET_KINDS = ["field", "basic", "bearer", "header"] as const;
 export const SECRET_FIELDS = [...CREDENTIAL_KINDS, "any"] as const;
@@ -155,7 +155,7 @@ export class Keyring {
   }
 
   /** Swaps a credential that a caller wrote for a placeholder. Call `save` before that is recorded. */
-  placeholderForGiven(text: string, escaping: Escaping, origin: string): string {
+  placeholderForWritten(text: string, escaping: Escaping, origin: string): string {
     const echo: Echo = { text, origin, travels: true, goesTo: [origin], escaping, isGiven: true };
     const placeholder = this.#echoPlaceholder("typed", echo);
     for (const table of [this.#lent, this.#echoes]) table.set(placeholder, echo);

@@ -16,7 +16,7 @@ import type { FormEntry, FormFile, WebRequest } from "../http/http.ts";
 import type { CredentialKind } from "./classify.ts";
 import type { Echo, Keyring, Needle } from "./keyring.ts";
 import { needlesOfSent } from "./sent-needles.ts";
-import { escapedAs, type Swap, swapInBody, swapInHeader, swapInUrl } from "./slots.ts";
+import { escapedAs, type Swap, swapInBody, swapInHeader, swapInUrl } from "./swap.ts";
 import { secretNamedBy } from "./written.ts";
 
 export type Restored = {

@@ -1,9 +1,9 @@
 import { expect, it } from "vitest";
 import type { EffectScope } from "../../runtime/pipeline/service.ts";
 import { Config } from "../config/config.ts";
+import { CookieJars } from "../cookies/jar.ts";
 import type { Transport } from "../http/transport.ts";
 import { Keyring } from "../secrets/keyring.ts";
-import { CookieJars } from "./jar.ts";
 import { createNetwork } from "./live-wire.ts";
 
 it("names what a host such as a browser cannot do", async () => {

@@ -3,21 +3,22 @@ import { CounterfoilError } from "../../base/errors/error.ts";
 import { errorOf, failure } from "../../base/errors/failure.ts";
 import type { Bytes, Hash, Json } from "../../base/values/json.ts";
 import { placeholdersIn } from "../../base/values/placeholder.ts";
+import type { RequestDetail } from "../../base/values/sealed-request.ts";
 import type { ReadBlob } from "../../runtime/pipeline/blobs.ts";
 import type { EffectScope } from "../../runtime/pipeline/service.ts";
+import type { CookieJars } from "../cookies/jar.ts";
 import { isShownHeader } from "../http/headers.ts";
-import type { ApprovedRequest, Download, FieldChange, FormFile, WebRequest, WebResponse } from "../http/http.ts";
+import type { FieldChange, FormFile, WebRequest, WebResponse } from "../http/http.ts";
 import type { Files } from "../http/transport.ts";
+import { type LinkedPage, ShownLinks } from "../policy/shown-links.ts";
 import { type CredentialKind, kindOfParameter } from "../secrets/classify.ts";
-import { concealGiven } from "../secrets/given.ts";
 import { Redactor } from "../secrets/redactor.ts";
-import { GivenLinks, type LinkedPage } from "./given-links.ts";
-import type { CookieJars } from "./jar.ts";
+import { concealWritten } from "../secrets/written.ts";
 import { type JarOwner, type LiveWire, type Network, ownerKey } from "./network.ts";
 import { questionFor, sealFile, unsealRequest, type WireCall, type WireRecord, type WireRequest } from "./record.ts";
 import { type FinalResponse, RedirectChain, type WireContext } from "./redirect-chain.ts";
 import type { ReviewContext } from "./request-policy.ts";
-import type { RequestDetail } from "./review.ts";
+import type { ApprovedRequest, Download } from "./wire.ts";
 
 const MAX_PAGE_BYTES = 10_000_000;
 const MAX_ACTORS = 32;
@@ -30,16 +31,16 @@ export type NetworkPorts = Pick<WireContext, "config" | "keyring" | "transport">
 };
 
 export function createNetwork(ports: NetworkPorts): Network {
-  const linksByActor = new BoundedMap<GivenLinks>(MAX_ACTORS);
+  const linksByActor = new BoundedMap<ShownLinks>(MAX_ACTORS);
   return {
     wire(caller, scope) {
       const key = ownerKey({ actor: caller.actor, session: "" });
-      const links = linksByActor.get(key) ?? new GivenLinks();
+      const links = linksByActor.get(key) ?? new ShownLinks();
       linksByActor.set(key, links);
       return new SealingWire({ ...ports, links }, caller, scope);
     },
     conceal: async (text, caller) => ports.keyring.conceal(text, ownerKey(caller)),
-    concealCredentials: (url, conceal) => concealGiven(ports.keyring, url, conceal),
+    concealCredentials: (url, conceal) => concealWritten(ports.keyring, url, conceal),
     lend: (text) => ports.keyring.lend(placeholdersIn(text)),
     close: () => ports.transport.close(),
   };

@@ -1,9 +1,9 @@
 import type { Actor } from "../../base/values/entry.ts";
 import type { EffectScope } from "../../runtime/pipeline/service.ts";
-import type { Wire } from "../http/http.ts";
-import type { Swap } from "../secrets/slots.ts";
-import type { LinkedPage } from "./given-links.ts";
+import type { LinkedPage } from "../policy/shown-links.ts";
+import type { Swap } from "../secrets/swap.ts";
 import type { WireRecord } from "./record.ts";
+import type { Wire } from "./wire.ts";
 
 /** Whose cookies and typed text a request uses. */
 export type JarOwner = { actor: Actor; dappId?: string; session: string };

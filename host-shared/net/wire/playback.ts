@@ -1,17 +1,18 @@
 import { CounterfoilError } from "../../base/errors/error.ts";
 import { errorOf } from "../../base/errors/failure.ts";
+import type { SealedFile } from "../../base/values/sealed-request.ts";
 import type { ReadBlob } from "../../runtime/pipeline/blobs.ts";
-import type { ApprovedRequest, Download, FormFile, WebRequest, WebResponse, Wire } from "../http/http.ts";
+import type { FormFile, WebRequest, WebResponse } from "../http/http.ts";
 import {
   openFile,
   questionFor,
   type SealedApproval,
-  type SealedFile,
   type SealedResponse,
   unsealRequest,
   type WireRecord,
   type WireRequest,
 } from "./record.ts";
+import type { ApprovedRequest, Download, Wire } from "./wire.ts";
 
 /** Answers from a record, for as long as it is asked exactly what was sealed. */
 export class PlaybackWire implements Wire {

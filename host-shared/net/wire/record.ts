@@ -4,7 +4,9 @@ import { sha256 } from "@noble/hashes/sha2.js";
 import type { Fault } from "../../base/values/entry.ts";
 import { toHex } from "../../base/values/hex.ts";
 import { type Bytes, encodeJson, type Hash, type Json } from "../../base/values/json.ts";
-import type { ApprovedRequest, FormEntry, FormFile, FormSubmission, WebRequest, WebResponse } from "../http/http.ts";
+import type { SealedFile, SealedRequest } from "../../base/values/sealed-request.ts";
+import type { FormFile, WebRequest, WebResponse } from "../http/http.ts";
+import type { ApprovedRequest } from "./wire.ts";
 
 /** Every call that one effect made, in order. */
 export type WireRecord = WireCall[];
@@ -16,16 +18,8 @@ export type WireRequest =
   | { call: "upload"; path: string }
   | { call: "approved" };
 
-export type SealedFile = Omit<FormFile, "bytes"> & { blob: Hash; size: number };
 export type SealedResponse = Omit<WebResponse, "body"> & { body: Hash };
-export type SealedEntry = Omit<FormEntry, "value"> & { value: string | SealedFile };
 export type SealedApproval = Omit<ApprovedRequest, "request"> & { request: SealedRequest };
-
-/** A form's body follows from its entries, so only other bodies are kept. */
-export type SealedRequest = Omit<WebRequest, "body" | "form"> & {
-  body?: Hash;
-  form?: Omit<FormSubmission, "entries"> & { entries: SealedEntry[] };
-};
 
 type Keep = (bytes: Bytes) => Hash | Promise<Hash>;
 type Read = (hash: Hash) => Promise<Bytes>;

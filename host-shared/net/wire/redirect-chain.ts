@@ -6,18 +6,18 @@ import { percentDecoded } from "../../base/values/percent-decoded.ts";
 import { isHandle } from "../../base/values/placeholder.ts";
 import type { EffectScope } from "../../runtime/pipeline/service.ts";
 import type { Config } from "../config/config.ts";
+import type { CookieJar, StoredCookie } from "../cookies/jar.ts";
+import { needlesOfCookies, plainValueOf } from "../cookies/needles.ts";
 import type { RequestProgress, WebRequest } from "../http/http.ts";
-import type { Hop, HopResponse, Transport } from "../http/transport.ts";
+import { locationOf, redirected } from "../http/redirect.ts";
+import type { Transport, TransportRequest, TransportResponse } from "../http/transport.ts";
+import { presentsCredential } from "../policy/logins.ts";
+import type { ShownLinks } from "../policy/shown-links.ts";
 import type { CredentialKind } from "../secrets/classify.ts";
 import { basicCredentials, type Keyring, type Needle } from "../secrets/keyring.ts";
 import { Redactor } from "../secrets/redactor.ts";
 import { type Restored, restore } from "../secrets/restore.ts";
-import { needlesOfCookies, plainValueOf } from "./cookie-needles.ts";
-import type { GivenLinks } from "./given-links.ts";
-import type { CookieJar, StoredCookie } from "./jar.ts";
-import { presentsCredential } from "./logins.ts";
 import { type JarOwner, ownerKey } from "./network.ts";
-import { locationOf, redirected } from "./redirect.ts";
 import { RequestPolicy, type ReviewContext } from "./request-policy.ts";
 import { Watchdog } from "./watchdog.ts";
 
@@ -31,7 +31,7 @@ export type WireContext = {
   config: Config;
   keyring: Keyring;
   jar: CookieJar;
-  links: GivenLinks;
+  links: ShownLinks;
   transport: Transport;
 };
 
@@ -39,7 +39,7 @@ export type WireContext = {
 export type FinalResponse = {
   method: string;
   url: URL;
-  response: HopResponse;
+  response: TransportResponse;
   redactor: Redactor;
   /** Whether the request that it answers changed the world. */
   isChange: boolean;
@@ -59,7 +59,7 @@ export class RedirectChain {
   readonly #sent: Needle[] = [];
   readonly #filled = new Map<string, CredentialKind>();
   #progress: RequestProgress = "not_started";
-  #response?: HopResponse;
+  #response?: TransportResponse;
   /** Whether a hop so far presented a credential. Every site that it leads to may then set a login's cookies. */
   #isLoggingIn = false;
   /** Whether the latest hop carries a credential. */
@@ -128,7 +128,7 @@ export class RedirectChain {
     request: WebRequest,
     { url, headers: written, body }: Restored,
     named: boolean,
-  ): Promise<HopResponse> {
+  ): Promise<TransportResponse> {
     const { config, keyring, jar, transport } = this.#line;
     const { method, from } = request;
     const login = jar.logins.get(url.origin);
@@ -169,8 +169,8 @@ export class RedirectChain {
   }
 
   /** A server may close an idle connection just as it is used. A read that meets this is sent once more. */
-  #send(hop: Hop): Promise<HopResponse> {
-    const send = (): Promise<HopResponse> => this.#watchdog.race(this.#line.transport.send(hop));
+  #send(hop: TransportRequest): Promise<TransportResponse> {
+    const send = (): Promise<TransportResponse> => this.#watchdog.race(this.#line.transport.send(hop));
     return send().catch((error) => {
       if (this.#clearance.wasWrittenAhead || error.data?.problem !== "closed") throw error;
       return send();

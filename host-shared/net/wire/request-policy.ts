@@ -5,16 +5,16 @@ import { fromUtf8 } from "../../base/values/json.ts";
 import { percentDecoded } from "../../base/values/percent-decoded.ts";
 import { maskPlaceholders } from "../../base/values/placeholder.ts";
 import { printable } from "../../base/values/printable.ts";
+import type { RequestDetail } from "../../base/values/sealed-request.ts";
 import { withoutFragment } from "../../base/web-url.ts";
 import type { Dispatched } from "../../runtime/pipeline/service.ts";
+import { fixedAddresses, hostOf, isPublic } from "../http/addresses.ts";
 import type { WebRequest } from "../http/http.ts";
+import { verbOf } from "../policy/acting-url.ts";
+import { antiForgeryTokens, hasUnsafeMethod } from "../policy/changes.ts";
 import type { Restored } from "../secrets/restore.ts";
-import { verbOf } from "./acting-url.ts";
-import { fixedAddresses, hostOf, isPublic } from "./addresses.ts";
-import { antiForgeryTokens, hasUnsafeMethod } from "./changes.ts";
 import { requestDigest, sealRequest } from "./record.ts";
 import type { WireContext } from "./redirect-chain.ts";
-import type { RequestDetail } from "./review.ts";
 import type { Watchdog } from "./watchdog.ts";
 
 /** What the engine tells of a request, for whoever reviews it. */

@@ -6,13 +6,14 @@ import type { History } from "../../base/ports.ts";
 import type { Effect, Entry } from "../../base/values/entry.ts";
 import { isCount } from "../../base/values/json.ts";
 import { printable } from "../../base/values/printable.ts";
+import type { RequestDetail } from "../../base/values/sealed-request.ts";
 import { describeReply } from "../../features/mail/reply-events.ts";
-import { describeRequest, type RequestDetail } from "../../net/wire/review.ts";
 import { serviceEffect } from "../../runtime/pipeline/step.ts";
 import { exchangesOf, messageOf, sayAction } from "./effect-events.ts";
 import type { AuditEvent } from "./event.ts";
 import { at, itemsOf, type Loose, readJson, toJson, word } from "./loose-json.ts";
 import { localOffset, localTime } from "./period.ts";
+import { describeRequest } from "./request-review.ts";
 import { changeIn, nameOfActor, summaryOf } from "./system-events.ts";
 import { eventsOf } from "./timeline.ts";
 

@@ -1,9 +1,9 @@
 import type { OpenStore, Platform } from "../../base/ports.ts";
 import type { Config } from "../../net/config/config.ts";
-import type { CheckSetting } from "../../net/config/service.ts";
 import type { Transport } from "../../net/http/transport.ts";
-import type { ModelEndpoint } from "../../net/model/service.ts";
 import type { Keyring } from "../../net/secrets/keyring.ts";
+import type { CheckSetting } from "../../net/services/config-service.ts";
+import type { ModelEndpoint } from "../../net/services/model-service.ts";
 import type { NetworkPorts } from "../../net/wire/live-wire.ts";
 import type { Network } from "../../net/wire/network.ts";
 import type { Services } from "../../runtime/pipeline/service.ts";
@@ -31,7 +31,7 @@ export type ServicePorts = {
 export function standardServices(store: OpenStore, host: ServicePorts): Services {
   const config = once(async () => (await import("../../net/config/config.ts")).Config.open(store.private));
   const keyring = once(async () => (await import("../../net/secrets/keyring.ts")).Keyring.open(store.private));
-  const jars = once(async () => new (await import("../../net/wire/jar.ts")).CookieJars(store.private));
+  const jars = once(async () => new (await import("../../net/cookies/jar.ts")).CookieJars(store.private));
   const network = once(async () =>
     host.network({ config: await config(), keyring: await keyring(), jars: await jars() }),
   );
@@ -43,15 +43,15 @@ export function standardServices(store: OpenStore, host: ServicePorts): Services
       return createWebService({ ...host.web, platform: host.platform, store: store.private, network: await network() });
     }),
     ...serving(["network.request"], async () => {
-      const { createRequestService } = await import("../../net/wire/request-service.ts");
+      const { createRequestService } = await import("../../net/services/request-service.ts");
       return createRequestService(await network());
     }),
     ...serving(["secret.set", "secret.remove", "secret.list", "secret.importCookies"], async () => {
-      const { createSecretService } = await import("../../net/secrets/service.ts");
+      const { createSecretService } = await import("../../net/services/secret-service.ts");
       return createSecretService(await keyring(), await jars());
     }),
     ...serving(["model.complete"], async () => {
-      const { createModelService } = await import("../../net/model/service.ts");
+      const { createModelService } = await import("../../net/services/model-service.ts");
       const settings = await config();
       const endpoint = (): ModelEndpoint => ({
         url: settings.get("model.url"),
@@ -62,7 +62,7 @@ export function standardServices(store: OpenStore, host: ServicePorts): Services
       return createModelService(endpoint, await host.transport(settings));
     }),
     ...serving(["config.get", "config.set", "config.unset"], async () => {
-      const { createConfigService } = await import("../../net/config/service.ts");
+      const { createConfigService } = await import("../../net/services/config-service.ts");
       return createConfigService(await config(), host.checkSetting);
     }),
   };

@@ -2,14 +2,8 @@
 
 import { CounterfoilError } from "../../base/errors/error.ts";
 import { failure } from "../../base/errors/failure.ts";
-import type {
-  ApprovedRequest,
-  FieldChange,
-  RequestProgress,
-  WebRequest,
-  WebResponse,
-  Wire,
-} from "../../net/http/http.ts";
+import type { FieldChange, RequestProgress, WebRequest, WebResponse } from "../../net/http/http.ts";
+import type { ApprovedRequest, Wire } from "../../net/wire/wire.ts";
 import type { Element } from "../dom.ts";
 import type { ActionReport, Cause } from "../observe/index.ts";
 import type { Page, Source, Unit } from "../page.ts";

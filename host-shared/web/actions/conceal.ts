@@ -5,7 +5,7 @@ import { isObject, type Json, type JsonObject } from "../../base/values/json.ts"
 import { percentDecoded } from "../../base/values/percent-decoded.ts";
 import { isHandle } from "../../base/values/placeholder.ts";
 import { BLANK, blanked } from "../../net/secrets/blanked.ts";
-import { type Swap, swapInUrl } from "../../net/secrets/slots.ts";
+import { type Swap, swapInUrl } from "../../net/secrets/swap.ts";
 import { type Action, type ActRequest, VERBS } from "../requests.ts";
 import { credentialOf } from "./credential-field.ts";
 import { isEnter, type Planned } from "./plan.ts";

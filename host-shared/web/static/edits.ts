@@ -2,8 +2,8 @@
 
 import { failure } from "../../base/errors/failure.ts";
 import { URL } from "../../base/text/url.ts";
-import type { Wire } from "../../net/http/http.ts";
 import type { CredentialKind } from "../../net/secrets/classify.ts";
+import type { Wire } from "../../net/wire/wire.ts";
 import { attribute } from "../dom.ts";
 import type { Source } from "../page.ts";
 import type { Action } from "../requests.ts";

@@ -4,7 +4,7 @@ import { failure } from "../../base/errors/failure.ts";
 import { URL } from "../../base/text/url.ts";
 import { withoutFragment } from "../../base/web-url.ts";
 import type { WebRequest, WebResponse } from "../../net/http/http.ts";
-import { antiForgeryTokens } from "../../net/wire/changes.ts";
+import { antiForgeryTokens } from "../../net/policy/changes.ts";
 import { readPage } from "../extract/index.ts";
 import type { Page } from "../page.ts";
 import { referrerHeaders } from "./forms/index.ts";

@@ -2,8 +2,13 @@ import { failure } from "../../../host-shared/base/errors/failure.ts";
 import type { Bytes } from "../../../host-shared/base/values/json.ts";
 import { withoutFragment } from "../../../host-shared/base/web-url.ts";
 import type { Config } from "../../../host-shared/net/config/config.ts";
-import type { Hop, HopDestination, HopResponse, Transport } from "../../../host-shared/net/http/transport.ts";
-import { fixedAddresses, hostOf, isThisMachine, portOf } from "../../../host-shared/net/wire/addresses.ts";
+import { fixedAddresses, hostOf, isThisMachine, portOf } from "../../../host-shared/net/http/addresses.ts";
+import type {
+  Transport,
+  TransportRequest,
+  TransportResponse,
+  TransportTarget,
+} from "../../../host-shared/net/http/transport.ts";
 
 /** A browser hides addresses, cookies and redirects. Told so, the wire refuses by name whatever depends on them. */
 export class FetchTransport implements Transport {
@@ -14,7 +19,7 @@ export class FetchTransport implements Transport {
     this.#config = config;
   }
 
-  async check({ url }: HopDestination): Promise<void> {
+  async check({ url }: TransportTarget): Promise<void> {
     // `fetch` parses the address again, with the browser's parser. It must send what the log shows.
     const sent = withoutFragment(url.href);
     if (!URL.canParse(sent) || new URL(sent).href !== sent)
@@ -26,7 +31,7 @@ export class FetchTransport implements Transport {
       throw failure("destination_denied", { origin: url.origin, reason: "refused" });
   }
 
-  async send(hop: Hop): Promise<HopResponse> {
+  async send(hop: TransportRequest): Promise<TransportResponse> {
     await this.check(hop);
     const { "user-agent": _theBrowsersOwn, ...headers } = hop.headers;
     const discarded = new AbortController();
@@ -62,13 +67,13 @@ function placeOf(url: URL): string {
 }
 
 const failing =
-  ({ url, signal }: Hop, problem: string) =>
+  ({ url, signal }: TransportRequest, problem: string) =>
   (): never => {
     signal.throwIfAborted();
     throw failure("network_error", { origin: url.origin, problem });
   };
 
-async function* chunksOf({ body }: Response, hop: Hop): AsyncGenerator<Bytes> {
+async function* chunksOf({ body }: Response, hop: TransportRequest): AsyncGenerator<Bytes> {
   const reader = body?.getReader();
   while (reader) {
     const { value } = await reader.read().catch(failing(hop, "closed"));

@@ -1,6 +1,5 @@
 import { utf8 } from "../../../../host-shared/base/values/json.ts";
 import { printable } from "../../../../host-shared/base/values/printable.ts";
-import { CONCEALED } from "../../../../host-shared/net/secrets/concealing-service.ts";
 import { MIN_SECRET_BYTES } from "../../../../host-shared/net/secrets/redactor.ts";
 import {
   inBase64,
@@ -8,6 +7,7 @@ import {
   type Spellings,
   spellingsOf,
 } from "../../../../host-shared/net/secrets/spellings.ts";
+import { CONCEALED } from "../../../../host-shared/net/services/concealing-service.ts";
 
 const MAX_REMARK = 500;
 /** Far enough past the cut that no secret which begins before it is missed. */

@@ -4,7 +4,7 @@ import { failure, invalidInput } from "../../../../host-shared/base/errors/failu
 import type { PrivateStore } from "../../../../host-shared/base/ports.ts";
 import { isObject, type Json, type JsonObject } from "../../../../host-shared/base/values/json.ts";
 import { checkInput } from "../../../../host-shared/catalog/fields.ts";
-import { CONCEALED, concealingService } from "../../../../host-shared/net/secrets/concealing-service.ts";
+import { CONCEALED, concealingService } from "../../../../host-shared/net/services/concealing-service.ts";
 import { cancellation } from "../../../../host-shared/runtime/pipeline/queues.ts";
 import type { Service } from "../../../../host-shared/runtime/pipeline/service.ts";
 import { ProviderConnection } from "./connection.ts";

@@ -1,7 +1,7 @@
 import type { OpenStore } from "../../../../host-shared/base/ports.ts";
+import { PrivateRecord } from "../../../../host-shared/base/private-record.ts";
 import type { Entry } from "../../../../host-shared/base/values/entry.ts";
 import type { Hash } from "../../../../host-shared/base/values/json.ts";
-import { PrivateRecord } from "../../../../host-shared/net/secrets/private-record.ts";
 import { readEntry } from "../../../../host-shared/runtime/pipeline/recover.ts";
 import type { Vault } from "../../../../host-shared/vault/vault.ts";
 import type { State } from "./state.ts";

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { describeRequest } from "./review.ts";
+import { describeRequest } from "./request-review.ts";
 
 it("shows the changed part of a long field first, and lets no text pose as a line", () => {
   const [from, to] = ["teh", "the\nFields:"].map((word) => `${"a".repeat(500)}${word}${"z".repeat(500)}`) as [

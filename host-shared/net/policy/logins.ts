@@ -3,7 +3,6 @@
 import { latin1toString } from "@exodus/bytes/single-byte.js";
 import type { URL } from "../../base/text/url.ts";
 import type { WebRequest } from "../http/http.ts";
-import type { StoredCookie } from "./jar.ts";
 
 const PASSWORD_NAME = /pass(?:word|wd|phrase)\]?$/i;
 const PASSWORD_IN_BODY = /pass(?:word|wd|phrase)"?\s*[:=]\s*"?[^\s"&]/i;
@@ -11,8 +10,6 @@ const KEY_NAME = /^(?:x[_-])?(?:(?:access|auth|api|private)[_-]?token|api[_-]?ke
 /** What a site that knows the user hands to another: OAuth's code, a CAS ticket, a SAML assertion. */
 const HANDOVER_NAME = /^(?:code|ticket|token|id_token|jwt|sso|saml(?:response|art))$/i;
 const LOGIN_PATH = /\b(?:log-?[io]n|sign[_-]?in|o?auth2?|callback|magic|sso)\b/i;
-const SESSION_NAME = /sess|sid$|auth|login|logged|remember|jwt|token|identity|user/i;
-const ANONYMOUS_NAME = /[cx]srf|consent/i;
 const MAX_SEARCHED_BYTES = 64 << 10;
 
 /** Returns true if a request itself holds a password, a key or a sign-in code. `url` is the one that is sent. */
@@ -38,7 +35,3 @@ export function presentsCredential(
   const maySignIn = redirectedBy === undefined ? LOGIN_PATH.test(url.pathname) : followsLogin;
   return maySignIn && names.some((name) => HANDOVER_NAME.test(name));
 }
-
-/** For a jar of 0.1.0, which did not note where its cookies came from. In doubt, a cookie is a login's. */
-export const mayBeLogin = ({ name, httpOnly }: StoredCookie): boolean =>
-  (httpOnly || SESSION_NAME.test(name)) && !ANONYMOUS_NAME.test(name);

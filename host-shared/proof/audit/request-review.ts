@@ -1,26 +1,8 @@
 // What the operator is shown of a request before approving it, and an auditor afterwards.
 
-import type { Json } from "../../base/values/json.ts";
 import { maskPlaceholders } from "../../base/values/placeholder.ts";
 import { printable } from "../../base/values/printable.ts";
-import type { FieldChange } from "../http/http.ts";
-import type { SealedEntry, SealedRequest } from "./record.ts";
-
-/** The `detail` of the wire's changes. It is stored, so it may only gain optional members. */
-export type RequestDetail = {
-  kind: "http";
-  /** A `read` changes nothing, but its URL could carry evidence out. */
-  reason: "change" | "read";
-  /** It is a logged-in GET that says that it `acts`, or an agent `composed` it after reading a logged-in page. */
-  why?: "acts" | "composed";
-  request: SealedRequest;
-  changes: FieldChange[];
-  /** The body as text, if it is text and no form made it. */
-  text?: string;
-  /** The file that a download is saved to. */
-  path?: string;
-  note?: Json;
-};
+import type { FieldChange, RequestDetail, SealedEntry } from "../../base/values/sealed-request.ts";
 
 const CONTEXT = 30;
 const LONG_VALUE = 200;

@@ -3,12 +3,19 @@ import type { Actor } from "../../base/values/entry.ts";
 import type { Json, JsonObject } from "../../base/values/json.ts";
 import { parseWebUrl } from "../../base/web-url.ts";
 import type { Service } from "../../runtime/pipeline/service.ts";
+import type { CookieJars } from "../cookies/jar.ts";
+import { cookiesOfStorageState } from "../cookies/storage-state.ts";
 import { HEADER_NAME, isWiresOwnHeader } from "../http/headers.ts";
-import type { CookieJars } from "../wire/jar.ts";
+import {
+  headerOf,
+  type Keyring,
+  MAX_SECRET_LENGTH,
+  SECRET_FIELDS,
+  SECRET_KINDS,
+  type Secret,
+} from "../secrets/keyring.ts";
 import { ownerKey } from "../wire/network.ts";
-import { cookiesOfStorageState } from "../wire/storage-state.ts";
 import { CONCEALED, concealingService } from "./concealing-service.ts";
-import { headerOf, type Keyring, MAX_SECRET_LENGTH, SECRET_FIELDS, SECRET_KINDS, type Secret } from "./keyring.ts";
 
 /** A name is part of a placeholder, which two underscores would end. */
 const NAME = /^(?!.{65})[A-Za-z](?:_?[A-Za-z\d.-])*$/;

@@ -5,11 +5,11 @@ import { type Bytes, fromUtf8, isObject, type Json, type JsonObject, utf8 } from
 import type { Service } from "../../runtime/pipeline/service.ts";
 import { HEADER_NAME, isCredentialHeader, isWiresOwnHeader } from "../http/headers.ts";
 import type { WebRequest, WebResponse } from "../http/http.ts";
-import { checkFields } from "../secrets/concealing-service.ts";
-import { swapInBody, swapInHeader, swapInUrl } from "../secrets/slots.ts";
+import { swapInBody, swapInHeader, swapInUrl } from "../secrets/swap.ts";
 import { writtenCredential } from "../secrets/written.ts";
+import type { Network } from "../wire/network.ts";
 import { concealRequest } from "./conceal-request.ts";
-import type { Network } from "./network.ts";
+import { checkFields } from "./concealing-service.ts";
 
 const METHODS = ["GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE"];
 const USE_A_SECRET =

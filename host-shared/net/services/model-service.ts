@@ -2,7 +2,7 @@ import type { CounterfoilError } from "../../base/errors/error.ts";
 import { failure } from "../../base/errors/failure.ts";
 import { utf8 } from "../../base/values/json.ts";
 import type { Service } from "../../runtime/pipeline/service.ts";
-import type { Hop, Transport } from "../http/transport.ts";
+import type { Transport, TransportRequest } from "../http/transport.ts";
 
 /** An OpenAI-compatible endpoint. `url` is its base, such as `http://127.0.0.1:11434/v1`. */
 export type ModelEndpoint = { url?: string; name?: string; key?: string; timeoutMs: number };
@@ -51,7 +51,7 @@ export function createModelService(endpoint: () => ModelEndpoint, transport: Tra
 async function post(
   transport: Transport,
   url: string,
-  request: Pick<Hop, "headers" | "body" | "signal">,
+  request: Pick<TransportRequest, "headers" | "body" | "signal">,
 ): Promise<{ status: number; body?: string }> {
   const hop = { ...request, url: new URL(url), named: true, method: "POST", onSend() {} };
   const { status, body, discard } = await transport.send(hop);

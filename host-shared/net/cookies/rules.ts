@@ -1,6 +1,6 @@
 import { Cookie, CookieJar, getPublicSuffix, MemoryCookieStore } from "tough-cookie";
 import { URL } from "../../base/text/url.ts";
-import { hostOf } from "./addresses.ts";
+import { hostOf } from "../http/addresses.ts";
 import type { StoredCookie } from "./jar.ts";
 
 /** `from` is the page that made the request, if one did. */

@@ -1,9 +1,9 @@
 import { failure } from "../../base/errors/failure.ts";
 import type { Json, JsonObject } from "../../base/values/json.ts";
 import type { Service } from "../../runtime/pipeline/service.ts";
-import { CONCEALED, concealingService } from "../secrets/concealing-service.ts";
-import type { Config } from "./config.ts";
-import { isSettingKey, SETTINGS, type SettingKey } from "./settings.ts";
+import type { Config } from "../config/config.ts";
+import { isSettingKey, SETTINGS, type SettingKey } from "../config/settings.ts";
+import { CONCEALED, concealingService } from "./concealing-service.ts";
 
 const KEYS = Object.keys(SETTINGS) as SettingKey[];
 

@@ -1,8 +1,7 @@
 import { BoundedMap } from "../../base/bounded-map.ts";
 import type { PrivateStore } from "../../base/ports.ts";
-import { PrivateRecord } from "../secrets/private-record.ts";
-import type { CookieRequest, CookieRules } from "./cookie-rules.ts";
-import { mayBeLogin } from "./logins.ts";
+import { PrivateRecord } from "../../base/private-record.ts";
+import type { CookieRequest, CookieRules } from "./rules.ts";
 
 /** A value's bytes are one character each, as in a header. */
 export type StoredCookie = {
@@ -24,6 +23,13 @@ export type StoredCookie = {
 
 /** Version 1 did not mark logins. */
 type Stored = { version: 1 | 2; cookies: StoredCookie[] };
+
+const SESSION_NAME = /sess|sid$|auth|login|logged|remember|jwt|token|identity|user/i;
+const ANONYMOUS_NAME = /[cx]srf|consent/i;
+
+/** For a jar of 0.1.0, which did not note where its cookies came from. In doubt, a cookie is a login's. */
+const mayBeLogin = ({ name, httpOnly }: StoredCookie): boolean =>
+  (httpOnly || SESSION_NAME.test(name)) && !ANONYMOUS_NAME.test(name);
 
 /** One caller's cookies. The library that applies their rules is slow to load, so it waits for the first cookie. */
 export class CookieJar {
@@ -49,8 +55,8 @@ export class CookieJar {
   }
 
   /** Those to send, in the order of the header. */
-  async cookiesFor(visit: CookieRequest): Promise<StoredCookie[]> {
-    return (await this.#rules)?.cookiesFor(visit) ?? [];
+  async cookiesFor(request: CookieRequest): Promise<StoredCookie[]> {
+    return (await this.#rules)?.cookiesFor(request) ?? [];
   }
 
   /** Takes a response's `Set-Cookie` headers. Returns the cookies in them, accepted or not. */
@@ -86,12 +92,12 @@ export class CookieJar {
   }
 
   #load(): Promise<CookieRules> {
-    this.#rules ??= import("./cookie-rules.ts").then(({ CookieRules }) => new CookieRules());
+    this.#rules ??= import("./rules.ts").then(({ CookieRules }) => new CookieRules());
     return this.#rules;
   }
 }
 
-/** A vault's jars, by `callerKey`. */
+/** A vault's jars, by `ownerKey`. */
 export class CookieJars {
   readonly #store: PrivateStore;
   readonly #open = new BoundedMap<Promise<CookieJar>>(1024);

@@ -1,4 +1,4 @@
-import type { PrivateStore } from "../../base/ports.ts";
+import type { PrivateStore } from "./ports.ts";
 
 /** One JSON value in the private store. Writes land in order, and only when it has changed. */
 export class PrivateRecord<Value> {

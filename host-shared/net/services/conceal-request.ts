@@ -1,9 +1,9 @@
 import { isObject, type Json } from "../../base/values/json.ts";
 import { isCredentialHeader } from "../http/headers.ts";
 import { blanked } from "../secrets/blanked.ts";
-import { CONCEALED } from "../secrets/concealing-service.ts";
-import { type Swap, swapInBody, swapInHeader, swapInUrl } from "../secrets/slots.ts";
-import type { Network } from "./network.ts";
+import { type Swap, swapInBody, swapInHeader, swapInUrl } from "../secrets/swap.ts";
+import type { Network } from "../wire/network.ts";
+import { CONCEALED } from "./concealing-service.ts";
 
 /** Returns a `network.request` as the log holds it. One that is wrong stays wrong in the same way. */
 export async function concealRequest(request: Json, network: Network): Promise<Json> {

@@ -11,7 +11,7 @@ const MAX_WRITTEN = 64;
 export type LinkedPage = { url: string; units: readonly { destination?: string }[] };
 
 /** Tells the addresses that pages gave one actor from those that it composed, which can carry data out. */
-export class GivenLinks {
+export class ShownLinks {
   /** The links of its latest pages, oldest first. They are searched only when an approval depends on it. */
   readonly #pages: string[][] = [];
   /** What it wrote that holds another address, which a page may hand back as a link or a refresh. */
