@@ -2,8 +2,8 @@
 
 import { readdirSync, readFileSync } from "node:fs";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
+import type { Page } from "../../host-shared/web/contract/page.ts";
 import { MAX_BUDGET, type ObserverOptions } from "../../host-shared/web/observe/index.ts";
-import type { Page } from "../../host-shared/web/page.ts";
 import { observerOf } from "../support/observer.ts";
 import { read } from "../support/read-page.ts";
 import { hasShared, sharedPath } from "../support/shared-data.ts";

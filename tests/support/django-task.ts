@@ -1,4 +1,4 @@
-import type { Action } from "../../host-shared/web/requests.ts";
+import type { Action } from "../../host-shared/web/actions/requests.ts";
 import { APP_PASSWORD } from "./real-app.ts";
 
 /** One call. `shows` is what its reply must hold for an agent to go on: the last message, and the next controls. */

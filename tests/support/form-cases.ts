@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import type { WebRequest } from "../../host-shared/net/http/http.ts";
+import type { Page } from "../../host-shared/web/contract/page.ts";
 import { readPage } from "../../host-shared/web/extract/index.ts";
-import type { Page } from "../../host-shared/web/page.ts";
 import { activate, linkRequest, pressEnter, staysOnPage } from "../../host-shared/web/static/forms/index.ts";
 
 type CaseAction = { do: string; name: string; value?: string; options?: string[] };

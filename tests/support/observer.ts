@@ -1,4 +1,5 @@
 import { nodePlatform } from "../../host-node/ports/system/platform.ts";
+import type { Page } from "../../host-shared/web/contract/page.ts";
 import {
   type JsonObservation,
   loadPageCore,
@@ -7,7 +8,6 @@ import {
   type ObserverOptions,
   type TextObservation,
 } from "../../host-shared/web/observe/index.ts";
-import type { Page } from "../../host-shared/web/page.ts";
 
 const core = await loadPageCore(nodePlatform);
 

@@ -1,6 +1,6 @@
 import type { WebResponse } from "../../host-shared/net/http/http.ts";
+import type { Page, Unit } from "../../host-shared/web/contract/page.ts";
 import { readPage } from "../../host-shared/web/extract/index.ts";
-import type { Page, Unit } from "../../host-shared/web/page.ts";
 
 /** Reads a body as if a server had sent it, by default as UTF-8 HTML. */
 export function read(body: string | Uint8Array, response: Partial<WebResponse> = {}): Page {

@@ -1,5 +1,5 @@
 import { type DefaultTreeAdapterTypes, parse } from "parse5";
-import { isText, type Node } from "../../host-shared/web/dom.ts";
+import { isText, type Node } from "../../host-shared/web/contract/dom.ts";
 
 type Outline = string | [tag: string, namespace: string, attributes: string[][], children: Outline[]];
 

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { attribute, type Element } from "../../host-shared/web/dom.ts";
+import { attribute, type Element } from "../../host-shared/web/contract/dom.ts";
 import { DocumentMetrics } from "../../host-shared/web/extract/metrics.ts";
 import { createControls } from "../../host-shared/web/static/forms/index.ts";
 import { parseDocument } from "../../host-shared/web/static/parse.ts";

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { CookieJar } from "tough-cookie";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { attribute, withTag } from "../../host-shared/web/dom.ts";
-import type { Page } from "../../host-shared/web/page.ts";
+import { attribute, withTag } from "../../host-shared/web/contract/dom.ts";
+import type { Page } from "../../host-shared/web/contract/page.ts";
 import { parseDocument } from "../../host-shared/web/static/parse.ts";
 import { read, sketch, spokenText } from "../support/read-page.ts";
 import { APP_PASSWORD, startApp } from "../support/real-app.ts";

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { openVault, type Vault, verify } from "../../host-node/entries/index.ts";
-import type { Action } from "../../host-shared/web/requests.ts";
+import type { Action } from "../../host-shared/web/actions/requests.ts";
 import { cliOn } from "../support/cli.ts";
 import { mcpOn } from "../support/mcp.ts";
 import { filesOfVault, placesHolding } from "../support/secret-search.ts";

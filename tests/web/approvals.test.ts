@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import type { Action } from "../../host-shared/web/requests.ts";
+import type { Action } from "../../host-shared/web/actions/requests.ts";
 import { browse, failureOf, type Reply, redirect, unitNamed } from "./browse.ts";
 
 const PAGES = {

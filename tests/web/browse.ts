@@ -1,6 +1,6 @@
 import { expect, onTestFinished } from "vitest";
 import { type CounterfoilError, openVault, type RunOptions } from "../../host-node/entries/index.ts";
-import type { Action } from "../../host-shared/web/requests.ts";
+import type { Action } from "../../host-shared/web/actions/requests.ts";
 import { memoryStore } from "../support/memory-store.ts";
 import { testServer } from "../support/test-server.ts";
 

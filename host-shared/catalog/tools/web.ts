@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { type Action, actRequest, LATEST_STATE, observeRequest, openRequest } from "../../web/requests.ts";
+import { type Action, actRequest, LATEST_STATE, observeRequest, openRequest } from "../../web/actions/requests.ts";
 import { described } from "../fields.ts";
 import { resultFrom, type Tool, tool } from "../tool.ts";
 

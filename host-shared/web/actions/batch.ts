@@ -4,9 +4,9 @@ import { CounterfoilError } from "../../base/errors/error.ts";
 import { failure } from "../../base/errors/failure.ts";
 import type { FieldChange, RequestProgress, WebRequest, WebResponse } from "../../net/http/http.ts";
 import type { ApprovedRequest, Wire } from "../../net/wire/wire.ts";
-import type { Element } from "../dom.ts";
+import type { Element } from "../contract/dom.ts";
+import type { Page, Source, Unit } from "../contract/page.ts";
 import type { ActionReport, Cause } from "../observe/index.ts";
-import type { Page, Source, Unit } from "../page.ts";
 import { edit } from "../static/edits.ts";
 import {
   activate,

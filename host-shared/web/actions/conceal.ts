@@ -6,9 +6,9 @@ import { percentDecoded } from "../../base/values/percent-decoded.ts";
 import { isHandle } from "../../base/values/placeholder.ts";
 import { BLANK, blanked } from "../../net/secrets/blanked.ts";
 import { type Swap, swapInUrl } from "../../net/secrets/swap.ts";
-import { type Action, type ActRequest, VERBS } from "../requests.ts";
 import { credentialOf } from "./credential-field.ts";
 import { isEnter, type Planned } from "./plan.ts";
+import { type Action, type ActRequest, VERBS } from "./requests.ts";
 
 const NO_URL = `http://${BLANK}`;
 

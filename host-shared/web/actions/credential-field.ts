@@ -1,6 +1,6 @@
 import { type CredentialKind, kindOfField } from "../../net/secrets/classify.ts";
-import { attribute } from "../dom.ts";
-import type { Unit } from "../page.ts";
+import { attribute } from "../contract/dom.ts";
+import type { Unit } from "../contract/page.ts";
 
 /** Returns the kind of credential that a unit's field is for, if any. */
 export function credentialOf({ source, name: label, role }: Unit): CredentialKind | undefined {

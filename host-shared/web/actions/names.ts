@@ -1,8 +1,8 @@
 // Comparing what an agent wrote with what a page says.
 
 import { anyOf, lowerCase, normalize, propertyRanges, upperCase } from "../../base/text/unicode.ts";
+import type { Unit } from "../contract/page.ts";
 import { nameFromLabel } from "../observe/index.ts";
-import type { Unit } from "../page.ts";
 
 const NOT_A_WORD = new RegExp(`[^${["L", "N", "M"].map(propertyRanges).join("")}]+`, "gu");
 /** Scripts that put no spaces between words, so that each character has to count as one. */

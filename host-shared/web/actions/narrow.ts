@@ -1,8 +1,8 @@
 // What `in` means: the row, form or section that holds a text.
 
 import { failure } from "../../base/errors/failure.ts";
-import { attribute, type Element } from "../dom.ts";
-import type { Role } from "../page.ts";
+import { attribute, type Element } from "../contract/dom.ts";
+import type { Role } from "../contract/page.ts";
 import { firstFrom, isRecord, type Outline } from "./outline.ts";
 
 /** Each place outside a row costs a pass over the candidates. */

@@ -1,7 +1,7 @@
 // Where a page's units lie: in which row, form or section.
 
+import type { Role, Unit } from "../contract/page.ts";
 import { nameFromLabel } from "../observe/index.ts";
-import type { Role, Unit } from "../page.ts";
 import { nameWordsOf, UnitsByName } from "./names.ts";
 
 const RECORDS = new Set<Role>(["row", "listitem"]);

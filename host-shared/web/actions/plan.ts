@@ -3,9 +3,9 @@
 import { CounterfoilError } from "../../base/errors/error.ts";
 import { failure } from "../../base/errors/failure.ts";
 import { parseAddress, URL } from "../../base/text/url.ts";
-import type { Page, Unit } from "../page.ts";
-import type { Action } from "../requests.ts";
+import type { Page, Unit } from "../contract/page.ts";
 import { credentialOf } from "./credential-field.ts";
+import type { Action } from "./requests.ts";
 import { needsTarget, type Refs, Targets } from "./targets.ts";
 
 /** An action with its target or address worked out, or with the reason why that could not be done. */

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { read } from "../../../tests/support/read-page.ts";
-import { attribute } from "../dom.ts";
-import type { Action } from "../requests.ts";
+import { attribute } from "../contract/dom.ts";
+import type { Action } from "./requests.ts";
 import { Targets } from "./targets.ts";
 
 /** Finds a target, and answers with its element's id, or with the failure. */

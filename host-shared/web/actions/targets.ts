@@ -2,13 +2,13 @@
 
 import type { Candidate } from "../../base/errors/actions.ts";
 import { failure } from "../../base/errors/failure.ts";
+import type { Page, Role, Unit, UnitAction, UnitState } from "../contract/page.ts";
 import type { Observer } from "../observe/index.ts";
-import type { Page, Role, Unit, UnitAction, UnitState } from "../page.ts";
-import type { Action, Verb } from "../requests.ts";
 import { brief } from "../static/forms/options.ts";
 import { UnitsByName } from "./names.ts";
 import { narrow } from "./narrow.ts";
 import { Outline } from "./outline.ts";
+import type { Action, Verb } from "./requests.ts";
 
 const LISTED_CANDIDATES = 6;
 const LISTED_NEAR = 4;

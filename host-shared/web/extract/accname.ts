@@ -12,7 +12,7 @@ import {
   lastIndexIn,
   textContent,
   withTag,
-} from "../dom.ts";
+} from "../contract/dom.ts";
 import { isControl } from "../static/forms/control-types.ts";
 import type { Controls } from "../static/forms/controls.ts";
 import { optionLabel } from "../static/forms/options.ts";

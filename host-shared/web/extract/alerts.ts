@@ -1,5 +1,5 @@
 import { lowerCase } from "../../base/text/unicode.ts";
-import { ancestor, attribute, type Element, isText } from "../dom.ts";
+import { ancestor, attribute, type Element, isText } from "../contract/dom.ts";
 import { isControl } from "../static/forms/control-types.ts";
 import { addTo, explicitRole, hasHint, hintPattern, hintsOf, setOf } from "./markup.ts";
 import { Contains, type DocumentMetrics, LONG_PROSE } from "./metrics.ts";

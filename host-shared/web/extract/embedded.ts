@@ -1,7 +1,7 @@
 // Images, frames and players: what a page holds but does not spell out.
 
-import { attribute, childWithTag, type Element, hasAttribute } from "../dom.ts";
-import type { Zone } from "../page.ts";
+import { attribute, childWithTag, type Element, hasAttribute } from "../contract/dom.ts";
+import type { Zone } from "../contract/page.ts";
 import { countAttribute } from "../static/forms/control-types.ts";
 import type { Flow } from "./flow.ts";
 import { linkDraft } from "./links.ts";

@@ -1,6 +1,6 @@
-import { attribute, type Element, hasAttribute, isText } from "../dom.ts";
-import type { Role, Zone } from "../page.ts";
-import { resolveUrl } from "../resolve-url.ts";
+import { attribute, type Element, hasAttribute, isText } from "../contract/dom.ts";
+import type { Role, Zone } from "../contract/page.ts";
+import { resolveUrl } from "../contract/resolve-url.ts";
 import { isControl } from "../static/forms/control-types.ts";
 import { Alerts } from "./alerts.ts";
 import { type FrameReader, readFrame, readImage, readPlayer } from "./embedded.ts";

@@ -1,5 +1,5 @@
-import { ancestor, attribute, type Element, hasAttribute, withTag } from "../dom.ts";
-import type { Role, Source, Unit, UnitAction, UnitState, Zone } from "../page.ts";
+import { ancestor, attribute, type Element, hasAttribute, withTag } from "../contract/dom.ts";
+import type { Role, Source, Unit, UnitAction, UnitState, Zone } from "../contract/page.ts";
 import { isControl } from "../static/forms/control-types.ts";
 import { optionLabel } from "../static/forms/options.ts";
 import { chosenLabels } from "./accname.ts";

@@ -1,5 +1,5 @@
-import { attribute, type Element } from "../dom.ts";
-import type { Role, Zone } from "../page.ts";
+import { attribute, type Element } from "../contract/dom.ts";
+import type { Role, Zone } from "../contract/page.ts";
 import type { AlertKind } from "./alerts.ts";
 import { nameByNeighbours } from "./guesses.ts";
 import type { DocumentMetrics } from "./metrics.ts";

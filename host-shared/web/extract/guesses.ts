@@ -1,7 +1,7 @@
 // Names for the controls and links that a page left unnamed.
 
-import { attribute, type Element, isText } from "../dom.ts";
-import { isField } from "../page.ts";
+import { attribute, type Element, isText } from "../contract/dom.ts";
+import { isField } from "../contract/page.ts";
 import { setOf } from "./markup.ts";
 import { clipText, SHORT_NAME, tidy } from "./text.ts";
 import type { UnitNode } from "./unit-node.ts";

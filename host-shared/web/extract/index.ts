@@ -1,13 +1,13 @@
 import { URL } from "../../base/text/url.ts";
 import type { WebResponse } from "../../net/http/http.ts";
-import type { Document } from "../dom.ts";
-import type { Page, Zone } from "../page.ts";
+import type { Document } from "../contract/dom.ts";
+import type { Page, Zone } from "../contract/page.ts";
 import { decode, decodeAs, lateEncodingOf, mediaTypeOf } from "../static/decode.ts";
 import type { Controls } from "../static/forms/controls.ts";
 import { createControls } from "../static/forms/index.ts";
+import { checkFrameDepth, checkSize, ParseBudget } from "../static/limits.ts";
 import { parseDocument } from "../static/parse.ts";
 import { UnitExtractor } from "./extractor.ts";
-import { checkFrameDepth, checkSize, ParseBudget } from "./limits.ts";
 import { metaContents, referrerPolicyOf, refreshOf, seemsToNeedScripts, titleOf } from "./metadata.ts";
 import { DocumentMetrics } from "./metrics.ts";
 import { isTextual, unitsOfText } from "./plain.ts";

@@ -1,6 +1,6 @@
-import { attribute, type Element, hasAttribute, lastIndexIn } from "../dom.ts";
-import type { UnitAction } from "../page.ts";
-import { resolveHref } from "../resolve-url.ts";
+import { attribute, type Element, hasAttribute, lastIndexIn } from "../contract/dom.ts";
+import type { UnitAction } from "../contract/page.ts";
+import { resolveHref } from "../contract/resolve-url.ts";
 import type { Flow } from "./flow.ts";
 import { ariaStates, headingLevel } from "./markup.ts";
 import { Contains } from "./metrics.ts";

@@ -1,8 +1,8 @@
 // What tags and ARIA roles mean, as far as reading needs it.
 
 import { lowerCase } from "../../base/text/unicode.ts";
-import { attribute, type Element } from "../dom.ts";
-import type { UnitState } from "../page.ts";
+import { attribute, type Element } from "../contract/dom.ts";
+import type { UnitState } from "../contract/page.ts";
 import { countAttribute } from "../static/forms/control-types.ts";
 
 export const setOf = (words: string): ReadonlySet<string> => new Set(words.split(/\s+/));

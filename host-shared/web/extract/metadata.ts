@@ -3,8 +3,16 @@
 import { lowerCase } from "../../base/text/unicode.ts";
 import { parseReference } from "../../base/text/url.ts";
 import { isReferrerPolicy } from "../../net/http/referrer.ts";
-import { attribute, type Document, type Element, hasAttribute, lastIndexIn, textContent, withTag } from "../dom.ts";
-import { isField, type Page, type Unit } from "../page.ts";
+import {
+  attribute,
+  type Document,
+  type Element,
+  hasAttribute,
+  lastIndexIn,
+  textContent,
+  withTag,
+} from "../contract/dom.ts";
+import { isField, type Page, type Unit } from "../contract/page.ts";
 import { clipText, tidy } from "./text.ts";
 
 const LEGACY_POLICIES = new Map([

@@ -1,5 +1,5 @@
-import { attribute, type Document, type Element, hasAttribute, isText, type Node } from "../dom.ts";
-import type { Source } from "../page.ts";
+import { attribute, type Document, type Element, hasAttribute, isText, type Node } from "../contract/dom.ts";
+import type { Source } from "../contract/page.ts";
 import { isControl } from "../static/forms/control-types.ts";
 import type { Controls } from "../static/forms/controls.ts";
 import { Visibility } from "../static/visibility.ts";

@@ -1,5 +1,5 @@
-import type { Element } from "../dom.ts";
-import type { Page, Unit } from "../page.ts";
+import type { Element } from "../contract/dom.ts";
+import type { Page, Unit } from "../contract/page.ts";
 import { isControl } from "../static/forms/control-types.ts";
 import type { Controls } from "../static/forms/controls.ts";
 import { currentState } from "./fields.ts";

@@ -1,6 +1,6 @@
 // How a container and its content come down to the fewest units that lose nothing.
 
-import { isField } from "../page.ts";
+import { isField } from "../contract/page.ts";
 import { nameByAddress, nameByMarkup } from "./guesses.ts";
 import type { UnitNode } from "./unit-node.ts";
 

@@ -1,4 +1,4 @@
-import type { Source, Zone } from "../page.ts";
+import type { Source, Zone } from "../contract/page.ts";
 import { collapse, lineCut, proseCut } from "./text.ts";
 import { UnitNode } from "./unit-node.ts";
 

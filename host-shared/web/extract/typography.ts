@@ -1,6 +1,6 @@
 // What a browser shows by placing, striking or numbering text, or as a bar, written out where the bare words would say something else.
 
-import { attribute, type Element, isText } from "../dom.ts";
+import { attribute, type Element, isText } from "../contract/dom.ts";
 import { isBlock, setOf } from "./markup.ts";
 
 type Marks = readonly [before: string, after: string];

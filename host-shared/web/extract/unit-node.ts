@@ -1,5 +1,13 @@
-import type { Element } from "../dom.ts";
-import { isField, type Role, type Source, type Unit, type UnitAction, type UnitState, type Zone } from "../page.ts";
+import type { Element } from "../contract/dom.ts";
+import {
+  isField,
+  type Role,
+  type Source,
+  type Unit,
+  type UnitAction,
+  type UnitState,
+  type Zone,
+} from "../contract/page.ts";
 import { isControl } from "../static/forms/control-types.ts";
 
 export const NONE: readonly never[] = Object.freeze([]);

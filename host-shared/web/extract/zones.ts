@@ -1,5 +1,5 @@
-import { type Element, isText, withTag } from "../dom.ts";
-import type { Zone } from "../page.ts";
+import { type Element, isText, withTag } from "../contract/dom.ts";
+import type { Zone } from "../contract/page.ts";
 import { explicitRole, hasHint, hintPattern, hintsOf, setOf } from "./markup.ts";
 import { Contains, type DocumentMetrics, LONG_PROSE } from "./metrics.ts";
 

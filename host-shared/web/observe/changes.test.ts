@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { observerOf } from "../../../tests/support/observer.ts";
 import { part, parts } from "../../../tests/support/page-markup.ts";
 import { read } from "../../../tests/support/read-page.ts";
-import type { Page } from "../page.ts";
+import type { Page } from "../contract/page.ts";
 import { MAX_BUDGET } from "./contract.ts";
 
 type Entry = Record<string, any>;

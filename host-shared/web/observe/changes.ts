@@ -1,7 +1,7 @@
 // What to tell an agent of the difference between two states, given what it has been shown.
 
 import { shorten } from "../../base/values/label.ts";
-import type { Unit } from "../page.ts";
+import type { Unit } from "../contract/page.ts";
 import type { Tokenizer } from "./contract.ts";
 import { type PageCore, packTexts } from "./core.ts";
 import type { DiffMark, Mention, Placement } from "./encoder.ts";

@@ -1,6 +1,6 @@
 // What an encoder is given. It knows nothing of ranking, and ranking knows of it only what blocks cost.
 
-import type { Unit } from "../page.ts";
+import type { Unit } from "../contract/page.ts";
 import type { ActionReport, Observation } from "./contract.ts";
 import type { Block, Structure } from "./layout.ts";
 

@@ -1,6 +1,6 @@
 // Groups units into blocks: what is priced, ranked and shown as a whole.
 
-import { isField, type Unit } from "../page.ts";
+import { isField, type Unit } from "../contract/page.ts";
 import type { BlockKind } from "./core.ts";
 import type { UnitView } from "./encoder.ts";
 import { unitAt } from "./page-version.ts";

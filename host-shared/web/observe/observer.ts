@@ -1,6 +1,6 @@
 import { failure } from "../../base/errors/failure.ts";
 import { withoutFragment } from "../../base/web-url.ts";
-import type { Page, Unit } from "../page.ts";
+import type { Page, Unit } from "../contract/page.ts";
 
 import {
   type Cause,

@@ -1,4 +1,4 @@
-import { isField, type Page, type Unit } from "../page.ts";
+import { isField, type Page, type Unit } from "../contract/page.ts";
 import type { Cause } from "./contract.ts";
 import { type Nature, type PageCore, packTexts } from "./core.ts";
 

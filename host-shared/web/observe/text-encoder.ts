@@ -1,7 +1,7 @@
 // The format for models. docs/web-reading.md describes it.
 
 import { escapeInline, escapeLabel, escapeLineStart, escapeText, quote } from "../../base/values/label.ts";
-import type { Unit } from "../page.ts";
+import type { Unit } from "../contract/page.ts";
 import { wordsUnder } from "./changes.ts";
 import type { TextObservation } from "./contract.ts";
 import type { Encoder, Frame, RefOf, UnitView } from "./encoder.ts";

@@ -1,6 +1,6 @@
 import { type JarOwner, ownerKey } from "../../net/wire/network.ts";
 import type { ClientWindow, ServiceCall } from "../../runtime/pipeline/service.ts";
-import { DEFAULT_SESSION } from "../requests.ts";
+import { DEFAULT_SESSION } from "../actions/requests.ts";
 
 /** Whose session a call is in. The request is not checked yet, so it may be anything. */
 export function jarOwnerOf({ actor, dappId, request }: ServiceCall): JarOwner {

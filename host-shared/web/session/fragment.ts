@@ -1,7 +1,7 @@
 import { URL } from "../../base/text/url.ts";
 import { percentDecoded } from "../../base/values/percent-decoded.ts";
-import { attribute } from "../dom.ts";
-import type { Page } from "../page.ts";
+import { attribute } from "../contract/dom.ts";
+import type { Page } from "../contract/page.ts";
 
 /** The first unit at or after the element that a URL's fragment indicates (HTML §7.4.6.4), or else the page itself. */
 export function placeOf(url: string, { units }: Page): number {

@@ -1,6 +1,6 @@
 import { lowerCase } from "../../base/text/unicode.ts";
 import { CHARSET, inPageEncoding } from "../../net/http/decode.ts";
-import { attribute, type Document, withTag } from "../dom.ts";
+import { attribute, type Document, withTag } from "../contract/dom.ts";
 
 export { type Decoded, decode, decodeAs, mediaTypeOf } from "../../net/http/decode.ts";
 

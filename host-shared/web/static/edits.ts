@@ -4,9 +4,9 @@ import { failure } from "../../base/errors/failure.ts";
 import { URL } from "../../base/text/url.ts";
 import type { CredentialKind } from "../../net/secrets/classify.ts";
 import type { Wire } from "../../net/wire/wire.ts";
-import { attribute } from "../dom.ts";
-import type { Source } from "../page.ts";
-import type { Action } from "../requests.ts";
+import type { Action } from "../actions/requests.ts";
+import { attribute } from "../contract/dom.ts";
+import type { Source } from "../contract/page.ts";
 
 /** Resolves to a remark, if the result is not quite what was asked for. A failure leaves the control as it was. */
 export async function edit(

@@ -1,8 +1,16 @@
 import { defaultTreeAdapter, html as names, Parser, type TreeAdapter, type TreeAdapterTypeMap } from "parse5";
 import { URL } from "../../base/text/url.ts";
-import { type Attribute, attribute, type Document, type Element, hasAttribute, isText, type Node } from "../dom.ts";
-import { checkAttributes, checkDepth, ParseBudget } from "../extract/limits.ts";
+import {
+  type Attribute,
+  attribute,
+  type Document,
+  type Element,
+  hasAttribute,
+  isText,
+  type Node,
+} from "../contract/dom.ts";
 import { addTo } from "../extract/markup.ts";
+import { checkAttributes, checkDepth, ParseBudget } from "./limits.ts";
 import { StridingTokenizer } from "./tokenizer.ts";
 
 type Tree = TreeAdapterTypeMap<Node, Element, Node, Element, Element, Element, Node, Node, Element, Node>;

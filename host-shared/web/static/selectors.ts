@@ -2,7 +2,7 @@ import type { AttributeSelector, CssNode, PseudoClassSelector, Selector, Selecto
 import parse from "css-tree/parser";
 import { ident } from "css-tree/utils";
 import { lowerCase } from "../../base/text/unicode.ts";
-import { attribute, type Document, type Element, lastIndexIn } from "../dom.ts";
+import { attribute, type Document, type Element, lastIndexIn } from "../contract/dom.ts";
 import { addTo, tokensOf } from "../extract/markup.ts";
 import { withoutDeepNesting } from "./nesting.ts";
 

@@ -5,8 +5,8 @@ import { URL } from "../../base/text/url.ts";
 import { withoutFragment } from "../../base/web-url.ts";
 import type { WebRequest, WebResponse } from "../../net/http/http.ts";
 import { antiForgeryTokens } from "../../net/policy/changes.ts";
+import type { Page } from "../contract/page.ts";
 import { readPage } from "../extract/index.ts";
-import type { Page } from "../page.ts";
 import { referrerHeaders } from "./forms/index.ts";
 
 const MAX_VISITS = 50;

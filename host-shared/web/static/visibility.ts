@@ -1,5 +1,5 @@
 import { lowerCase } from "../../base/text/unicode.ts";
-import { attribute, type Document, type Element, hasAttribute, isText, textContent, withTag } from "../dom.ts";
+import { attribute, type Document, type Element, hasAttribute, isText, textContent, withTag } from "../contract/dom.ts";
 import { SelectorEngine } from "./selectors.ts";
 import { type DisplayStyle, mentionsShowing, showingOf, showingRules } from "./stylesheet.ts";
 

@@ -1,7 +1,7 @@
-import { attribute, type Element, isText, textContent } from "../../../../host-shared/web/dom.ts";
-import { checkSize } from "../../../../host-shared/web/extract/limits.ts";
+import { attribute, type Element, isText, textContent } from "../../../../host-shared/web/contract/dom.ts";
 import { isBlock } from "../../../../host-shared/web/extract/markup.ts";
 import { tidy } from "../../../../host-shared/web/extract/text.ts";
+import { checkSize } from "../../../../host-shared/web/static/limits.ts";
 import { parseDocument } from "../../../../host-shared/web/static/parse.ts";
 import { Visibility } from "../../../../host-shared/web/static/visibility.ts";
 

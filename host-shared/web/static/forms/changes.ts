@@ -1,8 +1,8 @@
 // What an operator is shown of a form before approving it: the fields that differ from what the page supplied.
 
 import type { FieldChange } from "../../../net/http/http.ts";
-import { attribute, type Element } from "../../dom.ts";
-import type { Source } from "../../page.ts";
+import { attribute, type Element } from "../../contract/dom.ts";
+import type { Source } from "../../contract/page.ts";
 import { createControls } from "./control-state.ts";
 import type { Controls } from "./controls.ts";
 import { optionLabel } from "./options.ts";

@@ -3,7 +3,7 @@
 
 import { failure } from "../../../base/errors/failure.ts";
 import type { FormFile } from "../../../net/http/http.ts";
-import { ancestor, attribute, type Element, hasAttribute, type Document as Tree } from "../../dom.ts";
+import { ancestor, attribute, type Element, hasAttribute, type Document as Tree } from "../../contract/dom.ts";
 import { isControl, SUBMIT_TYPES, typeOf } from "./control-types.ts";
 import type { Controls } from "./controls.ts";
 import { defaultSelection, findOptions, isOptionDisabled, listOfOptions, optionValue } from "./options.ts";

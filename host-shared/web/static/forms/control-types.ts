@@ -1,7 +1,7 @@
 // Which elements are controls, and which attributes apply to each type (HTML §4.10.5, the table of input types).
 
 import { lowerCase } from "../../../base/text/unicode.ts";
-import { attribute, type Element } from "../../dom.ts";
+import { attribute, type Element } from "../../contract/dom.ts";
 
 const words = (list: string): ReadonlySet<string> => new Set(list.split(" "));
 

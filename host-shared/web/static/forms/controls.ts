@@ -1,5 +1,5 @@
 import type { FormFile } from "../../../net/http/http.ts";
-import type { Element } from "../../dom.ts";
+import type { Element } from "../../contract/dom.ts";
 
 /** A document's form controls, with what has been typed and chosen in them. */
 export interface Controls {

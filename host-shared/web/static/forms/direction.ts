@@ -1,7 +1,7 @@
 // The directionality of a field (HTML §3.2.6.4), which `dirname` sends.
 
 import { propertyRanges } from "../../../base/text/unicode.ts";
-import { attribute, type Element, isText, type Node } from "../../dom.ts";
+import { attribute, type Element, isText, type Node } from "../../contract/dom.ts";
 import { keyword } from "./control-types.ts";
 
 type Direction = "ltr" | "rtl";

@@ -4,9 +4,9 @@ import { failure } from "../../../base/errors/failure.ts";
 import { withoutFragment } from "../../../base/web-url.ts";
 import type { WebRequest } from "../../../net/http/http.ts";
 import { isReferrerPolicy, referrerHeaders } from "../../../net/http/referrer.ts";
-import { attribute, type Element, type Document as Tree } from "../../dom.ts";
-import type { Source } from "../../page.ts";
-import { resolveUrl } from "../../resolve-url.ts";
+import { attribute, type Element, type Document as Tree } from "../../contract/dom.ts";
+import type { Source } from "../../contract/page.ts";
+import { resolveUrl } from "../../contract/resolve-url.ts";
 import { keyword } from "./control-types.ts";
 import { brief } from "./options.ts";
 

@@ -1,6 +1,6 @@
 // Types whose values stand for numbers: their syntax (HTML §2.3.4.3, §2.3.5), range and step (§4.10.5.3.7-8).
 
-import { attribute, type Element } from "../../dom.ts";
+import { attribute, type Element } from "../../contract/dom.ts";
 import { keyword } from "./control-types.ts";
 
 const DAY = 86_400_000;

@@ -2,7 +2,7 @@
 
 import { failure } from "../../../base/errors/failure.ts";
 import { lowerCase, normalize } from "../../../base/text/unicode.ts";
-import { attribute, type Element, hasAttribute, isText, type Node } from "../../dom.ts";
+import { attribute, type Element, hasAttribute, isText, type Node } from "../../contract/dom.ts";
 import { countAttribute } from "./control-types.ts";
 import { strip } from "./values.ts";
 

@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { act, DEPARTURES, pageOf, readCases, requestFor } from "../../../../tests/support/form-cases.ts";
 import { fromUtf8, utf8 } from "../../../base/values/json.ts";
 import { placeholderOf } from "../../../base/values/placeholder.ts";
-import type { Page } from "../../page.ts";
+import type { Page } from "../../contract/page.ts";
 import { activate, encodeSubmission, referrerHeaders } from "./index.ts";
 
 const sourceOf = (page: Page, label: string) =>

@@ -3,7 +3,7 @@
 
 import { URL } from "../../../base/text/url.ts";
 import { hasPlaceholder } from "../../../base/values/placeholder.ts";
-import { ancestor, attribute, type Element, hasAttribute } from "../../dom.ts";
+import { ancestor, attribute, type Element, hasAttribute } from "../../contract/dom.ts";
 import { countAttribute, TEXT_TYPES } from "./control-types.ts";
 import type { Controls } from "./controls.ts";
 import { NUMERIC_TYPES, type NumericRange, type NumericType, numericRangeOf } from "./numeric.ts";

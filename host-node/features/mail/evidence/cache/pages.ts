@@ -6,7 +6,7 @@ import { maskPlaceholders } from "../../../../../host-shared/base/values/placeho
 import type { Keyring } from "../../../../../host-shared/net/secrets/keyring.ts";
 import type { SealedResponse } from "../../../../../host-shared/net/wire/record.ts";
 import type { ReadBlob } from "../../../../../host-shared/runtime/pipeline/blobs.ts";
-import type { Page } from "../../../../../host-shared/web/page.ts";
+import type { Page } from "../../../../../host-shared/web/contract/page.ts";
 import type { Trace } from "../../../../../host-shared/web/session/trace.ts";
 import { nodePlatform } from "../../../../ports/system/platform.ts";
 import { storable } from "../records/batch.ts";

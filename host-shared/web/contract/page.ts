@@ -1,7 +1,7 @@
 // What an engine makes of a response. Nothing here knows of parse5, undici or an output encoding.
 
+import type { Controls } from "../static/forms/controls.ts";
 import type { Document, Element } from "./dom.ts";
-import type { Controls } from "./static/forms/controls.ts";
 
 export type Role =
   | "page"

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseAddress } from "../base/text/url.ts";
+import { parseAddress } from "../../base/text/url.ts";
 import type { Document } from "./dom.ts";
 import { resolveHref, resolveUrl } from "./resolve-url.ts";
 

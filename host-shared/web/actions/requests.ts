@@ -2,8 +2,8 @@
 
 import * as z from "zod/mini";
 import { toDotPath } from "zod/v4/core";
-import { failure, invalidInput } from "../base/errors/failure.ts";
-import { DEFAULT_BUDGET, MAX_BUDGET } from "./observe/contract.ts";
+import { failure, invalidInput } from "../../base/errors/failure.ts";
+import { DEFAULT_BUDGET, MAX_BUDGET } from "../observe/contract.ts";
 
 export const DEFAULT_SESSION = "default";
 const MAX_ACTIONS = 64;

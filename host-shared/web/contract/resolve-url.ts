@@ -1,8 +1,8 @@
 // Importing the full encoding module is what gives the percent-encoder its multi-byte tables.
 import "@exodus/bytes/encoding.js";
 import { percentEncodeAfterEncoding } from "@exodus/bytes/whatwg.js";
-import { outputEncoding } from "../base/text/charset.ts";
-import { parseReference } from "../base/text/url.ts";
+import { outputEncoding } from "../../base/text/charset.ts";
+import { parseReference } from "../../base/text/url.ts";
 import type { Document } from "./dom.ts";
 
 /** The printable ASCII of the URL standard's special-query percent-encode set (§1.3). */
