@@ -2,6 +2,8 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
+    // Every core: each test has its own folders, ports and servers.
+    maxWorkers: "100%",
     projects: [
       {
         test: {
@@ -9,6 +11,8 @@ export default defineConfig({
           include: ["{core-as,dapps,host-*,tests}/**/*.test.ts"],
           exclude: ["tests/system/**", "**/node_modules/**"],
           setupFiles: ["tests/support/setup.ts"],
+          // A worker loads and compiles the code once, for all of its files. tests/support/setup.ts resets the rest.
+          isolate: false,
           testTimeout: 60_000,
           hookTimeout: 60_000,
         },

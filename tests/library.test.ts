@@ -2,8 +2,8 @@
 
 import { readdirSync, readFileSync } from "node:fs";
 import * as library from "counterfoil";
-import { build } from "esbuild";
 import { expect, test } from "vitest";
+import { inFolders, modulesOf } from "./support/modules.ts";
 import { plugin } from "./support/plugin.ts";
 import { runScript } from "./support/script.ts";
 import { tally } from "./support/tally.ts";
@@ -26,19 +26,16 @@ test("every public function and method has an example, and the types show nothin
 });
 
 test("importing it loads no CLI, MCP, mail, SQLite or web engine code", async () => {
-  const options = { bundle: true, write: false, metafile: true, platform: "node", packages: "external" } as const;
-  const { inputs } = (await build({ ...options, format: "esm", entryPoints: ["dist/index.js"] })).metafile;
-  const loaded = new Set(["dist/index.js"]);
-  for (const path of loaded)
-    for (const { kind, path: next } of inputs[path]?.imports ?? []) if (kind !== "dynamic-import") loaded.add(next);
+  const { atStart } = await modulesOf("dist/index.js", { packages: "external" });
 
   // A chunk names each file that went into it.
-  const namedIn = (path: string) => readFileSync(path, "utf8").match(/^\/\/ \S+\.[cm]?[jt]s$/gm) ?? [];
-  const sources = [...loaded].flatMap((path) => (inputs[path] ? namedIn(path) : path));
-  expect(sources).toContain("// host-shared/vault/vault.ts");
-  const unwanted =
-    /commander|modelcontext|mail|imap|mime|sqlite|undici|parse5|url-parser|\/pg\b|node\/(cli|mcp|daemon|client)\//;
-  expect(sources.filter((path) => unwanted.test(path) && !path.includes("host-shared/base/errors/"))).toEqual([]);
+  const namedIn = (path: string) => readFileSync(path, "utf8").match(/(?<=^\/\/ )\S+\.[cm]?[jt]s$/gm) ?? [];
+  const sources = atStart.flatMap((path) => (path.startsWith("dist/") ? namedIn(path) : path));
+  expect(sources).toContain("host-shared/vault/vault.ts");
+  const unwanted = /commander|modelcontext|mail|imap|mime|sqlite|undici|parse5|url-parser|\/pg\b/;
+  expect(sources.filter((path) => unwanted.test(path) && !path.startsWith("host-shared/base/errors/"))).toEqual([]);
+  const apps = ["cli", "mcp", "daemon", "client"].map((name) => `host-node/app/${name}`);
+  expect(inFolders(sources, apps)).toEqual([]);
 });
 
 test("importing it starts nothing, and all vaults share one compilation and one sandbox", async () => {

@@ -11,6 +11,9 @@ import { tally } from "../support/tally.ts";
 import { tempDir } from "../support/temp.ts";
 import { testServer } from "../support/test-server.ts";
 
+/** Moments for a kill: mostly under load, and sometimes while the writer is still opening the vault. */
+export const randomMoments = (count: number) => fc.sample(fc.noBias(fc.tuple(fc.nat(4), fc.nat(150))), count);
+
 /** A vault that child processes write to and die in, with a shop that counts what they send. */
 export async function crashRun() {
   const path = tempDir();
@@ -36,12 +39,11 @@ export async function crashRun() {
     return errors.trim();
   }
 
-  /** Mostly under load, and sometimes while the writer is still opening the vault. */
-  async function killRepeatedly(times: number) {
-    for (const [underLoad, ms] of fc.sample(fc.noBias(fc.tuple(fc.nat(4), fc.nat(150))), times)) {
+  async function killAt(moments: [number, number][]) {
+    for (const [underLoad, ms] of moments) {
       const errors = await write(async (child) => {
         if (underLoad) await Promise.race([once(child.stdout!, "data"), once(child, "exit")]);
-        await sleep(underLoad ? 2 * ms : ms);
+        await sleep(underLoad ? ms / 2 : ms);
         child.kill("SIGKILL");
       });
       expect(errors).toBe("");
@@ -69,5 +71,5 @@ export async function crashRun() {
     return { sent: sent.length, unknown: acknowledged.filter(({ intent }) => intent === "system.settle").length };
   }
 
-  return { write, killRepeatedly, expectNothingLostOrRepeated };
+  return { write, killAt, expectNothingLostOrRepeated };
 }

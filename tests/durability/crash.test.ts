@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { crashRun } from "./crash-run.ts";
+import { crashRun, randomMoments } from "./crash-run.ts";
 
 test("a writer that is killed loses no acknowledged step, sends nothing twice and leaves no lock", async () => {
   const run = await crashRun();
-  await run.killRepeatedly(8);
+  await run.killAt(randomMoments(8));
   await run.expectNothingLostOrRepeated();
 });
 

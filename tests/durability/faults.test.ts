@@ -6,7 +6,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { testServer } from "../support/test-server.ts";
-import { crashRun } from "./crash-run.ts";
+import { crashRun, randomMoments } from "./crash-run.ts";
 import { FAULTS, FaultRun } from "./fault-run.ts";
 import { faultyDisk } from "./faulty-disk.ts";
 
@@ -56,7 +56,7 @@ test(`${WANTED - REAL_KILLS} seeded faults lose nothing, send nothing twice and 
 test.runIf(REAL_KILLS > 0)(`nor do ${REAL_KILLS} real kills`, async () => {
   for (let left = REAL_KILLS; left > 0; left -= 10) {
     const run = await crashRun();
-    await run.killRepeatedly(Math.min(left, 10));
+    await run.killAt(randomMoments(Math.min(left, 10)));
     await run.expectNothingLostOrRepeated();
   }
 });

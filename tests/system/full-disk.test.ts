@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { appendFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, type TestContext, test, vi } from "vitest";
 import { openVault } from "../../host-node/app/library/open-vault.ts";
 import { cliOn, daemonClient } from "../support/cli.ts";
@@ -59,6 +60,8 @@ test("a daemon tells an agent, starts on the full disk, exports, prunes and resu
   expect(text).toMatch(/^outcome_unknown: .*POST .*\/pay.* may have been sent/);
   expect(text).not.toContain("not started");
   agent.close();
+  // A prune frees nothing until the pages are as old as it asks.
+  const pagesAreOld = sleep(1100);
 
   for (const command of [
     ["export", join(tempDir(), "a.cfx")],
@@ -70,8 +73,10 @@ test("a daemon tells an agent, starts on the full disk, exports, prunes and resu
   }
   expect((await cli.json("export", join(path, "../c.cfx"))).error.code).toBe("file_unwritable");
   fill();
+  await pagesAreOld;
   const pruned = await cli.json("prune", "--older-than", "1s");
   expect(pruned).toMatchObject({ ok: true });
+  expect(pruned.data.removed).toBeGreaterThanOrEqual(3);
   expect(await cli.json("run", "notes.list")).toMatchObject({ ok: true });
   expect([posts(), (await cli.json("verify")).ok]).toEqual([1, true]);
 });

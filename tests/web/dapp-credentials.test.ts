@@ -60,5 +60,6 @@ test("a dApp names a secret that is for any field, which reaches its own origin 
   expect(web.site.requests.map((each) => each.url)).toEqual(Array(2).fill(`/echo?api_key=${encodeURIComponent(KEY)}`));
   expect(web.site.requests[0]!.headers["x-api-key"]).toBe(KEY);
   expect(JSON.parse(web.posts()[0]!)).toEqual({ password: KEY, q: "secret:key" });
-  expect(web.recorded()).not.toContain("9f8e");
+  // Any four hex digits turn up in a hash or a signature now and then.
+  expect(web.recorded().replace(/[0-9a-f]{16,}/g, "")).not.toContain("9f8e");
 });

@@ -2,6 +2,7 @@
 
 import { build } from "esbuild";
 import { expect, test } from "vitest";
+import { inFolders } from "../support/modules.ts";
 
 const HOST_CALLS: Record<string, RegExp> = {
   url: /\bhostURL/,
@@ -45,7 +46,7 @@ async function hostCallsIn(options: object) {
   return found;
 }
 
-test("the engine makes no call that depends on its host. Use web/url.ts and web/unicode.ts", async () => {
+test("the engine makes no call that depends on its host. Use url.ts and unicode.ts of base/text", async () => {
   expect(await hostCallsIn({ entryPoints: ["host-shared/web/rederive.ts"] })).toEqual(REVIEWED);
 });
 
@@ -53,7 +54,8 @@ test("the wire parses with the engine's parser, so it sends the URL that the eng
   const entryPoints = ["host-shared/net/wire/live-wire.ts"];
   const found = await hostCallsIn({ entryPoints, packages: "external" });
   const parsing = Object.keys(found).filter((path) => found[path]!.includes("url"));
-  expect(parsing.filter((path) => /^host-shared\/(?:web|secrets)\//.test(path))).toEqual([]);
+  const folders = ["web", "net/wire", "net/http", "net/secrets", "base/text"].map((name) => `host-shared/${name}`);
+  expect(inFolders(parsing, folders)).toEqual([]);
 });
 
 test.each([

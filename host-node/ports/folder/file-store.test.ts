@@ -1,6 +1,7 @@
-import * as fs from "node:fs";
+import fs from "node:fs";
+import { syncBuiltinESMExports } from "node:module";
 import { join } from "node:path";
-import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { encodeFrames } from "../../../host-shared/base/frames.ts";
 import { vaultWithService } from "../../../tests/support/stub-service.ts";
 import { tally } from "../../../tests/support/tally.ts";
@@ -9,12 +10,18 @@ import { openVault } from "../../app/library/open-vault.ts";
 import { repairVault } from "../../app/library/repair.ts";
 import { fileStore } from "./file-store.ts";
 
-vi.mock("node:fs", async (original) => {
-  const real = await original<typeof fs>();
-  return { ...real, writeSync: vi.fn(real.writeSync), fdatasync: vi.fn(real.fdatasync), read: vi.fn(real.read) };
+// Spies, since a mocked module would not reach the code that an earlier test file has loaded.
+beforeAll(() => {
+  for (const name of ["writeSync", "fdatasync", "read"] as const) vi.spyOn(fs, name);
+  syncBuiltinESMExports();
+});
+afterAll(() => {
+  vi.restoreAllMocks();
+  syncBuiltinESMExports();
 });
 afterEach(() => vi.resetAllMocks());
 
+const { writeSync } = fs;
 const systemError = (code: string) => Object.assign(new Error(`${code}: the disk refused`), { code });
 const logOf = (path: string) => join(path, "receipts.log");
 
@@ -172,7 +179,7 @@ describe("safe mode", () => {
     [
       "a full disk",
       () => {
-        const write = vi.mocked(fs.writeSync).getMockImplementation() as any;
+        const write: any = writeSync;
         vi.mocked(fs.writeSync)
           .mockImplementationOnce((fd, bytes, offset, _length, position) => write(fd, bytes, offset, 100, position))
           .mockImplementationOnce(() => {

@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import PostalMime from "postal-mime";
 import { expect, onTestFinished, test } from "vitest";
-import { BUYER, eventually, mockModel, OWNER, operatorOn } from "../replies/rig.ts";
-import { MAIL_PASSWORD, startDovecot, startSmtp } from "../support/mail-servers.ts";
-import { atTerminal } from "../support/terminal.ts";
+import { BUYER, eventually, mockModel, OWNER, operatorOn } from "../../replies/rig.ts";
+import { MAIL_PASSWORD, startDovecot, startSmtp } from "../../support/mail-servers.ts";
+import { atTerminal } from "../../support/terminal.ts";
 
 const TEXT = "Dienstag paßt.\n.\nFrom here on, 谢谢";
 

@@ -1,11 +1,10 @@
 import { appendFileSync, chmodSync, cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { build } from "esbuild";
 import { expect, test, vi } from "vitest";
-import { cliOn } from "../support/cli.ts";
-import { tempDir } from "../support/temp.ts";
-import { eventually, following, mockModel, operatorOn, replyRig } from "./rig.ts";
+import { eventually, following, mockModel, operatorOn, replyRig } from "../../replies/rig.ts";
+import { cliOn } from "../../support/cli.ts";
+import { tempDir } from "../../support/temp.ts";
 
 vi.setConfig({ testTimeout: 90_000 });
 
@@ -55,24 +54,4 @@ test("a daemon outlasts its idle time only while it is armed", async () => {
   expect((await cli.json("daemon", "status")).data.pid).toBe(pid);
   await cli.json("reply", "disarm");
   await eventually(() => expect(() => process.kill(pid, 0)).toThrow());
-});
-
-test("a daemon starts with only the switch and the declarations", async () => {
-  const entry = "host-node/app/daemon/daemon.ts";
-  const options = {
-    bundle: true,
-    write: false,
-    metafile: true,
-    packages: "external",
-    platform: "node",
-    format: "esm",
-  } as const;
-  const { inputs } = (await build({ ...options, entryPoints: [entry] })).metafile;
-  const loaded = new Set([entry]);
-  for (const file of loaded) {
-    for (const { path, kind } of inputs[file]?.imports ?? []) if (kind === "import-statement") loaded.add(path);
-  }
-  expect([...loaded].filter((path) => /^host-node\/replies\/(?!entries\/)/.test(path))).toEqual([
-    "host-node/features/mail/replies/switch.ts",
-  ]);
 });

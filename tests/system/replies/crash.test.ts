@@ -1,9 +1,9 @@
 import { copyFileSync, cpSync, readdirSync, readFileSync, statSync, truncateSync, watch } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { cliOn } from "../support/cli.ts";
-import { tempDir } from "../support/temp.ts";
-import { byOwner, eventually, following, operatorOn, replyRig } from "./rig.ts";
+import { byOwner, eventually, following, operatorOn, replyRig } from "../../replies/rig.ts";
+import { cliOn } from "../../support/cli.ts";
+import { tempDir } from "../../support/temp.ts";
 
 vi.setConfig({ testTimeout: 90_000 });
 

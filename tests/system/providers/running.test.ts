@@ -1,10 +1,10 @@
 import { chmodSync, cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { contractSuite } from "../../host-node/features/mail/providers/suite.ts";
-import { providerRig, REPLY, SOON } from "../support/provider-rig.ts";
-import { providerFolder, scriptedProvider } from "../support/scripted-provider.ts";
-import { tempDir } from "../support/temp.ts";
+import { contractSuite } from "../../../host-node/features/mail/providers/suite.ts";
+import { providerRig, REPLY, SOON } from "../../support/provider-rig.ts";
+import { providerFolder, scriptedProvider } from "../../support/scripted-provider.ts";
+import { tempDir } from "../../support/temp.ts";
 
 const chat = (text: string, messageId = text.replace(/\W/g, "")) => {
   return { messageId, direction: "in" as const, time: 1, from: { address: "Buyer@example.org" }, to: [], text };

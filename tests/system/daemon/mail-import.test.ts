@@ -1,9 +1,9 @@
 import { appendFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { cliOn, daemonClient } from "../support/cli.ts";
-import { inMbox, syntheticMessage, writeSyntheticMbox } from "../support/synthetic-mail.ts";
-import { tempDir } from "../support/temp.ts";
+import { cliOn, daemonClient } from "../../support/cli.ts";
+import { inMbox, syntheticMessage, writeSyntheticMbox } from "../../support/synthetic-mail.ts";
+import { tempDir } from "../../support/temp.ts";
 
 test("adds each message once, wherever it comes from, and says what it skipped", async () => {
   const cli = cliOn();

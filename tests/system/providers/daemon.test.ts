@@ -2,10 +2,10 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { cliOn } from "../support/cli.ts";
-import { SOON } from "../support/provider-rig.ts";
-import { providerFolder, scriptedProvider } from "../support/scripted-provider.ts";
-import { tempDir } from "../support/temp.ts";
+import { cliOn } from "../../support/cli.ts";
+import { SOON } from "../../support/provider-rig.ts";
+import { providerFolder, scriptedProvider } from "../../support/scripted-provider.ts";
+import { tempDir } from "../../support/temp.ts";
 
 function isAlive(pid: number) {
   try {

@@ -1,8 +1,8 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { tempDir } from "../support/temp.ts";
-import { BUYER, byOwner, eventually, following, OWNER, replyRig } from "./rig.ts";
+import { BUYER, byOwner, eventually, following, OWNER, replyRig } from "../../replies/rig.ts";
+import { tempDir } from "../../support/temp.ts";
 
 vi.setConfig({ testTimeout: 90_000 });
 
