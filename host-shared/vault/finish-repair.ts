@@ -4,10 +4,10 @@ import { CounterfoilError } from "../base/errors/error.ts";
 import type { PrivateStore } from "../base/ports.ts";
 import type { Json, JsonObject } from "../base/values/json.ts";
 import { markPruning } from "../proof/history/prune.ts";
-import { type Kernel, SYSTEM_SPACE } from "../runtime/kernel/kernel.ts";
+import type { Kernel } from "../runtime/kernel/kernel.ts";
+import type { Allowance } from "../runtime/kernel/records.ts";
 import type { Pipeline } from "../runtime/pipeline/pipeline.ts";
 import { defined, OPERATOR } from "./options.ts";
-import type { Allowance } from "./vault.ts";
 
 const STORED_AS = "repair";
 
@@ -73,8 +73,8 @@ function revoking(
   { grantee, granted, origins }: Extract<PendingRepairStep, { grantee: unknown }>,
 ): PendingRepairStep | undefined {
   const { agent, dappId } = grantee;
-  const held = kernel.read<string[]>(SYSTEM_SPACE, agent ? `agent/${agent}` : `grant/${dappId}`) ?? [];
-  const confinedTo = kernel.read(SYSTEM_SPACE, `origins/${dappId}`) ?? null;
+  const held = agent ? kernel.state.agentGrants(String(agent)) : kernel.state.dappGrants(String(dappId));
+  const confinedTo = kernel.state.dappOrigins(String(dappId)) ?? null;
   const kept = origins === undefined || kernel.digest(origins) === kernel.digest(confinedTo) ? granted : [];
   const capabilities = held.filter((capability) => !kept.includes(capability));
   if (capabilities.length === 0) return undefined;
@@ -83,9 +83,9 @@ function revoking(
 }
 
 function narrowing(kernel: Kernel, { allowance }: { allowance: Allowance }): PendingRepairStep | undefined {
-  const held = kernel
-    .read<Allowance[]>(SYSTEM_SPACE, `origin/${allowance.origin}`)
-    ?.find(({ path, agent }) => path === allowance.path && agent === allowance.agent);
+  const held = kernel.state
+    .allowancesFor(allowance.origin)
+    .find(({ path, agent }) => path === allowance.path && agent === allowance.agent);
   if (!held) return undefined;
   const submit = Boolean(held.submit && allowance.submit);
   const [expires] = [held.expires, allowance.expires].filter((time) => time !== undefined).sort((a, b) => a - b);

@@ -2,12 +2,9 @@ import { isDiskFull } from "../base/errors/disk-full.ts";
 import { CounterfoilError } from "../base/errors/error.ts";
 import type { Clock, CreateFile, DerivedIndex, Entropy, OpenStore, Platform, Signer, Store } from "../base/ports.ts";
 import { utf8 } from "../base/values/json.ts";
-import type { InstalledDApp } from "../base/values/manifest.ts";
 import type { Checkpoint } from "../proof/history/checkpoint.ts";
 import { finishPrune } from "../proof/history/prune.ts";
 import { builtIns } from "../runtime/dapps/index.ts";
-import { DAPPS_SPACE, SYSTEM_SPACE } from "../runtime/kernel/kernel.ts";
-import type { OpenOperation } from "../runtime/pipeline/approvals.ts";
 import { Pipeline, type Ports } from "../runtime/pipeline/pipeline.ts";
 import { recover } from "../runtime/pipeline/recover.ts";
 import type { Services } from "../runtime/pipeline/service.ts";
@@ -88,22 +85,22 @@ async function bringUpToDate(vault: Vault, pipeline: Pipeline, ports: Ports): Pr
   }
   if (store.restore) await recordRestore(vault, pipeline.kernel, store.restore);
 
-  for (const { key, value } of kernel.scan<OpenOperation>(SYSTEM_SPACE, { prefix: "operation/" })) {
-    const payload = { operation: Number(key.slice("operation/".length)), status: "unknown" };
-    await pipeline.run({ action: "system.settle", payload, actor: value.actor, internal: true }).catch((error) => {
+  for (const { operation, actor } of kernel.state.openOperations()) {
+    const payload = { operation, status: "unknown" };
+    await pipeline.run({ action: "system.settle", payload, actor, internal: true }).catch((error) => {
       if (error.code !== "outcome_unknown") throw error;
       vault.notices.push(error.message);
     });
   }
 
   for (const { manifest, source, grant } of builtIns) {
-    const installed = kernel.read<InstalledDApp>(DAPPS_SPACE, manifest.id);
+    const installed = kernel.state.dapp(manifest.id);
     const codeHash = kernel.digest({ manifest, sourceHash: await platform.sha256(utf8(source)) });
     // The operator's own dApps, uninstalls and revokes all stand.
     const taken = Object.keys(manifest.intents).some(
-      (action) => (pipeline.ownerOf(action) ?? manifest.id) !== manifest.id,
+      (action) => (kernel.state.ownerOf(action) ?? manifest.id) !== manifest.id,
     );
-    const wanted = installed ? installed.builtIn : !kernel.read(SYSTEM_SPACE, `uninstalled/${manifest.id}`);
+    const wanted = installed ? installed.builtIn : !kernel.state.wasUninstalled(manifest.id);
     if (!wanted || taken || installed?.codeHash === codeHash) continue;
     const fresh = grant.filter((capability) => !installed?.manifest.capabilities.includes(capability));
     const payload = { manifest, sourceHash: await pipeline.storeSource(source), grant: fresh, builtIn: true };

@@ -5,7 +5,7 @@ import { checkOptions } from "../base/errors/options.ts";
 import type { Actor } from "../base/values/entry.ts";
 import type { Limits } from "../base/values/manifest.ts";
 import { parseWebUrl } from "../base/web-url.ts";
-import type { IntentRequest } from "../runtime/pipeline/pipeline.ts";
+import type { IntentRequest } from "../runtime/pipeline/intent-request.ts";
 import type { ClientWindow } from "../runtime/pipeline/service.ts";
 
 /** @internal */

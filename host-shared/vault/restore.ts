@@ -3,8 +3,7 @@
 import type { KeyedChange, Narrowing, Restore } from "../base/ports.ts";
 import type { Entry } from "../base/values/entry.ts";
 import type { JsonObject } from "../base/values/json.ts";
-import { type Kernel, SYSTEM_SPACE } from "../runtime/kernel/kernel.ts";
-import type { OpenOperation } from "../runtime/pipeline/approvals.ts";
+import type { Kernel } from "../runtime/kernel/kernel.ts";
 import { type PendingRepairStep, passOverRefusal, stillDue } from "./finish-repair.ts";
 import { defined, OPERATOR } from "./options.ts";
 import type { Vault } from "./vault.ts";
@@ -50,12 +49,7 @@ async function narrowAgain(vault: Vault, kernel: Kernel, { step, name, owed }: N
   for (const [index, each] of (owed as PendingRepairStep[]).entries()) {
     const key = `lost-${name}-${index}`;
     const due = stillDue(kernel, each);
-    if (
-      !due ||
-      !("action" in due) ||
-      kernel.read(SYSTEM_SPACE, `idempotency/${kernel.digest({ actor: OPERATOR, key })}`)
-    )
-      continue;
+    if (!due || !("action" in due) || kernel.state.idempotencyRecord(OPERATOR, key)) continue;
     const taken = await vault.run(due.action, due.payload, { idempotencyKey: key }).catch(passOverRefusal);
     if (taken) vault.notices.push(`Took missing step ${step} again: ${due.action} ${JSON.stringify(due.payload)}`);
   }
@@ -69,11 +63,10 @@ function lossOf(missing?: number): string {
 }
 
 function isKeyUnused(kernel: Kernel, { actor, run, operation }: KeyedChange): boolean {
-  const name = kernel.digest({ actor, key: run.idempotencyKey });
   // An operation that is still open here is settled as after a crash.
-  const open = kernel.read<OpenOperation>(SYSTEM_SPACE, `operation/${operation}`);
+  const open = kernel.state.openOperation(operation);
   // A key that is held for a run which waits here would let that run go on, and send what it has since sent.
-  const record = kernel.read<{ open?: true }>(SYSTEM_SPACE, `idempotency/${name}`);
+  const record = kernel.state.idempotencyRecord(actor, run.idempotencyKey);
   return open?.change.run.idempotencyKey !== run.idempotencyKey && (!record || record.open === true);
 }
 

@@ -3,9 +3,10 @@ import { failure } from "../base/errors/failure.ts";
 import type { History } from "../base/ports.ts";
 import type { Entry } from "../base/values/entry.ts";
 import { decodeJson } from "../base/values/json.ts";
-import { SYSTEM_SPACE } from "../runtime/kernel/kernel.ts";
+import { operationsClosedBy } from "../runtime/kernel/state.ts";
 import { type Approval, type ChangeDetail, sameActor } from "../runtime/pipeline/approvals.ts";
-import type { IntentRequest, Pipeline } from "../runtime/pipeline/pipeline.ts";
+import type { IntentRequest } from "../runtime/pipeline/intent-request.ts";
+import type { Pipeline } from "../runtime/pipeline/pipeline.ts";
 import { staleError } from "../runtime/pipeline/retry.ts";
 import type { Step } from "../runtime/pipeline/step.ts";
 
@@ -47,16 +48,15 @@ async function staleOutcome(pipeline: Pipeline, approval: Approval): Promise<Cou
 
 /** The step that closed an operation, waiting for it if its run is still under way. */
 async function closingStep(pipeline: Pipeline, history: History, operation: number): Promise<number> {
-  while (pipeline.kernel.read(SYSTEM_SPACE, `operation/${operation}`)) {
+  while (pipeline.kernel.state.openOperation(operation)) {
     if (pipeline.journal.failure) throw pipeline.journal.failure;
     await new Promise((resolve) => setTimeout(resolve, 20));
   }
   await pipeline.journal.flushed();
   for await (const batch of history.entries(operation + 1)) {
     for (const bytes of batch) {
-      const { receipt, outcome } = decodeJson<Entry>(bytes);
-      if (outcome.writes.some(({ space, key }) => space === SYSTEM_SPACE && key === `operation/${operation}`))
-        return receipt.sequence;
+      const entry = decodeJson<Entry>(bytes);
+      if (operationsClosedBy(entry).includes(operation)) return entry.receipt.sequence;
     }
   }
   throw failure("not_found", { what: `step that closes operation ${operation}` });

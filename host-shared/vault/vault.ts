@@ -11,7 +11,8 @@ import { type Pruned, prune } from "../proof/history/prune.ts";
 import type { Report } from "../proof/verify/report.ts";
 import { type VerifyOptions, verifyHistory } from "../proof/verify/verify.ts";
 import { checkDApp } from "../runtime/dapps/index.ts";
-import { DAPPS_SPACE, SYSTEM_SPACE } from "../runtime/kernel/kernel.ts";
+import type { Allowance, AllowOptions } from "../runtime/kernel/records.ts";
+import { allowances } from "../runtime/pipeline/allowances.ts";
 import type { Approval } from "../runtime/pipeline/approvals.ts";
 import type { Pipeline, Ports } from "../runtime/pipeline/pipeline.ts";
 import type { Step } from "../runtime/pipeline/step.ts";
@@ -21,11 +22,7 @@ import { resume } from "./resume.ts";
 import { type CatchUp, Resumer } from "./resumer.ts";
 import type { Said } from "./say/say.ts";
 
-export type { InstallOptions, RunOptions };
-
-/** Narrows an allowance to a folder, to one agent, or until a time in ms. */
-export type AllowOptions = { submit?: boolean; path?: string; agent?: string; expires?: number };
-export type Allowance = AllowOptions & { origin: string };
+export type { Allowance, AllowOptions, InstallOptions, RunOptions };
 
 /** A dApp by its id, or an agent by its name. The agent `*` is every agent. */
 export type Grantee = string | { agent: string };
@@ -88,7 +85,7 @@ export class Vault {
     return this.#whileOpen(async () => {
       const { terms, caller } = installTermsOf(options);
       const limitsFor = (id: string): Limits | undefined =>
-        terms.limits ?? this.#pipeline.kernel.read<InstalledDApp>(DAPPS_SPACE, id)?.limits;
+        terms.limits ?? this.#pipeline.kernel.state.dapp(id)?.limits;
       const { manifest, source } = await checkDApp(dapp, this.#ports.platform, limitsFor);
       const sourceHash = await this.#pipeline.storeSource(source);
       return this.#pipeline.run({ action: "system.install", payload: { manifest, sourceHash, ...terms }, ...caller });
@@ -195,10 +192,8 @@ export class Vault {
    * @example const ids = vault.dapps().map(({ manifest }) => manifest.id);
    */
   dapps(): (InstalledDApp & { granted: string[] })[] {
-    const { kernel } = this.#pipeline;
-    return kernel.scan<InstalledDApp>(DAPPS_SPACE).map(({ key, value }) => {
-      return { ...value, granted: kernel.read<string[]>(SYSTEM_SPACE, `grant/${key}`) ?? [] };
-    });
+    const { state } = this.#pipeline.kernel;
+    return state.dapps().map((dapp) => ({ ...dapp, granted: state.dappGrants(dapp.manifest.id) }));
   }
 
   /**
@@ -206,7 +201,7 @@ export class Vault {
    * @example const writable = vault.allowances().filter(({ submit }) => submit);
    */
   allowances(): Allowance[] {
-    return this.#pipeline.allowances();
+    return allowances(this.#pipeline);
   }
 
   /**
@@ -214,9 +209,7 @@ export class Vault {
    * @example const agents = vault.restrictions().map(({ agent }) => agent);
    */
   restrictions(): { agent: string; origins: string[] }[] {
-    const prefix = "restriction/";
-    const records = this.#pipeline.kernel.scan<string[]>(SYSTEM_SPACE, { prefix });
-    return records.map(({ key, value }) => ({ agent: key.slice(prefix.length), origins: value }));
+    return this.#pipeline.kernel.state.restrictions();
   }
 
   /**
@@ -325,7 +318,7 @@ export class Vault {
    */
   close(): Promise<void> {
     this.#closed ??= Promise.allSettled([this.#resumer.stop(), ...this.#running])
-      .then(() => (this.#readOnly ? undefined : this.#pipeline.recordExpiries().catch(() => {})))
+      .then(() => (this.#readOnly ? undefined : this.#pipeline.clockSteps.recordExpiries().catch(() => {})))
       .then(() => this.#pipeline.close())
       .finally(() => this.#ports.store.close());
     return this.#closed;

@@ -4,7 +4,7 @@ import { type ByteSource, findEntryAfter, readFrames } from "../../../host-share
 import { parseEntry } from "../../../host-shared/base/log-entries.ts";
 import type { Entry } from "../../../host-shared/base/values/entry.ts";
 import type { Bytes, JsonObject } from "../../../host-shared/base/values/json.ts";
-import { SYSTEM_SPACE } from "../../../host-shared/runtime/kernel/kernel.ts";
+import { recordsWritten } from "../../../host-shared/runtime/kernel/state.ts";
 import type { RecordedChange } from "../../../host-shared/runtime/pipeline/approvals.ts";
 import type { PendingRepairStep } from "../../../host-shared/vault/finish-repair.ts";
 import type { Allowance } from "../../../host-shared/vault/vault.ts";
@@ -64,7 +64,7 @@ function reservationOf({ receipt, input, outcome }: Entry): PendingRepairStep[] 
   }
   const [operation] = effects.flatMap(({ operations }) => operations);
   if (idempotencyKey === undefined || operation === undefined) return [];
-  const record = outcome.writes.find(({ space, key }) => space === SYSTEM_SPACE && key.startsWith("idempotency/"));
+  const [record] = recordsWritten({ outcome }, "idempotency");
   const run = { digest: Object(record?.value).digest, idempotencyKey };
   return [reserving(actor, run, `A change by ${receipt.intent}`, operation)];
 }

@@ -1,7 +1,7 @@
 import { errorOf, failure } from "../../base/errors/failure.ts";
 import type { Entry } from "../../base/values/entry.ts";
 import type { JsonObject } from "../../base/values/json.ts";
-import { SYSTEM_SPACE } from "../../runtime/kernel/kernel.ts";
+import { operationsClosedBy } from "../../runtime/kernel/state.ts";
 import type { RecordedChange } from "../../runtime/pipeline/approvals.ts";
 import { answerOf } from "../../runtime/pipeline/step.ts";
 import type { Vault } from "../../vault/vault.ts";
@@ -21,7 +21,7 @@ export class DispatchedChanges implements OperationKind {
   /** Call with each durable entry. Says whether it opened or closed a change. */
   notice(entry: Entry): boolean {
     const before = this.#open.size;
-    for (const sequence of before > 0 ? closedBy(entry) : []) this.#open.delete(`s${sequence}`);
+    for (const sequence of before > 0 ? operationsClosedBy(entry) : []) this.#open.delete(`s${sequence}`);
     const opened = openedBy(entry);
     if (opened) this.#open.set(opened.id, opened);
     return this.#open.size !== before;
@@ -38,7 +38,7 @@ export class DispatchedChanges implements OperationKind {
     for await (const entry of this.#vault.log({ from })) {
       found ??= openedBy(entry);
       if (!found) return undefined;
-      if (!closedBy(entry).includes(from) && !reconciles(entry, from)) continue;
+      if (!operationsClosedBy(entry).includes(from) && !reconciles(entry, from)) continue;
       found = { ...found, status: statusAt(entry), step: entry.receipt.sequence };
       // A provider may yet find out what became of its own.
       if (found.status !== "unknown" || found.owner !== "provider") break;
@@ -69,12 +69,6 @@ function openedBy({ receipt, input, outcome }: Entry): Operation | undefined {
     owner: run.action === "reply.send" ? "provider" : "daemon",
     replay: "never",
   };
-}
-
-function closedBy({ outcome }: Entry): number[] {
-  return outcome.writes
-    .filter(({ space, key, value }) => space === SYSTEM_SPACE && key.startsWith("operation/") && value === undefined)
-    .map(({ key }) => Number(key.slice("operation/".length)));
 }
 
 /** Whether the step gives a provider's verdict on that change. One that learnt nothing gives none. */

@@ -3,6 +3,7 @@
 import type { History } from "../../base/ports.ts";
 import type { Entry } from "../../base/values/entry.ts";
 import type { Json } from "../../base/values/json.ts";
+import { recordsWritten } from "../../runtime/kernel/state.ts";
 import type { EventKind, Happening } from "./event.ts";
 import {
   at,
@@ -26,8 +27,7 @@ export function nameOfActor(actor: unknown): string {
 }
 
 /** The approval that this step asks for, decides or uses. */
-const approvalIn = ({ outcome }: Entry): Loose =>
-  outcome.writes.find(({ space, key }) => space === "@system" && key.startsWith("approval/"))?.value;
+const approvalIn = (entry: Entry): Loose => recordsWritten(entry, "approval")[0]?.value;
 
 export const askerOf = (entry: Entry): Loose => at(approvalIn(entry), "actor");
 

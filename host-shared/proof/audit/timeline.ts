@@ -7,6 +7,7 @@ import type { Entry } from "../../base/values/entry.ts";
 import { isCount } from "../../base/values/json.ts";
 import { maskPlaceholders } from "../../base/values/placeholder.ts";
 import { printable } from "../../base/values/printable.ts";
+import { isSystemWrite } from "../../runtime/kernel/state.ts";
 import { serviceEffect } from "../../runtime/pipeline/step.ts";
 import { changesAnything, effectEvents, faultEvent, reasonOf } from "./effect-events.ts";
 import type { AuditEvent, Happening } from "./event.ts";
@@ -76,9 +77,7 @@ async function* eventsWithin(history: History, filter: Selection, period: Period
 
 /** Judged from the entry alone, so that no blob is read for a step that is left out. */
 const mayChange = ({ receipt, input, outcome }: Entry): boolean =>
-  receipt.intent.startsWith("system.") ||
-  outcome.writes.some(({ space }) => space !== "@system") ||
-  input.effects.some(changesAnything);
+  receipt.intent.startsWith("system.") || !outcome.writes.every(isSystemWrite) || input.effects.some(changesAnything);
 
 export async function eventsOf(
   entry: Entry,

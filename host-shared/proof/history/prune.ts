@@ -5,9 +5,8 @@ import type { History, PrivateStore } from "../../base/ports.ts";
 import { skim } from "../../base/skim.ts";
 import type { Entry, Receipt } from "../../base/values/entry.ts";
 import { fromUtf8, type Hash, isCount, type JsonObject, utf8 } from "../../base/values/json.ts";
-import { SYSTEM_SPACE } from "../../runtime/kernel/kernel.ts";
-import type { OpenOperation } from "../../runtime/pipeline/approvals.ts";
-import type { IntentRequest, Pipeline, Ports } from "../../runtime/pipeline/pipeline.ts";
+import type { IntentRequest } from "../../runtime/pipeline/intent-request.ts";
+import type { Pipeline, Ports } from "../../runtime/pipeline/pipeline.ts";
 import type { Step } from "../../runtime/pipeline/step.ts";
 
 /** Members are sorted, so every prune step's entry begins with this. */
@@ -126,7 +125,7 @@ async function firstStepAt(history: History, time: Date, now: number): Promise<n
 
 /** What live approvals and open operations still need, however old the steps that named it. */
 async function blobsOfOpenChanges({ kernel, approvals, clock }: Pipeline, history: History): Promise<Set<Hash>> {
-  const operations = kernel.scan<OpenOperation>(SYSTEM_SPACE, { prefix: "operation/" }).map(({ value }) => value);
+  const operations = kernel.state.openOperations();
   const needed = new Set<Hash>();
   for (const { change } of [...approvals.resumable(clock()), ...operations]) {
     needed.add(change.detail);

@@ -3,8 +3,9 @@ import type { Actor, Effect, Fault, Input, Receipt } from "../../base/values/ent
 import { type Bytes, decodeJson, encodeJson, fromUtf8, type Hash, type Json, utf8 } from "../../base/values/json.ts";
 import type { Limits } from "../../base/values/manifest.ts";
 import type { Layout, Widget } from "../../base/values/widgets.ts";
-import type { Permits } from "../pipeline/service.ts";
 import { type Component, instantiateComponent, unwrap } from "./component.ts";
+import type { Permits } from "./records.ts";
+import { State } from "./state.ts";
 
 export type StampedIntent = {
   action: string;
@@ -45,9 +46,6 @@ export type RunEnding = {
 
 export type KeyRange = { prefix?: string; after?: string; limit?: number };
 
-export const DAPPS_SPACE = "@dapps";
-export const SYSTEM_SPACE = "@system";
-
 const scratch = new Uint8Array(16 << 10);
 const encoder = new TextEncoder();
 
@@ -58,6 +56,7 @@ function lend(text: string): Bytes {
 
 /** wit/kernel.wit with values for bytes. It decides nothing. A fault is thrown as a `CounterfoilError`. */
 export class Kernel {
+  readonly state: State = new State(this);
   readonly #canonical: Component["canonical"];
   readonly #kernel: Component["kernel"];
 

@@ -1,48 +1,15 @@
-import type { Actor, Effect, Entry, MadeChange } from "../../base/values/entry.ts";
+import type { Actor, Effect, Entry } from "../../base/values/entry.ts";
 import type { Hash, JsonObject } from "../../base/values/json.ts";
-import { type Admitted, type Kernel, type StampedIntent, SYSTEM_SPACE } from "../kernel/kernel.ts";
+import type { Admitted, Kernel, StampedIntent } from "../kernel/kernel.ts";
+import type { Approval, RecordedChange } from "../kernel/records.ts";
 import type { VaultClock } from "./vault-clock.ts";
+
+export type { Approval, RecordedChange };
 
 const RETRY_GRACE_MS = 24 * 60 * 60 * 1000;
 
-/** The payload of `system.ask` and `system.dispatched`. */
-export type RecordedChange = {
-  digest: Hash;
-  summary: string;
-  /** The blob that holds the `ChangeDetail`. */
-  detail: Hash;
-  run: { action: string; digest: Hash; seed: string; idempotencyKey?: string };
-  /** The effect's index in its run. */
-  effect: number;
-  /** The hash of that effect's action and request. Rules 1 recorded none of this, nor the four members below. */
-  call?: Hash;
-  /** The run's seed, when only a retry of that run may use the approval. */
-  boundTo?: string;
-  /** In `system.ask` alone: the hashes of the run's effects so far, its changes so far, and the approval it retried. */
-  earlier?: Hash[];
-  made?: MadeChange[];
-  replaces?: string;
-  dappId?: string;
-  origin?: string;
-  path?: string;
-  needsApproval?: boolean;
-};
-
 /** @internal All that a retry needs: the service's own record, the run's intent, and its effects before this one, and this one's seed. */
 export type ChangeDetail = { change: JsonObject; intent: StampedIntent; effects: Effect[]; seed?: string };
-
-export type Approval = {
-  id: string;
-  status: "pending" | "approved" | "rejected" | "used" | "stale";
-  /** Who asked. */
-  actor: Actor;
-  change: RecordedChange;
-  expires: number;
-  /** The step that gave it its status, unless it is pending. */
-  step?: number;
-};
-
-export type OpenOperation = { actor: Actor; change: RecordedChange };
 
 export const sameActor = (a: Actor, b: Actor): boolean => a.role === b.role && a.name === b.name;
 
@@ -50,7 +17,7 @@ export const sameActor = (a: Actor, b: Actor): boolean => a.role === b.role && a
 export class Approvals {
   readonly #kernel: Kernel;
   readonly #time: VaultClock;
-  /** The ids of those that a run may be a retry of, by its digest. Every step looks here, so it must be cheap. */
+  /** The ids of the approvals that a run may be a retry of, by its digest. Every step looks here, so it must be cheap. */
   #waiting?: Map<Hash, Set<string>>;
 
   constructor(kernel: Kernel, time: VaultClock) {
@@ -65,15 +32,15 @@ export class Approvals {
   }
 
   get(id: string): Approval | undefined {
-    const approval = this.#kernel.read<Approval>(SYSTEM_SPACE, `approval/${id}`);
+    const approval = this.#kernel.state.approval(id);
     return approval && this.#time.withClockExpiry(approval);
   }
 
-  /** Those that are pending or approved, and have not expired, oldest first. */
+  /** The approvals that are pending or approved, and have not expired, oldest first. */
   live(now: number): Approval[] {
-    return this.#kernel
-      .scan<string>(SYSTEM_SPACE, { prefix: "request/" })
-      .flatMap(({ value }) => this.get(value) ?? [])
+    return this.#kernel.state
+      .requestedApprovalIds()
+      .flatMap((id) => this.get(id) ?? [])
       .filter(({ expires }) => now < expires)
       .sort((a, b) => Number(a.id.slice(1)) - Number(b.id.slice(1)));
   }
@@ -101,16 +68,13 @@ export class Approvals {
   keyFor({ actor, change: { run } }: Approval): string | undefined {
     const key = run.idempotencyKey;
     if (key === undefined) return undefined;
-    const name = `idempotency/${this.#kernel.digest({ actor, key })}`;
-    const record = this.#kernel.read<{ digest: Hash; open?: true }>(SYSTEM_SPACE, name);
+    const record = this.#kernel.state.idempotencyRecord(actor, key);
     return !record || (record.open && record.digest === run.digest) ? key : undefined;
   }
 
-  /** Those that a retry may still need: the live ones, and those whose runs made changes and have not finished. */
+  /** The approvals that a retry may still need: the live ones, and those whose runs made changes and have not finished. */
   resumable(now: number): Approval[] {
-    const unfinished = this.#kernel
-      .scan(SYSTEM_SPACE, { prefix: "unfinished/" })
-      .flatMap(({ key }) => this.get(key.slice("unfinished/".length)) ?? []);
+    const unfinished = this.#kernel.state.unfinishedApprovalIds().flatMap((id) => this.get(id) ?? []);
     return [...unfinished.filter((each) => !isOpen(each, now) && this.#isResumable(each, now)), ...this.live(now)];
   }
 
@@ -131,7 +95,7 @@ export class Approvals {
   #isResumable(approval: Approval, now: number): boolean {
     if (isOpen(approval, now)) return true;
     const hasLapsed = approval.change.run.idempotencyKey === undefined && now >= approval.expires + RETRY_GRACE_MS;
-    return !hasLapsed && this.#kernel.read(SYSTEM_SPACE, `unfinished/${approval.id}`) !== undefined;
+    return !hasLapsed && this.#kernel.state.isUnfinished(approval.id);
   }
 
   #add(digest: Hash, id: string): void {
@@ -139,6 +103,6 @@ export class Approvals {
   }
 }
 
-/** Whether it is pending or approved, and has not expired. */
+/** Whether an approval is pending or approved, and has not expired. */
 export const isOpen = ({ status, expires }: Approval, now: number): boolean =>
   (status === "pending" || status === "approved") && now < expires;

@@ -1,23 +1,14 @@
 import { CounterfoilError } from "../../base/errors/error.ts";
 import { failure } from "../../base/errors/failure.ts";
-import type { Actor, Effect, MadeChange } from "../../base/values/entry.ts";
+import type { Effect, MadeChange } from "../../base/values/entry.ts";
 import type { Bytes, Hash } from "../../base/values/json.ts";
-import type { Admitted, Kernel, StampedIntent } from "../kernel/kernel.ts";
-import type { Approvals, ChangeDetail, RecordedChange } from "./approvals.ts";
+import type { Admitted, StampedIntent } from "../kernel/kernel.ts";
+import type { ChangeDetail, RecordedChange } from "./approvals.ts";
 import type { EffectRequest } from "./executor.ts";
+import type { Pipeline } from "./pipeline.ts";
 import { callHash, type Retry } from "./retry.ts";
 import type { Change, EffectScope } from "./service.ts";
-
-/** What the gate needs of its vault. */
-export interface ChangeLog {
-  readonly kernel: Kernel;
-  readonly approvals: Approvals;
-  /**
-   * Resolves to the operation once its `system.dispatched` step is durable, or rejects with `approval_required`.
-   * `history` joins the change if the operator has to be asked.
-   */
-  writeAhead(change: RecordedChange, actor: Actor, history: () => Partial<RecordedChange>): Promise<number>;
-}
+import { type Sent, writeAhead } from "./write-ahead.ts";
 
 /** How one effect is to be performed. */
 export type Attempt = Pick<EffectScope, "seed" | "approved" | "mayHaveMoved">;
@@ -26,7 +17,9 @@ export type Attempt = Pick<EffectScope, "seed" | "approved" | "mayHaveMoved">;
 export class ChangeGate {
   /** The wait or the refusal that has ended the run. */
   stop?: CounterfoilError;
-  readonly #log: ChangeLog;
+  /** The changes that this run itself has written ahead. */
+  readonly sent: Sent[] = [];
+  readonly #pipeline: Pipeline;
   readonly #intent: StampedIntent;
   readonly #admitted: Admitted;
   /** The run's finished effects, which its owner adds to. */
@@ -34,10 +27,9 @@ export class ChangeGate {
   readonly #retry?: Retry;
   /** The changes of this run, and those that it has taken over. */
   #made: MadeChange[] = [];
-  #hasDispatched = false;
 
-  constructor(log: ChangeLog, intent: StampedIntent, admitted: Admitted, effects: Effect[], retry?: Retry) {
-    this.#log = log;
+  constructor(pipeline: Pipeline, intent: StampedIntent, admitted: Admitted, effects: Effect[], retry?: Retry) {
+    this.#pipeline = pipeline;
     this.#intent = intent;
     this.#admitted = admitted;
     this.#effects = effects;
@@ -52,7 +44,7 @@ export class ChangeGate {
   /** Returns the earlier run's effect in place of this call, so that it does not happen twice. */
   reuse(call: EffectRequest): Effect | undefined {
     // What follows a new change must see that change.
-    const taken = this.#hasDispatched ? undefined : this.#retry?.take(callHash(this.#log.kernel, call));
+    const taken = this.#hasDispatched ? undefined : this.#retry?.take(callHash(this.#pipeline.kernel, call));
     if (!taken) return undefined;
     this.#takeOver(taken.made);
     const { unsent: _, ...effect } = taken.effect;
@@ -61,7 +53,7 @@ export class ChangeGate {
 
   /** Lets a call be performed. Throws `approval_stale` if the run holds an approval for something else. */
   begin(call: EffectRequest): Attempt {
-    const { kernel } = this.#log;
+    const { kernel } = this.#pipeline;
     const retry = this.#retry;
     const seedOf = (...place: (string | number)[]): string => kernel.digest([this.#intent.seed, ...place]).slice(0, 32);
     if (!retry) return { seed: seedOf(this.#effects.length) };
@@ -83,8 +75,8 @@ export class ChangeGate {
     // The approval may have been taken back, or used by another run, during that wait.
     this.#check(change);
     try {
-      const operation = await this.#log.writeAhead(recorded, this.#intent.actor, () => this.#history());
-      this.#hasDispatched = true;
+      const operation = await writeAhead(this.#pipeline, recorded, this.#intent.actor, () => this.#history());
+      this.sent.push({ operation, summary: change.summary });
       this.#made.push({ effect: this.#effects.length, operation, summary: change.summary });
       return operation;
     } catch (error) {
@@ -103,7 +95,7 @@ export class ChangeGate {
     if (!this.unused) return;
     const { id, change } = this.unused.approval;
     if (digest !== change.digest) throw this.#end(this.unused.stale());
-    const status = this.#log.approvals.get(id)?.status;
+    const status = this.#pipeline.approvals.get(id)?.status;
     if (status !== "approved") throw this.#end(failure("approval_closed", { id, status }));
   }
 
@@ -113,7 +105,7 @@ export class ChangeGate {
     effectSeed: string,
     seal: (bytes: Bytes) => Promise<Hash>,
   ): Promise<RecordedChange> {
-    const { kernel } = this.#log;
+    const { kernel } = this.#pipeline;
     const { action, seed, idempotencyKey } = this.#intent;
     const { retries: _, ...intent } = this.#intent;
     const forRetry: ChangeDetail = { change: detail, intent, effects: [...this.#effects], seed: effectSeed };
@@ -136,7 +128,7 @@ export class ChangeGate {
   }
 
   #history(): Partial<RecordedChange> {
-    const { kernel } = this.#log;
+    const { kernel } = this.#pipeline;
     const earlier = this.#effects.map(({ action, answer, request }) => kernel.digest({ action, answer, request }));
     return { earlier, made: this.#made, ...(this.#retry && { replaces: this.#retry.approval.id }) };
   }
@@ -148,6 +140,10 @@ export class ChangeGate {
   #end(error: CounterfoilError): CounterfoilError {
     this.stop = error;
     return error;
+  }
+
+  get #hasDispatched(): boolean {
+    return this.sent.length > 0;
   }
 
   get #dappId(): string | undefined {

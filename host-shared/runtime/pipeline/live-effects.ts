@@ -4,25 +4,17 @@ import { failure } from "../../base/errors/failure.ts";
 import type { Answer, Effect } from "../../base/values/entry.ts";
 import { type Bytes, decodeJson, type Hash, type Json } from "../../base/values/json.ts";
 import type { Admitted, StampedIntent } from "../kernel/kernel.ts";
-import { ANSWER, type Blobs, boundedAnswer } from "./blobs.ts";
-import { type Attempt, ChangeGate, type ChangeLog } from "./change-gate.ts";
+import type { Permits } from "../kernel/records.ts";
+import { ANSWER, boundedAnswer } from "./blobs.ts";
+import { type Attempt, ChangeGate } from "./change-gate.ts";
 import type { EffectReply, EffectRequest, Effects } from "./executor.ts";
+import type { Pipeline } from "./pipeline.ts";
 import { cancellation } from "./queues.ts";
+import { restrict } from "./restrictions.ts";
 import type { Retry } from "./retry.ts";
-import type { ClientWindow, EffectScope, Permits } from "./service.ts";
-import { notOffered, type ServiceHost } from "./service-host.ts";
-import type { Tracer } from "./tracer.ts";
-import type { VaultClock } from "./vault-clock.ts";
-
-/** What effects need of their vault. */
-export interface EffectPorts extends ChangeLog {
-  readonly time: VaultClock;
-  readonly blobs: Blobs;
-  readonly services: ServiceHost;
-  readonly tracer: Tracer;
-  /** Resolves once the state says that the actor, if it is an agent, has read that origin while logged in. */
-  restrict(actor: StampedIntent["actor"], origin: string): Promise<void>;
-}
+import type { ClientWindow, EffectScope } from "./service.ts";
+import { notOffered } from "./service-host.ts";
+import type { Sent } from "./write-ahead.ts";
 
 const UNCATCHABLE = ["approval_required", "approval_stale"];
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -34,7 +26,7 @@ export type Deadline = { ms: number; signal?: AbortSignal; connection?: ClientWi
 export class LiveEffects implements Effects {
   /** What lay behind the last effect's error, which the log does not hold. */
   cause?: unknown;
-  readonly #world: EffectPorts;
+  readonly #pipeline: Pipeline;
   readonly #intent: StampedIntent;
   readonly #admitted: Admitted;
   readonly #deadline: Deadline;
@@ -43,17 +35,22 @@ export class LiveEffects implements Effects {
   readonly #storing: Promise<void>[] = [];
   readonly #gate: ChangeGate;
 
-  constructor(world: EffectPorts, intent: StampedIntent, admitted: Admitted, deadline: Deadline, retry?: Retry) {
-    this.#world = world;
+  constructor(pipeline: Pipeline, intent: StampedIntent, admitted: Admitted, deadline: Deadline, retry?: Retry) {
+    this.#pipeline = pipeline;
     this.#intent = intent;
     this.#admitted = admitted;
     this.#deadline = deadline;
-    this.#gate = new ChangeGate(world, intent, admitted, this.#effects, retry);
+    this.#gate = new ChangeGate(pipeline, intent, admitted, this.#effects, retry);
+  }
+
+  /** The changes that the run has written ahead. */
+  get sent(): Sent[] {
+    return this.#gate.sent;
   }
 
   async answer(call: EffectRequest): Promise<EffectReply> {
     const effect = this.#gate.reuse(call) ?? { ...call, answer: "", blobs: [], operations: [] };
-    const bytes = effect.reused ? await this.#world.blobs.read(effect.answer) : await this.#perform(effect);
+    const bytes = effect.reused ? await this.#pipeline.blobs.read(effect.answer) : await this.#perform(effect);
     this.#effects.push(effect);
     // From the sealed bytes, so that a replay is given exactly the same.
     return { answer: decodeJson<Answer>(bytes), ends: effect.ends };
@@ -71,23 +68,23 @@ export class LiveEffects implements Effects {
     try {
       const attempt = this.#gate.begin(effect);
       signal.throwIfAborted();
-      const service = await this.#world.services.load(effect.action);
+      const service = await this.#pipeline.services.load(effect.action);
       if (!service) throw notOffered(effect.action);
       const call = { action: effect.action, request: effect.request, actor: this.#intent.actor, dappId: this.#dappId };
       const scope = this.#scope(effect, attempt, signal, (record) => (trace = record));
-      const result = await this.#world.tracer.effect(effect.action, () =>
+      const result = await this.#pipeline.tracer.effect(effect.action, () =>
         service.perform({ ...call, connection: this.#deadline.connection }, scope),
       );
       // A service may take a failure for one part of its work, but a wait is the whole effect's.
       if (this.#gate.stop) throw this.#gate.stop;
       const text = bounded(JSON.stringify({ result: result ?? null, trace }), ANSWER);
-      bytes = boundedAnswer(this.#world.kernel.canonicalText(text));
+      bytes = boundedAnswer(this.#pipeline.kernel.canonicalText(text));
     } catch (error) {
       const known = error instanceof CounterfoilError;
       const { fault } = known ? error : failure("internal_error", { action: effect.action });
       this.cause = known ? error.cause : error;
       effect.error = fault.code;
-      bytes = this.#world.kernel.canonicalText(JSON.stringify({ error: fault, trace }, recordable));
+      bytes = this.#pipeline.kernel.canonicalText(JSON.stringify({ error: fault, trace }, recordable));
     } finally {
       stop();
     }
@@ -110,7 +107,7 @@ export class LiveEffects implements Effects {
         return hash;
       },
       permits: (url) => this.#permits(url, attempt),
-      noteLogin: ({ origin }) => this.#world.restrict(this.#intent.actor, origin),
+      noteLogin: ({ origin }) => restrict(this.#pipeline, this.#intent.actor, origin),
       dispatch: async (change) => {
         const operation = await this.#gate.dispatch(change, effect, attempt.seed, async (bytes) => {
           const hash = await this.#keep(bytes);
@@ -130,7 +127,7 @@ export class LiveEffects implements Effects {
 
   #permits({ origin, pathname: path }: URL, { approved }: Attempt): Permits {
     if (this.#gate.stop) throw this.#gate.stop;
-    const { kernel, time } = this.#world;
+    const { kernel, time } = this.#pipeline;
     const { actor } = this.#intent;
     const permits = kernel.permits({ actor, dappId: this.#dappId, origin, path, time: time.nowForKernel() });
     // An approved read uses up its approval, even if its origin has since been allowed.
@@ -138,7 +135,7 @@ export class LiveEffects implements Effects {
   }
 
   async #keep(bytes: Bytes): Promise<Hash> {
-    const { hash, stored } = await this.#world.blobs.put(bytes);
+    const { hash, stored } = await this.#pipeline.blobs.put(bytes);
     stored.catch(() => {}); // `sealed` reports it
     this.#storing.push(stored);
     return hash;

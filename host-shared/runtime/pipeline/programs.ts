@@ -1,7 +1,6 @@
 import type { Awaitable } from "../../base/ports.ts";
 import { fromUtf8 } from "../../base/values/json.ts";
-import type { InstalledDApp } from "../../base/values/manifest.ts";
-import { DAPPS_SPACE, type Kernel, SYSTEM_SPACE } from "../kernel/kernel.ts";
+import type { Kernel } from "../kernel/kernel.ts";
 import type { Program } from "../sandbox/contract.ts";
 import type { ReadBlob } from "./blobs.ts";
 
@@ -26,8 +25,7 @@ export class Programs {
 
   /** The dApp that an action routes to. */
   ownerOf(action: string): string | undefined {
-    const owner =
-      this.#owners.get(action) ?? this.#kernel.read<{ dappId: string }>(SYSTEM_SPACE, `route/${action}`)?.dappId;
+    const owner = this.#owners.get(action) ?? this.#kernel.state.ownerOf(action);
     if (owner !== undefined) this.#owners.set(action, owner);
     return owner;
   }
@@ -45,7 +43,7 @@ export class Programs {
   async #read(dappId: string): Promise<Program | null> {
     // An install during the wait below replaces the map, and so drops this answer.
     const programs = this.#programs;
-    const installed = this.#kernel.read<InstalledDApp>(DAPPS_SPACE, dappId);
+    const installed = this.#kernel.state.dapp(dappId);
     const program = installed ? { ...installed, source: fromUtf8(await this.#readBlob(installed.sourceHash)) } : null;
     programs.set(dappId, program);
     return program;

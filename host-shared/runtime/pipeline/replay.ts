@@ -4,6 +4,7 @@ import type { Platform } from "../../base/ports.ts";
 import type { Answer, Effect, Entry, Fault } from "../../base/values/entry.ts";
 import { type Bytes, decodeJson, type Json } from "../../base/values/json.ts";
 import type { Kernel } from "../kernel/kernel.ts";
+import { isSystemWrite } from "../kernel/state.ts";
 import { SANDBOX_VERSION } from "../sandbox/index.ts";
 import { boundedAnswer, type ReadBlob } from "./blobs.ts";
 import { type EffectReply, type EffectRequest, type Effects, Executor } from "./executor.ts";
@@ -61,7 +62,7 @@ export class Replayer {
     if (otherSandbox) return { verdict: "unchecked", reason: "runtime" };
     // What the run saw before its grant changed is not in the log.
     if ("error" in outcome && outcome.error.code === "aborted" && !receipt.intent.startsWith("system.")) {
-      const wrote = outcome.writes.some(({ space }) => space !== "@system");
+      const wrote = !outcome.writes.every(isSystemWrite);
       return wrote
         ? { verdict: "failed", problem: "An aborted run has writes." }
         : { verdict: "unchecked", reason: "aborted" };

@@ -1,6 +1,7 @@
 import type { Awaitable } from "../../base/ports.ts";
 import type { Actor } from "../../base/values/entry.ts";
 import type { Bytes, Hash, Json, JsonObject } from "../../base/values/json.ts";
+import type { Permits } from "../kernel/records.ts";
 
 /** Trusted host code that touches the world. A step reaches it directly, and a dApp through `ctx`. */
 export interface Service {
@@ -59,19 +60,6 @@ export interface EffectScope {
 export type Dispatched = {
   /** Records that no byte of the change left after all, so that its run can be tried again with the same key. */
   neverLeft(): void;
-};
-
-export type Permits = {
-  /** The operator allowed this origin by name, so it may be private. */
-  named: boolean;
-  /** A GET needs no approval, provided that the address is public or the origin is `named`. */
-  read: boolean;
-  /** Nor does a GET whose URL the caller composed. */
-  compose: boolean;
-  /** A standing grant covers POSTs. */
-  submit: boolean;
-  /** The caller is a dApp that may reach its own origins alone, so no approval can open another. */
-  confined: boolean;
 };
 
 export type Change = {

@@ -1,5 +1,5 @@
 import type { Clock } from "../../base/ports.ts";
-import { type Kernel, SYSTEM_SPACE } from "../kernel/kernel.ts";
+import type { Kernel } from "../kernel/kernel.ts";
 
 /** A smaller correction is waited out, and takes no step. */
 const LEAST_SETBACK_MS = 5000;
@@ -46,7 +46,7 @@ export class VaultClock {
   withClockExpiry<Stored extends { expires?: number }>(stored: Stored): Stored {
     if (stored.expires === undefined) return stored;
     this.now();
-    const setback = (this.#kernel.read<number>(SYSTEM_SPACE, "clock/setback") ?? 0) + this.#unrecorded;
+    const setback = this.#kernel.state.clockSetback() + this.#unrecorded;
     return { ...stored, expires: stored.expires - setback };
   }
 }
