@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { openVault } from "../host-node/app/library/open-vault.ts";
 import { timeOf } from "../host-shared/base/log-entries.ts";
-import { timeline } from "../host-shared/proof/audit/index.ts";
+import { timeline } from "../host-shared/features/audit.ts";
 import { memoryStore } from "./support/memory-store.ts";
 import { testServer } from "./support/test-server.ts";
 

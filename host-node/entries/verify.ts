@@ -1,2 +1,3 @@
+export { describeStep, timeline } from "../../host-shared/features/audit.ts";
 export * from "../../host-shared/proof/verify/api.ts";
 export { type HistoryInput, openHistory, verify } from "../ports/history/open-history.ts";

@@ -10,7 +10,7 @@ const MAX_HELD = 32 << 20;
 const BASE_SIZE = 8 << 10;
 
 /** What a cursor is good for. `generation` changes when the data is rebuilt, so that positions in it mean nothing. */
-export type Binding = { entry: string; actor: Actor; filters?: JsonObject; generation?: Json };
+export type Binding = { tool: string; actor: Actor; filters?: JsonObject; generation?: Json };
 
 /** A reading's place, with the filters that it began with. It should hold the high-water mark of that moment. */
 export type Resumed<Place> = { filters: JsonObject; place: Place };
@@ -43,9 +43,9 @@ export class Cursors {
   }
 
   /** Filters may be left out. Any that are given must be those that the cursor began with. */
-  resume<Place>(cursor: string, { entry, actor, filters = {}, generation }: Binding): Resumed<Place> {
+  resume<Place>(cursor: string, { tool, actor, filters = {}, generation }: Binding): Resumed<Place> {
     const held = this.#held.get(cursor);
-    if (held?.entry !== entry || !same(held.actor, actor) || this.#clock() >= held.expires) {
+    if (held?.tool !== tool || !same(held.actor, actor) || this.#clock() >= held.expires) {
       throw stale("it has expired, or is not from this call");
     }
     if (!same(held.generation, generation)) throw stale("the data has been rebuilt since");

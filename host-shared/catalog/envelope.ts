@@ -30,6 +30,11 @@ export type Display = (string | { tone: TextStyle; text: string } | Table)[];
 export type TextStyle = "good" | "bad" | "strong" | "faint";
 export type Table = { head?: string[]; rows: string[][] };
 
+/** A table, or a sentence when it has no rows. */
+export const tableOr = (empty: string, head: string[], rows: string[][]): Display => [
+  rows.length > 0 ? { head, rows } : empty,
+];
+
 /** Who reads the answer. A program gets `data`; in its place a person gets `display` and a model gets `text`. */
 export type Audience = "program" | "person" | "model";
 

@@ -1,4 +1,4 @@
-// Schemas that several entries share, and how input is checked against one.
+// Schemas that several tools share, and how input is checked against one.
 
 import * as z from "zod/mini";
 // Not `z.core.toDotPath`, which would keep all of that namespace, with every locale, in the bundle.

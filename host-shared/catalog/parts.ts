@@ -1,4 +1,4 @@
-// A reply that is over its entry's budget reaches a model in parts.
+// A reply that is over its tool's budget reaches a model in parts.
 
 import * as z from "zod/mini";
 import type { Actor } from "../base/values/entry.ts";
@@ -20,7 +20,7 @@ export function partOf(place: Place, actor: Actor, cursors: Cursors): string {
   if (start === 0 && end === text.length) return text;
   const part = `part: characters ${start} to ${end} of ${text.length}`;
   if (end === text.length) return `${part}\n${text.slice(start)}`;
-  const cursor = cursors.issue({ entry: READ_MORE.id, actor }, { ...place, start: end }, start === 0 ? text.length : 0);
+  const cursor = cursors.issue({ tool: READ_MORE.id, actor }, { ...place, start: end }, start === 0 ? text.length : 0);
   return `${part}; next: ${READ_MORE.mcp} ${JSON.stringify({ cursor })}\n${text.slice(start, end)}`;
 }
 
@@ -36,7 +36,7 @@ export const readMore = tool({
   trust: "untrusted",
   budget: "caller",
   handle({ cursor }, { actor, cursors }) {
-    return { data: partOf(cursors.resume<Place>(cursor, { entry: READ_MORE.id, actor }).place, actor, cursors) };
+    return { data: partOf(cursors.resume<Place>(cursor, { tool: READ_MORE.id, actor }).place, actor, cursors) };
   },
   text: (part) => part,
 });

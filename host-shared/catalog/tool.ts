@@ -4,13 +4,13 @@ import type * as z from "zod/mini";
 import type { History } from "../base/ports.ts";
 import type { Actor } from "../base/values/entry.ts";
 import type { Json, JsonObject } from "../base/values/json.ts";
+import type { Wording } from "../proof/audit/wording.ts";
 import type { ClientWindow } from "../runtime/pipeline/service.ts";
 import type { Step } from "../runtime/pipeline/step.ts";
 import type { RunOptions, Vault } from "../vault/vault.ts";
 import type { Cursors } from "./cursors.ts";
 import type { Display, Envelope, JobProgress } from "./envelope.ts";
-import type { Owner } from "./operations/operation.ts";
-import type { Operations } from "./operations/operations.ts";
+import type { Operations, Owner } from "./operation.ts";
 import type { Pack } from "./packs.ts";
 
 export type Declaration<
@@ -21,7 +21,7 @@ export type Declaration<
   /** One sentence, for help and for the tool list. */
   summary: string;
   cli?: CliRoute;
-  /** The tool's name. */
+  /** Its name in MCP. */
   mcp?: string;
   input: Input;
   output: Output;
@@ -36,11 +36,15 @@ export type Declaration<
   trust: "core" | "untrusted";
   /** Tokens of one reply to a model, past which it is paged. `caller` where the request sets its own. */
   budget: number | "caller";
-  /** What one of the vault's providers must be able to do. */
-  provider?: ProviderNeed;
 };
 
-export type ProviderNeed = "read" | "send" | "reconcile";
+/** Something that a tool cannot run without. */
+export type Prerequisite<Host = unknown> = {
+  /** A sentence for the reference page. */
+  remark: string;
+  /** Rejects if it is lacking. It runs after the caller is authorised, and before the input is read. */
+  check(tool: Declaration, context: HandlerContext<Host>): Promise<void>;
+};
 
 export type CliRoute = {
   /** The command's words, such as `web open`. */
@@ -67,6 +71,7 @@ export type Tool<
   action?: string;
   /** Runs as an operation, which outlives its caller. */
   long?: true;
+  needs?: Prerequisite<Host>;
   /** Without one, the input goes to `action` as it came, for that service to check. */
   handle?(
     input: z.output<Input>,
@@ -84,12 +89,13 @@ export type HandlerContext<Host = unknown> = {
   readonly vault: Vault;
   readonly history: History;
   readonly host: Host;
+  readonly wordings: Wording[];
   readonly actor: Actor;
   /** For every step that the handler takes: the caller, its idempotency key, its deadline and its signal. */
   readonly options: RunOptions & { actor: Actor; signal: AbortSignal };
   readonly cursors: Cursors;
   readonly operations: Operations;
-  /** Set for a `long` entry. */
+  /** Set for a `long` tool. */
   readonly job?: JobScope;
 };
 
@@ -104,11 +110,11 @@ export type ToolResult<Data = unknown> = Pick<
   "receipt" | "cursor" | "coverage" | "running" | "diagnostics"
 > & {
   data: Data;
-  /** An entry's id and its input. */
+  /** A tool's id and its input. */
   next?: { id: string; input: JsonObject };
-  /** The id of the entry that presents the data, where that is not the one called. */
+  /** The id of the tool that presents the data, where that is not the one called. */
   presentedBy?: string;
-  /** From a `long` entry: it waits for this owner to continue it, and `data` says what is wanted. */
+  /** From a `long` tool: it waits for this owner to continue it, and `data` says what is wanted. */
   handOver?: { owner: Exclude<Owner, "daemon">; state: Json };
 };
 
@@ -122,7 +128,7 @@ export const administration = {
   budget: 2000,
 } as const;
 
-/** Declares an entry, typing its handler from its schemas. */
+/** Declares a tool, typing its handler from its schemas. */
 export function tool<Input extends z.ZodMiniObject, Output extends z.ZodMiniType, Host = unknown>(
   declared: Tool<Host, Input, Output>,
 ): Tool<Host> {
@@ -133,5 +139,5 @@ export function resultFrom<Data>({ result, receipt, console }: Step<unknown>): T
   return { data: result as Data, receipt, diagnostics: console.length > 0 ? { console } : undefined };
 }
 
-/** The entry that presents any action's result. A dApp may name an intent as an entry is named, but not under `web`. */
+/** The tool that presents any action's result. A dApp may name an intent as a tool is named, but not under `web`. */
 export const presenterOf = (action: string): string => (action.startsWith("web.") ? action : "intent.run");

@@ -69,11 +69,8 @@ function section(declared: Declared, command?: ListedCommand): string {
     code(typeText(schema, 0)),
     schema.description ?? "",
   ]);
-  const { long, provider } = declared as Tool;
-  const remarks = [
-    long && "It runs as an operation.",
-    provider && `It needs a [provider](providers.md) that can ${provider}.`,
-  ];
+  const { long, needs } = declared as Tool;
+  const remarks = [long && "It runs as an operation.", needs?.remark];
   const examples = command?.examples?.map((example) => `counterfoil ${example}`).join("\n");
   const parts = [
     `### ${titleOf(declared)}`,

@@ -1,5 +1,5 @@
 import { CounterfoilError } from "../../../host-shared/base/errors/error.ts";
-import type { ToolRequest } from "../../../host-shared/catalog/call.ts";
+import type { ToolRequest } from "../../../host-shared/catalog/dispatch/call.ts";
 import type { Reply } from "../../../host-shared/catalog/envelope.ts";
 import type { Pack } from "../../../host-shared/catalog/packs.ts";
 import type { Installation } from "../../ports/system/installation.ts";

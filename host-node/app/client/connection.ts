@@ -1,6 +1,6 @@
 import { connect, type Socket } from "node:net";
 import { CounterfoilError } from "../../../host-shared/base/errors/error.ts";
-import type { ToolRequest } from "../../../host-shared/catalog/call.ts";
+import type { ToolRequest } from "../../../host-shared/catalog/dispatch/call.ts";
 import type { Reply } from "../../../host-shared/catalog/envelope.ts";
 import type { Address } from "./address.ts";
 import { encodeMessage, type Hello, MAX_REQUEST, readMessages, type ToClient, type Welcome } from "./protocol.ts";

@@ -1,7 +1,7 @@
 // What passes over the daemon's socket: frames of a big-endian u32 length and that many bytes of JSON.
 
 import type { Socket } from "node:net";
-import type { ToolRequest } from "../../../host-shared/catalog/call.ts";
+import type { ToolRequest } from "../../../host-shared/catalog/dispatch/call.ts";
 import type { Reply, ReplyError } from "../../../host-shared/catalog/envelope.ts";
 
 export const PROTOCOL = 1;

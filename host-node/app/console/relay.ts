@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { CounterfoilError } from "../../../host-shared/base/errors/error.ts";
-import type { ToolRequest } from "../../../host-shared/catalog/call.ts";
+import type { ToolRequest } from "../../../host-shared/catalog/dispatch/call.ts";
 import type { Reply } from "../../../host-shared/catalog/envelope.ts";
 import { checkInput } from "../../../host-shared/catalog/fields.ts";
 import { readAddress } from "../client/address.ts";

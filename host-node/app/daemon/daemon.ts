@@ -3,10 +3,11 @@ import { statSync } from "node:fs";
 import type { Socket } from "node:net";
 import { CounterfoilError } from "../../../host-shared/base/errors/error.ts";
 import type { OpenStore } from "../../../host-shared/base/ports.ts";
-import type { Call } from "../../../host-shared/catalog/call.ts";
-import { Dispatcher } from "../../../host-shared/catalog/dispatcher.ts";
+import type { Call } from "../../../host-shared/catalog/dispatch/call.ts";
+import { Dispatcher } from "../../../host-shared/catalog/dispatch/dispatcher.ts";
 import { failed, type Reply } from "../../../host-shared/catalog/envelope.ts";
 import type { CatalogCaller } from "../../../host-shared/catalog/tool.ts";
+import { WORDINGS } from "../../../host-shared/features/wordings.ts";
 import type { ClientWindow } from "../../../host-shared/runtime/pipeline/service.ts";
 import type { Vault } from "../../../host-shared/vault/vault.ts";
 import { ProvidersOnDemand } from "../../features/mail/providers/on-demand.ts";
@@ -96,7 +97,7 @@ export class Daemon implements DaemonHost {
       host: this,
       store,
       clock: Date.now,
-      provides: (need) => this.providers.provides(need),
+      wordings: WORDINGS,
     });
     this.stopped = new Promise<void>((resolve) => (this.#beginStopping = resolve)).then(() => this.#drain());
   }

@@ -1,6 +1,3 @@
-import { mailErrors } from "../../features/mail/import-errors.ts";
-import { providerErrors } from "../../features/mail/provider-errors.ts";
-import { replyErrors } from "../../features/mail/reply-errors.ts";
 import type { Fault } from "../values/entry.ts";
 import type { JsonObject } from "../values/json.ts";
 import { actionErrors, BATCH_REFUSED, explainBatch } from "./actions.ts";
@@ -16,7 +13,7 @@ import { sandboxErrors } from "./sandbox.ts";
 import { storeErrors } from "./store.ts";
 import { wireErrors } from "./wire.ts";
 
-const explanations = {
+const coreErrors = {
   ...commonErrors,
   ...kernelErrors,
   ...sandboxErrors,
@@ -27,21 +24,31 @@ const explanations = {
   ...actionErrors,
   ...formErrors,
   ...modelErrors,
-  ...replyErrors,
-  ...providerErrors,
-  ...mailErrors,
   ...embeddingErrors,
 } satisfies Explanations;
 
-export type ErrorCode = keyof typeof explanations;
-type DataOf<Code extends ErrorCode> = Parameters<(typeof explanations)[Code]>[0];
-
-/** An error that can be recorded: its message follows from its code and data. */
-export function failure<Code extends ErrorCode>(
+/** Makes an error that can be recorded: its message follows from its code and data. */
+export type FailureOf<Table extends Explanations> = <Code extends keyof Table & string>(
   code: Code,
-  data: NonNullable<DataOf<Code>> | JsonObject = {},
-): CounterfoilError {
-  return errorOf({ code, data: data as JsonObject });
+  data?: NonNullable<Parameters<Table[Code]>[0]> | JsonObject,
+) => CounterfoilError;
+
+const explanations = new Map<string, Explanations[string]>(Object.entries(coreErrors));
+
+const anyFailure = (code: string, data: unknown = {}): CounterfoilError => errorOf({ code, data: data as JsonObject });
+
+export const failure: FailureOf<typeof coreErrors> = anyFailure;
+
+/**
+ * Adds a feature's codes to those that `errorOf` explains, and returns a `failure` that takes them too.
+ * @example export const failure = defineErrors({ printer_jammed: ({ tray }: { tray: number }) => `Clear tray ${tray}.` });
+ */
+export function defineErrors<Table extends Explanations>(table: Table): FailureOf<typeof coreErrors & Table> {
+  for (const [code, words] of Object.entries(table)) {
+    if (explanations.has(code)) throw new Error(`The error code ${code} is defined twice`);
+    explanations.set(code, words);
+  }
+  return anyFailure;
 }
 
 /** Puts a recorded fault into words. A dApp's own code has no explanation here, and brings a message. */
@@ -51,9 +58,10 @@ export function errorOf({ code, data }: Fault): CounterfoilError {
 
 function explain(code: string, data: JsonObject): string {
   const plain = typeof data.message === "string" ? data.message : JSON.stringify(data);
-  if (!Object.hasOwn(explanations, code)) return plain;
+  const explanation = explanations.get(code);
+  if (!explanation) return plain;
   try {
-    const words = (explanations as Explanations)[code]?.(data as never) ?? plain;
+    const words = explanation(data as never) ?? plain;
     if (data.wholeBatch) return `${words}\n${BATCH_REFUSED}`;
     return data.batch ? `${words}\n${explainBatch(data as never)}` : words;
   } catch {

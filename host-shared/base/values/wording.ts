@@ -1,6 +1,5 @@
-// How entries put common things into words for a person.
+// How common things are put into words for a person.
 
-import type { Display } from "../../catalog/envelope.ts";
 import type { Actor } from "./entry.ts";
 
 export const actorName = ({ role, name }: { role: Actor["role"]; name?: string }): string =>
@@ -11,11 +10,6 @@ export const timeText = (ms: number): string => `${new Date(ms).toISOString().sl
 
 export const count = (number: number, noun: string): string =>
   `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
-
-/** A table, or a sentence when it has no rows. */
-export const tableOr = (empty: string, head: string[], rows: string[][]): Display => [
-  rows.length > 0 ? { head, rows } : empty,
-];
 
 /** A field's name as a flag. */
 export const kebab = (field: string): string => field.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);

@@ -1,20 +1,23 @@
 import { errorOf, failure } from "../../base/errors/failure.ts";
 import type { Entry } from "../../base/values/entry.ts";
 import type { JsonObject } from "../../base/values/json.ts";
+import { type DeliveryRule, deliveryRuleOf, type Wording } from "../../proof/audit/wording.ts";
 import { operationsClosedBy } from "../../runtime/kernel/state.ts";
 import type { RecordedChange } from "../../runtime/pipeline/approvals.ts";
 import { answerOf } from "../../runtime/pipeline/step.ts";
 import type { Vault } from "../../vault/vault.ts";
+import type { Operation, OperationKind } from "../operation.ts";
 import { presenterOf, type ToolResult } from "../tool.ts";
-import type { Operation, OperationKind } from "./operation.ts";
 
 /** Changes that were written ahead. The id `s12` names the one whose `system.dispatched` step is 12. */
 export class DispatchedChanges implements OperationKind {
   readonly #vault: Vault;
+  readonly #wordings: Wording[];
   /** Opening a vault settles all that were open before, so these are all that there are. */
   readonly #open = new Map<string, Operation>();
 
-  constructor(vault: Vault) {
+  constructor(vault: Vault, wordings: Wording[]) {
+    this.#wordings = wordings;
     this.#vault = vault;
   }
 
@@ -22,7 +25,7 @@ export class DispatchedChanges implements OperationKind {
   notice(entry: Entry): boolean {
     const before = this.#open.size;
     for (const sequence of before > 0 ? operationsClosedBy(entry) : []) this.#open.delete(`s${sequence}`);
-    const opened = openedBy(entry);
+    const opened = openedBy(entry, this.#wordings);
     if (opened) this.#open.set(opened.id, opened);
     return this.#open.size !== before;
   }
@@ -36,10 +39,10 @@ export class DispatchedChanges implements OperationKind {
     const from = Number(id.slice(1));
     let found: Operation | undefined;
     for await (const entry of this.#vault.log({ from })) {
-      found ??= openedBy(entry);
+      found ??= openedBy(entry, this.#wordings);
       if (!found) return undefined;
-      if (!operationsClosedBy(entry).includes(from) && !reconciles(entry, from)) continue;
-      found = { ...found, status: statusAt(entry), step: entry.receipt.sequence };
+      if (!operationsClosedBy(entry).includes(from) && !rechecks(entry, from, this.#wordings)) continue;
+      found = { ...found, status: statusAt(entry, this.#wordings), step: entry.receipt.sequence };
       // A provider may yet find out what became of its own.
       if (found.status !== "unknown" || found.owner !== "provider") break;
     }
@@ -58,7 +61,7 @@ export class DispatchedChanges implements OperationKind {
   }
 }
 
-function openedBy({ receipt, input, outcome }: Entry): Operation | undefined {
+function openedBy({ receipt, input, outcome }: Entry, wordings: Wording[]): Operation | undefined {
   if (receipt.intent !== "system.dispatched" || "error" in outcome) return undefined;
   const { summary, run } = input.payload as RecordedChange;
   return {
@@ -66,19 +69,24 @@ function openedBy({ receipt, input, outcome }: Entry): Operation | undefined {
     summary,
     actor: input.actor,
     status: "running",
-    owner: run.action === "reply.send" ? "provider" : "daemon",
+    owner: deliveryRuleOf(wordings, run.action) ? "provider" : "daemon",
     replay: "never",
   };
 }
 
 /** Whether the step gives a provider's verdict on that change. One that learnt nothing gives none. */
-function reconciles({ receipt, input, outcome }: Entry, operation: number): boolean {
-  const isVerdict = !("error" in outcome) || outcome.error.code === "reply_failed";
-  return receipt.intent === "reply.reconcile" && isVerdict && (input.payload as JsonObject).operation === operation;
+function rechecks({ receipt, input, outcome }: Entry, operation: number, wordings: Wording[]): boolean {
+  const isVerdict = ({ recheckAction, failedCode }: DeliveryRule): boolean =>
+    receipt.intent === recheckAction && (!("error" in outcome) || outcome.error.code === failedCode);
+  return (
+    wordings.some(({ deliveries }) => deliveries?.some(isVerdict)) &&
+    (input.payload as JsonObject).operation === operation
+  );
 }
 
-function statusAt({ receipt, input, outcome }: Entry): Operation["status"] {
+function statusAt({ receipt, input, outcome }: Entry, wordings: Wording[]): Operation["status"] {
   if (receipt.intent === "system.settle") return (input.payload as JsonObject).status as Operation["status"];
   if (!("error" in outcome)) return "completed";
-  return receipt.intent === "reply.send" && outcome.error.code !== "reply_failed" ? "unknown" : "failed";
+  const rule = deliveryRuleOf(wordings, receipt.intent);
+  return rule && outcome.error.code !== rule.failedCode ? "unknown" : "failed";
 }

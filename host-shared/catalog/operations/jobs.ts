@@ -6,8 +6,8 @@ import type { Json, JsonObject } from "../../base/values/json.ts";
 import { sameActor } from "../../runtime/pipeline/approvals.ts";
 import type { Vault } from "../../vault/vault.ts";
 import { briefReceipt, failed, type ReplyError } from "../envelope.ts";
+import type { Operation, OperationKind, Options } from "../operation.ts";
 import type { Declaration, JobScope, ToolResult } from "../tool.ts";
-import type { Operation, OperationKind, Options } from "./operation.ts";
 
 const STORED_AS = "jobs";
 const KEPT_AFTER_ENDING = 500;
@@ -15,6 +15,7 @@ const KEPT_AFTER_ENDING = 500;
 /** As stored. Later releases may add members, and must go on reading these. */
 type Job = {
   operation: Operation;
+  /** The tool's id, under the key that is stored. */
   entry: string;
   input: JsonObject;
   idempotencyKey?: string;
@@ -60,19 +61,19 @@ export class Jobs implements OperationKind {
     await Promise.all([...this.#running.keys()].map((job) => this.#interrupt(job)));
   }
 
-  async start(entry: Declaration, input: JsonObject, { actor, idempotencyKey }: Options): Promise<string> {
+  async start(tool: Declaration, input: JsonObject, { actor, idempotencyKey }: Options): Promise<string> {
     const isRepeat = (job: Job): boolean =>
       job.idempotencyKey === idempotencyKey && sameActor(job.operation.actor, actor);
     const first = idempotencyKey === undefined ? undefined : this.#jobs.find(isRepeat);
     if (first) {
-      if (JSON.stringify([first.entry, first.input]) === JSON.stringify([entry.id, input])) return first.operation.id;
+      if (JSON.stringify([first.entry, first.input]) === JSON.stringify([tool.id, input])) return first.operation.id;
       const message = `That idempotency key was used for a different request, in ${first.operation.id}. Use a new key.`;
       throw new CounterfoilError("idempotency_conflict", message);
     }
     const id = `j${Number(this.#jobs.at(-1)?.operation.id.slice(1) ?? 0) + 1}`;
-    const summary = entry.cli?.route ?? entry.id;
-    const operation: Operation = { id, summary, actor, status: "running", owner: "daemon", replay: entry.replay };
-    const job = { operation, entry: entry.id, input, idempotencyKey };
+    const summary = tool.cli?.route ?? tool.id;
+    const operation: Operation = { id, summary, actor, status: "running", owner: "daemon", replay: tool.replay };
+    const job = { operation, entry: tool.id, input, idempotencyKey };
     this.#jobs.push(job);
     this.#run(job);
     return id;

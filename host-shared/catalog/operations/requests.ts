@@ -1,9 +1,9 @@
 import type { Clock } from "../../base/ports.ts";
 import type { Approval } from "../../runtime/pipeline/approvals.ts";
 import type { Vault } from "../../vault/vault.ts";
+import type { Operation, OperationKind, Options } from "../operation.ts";
 import { presenterOf, resultFrom, type ToolResult } from "../tool.ts";
 import type { DispatchedChanges } from "./changes.ts";
-import type { Operation, OperationKind, Options } from "./operation.ts";
 
 /** Requests that need the operator's approval, under the approval's id. Once sent, one is as its change is. */
 export class Requests implements OperationKind {

@@ -3,12 +3,12 @@ import { failure } from "../../base/errors/failure.ts";
 import { decodeJson } from "../../base/values/json.ts";
 import { printable } from "../../base/values/printable.ts";
 import { actorName, timeText } from "../../base/values/wording.ts";
+import { deliveryRuleOf, describeChange } from "../../proof/audit/wording.ts";
 import type { Approval, ChangeDetail } from "../../runtime/pipeline/approvals.ts";
-import type { Vault } from "../../vault/vault.ts";
 import type { Display } from "../envelope.ts";
 import { actor, optional } from "../fields.ts";
-import { isVisibleTo, waitFor } from "../operations/operation.ts";
-import { resultFrom, tool } from "../tool.ts";
+import { isVisibleTo, waitFor } from "../operation.ts";
+import { type HandlerContext, resultFrom, tool } from "../tool.ts";
 
 const approval = z.object({
   id: z.string(),
@@ -25,13 +25,12 @@ export type Review = z.output<typeof approval>;
 
 export const decided = z.object({ id: z.string(), status: z.string(), summary: z.string(), digest: z.string() });
 
-async function reviewOf({ id, status, actor, change, expires }: Approval, vault: Vault): Promise<Review> {
+async function reviewOf(
+  { id, status, actor, change, expires }: Approval,
+  { vault, wordings }: HandlerContext,
+): Promise<Review> {
   const detail = decodeJson<ChangeDetail>(await vault.blob(change.detail)).change;
-  const { describeRequest } = await import("../../proof/audit/request-review.ts");
-  const { describeReply } = await import("../../features/mail/reply-events.ts");
-  let request = JSON.stringify(detail, null, 2);
-  if (detail.kind === "http") request = describeRequest(detail as never);
-  if (detail.kind === "reply") request = `${describeReply(detail)}\nDigest: ${change.digest}`;
+  const request = describeChange(wordings, detail, change.digest) ?? JSON.stringify(detail, null, 2);
   return { id, status, actor, dappId: change.dappId, summary: change.summary, digest: change.digest, expires, request };
 }
 
@@ -57,12 +56,13 @@ export const approvalTools = [
     replay: "safe",
     trust: "untrusted",
     budget: 4000,
-    async handle({ id }, { vault, actor }) {
+    async handle({ id }, context) {
+      const { vault, actor } = context;
       const found =
         id === undefined ? vault.approvals().filter(({ status }) => status === "pending") : (vault.approval(id) ?? []);
       const visible = [found].flat().filter((each) => isVisibleTo(actor, each.actor));
       if (id !== undefined && visible.length === 0) throw failure("approval_closed", { id, status: "unknown" });
-      return { data: { approvals: await Promise.all(visible.map((each) => reviewOf(each, vault))) } };
+      return { data: { approvals: await Promise.all(visible.map((each) => reviewOf(each, context))) } };
     },
     show: ({ approvals }) =>
       approvals.length === 0
@@ -86,12 +86,12 @@ export const approvalTools = [
     replay: "never",
     trust: "untrusted",
     budget: 500,
-    async handle({ id, decision, by, reason }, { vault, options }) {
+    async handle({ id, decision, by, reason }, { vault, wordings, options }) {
       const step = await vault[decision](id, { ...options, actor: { role: "operator", name: by }, reason });
       const asked = vault.approval(id);
-      // The Reply Runtime sends its own, once its limits allow.
-      const isReply = asked?.change.run.action === "reply.send";
-      const isOwn = decision === "approve" && asked?.actor.role === "operator" && !isReply;
+      // A feature with a delivery rule sends its own, once its limits allow.
+      const sendsItself = deliveryRuleOf(wordings, asked?.change.run.action) !== undefined;
+      const isOwn = decision === "approve" && asked?.actor.role === "operator" && !sendsItself;
       return { ...resultFrom(step), next: isOwn ? waitFor(id) : undefined };
     },
     show: ({ id, status }) => [

@@ -1,9 +1,10 @@
 import * as z from "zod/mini";
 import type { CounterfoilError } from "../../base/errors/error.ts";
 import { failure } from "../../base/errors/failure.ts";
-import { tableOr, timeText } from "../../base/values/wording.ts";
+import { timeText } from "../../base/values/wording.ts";
 import type { Step } from "../../runtime/pipeline/step.ts";
 import type { Vault } from "../../vault/vault.ts";
+import { tableOr } from "../envelope.ts";
 import { described, durationMs, nothing, optional } from "../fields.ts";
 import { administration, resultFrom, type Tool, tool } from "../tool.ts";
 
@@ -33,7 +34,7 @@ async function firstExpiry(error: CounterfoilError, expires: number | undefined,
   throw error;
 }
 
-function grantEntry(verb: "grant" | "revoke", summary: string): Tool {
+function grantTool(verb: "grant" | "revoke", summary: string): Tool {
   return tool({
     ...administration,
     id: `capability.${verb}`,
@@ -159,6 +160,6 @@ export const authorityTools = [
     handle: async ({ name }, { vault, options }) => resultFrom(await vault.unrestrict(name, options)),
     show: ({ agent }) => [`Agent ${agent} may compose URLs freely, until it next reads a logged-in page.`],
   }),
-  grantEntry("grant", "Grant capabilities to a dApp or an agent."),
-  grantEntry("revoke", "Take capabilities from a dApp or an agent."),
+  grantTool("grant", "Grant capabilities to a dApp or an agent."),
+  grantTool("revoke", "Take capabilities from a dApp or an agent."),
 ];

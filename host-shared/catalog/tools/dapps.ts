@@ -1,9 +1,9 @@
 import * as z from "zod/mini";
 import { CounterfoilError } from "../../base/errors/error.ts";
 import type { DApp, Limits } from "../../base/values/manifest.ts";
-import { tableOr } from "../../base/values/wording.ts";
 import { PLANNER_ID } from "../../runtime/pipeline/planner.ts";
 import type { Display } from "../envelope.ts";
+import { tableOr } from "../envelope.ts";
 import { described, nothing } from "../fields.ts";
 import { administration, presenterOf, resultFrom, tool } from "../tool.ts";
 

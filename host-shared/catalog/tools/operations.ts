@@ -1,9 +1,10 @@
 import * as z from "zod/mini";
 import type { Json } from "../../base/values/json.ts";
-import { actorName, tableOr } from "../../base/values/wording.ts";
+import { actorName } from "../../base/values/wording.ts";
 import type { Display } from "../envelope.ts";
+import { tableOr } from "../envelope.ts";
 import { described, nothing, optional } from "../fields.ts";
-import { operationSchema } from "../operations/operation.ts";
+import { operationSchema } from "../operation.ts";
 import { tool } from "../tool.ts";
 
 /** MCP clients commonly give up on a call after a minute. */

@@ -1,7 +1,8 @@
 // Secrets and configuration. Their services check the input, and keep the values out of the log.
 
 import * as z from "zod/mini";
-import { count, tableOr } from "../../base/values/wording.ts";
+import { count } from "../../base/values/wording.ts";
+import { tableOr } from "../envelope.ts";
 import { described, nothing, optional } from "../fields.ts";
 import { administration, tool } from "../tool.ts";
 

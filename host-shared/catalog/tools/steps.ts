@@ -6,7 +6,7 @@ import type { Entry } from "../../base/values/entry.ts";
 import type { AuditEvent, StepAccount, TimelineFilter } from "../../proof/audit/index.ts";
 import { readEntry } from "../../runtime/pipeline/recover.ts";
 import { described, optional, sequence } from "../fields.ts";
-import { isVisibleTo } from "../operations/operation.ts";
+import { isVisibleTo } from "../operation.ts";
 import { type HandlerContext, tool } from "../tool.ts";
 
 const DEFAULT_LIMIT = 30;
@@ -51,7 +51,7 @@ async function pageOf(
   limit: number,
   context: HandlerContext,
 ): Promise<{ events: AuditEvent[]; next?: number }> {
-  const { timeline } = await import("../../proof/audit/index.ts");
+  const { timelineOf } = await import("../../proof/audit/index.ts");
   const events: AuditEvent[] = [];
   if (place.from > place.highWater) return { events };
   const range = { from: place.from, to: Math.min(filters.to ?? place.highWater, place.highWater) };
@@ -59,7 +59,12 @@ async function pageOf(
     context.options.signal.throwIfAborted();
     return isVisibleTo(context.actor, input.actor);
   };
-  for await (const event of timeline(context.history, { ...filters, ...range, only: isReadable }, place.now)) {
+  for await (const event of timelineOf(
+    context.history,
+    context.wordings,
+    { ...filters, ...range, only: isReadable },
+    place.now,
+  )) {
     if (events.length >= limit && event.step !== events.at(-1)?.step) return { events, next: event.step };
     events.push(event);
   }
@@ -81,7 +86,7 @@ export const stepTools = [
     budget: 8000,
     async handle({ cursor, limit = DEFAULT_LIMIT, ...given }, context) {
       const { vault, actor, cursors } = context;
-      const binding = { entry: "step.list", actor, filters: given };
+      const binding = { tool: "step.list", actor, filters: given };
       const { filters, place } =
         cursor === undefined
           ? { filters: given, place: { from: given.from ?? 0, highWater: vault.length - 1, now: Date.now() } }
@@ -100,13 +105,13 @@ export const stepTools = [
     input: z.strictObject({ step: described(sequence, "The step's number") }),
     output: stepAccount,
     budget: 4000,
-    async handle({ step }, { vault, history, actor }) {
+    async handle({ step }, { vault, history, wordings, actor }) {
       const found = step < vault.length ? await readEntry(history, step) : undefined;
       if (!found || !isVisibleTo(actor, found.input.actor)) {
         throw failure("not_found", { what: `step ${step} that you can read` });
       }
-      const { describeStep } = await import("../../proof/audit/index.ts");
-      return { data: (await describeStep(history, step)) as StepAccount };
+      const { accountOf } = await import("../../proof/audit/index.ts");
+      return { data: (await accountOf(history, wordings, step)) as StepAccount };
     },
     // The sections tell all that the entry holds.
     text: ({ events, sections, receipt }) => JSON.stringify({ receiptHash: receipt.receiptHash, events, sections }),

@@ -2,7 +2,7 @@
 
 import type { Effect } from "../../base/values/entry.ts";
 import { count } from "../../base/values/wording.ts";
-import type { EventKind } from "../../proof/audit/event.ts";
+import type { Happening } from "../../proof/audit/event.ts";
 import { at, itemsOf, type Loose, phrase, quoteValue, some, word } from "../../proof/audit/loose-json.ts";
 
 const QUESTIONS = new Map([
@@ -26,16 +26,14 @@ const FILTERS = Object.entries({
 
 export const readsEvidence = (action: string): boolean => QUESTIONS.has(action);
 
-/** For a call that succeeded. `lost` stands for an answer that cannot be read. */
-export function evidenceEvent(
-  { action, request }: Effect,
-  result: Loose,
-  lost?: string,
-): [EventKind, string] | undefined {
-  if (action === "evidence.add") return ["added", sayBatch(request)];
+/** Undefined for any other action, and for a failure. */
+export function evidenceEvent({ action, request, error }: Effect, answer: Loose, lost?: string): Happening | undefined {
+  if (error !== undefined) return undefined;
+  const result = at(answer, "result");
+  if (action === "evidence.add") return { kind: "added", text: sayBatch(request), change: true };
   if (action === "evidence.export") {
     const file = lost ?? `as ${quoteValue(at(result, "path"), 200)}, with the hash ${word(at(result, "hash"))}`;
-    return ["did", `save the attachment ${word(at(request, "citation"))} ${file}`];
+    return { kind: "did", text: `save the attachment ${word(at(request, "citation"))} ${file}`, change: true };
   }
   const question = QUESTIONS.get(action);
   if (!question) return undefined;
@@ -43,7 +41,7 @@ export function evidenceEvent(
   const results = itemsOf(at(result, "results"));
   const shown = results.length > 0 ? some(results, (each) => word(at(each, "citation")), 8) : "nothing";
   const continued = at(request, "cursor") === undefined ? "" : ", continued";
-  return ["saw", `${lost ?? shown}, ${question}${filters}${continued}`];
+  return { kind: "saw", text: `${lost ?? shown}, ${question}${filters}${continued}`, change: false };
 }
 
 function sayBatch(request: Loose): string {

@@ -4,11 +4,10 @@ import { errorOf } from "../../base/errors/failure.ts";
 import type { History } from "../../base/ports.ts";
 import type { Effect } from "../../base/values/entry.ts";
 import { isObject, type Json } from "../../base/values/json.ts";
-import { evidenceEvent, readsEvidence } from "../../features/mail/evidence-events.ts";
-import { replyEvent } from "../../features/mail/reply-events.ts";
 import type { EventKind, Happening } from "./event.ts";
 import { at, itemsOf, type Loose, phrase, quoteValue, readJson, some, word } from "./loose-json.ts";
-import { glimpseOf, type ObservationSummary } from "./observation-summary.ts";
+import { type ObservationSummary, summariseObservation } from "./observation-summary.ts";
+import type { Wording } from "./wording.ts";
 
 /** Errors that mean "you may not", as opposed to "it went wrong". */
 const REFUSAL = /^(permission_required|approval_required|capability_undeclared|\w+_denied)$/;
@@ -27,9 +26,9 @@ export function faultEvent(subject: string, code: string, why: string, change: b
 /** The first line of a fault's words. They may come from a dApp or a page, so they are quoted. */
 export const reasonOf = (fault: Loose): string => quoteValue(messageOf(fault).split("\n", 1)[0], 240);
 
-export const changesAnything = ({ action, request, operations }: Effect): boolean =>
+export const changesAnything = ({ action, request, operations }: Effect, wordings: Wording[]): boolean =>
   operations.length > 0 ||
-  !(READING.test(action) || readsEvidence(action)) ||
+  !(READING.test(action) || wordings.some((wording) => wording.onlyReads?.(action))) ||
   itemsOf(at(request, "actions")).some((each) => at(each, "do") === "download");
 
 export function sayAction(action: Json, limit = 80): string {
@@ -60,25 +59,22 @@ export function exchangesOf(answer: Loose): string[] {
   });
 }
 
-export async function effectEvents(effect: Effect, history: History): Promise<Happening[]> {
+export async function effectEvents(effect: Effect, history: History, wordings: Wording[]): Promise<Happening[]> {
   const { action, request, error, reused } = effect;
   if (reused) return [];
-  const change = changesAnything(effect);
   const blob = await readJson(history, effect.answer);
   const answer = at(blob, "json");
-  const ofReply = replyEvent(effect, answer);
-  if (ofReply) return [ofReply];
   const lost = "unreadable" in blob ? `(the answer is ${blob.unreadable})` : undefined;
-  const seen = action.startsWith("web.") ? glimpseOf(at(answer, "result")) : undefined;
+  for (const wording of wordings) {
+    const own = wording.events?.(effect, answer, lost);
+    if (own) return own;
+  }
+
+  const change = changesAnything(effect, wordings);
+  const seen = action.startsWith("web.") ? summariseObservation(at(answer, "result")) : undefined;
   const exchanges = exchangesOf(answer);
   const events: Happening[] = [];
   const add = (kind: EventKind, text: string): unknown => events.push({ kind, text, change: change && kind !== "saw" });
-
-  const told = error === undefined && evidenceEvent(effect, at(answer, "result"), lost);
-  if (told) {
-    add(...told);
-    return events;
-  }
 
   const actions = at(request, "actions");
   if (!seen) add("called", `${word(action)} ${quoteValue(request, 200)}`);
@@ -88,13 +84,13 @@ export async function effectEvents(effect: Effect, history: History): Promise<Ha
   const subject = `${word(action)}${phrase(" ", at(request, "url"))}`;
   if (error !== undefined) events.push(faultEvent(subject, word(error), lost ?? reasonOf(at(answer, "error")), change));
   else if (seen) {
-    const sight = lost ? `${subject} ${lost}` : sayGlimpse(seen, exchanges.length === 0);
+    const sight = lost ? `${subject} ${lost}` : sayObservation(seen, exchanges.length === 0);
     add("saw", `${sight}${phrase(", looking for ", at(request, "goal"), quoteValue)}`);
   } else if (exchanges.length === 0) add("got back", lost ?? quoteValue(at(answer, "result"), 200));
   return events;
 }
 
-function sayGlimpse({ title, url, isDiff, alerts }: ObservationSummary, withAddress: boolean): string {
+function sayObservation({ title, url, isDiff, alerts }: ObservationSummary, withAddress: boolean): string {
   const part = isDiff ? "what changed on the page" : "more of the page";
   const name = title ? quoteValue(title) : "a page with no title";
   const page = url === undefined ? part : `${name}${withAddress ? ` at ${word(url)}` : ""}`;

@@ -25,14 +25,8 @@ export type EventKind =
   | "settled"
   | "pruned"
   | "noted"
-  | "armed"
-  | "disarmed"
-  | "switched"
-  | "collected"
-  | "prepared"
-  | "held"
-  | "closed"
-  | "rechecked";
+  // A feature may bring verbs of its own.
+  | (string & {});
 
 /** One thing that a step did. `text` goes on from `kind`: "approved" "a12 for scout: POST https://…". */
 export type Happening = {

@@ -1,4 +1,4 @@
 export { encodeTimeline } from "./encode.ts";
 export type { AuditEvent } from "./event.ts";
-export { describeStep, formatStep, type StepAccount } from "./step-account.ts";
-export { periodOf, type TimelineFilter, timeline } from "./timeline.ts";
+export { accountOf, formatStep, type StepAccount } from "./step-account.ts";
+export { periodOf, type TimelineFilter, timelineOf } from "./timeline.ts";

@@ -6,7 +6,7 @@ import { at, itemsOf, type Loose } from "./loose-json.ts";
 /** A diff, and a further part of a reading, name no page. */
 export type ObservationSummary = { title: Loose; url: Loose; isDiff: boolean; alerts: Json[]; hasFailure: boolean };
 
-export function glimpseOf(observation: Loose): ObservationSummary {
+export function summariseObservation(observation: Loose): ObservationSummary {
   const text = at(observation, "text");
   return typeof text === "string" ? ofText(text.split("\n")) : ofJson(observation);
 }

@@ -6,16 +6,14 @@ import type { History } from "../../base/ports.ts";
 import type { Effect, Entry } from "../../base/values/entry.ts";
 import { isCount } from "../../base/values/json.ts";
 import { printable } from "../../base/values/printable.ts";
-import type { RequestDetail } from "../../base/values/sealed-request.ts";
-import { describeReply } from "../../features/mail/reply-events.ts";
 import { serviceEffect } from "../../runtime/pipeline/step.ts";
 import { exchangesOf, messageOf, sayAction } from "./effect-events.ts";
 import type { AuditEvent } from "./event.ts";
 import { at, itemsOf, type Loose, readJson, toJson, word } from "./loose-json.ts";
 import { localOffset, localTime } from "./period.ts";
-import { describeRequest } from "./request-review.ts";
 import { changeIn, nameOfActor, summaryOf } from "./system-events.ts";
 import { eventsOf } from "./timeline.ts";
+import { describeChange, type Wording } from "./wording.ts";
 
 /** Its lines are whole, where the timeline's are shortened, and safe to print. */
 export type Section = { title: string; lines: string[] };
@@ -41,11 +39,8 @@ async function entryAt(history: History, step: Loose): Promise<Entry | undefined
   return undefined;
 }
 
-/**
- * All that one step asked, did and changed.
- * @example const { events, sections } = await describeStep(history, 12);
- */
-export async function describeStep(history: History, step: number): Promise<StepAccount> {
+/** Returns all that one step asked, did and changed. */
+export async function accountOf(history: History, wordings: Wording[], step: number): Promise<StepAccount> {
   const entry = await entryAt(history, step);
   if (!entry) throw failure("not_found", { what: `step ${step} in this history` });
   if (!toJson(entry).startsWith("{")) throw failure("entry_malformed", { what: "is nested too deeply" });
@@ -55,19 +50,19 @@ export async function describeStep(history: History, step: number): Promise<Step
   // A refused step's payload is only what its caller said, and names no blob.
   const requestTitle = "result" in outcome ? REQUEST_TITLES.get(receipt.intent) : undefined;
   const parts: Section[][] = [];
-  if (requestTitle) parts.push(section(requestTitle, await requestLines(history, entry)));
+  if (requestTitle) parts.push(section(requestTitle, await requestLines(history, wordings, entry)));
   else if (!isDirect) parts.push(section("Asked", [pretty(input.payload)]));
-  for (const effect of input.effects) parts.push(await effectSections(history, effect));
+  for (const effect of input.effects) parts.push(await effectSections(history, wordings, effect));
   if (!isDirect) parts.push(answerSections(outcome, "Result"));
 
   const writes = outcome.writes.filter(({ space }) => !space.startsWith("@"));
   const sayWrite = ({ key, value }: (typeof writes)[number]): string =>
     `${toJson(key)} ${value === undefined ? "deleted" : `= ${toJson(value)}`}`;
   parts.push(section("Stored", writes.map(sayWrite)));
-  return { receipt, input, outcome, events: await eventsOf(entry, history), sections: parts.flat() };
+  return { receipt, input, outcome, events: await eventsOf(entry, history, wordings), sections: parts.flat() };
 }
 
-async function effectSections(history: History, effect: Effect): Promise<Section[]> {
+async function effectSections(history: History, wordings: Wording[], effect: Effect): Promise<Section[]> {
   const { action, request, operations, reused } = effect;
   const actions = itemsOf(at(request, "actions"));
   const asked = actions.length > 0 ? { ...(request as object), actions: undefined } : request;
@@ -77,7 +72,7 @@ async function effectSections(history: History, effect: Effect): Promise<Section
   ]);
   for (const step of operations) {
     const dispatch = await entryAt(history, step);
-    const lines = dispatch ? await requestLines(history, dispatch) : ["That step is not in this file."];
+    const lines = dispatch ? await requestLines(history, wordings, dispatch) : ["That step is not in this file."];
     sections.push(...section(`Sent in step ${printable(word(step))}`, lines));
   }
 
@@ -99,14 +94,14 @@ function answerSections(answer: unknown, title: string): Section[] {
 }
 
 /** The request that a `system.ask` or `system.dispatched` step sealed: changed fields first, then all of it. */
-async function requestLines(history: History, entry: Entry): Promise<string[]> {
+async function requestLines(history: History, wordings: Wording[], entry: Entry): Promise<string[]> {
   const summary = summaryOf(entry.input.payload);
   const detail = await changeIn(entry, history);
   if ("unreadable" in detail) return [summary, `The request is ${detail.unreadable}.`];
   const { change } = detail;
   try {
-    if (at(change, "kind") === "reply") return [describeReply(change)];
-    if (at(change, "kind") === "http") return [describeRequest(change as RequestDetail)];
+    const described = describeChange(wordings, change);
+    if (described !== undefined) return [described];
   } catch {
     // An export can hold any shape, and then it is shown as it is.
   }

@@ -18,6 +18,7 @@ import {
   word,
 } from "./loose-json.ts";
 import { localTime } from "./period.ts";
+import { deliveryRuleOf, type Wording } from "./wording.ts";
 
 /** An agent may call itself "operator", and must not pass for one. */
 export function nameOfActor(actor: unknown): string {
@@ -129,6 +130,7 @@ export function noteApprover({ receipt, input, outcome }: Entry, approvers: Appr
 export async function systemEvent(
   entry: Entry,
   history: History,
+  wordings: Wording[],
   approvers: Approvers,
 ): Promise<Happening | undefined> {
   const said = { payload: entry.input.payload, result: at(entry.outcome, "result"), entry };
@@ -145,7 +147,7 @@ export async function systemEvent(
   }
   const approval = at(said.result, "approval");
   const approver = approvers.get(toJson(approval));
-  const standing = at(said.payload, "run", "action") === "reply.send" ? "live mode" : "a standing grant";
+  const standing = deliveryRuleOf(wordings, at(said.payload, "run", "action"))?.standing ?? "a standing grant";
   const authority = approval ? `approval ${word(approval)}${approver ? ` by ${approver}` : ""}` : standing;
   return { kind: "sent", text: `${request}${through}, under ${authority}`, change: true };
 }

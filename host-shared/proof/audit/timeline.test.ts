@@ -7,7 +7,8 @@ import { memoryStore } from "../../../tests/support/memory-store.ts";
 import { CounterfoilError } from "../../base/errors/error.ts";
 import type { History } from "../../base/ports.ts";
 import { type Bytes, decodeJson, encodeJson } from "../../base/values/json.ts";
-import { describeStep, encodeTimeline, formatStep, type TimelineFilter, timeline } from "./index.ts";
+import { describeStep, timeline } from "../../features/audit.ts";
+import { encodeTimeline, formatStep, type TimelineFilter } from "./index.ts";
 
 const HOSTILE = 'x;=cmd|"/c"\u001b[2J\u009b\u202e\r\n  9  12:00:00  operator  approved';
 const UNSAFE = /[^\P{Cc}\n]|[\u202a-\u202e\u2066-\u2069]/u;

@@ -5,12 +5,10 @@ export { readLog, type StepRange } from "../../base/log-entries.ts";
 export type { Entry, Receipt } from "../../base/values/entry.ts";
 export {
   type AuditEvent,
-  describeStep,
   encodeTimeline,
   formatStep,
   type StepAccount,
   type TimelineFilter,
-  timeline,
 } from "../audit/index.ts";
 export type { Checkpoint } from "../history/checkpoint.ts";
 export { formatReport } from "./format-report.ts";

@@ -1,6 +1,6 @@
 import type { JsonObject } from "../../../host-shared/base/values/json.ts";
 import type { Layout, Widget } from "../../../host-shared/base/values/widgets.ts";
-import type { ToolRequest } from "../../../host-shared/catalog/call.ts";
+import type { ToolRequest } from "../../../host-shared/catalog/dispatch/call.ts";
 import type { Envelope, ReplyError } from "../../../host-shared/catalog/envelope.ts";
 
 type Terms = { credential: string; mayDecide: boolean };

@@ -3,8 +3,9 @@
 import { batchesOf, parseEntry } from "../../../host-shared/base/log-entries.ts";
 import type { Platform } from "../../../host-shared/base/ports.ts";
 import type { Layout } from "../../../host-shared/base/values/widgets.ts";
+import { WORDINGS } from "../../../host-shared/features/wordings.ts";
 import type { AuditEvent } from "../../../host-shared/proof/audit/event.ts";
-import { describeStep, type StepAccount } from "../../../host-shared/proof/audit/step-account.ts";
+import { accountOf, type StepAccount } from "../../../host-shared/proof/audit/step-account.ts";
 import { eventsOf } from "../../../host-shared/proof/audit/timeline.ts";
 import { ExportReader } from "../../../host-shared/proof/history/export-reader.ts";
 import { blobSource, type HistorySource, openHistoryFile } from "../../../host-shared/proof/history/history-file.ts";
@@ -53,7 +54,7 @@ export class HistoryInspector {
     } catch {
       // The steps before a damaged frame are still shown.
     }
-    const told = await Promise.allSettled(entries.map(async (bytes) => eventsOf(parseEntry(bytes), history)));
+    const told = await Promise.allSettled(entries.map(async (bytes) => eventsOf(parseEntry(bytes), history, WORDINGS)));
     // Numbered by place, since a forged entry can claim any sequence.
     return told.flatMap((events, index) =>
       events.status === "fulfilled" ? events.value.map((event) => ({ ...event, step: from + index })) : [],
@@ -61,7 +62,7 @@ export class HistoryInspector {
   }
 
   async step(step: number): Promise<OpenStep> {
-    const account = await describeStep(await this.#history, step);
+    const account = await accountOf(await this.#history, WORDINGS, step);
     const { widgets } = account.outcome;
     if (widgets.length === 0) return account;
     this.#kernel ??= Kernel.create(this.#platform);

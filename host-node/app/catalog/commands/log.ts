@@ -101,7 +101,8 @@ export const logCommands = [
     }),
     output: z.array(auditEvent),
     async run({ file, format = "text", ...filter }, invocation) {
-      const { timeline, encodeTimeline } = await import("../../../../host-shared/proof/audit/index.ts");
+      const { timeline } = await import("../../../../host-shared/features/audit.ts");
+      const { encodeTimeline } = await import("../../../../host-shared/proof/audit/index.ts");
       const history = await openDirectly(file, invocation);
       try {
         const events = history ? timeline(history, filter) : eventsFromDaemon(filter, invocation);
@@ -125,7 +126,8 @@ export const logCommands = [
     input: z.strictObject({ step: described(sequence, "The step's number"), file }),
     output: stepAccount,
     async run({ step, file }, invocation) {
-      const { describeStep, formatStep } = await import("../../../../host-shared/proof/audit/index.ts");
+      const { describeStep } = await import("../../../../host-shared/features/audit.ts");
+      const { formatStep } = await import("../../../../host-shared/proof/audit/index.ts");
       const history = await openDirectly(file, invocation);
       const account = history
         ? await describeStep(history, step).finally(history.close)

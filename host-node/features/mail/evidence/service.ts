@@ -124,8 +124,8 @@ export class EvidenceService implements Service {
   }
 }
 
-const bindingOf = ({ action, actor, dappId }: ServiceCall): { entry: string; actor: ServiceCall["actor"] } => ({
-  entry: `${action} ${dappId}`,
+const bindingOf = ({ action, actor, dappId }: ServiceCall): { tool: string; actor: ServiceCall["actor"] } => ({
+  tool: `${action} ${dappId}`,
   actor,
 });
 

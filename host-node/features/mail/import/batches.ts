@@ -2,8 +2,8 @@
 
 import { createHash, type Hash } from "node:crypto";
 import { CounterfoilError } from "../../../../host-shared/base/errors/error.ts";
-import { failure } from "../../../../host-shared/base/errors/failure.ts";
 import type { JobProgress } from "../../../../host-shared/catalog/envelope.ts";
+import { failure } from "../../../../host-shared/features/mail/errors.ts";
 import type { Batch } from "../evidence/records/contract.ts";
 import type { IncomingMessage } from "../evidence/records/message.ts";
 import type { FoundMessage } from "./found.ts";

@@ -1,8 +1,8 @@
 import { on } from "node:events";
 import { Worker } from "node:worker_threads";
-import { errorOf } from "../../../../host-shared/base/errors/failure.ts";
 import type { Fault, Receipt } from "../../../../host-shared/base/values/entry.ts";
 import type { JobProgress } from "../../../../host-shared/catalog/envelope.ts";
+import { errorOf } from "../../../../host-shared/features/mail/errors.ts";
 import type { RunOptions, Vault } from "../../../../host-shared/vault/vault.ts";
 import { installedFile } from "../../../ports/system/installation.ts";
 import { evidenceOf } from "../evidence/index.ts";

@@ -2,7 +2,7 @@
 
 import { readdirSync, type Stats, statSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
-import { failure } from "../../../../host-shared/base/errors/failure.ts";
+import { failure } from "../../../../host-shared/features/mail/errors.ts";
 import { type Direction, directionOfFolder } from "./direction.ts";
 import type { FoundMessage } from "./found.ts";
 import { isSeparator, messagesInMbox, paddingOf } from "./mbox.ts";

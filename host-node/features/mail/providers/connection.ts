@@ -1,5 +1,5 @@
 import { toDotPath } from "zod/v4/core";
-import { failure } from "../../../../host-shared/base/errors/failure.ts";
+import { failure } from "../../../../host-shared/features/mail/errors.ts";
 import { ANSWERS, type ProviderAnswer } from "./answers.ts";
 import type { Load } from "./child/messages.ts";
 import { ProviderProcess } from "./child/process.ts";

@@ -1,10 +1,9 @@
 import type { PrivateStore } from "../../../../host-shared/base/ports.ts";
-import type { ProviderNeed } from "../../../../host-shared/catalog/tool.ts";
 import type { Vault } from "../../../../host-shared/vault/vault.ts";
 import type { Account, Delivery, Outbox, OutgoingMessage } from "./contract/outbox.ts";
 import type { Providers } from "./providers.ts";
 import { readRegistry } from "./registry.ts";
-import type { ProviderStatus } from "./status.ts";
+import type { ProviderNeed, ProviderStatus } from "./status.ts";
 
 /** The daemon's hold on its providers. Their code is loaded only once the vault has one. */
 export class ProvidersOnDemand implements Outbox {

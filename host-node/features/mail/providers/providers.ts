@@ -2,14 +2,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { failure } from "../../../../host-shared/base/errors/failure.ts";
 import type { PrivateStore } from "../../../../host-shared/base/ports.ts";
-import type { ProviderNeed } from "../../../../host-shared/catalog/tool.ts";
 import { Queues } from "../../../../host-shared/runtime/pipeline/queues.ts";
 import type { Vault } from "../../../../host-shared/vault/vault.ts";
 import type { Account, Delivery, Outbox, OutgoingMessage } from "./contract/outbox.ts";
 import { safeToSend } from "./contract/outgoing.ts";
 import { shippedHash } from "./pinned-code.ts";
 import { readRegistry } from "./registry.ts";
-import type { ProviderStatus } from "./status.ts";
+import type { ProviderNeed, ProviderStatus } from "./status.ts";
 import { Supervisor } from "./supervisor.ts";
 import { mailSourceOf, type OnBatch } from "./sync.ts";
 

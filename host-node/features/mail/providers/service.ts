@@ -1,9 +1,10 @@
 import { realpath } from "node:fs/promises";
 import { resolve } from "node:path";
-import { failure, invalidInput } from "../../../../host-shared/base/errors/failure.ts";
+import { invalidInput } from "../../../../host-shared/base/errors/failure.ts";
 import type { PrivateStore } from "../../../../host-shared/base/ports.ts";
 import { isObject, type Json, type JsonObject } from "../../../../host-shared/base/values/json.ts";
 import { checkInput } from "../../../../host-shared/catalog/fields.ts";
+import { failure } from "../../../../host-shared/features/mail/errors.ts";
 import { CONCEALED, concealingService } from "../../../../host-shared/net/services/concealing-service.ts";
 import { cancellation } from "../../../../host-shared/runtime/pipeline/queues.ts";
 import type { Service } from "../../../../host-shared/runtime/pipeline/service.ts";

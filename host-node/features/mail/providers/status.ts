@@ -20,6 +20,9 @@ export const providerStatus = z.object({
 
 export type ProviderStatus = z.output<typeof providerStatus>;
 
+/** What a tool may need a provider to be able to do. */
+export type ProviderNeed = "read" | "send" | "reconcile";
+
 export const pinned = z.object({ name: z.string(), hash: z.string(), manifest: z.unknown() });
 
 /** What the ways of adding a provider have in common. */

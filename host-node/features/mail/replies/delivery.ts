@@ -1,7 +1,7 @@
 // Sending once, and finding out what became of a send.
 
-import { failure } from "../../../../host-shared/base/errors/failure.ts";
 import type { Json, JsonObject } from "../../../../host-shared/base/values/json.ts";
+import { failure } from "../../../../host-shared/features/mail/errors.ts";
 import { sameActor } from "../../../../host-shared/runtime/pipeline/approvals.ts";
 import type { EffectScope, ServiceCall } from "../../../../host-shared/runtime/pipeline/service.ts";
 import type { Step } from "../../../../host-shared/runtime/pipeline/step.ts";

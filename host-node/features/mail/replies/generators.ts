@@ -1,10 +1,10 @@
 // The two ways to a draft. Each gets a round's context, and gives back only text.
 
-import { failure } from "../../../../host-shared/base/errors/failure.ts";
 import type { OpenStore } from "../../../../host-shared/base/ports.ts";
 import type { Actor } from "../../../../host-shared/base/values/entry.ts";
 import type { Json, JsonObject } from "../../../../host-shared/base/values/json.ts";
-import type { Operations } from "../../../../host-shared/catalog/operations/operations.ts";
+import type { Operations } from "../../../../host-shared/catalog/operation.ts";
+import { failure } from "../../../../host-shared/features/mail/errors.ts";
 import type { EffectScope, Services } from "../../../../host-shared/runtime/pipeline/service.ts";
 import type { Step } from "../../../../host-shared/runtime/pipeline/step.ts";
 import type { RunOptions } from "../../../../host-shared/vault/vault.ts";

@@ -1,7 +1,7 @@
-import { failure } from "../../../../host-shared/base/errors/failure.ts";
 import type { Awaitable } from "../../../../host-shared/base/ports.ts";
 import type { Answer } from "../../../../host-shared/base/values/entry.ts";
 import { decodeJson } from "../../../../host-shared/base/values/json.ts";
+import { failure } from "../../../../host-shared/features/mail/errors.ts";
 import type { Mode } from "../../../../host-shared/features/mail/reply-modes.ts";
 import { Queues } from "../../../../host-shared/runtime/pipeline/queues.ts";
 import type { Step } from "../../../../host-shared/runtime/pipeline/step.ts";

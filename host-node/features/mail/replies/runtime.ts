@@ -1,6 +1,6 @@
-import { failure } from "../../../../host-shared/base/errors/failure.ts";
 import type { Actor } from "../../../../host-shared/base/values/entry.ts";
 import type { Json } from "../../../../host-shared/base/values/json.ts";
+import { failure } from "../../../../host-shared/features/mail/errors.ts";
 import type { RoundView, StatusView } from "../../../../host-shared/features/mail/reply-views.ts";
 import type { EffectScope, ServiceCall } from "../../../../host-shared/runtime/pipeline/service.ts";
 import type { Step } from "../../../../host-shared/runtime/pipeline/step.ts";

@@ -1,7 +1,7 @@
 import { CounterfoilError } from "../../../../host-shared/base/errors/error.ts";
-import { failure } from "../../../../host-shared/base/errors/failure.ts";
 import type { PrivateStore } from "../../../../host-shared/base/ports.ts";
 import { durationMs } from "../../../../host-shared/catalog/fields.ts";
+import { failure } from "../../../../host-shared/features/mail/errors.ts";
 import { Config } from "../../../../host-shared/net/config/config.ts";
 import type { Account } from "../providers/contract/outbox.ts";
 import { canWriteTo } from "../providers/contract/outgoing.ts";

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import { failure } from "../../../../host-shared/base/errors/failure.ts";
 import type { Awaitable } from "../../../../host-shared/base/ports.ts";
 import type { Json } from "../../../../host-shared/base/values/json.ts";
+import { failure } from "../../../../host-shared/features/mail/errors.ts";
 import type { EffectScope, ServiceCall } from "../../../../host-shared/runtime/pipeline/service.ts";
 import type { Step } from "../../../../host-shared/runtime/pipeline/step.ts";
 import type { RunOptions, Vault } from "../../../../host-shared/vault/vault.ts";

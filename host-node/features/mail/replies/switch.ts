@@ -1,7 +1,7 @@
 // All that a daemon holds of the Reply Runtime while that is off.
 
 import type { OpenStore, PrivateStore } from "../../../../host-shared/base/ports.ts";
-import type { Operations } from "../../../../host-shared/catalog/operations/operations.ts";
+import type { Operations } from "../../../../host-shared/catalog/operation.ts";
 import type { Service, Services } from "../../../../host-shared/runtime/pipeline/service.ts";
 import type { Vault } from "../../../../host-shared/vault/vault.ts";
 import type { ProvidersOnDemand } from "../providers/on-demand.ts";

@@ -1,7 +1,7 @@
 // The state, as the operator is shown it.
 
-import { errorOf } from "../../../../host-shared/base/errors/failure.ts";
 import { timeText } from "../../../../host-shared/base/values/wording.ts";
+import { errorOf } from "../../../../host-shared/features/mail/errors.ts";
 import type { RoundView, StatusView } from "../../../../host-shared/features/mail/reply-views.ts";
 import type { Outbox } from "../providers/contract/outbox.ts";
 import { sendingAccounts } from "./delivery.ts";

@@ -2,8 +2,9 @@
 
 import * as z from "zod/mini";
 import { printable } from "../../../../../host-shared/base/values/printable.ts";
-import { count, tableOr } from "../../../../../host-shared/base/values/wording.ts";
+import { count } from "../../../../../host-shared/base/values/wording.ts";
 import type { Display } from "../../../../../host-shared/catalog/envelope.ts";
+import { tableOr } from "../../../../../host-shared/catalog/envelope.ts";
 
 const party = z.object({ address: z.string(), name: z.optional(z.string()) });
 

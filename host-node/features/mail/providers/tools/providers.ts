@@ -12,6 +12,7 @@ import type { Added } from "../../evidence/records/contract.ts";
 import { addFields, expectedHash, pinFields, providerName, removeFields, replace } from "../fields.ts";
 import { type account, adding, type ProviderStatus, pinned, providerStatus } from "../status.ts";
 import { addMailCommand } from "./add-mail.ts";
+import { needsProvider } from "./needs.ts";
 
 const addCommand = command({
   ...adding,
@@ -110,7 +111,7 @@ export const providerTools = [
     risk: "external",
     replay: "safe",
     trust: "untrusted",
-    provider: "read",
+    needs: needsProvider("read"),
     long: true,
     async handle({ name }, { host, options, job }: DaemonContext) {
       const data = { added: 0, duplicates: 0, skipped: 0 };

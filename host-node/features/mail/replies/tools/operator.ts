@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
-import { count, tableOr, timeText } from "../../../../../host-shared/base/values/wording.ts";
+import { count, timeText } from "../../../../../host-shared/base/values/wording.ts";
 import type { Display } from "../../../../../host-shared/catalog/envelope.ts";
+import { tableOr } from "../../../../../host-shared/catalog/envelope.ts";
 import { described, nothing, optional } from "../../../../../host-shared/catalog/fields.ts";
 import { administration, type ToolResult, tool } from "../../../../../host-shared/catalog/tool.ts";
 import { MEANINGS } from "../../../../../host-shared/features/mail/reply-modes.ts";
@@ -12,6 +13,7 @@ import {
 } from "../../../../../host-shared/features/mail/reply-views.ts";
 import type { Step } from "../../../../../host-shared/runtime/pipeline/step.ts";
 import type { DaemonContext } from "../../../../app/catalog/command.ts";
+import { needsProvider } from "../../providers/tools/needs.ts";
 import type { ReplyRuntime } from "../runtime.ts";
 import { armInput, modeInput, roundId } from "../schemas.ts";
 
@@ -89,7 +91,7 @@ export const operatorTools = [
       examples: ["reply arm sales@example.org @example.net --quiet 2m", "reply arm @example.org --by-agent scribe"],
     },
     input: armInput,
-    provider: "send",
+    needs: needsProvider("send"),
     handle: (input, context: DaemonContext) => decide(context, (runtime) => runtime.arm(input, context.options)),
   }),
   tool({
@@ -163,7 +165,7 @@ export const operatorTools = [
     summary: "Look now for proof of a send whose outcome is unknown. It sends nothing.",
     cli: { route: "reply reconcile", args: ["round"] },
     risk: "external",
-    provider: "reconcile",
+    needs: needsProvider("reconcile"),
     input: z.strictObject({ round: roundId }),
     async handle({ round }, { host, options }: DaemonContext) {
       const runtime = await host.replies.load();

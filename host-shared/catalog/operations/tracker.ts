@@ -3,18 +3,26 @@ import { failure } from "../../base/errors/failure.ts";
 import type { Clock } from "../../base/ports.ts";
 import type { Actor } from "../../base/values/entry.ts";
 import type { Json, JsonObject } from "../../base/values/json.ts";
+import type { Wording } from "../../proof/audit/wording.ts";
 import type { Vault } from "../../vault/vault.ts";
+import {
+  isVisibleTo,
+  type Operation,
+  type OperationKind,
+  type Operations,
+  type Options,
+  waitFor,
+} from "../operation.ts";
 import type { Declaration, ToolResult } from "../tool.ts";
 import { DispatchedChanges } from "./changes.ts";
 import type { Jobs } from "./jobs.ts";
-import { isVisibleTo, type Operation, type OperationKind, type Options, waitFor } from "./operation.ts";
 import { Requests } from "./requests.ts";
 
 /** The steps that can close an approval, besides a retry. A new question can replace an older one. */
 const DECISIONS = new Set(["system.approve", "system.reject", "system.withdraw", "system.ask"]);
 
-/** Status, wait, continue and cancel, for every kind of operation. An agent sees only its own. */
-export class Operations {
+/** Finds each operation among the kinds, and wakes those who wait for one. */
+export class OperationTracker implements Operations {
   readonly #jobs: Jobs;
   readonly #requests: Requests;
   /** By the first letter of their ids. */
@@ -22,8 +30,8 @@ export class Operations {
   readonly #waiters = new Set<() => void>();
   #closing = false;
 
-  constructor(vault: Vault, jobs: Jobs, clock: Clock) {
-    const changes = new DispatchedChanges(vault);
+  constructor(vault: Vault, jobs: Jobs, clock: Clock, wordings: Wording[]) {
+    const changes = new DispatchedChanges(vault, wordings);
     this.#jobs = jobs;
     this.#requests = new Requests(vault, changes, clock);
     this.#kinds = { a: this.#requests, s: changes, j: jobs };
@@ -49,9 +57,8 @@ export class Operations {
     await this.#jobs.close();
   }
 
-  /** Begins a `long` entry's work, and resolves to its id. */
-  start(entry: Declaration, input: JsonObject, options: Options): Promise<string> {
-    return this.#jobs.start(entry, input, options);
+  start(tool: Declaration, input: JsonObject, options: Options): Promise<string> {
+    return this.#jobs.start(tool, input, options);
   }
 
   live(actor: Actor): Operation[] {
@@ -63,7 +70,6 @@ export class Operations {
     return seenBy(actor, (await this.#find(id, actor)).operation);
   }
 
-  /** Its outcome. If it has none in time, or it is the caller's move, says how it stands and what to call next. */
   async wait(id: string, timeoutMs: number, options: Options): Promise<ToolResult> {
     const { actor, signal, deadlineMs = Number.POSITIVE_INFINITY } = options;
     // A request that is approved at the last moment must still have time to be sent.

@@ -1,15 +1,16 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import * as z from "zod/mini";
-import { memoryStore } from "../../tests/support/memory-store.ts";
-import { dappOf, gate, vaultWithService } from "../../tests/support/stub-service.ts";
-import type { Service } from "../runtime/pipeline/service.ts";
+import { memoryStore } from "../../../tests/support/memory-store.ts";
+import { dappOf, gate, vaultWithService } from "../../../tests/support/stub-service.ts";
+import { CounterfoilError } from "../../base/errors/error.ts";
+import type { Service } from "../../runtime/pipeline/service.ts";
+import { readMore } from "../parts.ts";
+import { type CatalogCaller, type Tool, tool } from "../tool.ts";
+import { dappTools } from "../tools/dapps.ts";
+import { operationTools } from "../tools/operations.ts";
+import { stepTools } from "../tools/steps.ts";
 import type { ToolRequest } from "./call.ts";
 import { Dispatcher } from "./dispatcher.ts";
-import { readMore } from "./parts.ts";
-import { type CatalogCaller, type Tool, tool } from "./tool.ts";
-import { dappTools } from "./tools/dapps.ts";
-import { operationTools } from "./tools/operations.ts";
-import { stepTools } from "./tools/steps.ts";
 
 const operator: CatalogCaller = { actor: { role: "operator" }, pack: "admin" };
 const agent = (name: string, pack: CatalogCaller["pack"] = "admin"): CatalogCaller => ({
@@ -42,9 +43,8 @@ async function serve(extra: Tool[] = [], { store = memoryStore(), sent = async (
   };
   const opened = await store.open();
   const vault = await vaultWithService(perform, { store: { open: async () => opened }, clock });
-  const entries = [...dappTools, ...operationTools, ...stepTools, readMore, ...extra];
-  const provides = async (need: string) => need === "read";
-  const dispatcher = new Dispatcher(entries, { vault, store: opened, host: undefined, clock, provides });
+  const tools = [...dappTools, ...operationTools, ...stepTools, readMore, ...extra];
+  const dispatcher = new Dispatcher(tools, { vault, store: opened, host: undefined, clock, wordings: [] });
   await dispatcher.operations.open();
   const stop = () => dispatcher.operations.close().then(() => vault.close());
   onTestFinished(stop);
@@ -68,11 +68,14 @@ describe("who may call what", () => {
     expect(await codes(agent("a", "admin"))).toEqual([undefined, undefined, undefined]);
   });
 
-  test("an entry that needs a provider runs only with one that can do that", async () => {
+  test("a tool runs only with what it needs", async () => {
     const handle = () => ({ data: 1 });
+    const check = async ({ id }: { id: string }) => {
+      if (id !== "read") throw new CounterfoilError("provider_required", "It has none.");
+    };
     const { call } = await serve([
-      declare("read", { provider: "read", handle }),
-      declare("send", { provider: "send", handle }),
+      declare("read", { needs: { remark: "", check }, handle }),
+      declare("send", { needs: { remark: "", check }, handle }),
     ]);
     expect(await call(ann, "read")).toMatchObject({ data: 1 });
     expect(await call(ann, "send")).toMatchObject({ error: { code: "provider_required" } });
@@ -176,7 +179,7 @@ describe("a request that needs approval", () => {
   });
 
   test("leads on when a dApp asked for it, and gives its result as data whatever its intent is called", async () => {
-    const { vault, call, send } = await serve([declare("buyer.run", { text: () => "an entry's own words" })]);
+    const { vault, call, send } = await serve([declare("buyer.run", { text: () => "a tool's own words" })]);
     await vault.install(dappOf("buyer", 'return ctx.network.request({ url: "https://shop.example/buy" });'), {
       grant: true,
     });
@@ -271,14 +274,14 @@ describe("long work", () => {
         handle: (_, { job }) =>
           job!.continued ? { data: job!.continued } : { data: "a draft", handOver: { owner, state: 7 } },
       });
-    const entries = [handing("agent"), handing("operator")];
-    const before = await serve(entries);
+    const tools = [handing("agent"), handing("operator")];
+    const before = await serve(tools);
     const { data, next } = await before.call(ann, "agent");
     expect(data).toMatchObject({ status: "waiting", owner: "agent", wants: "a draft" });
     expect((await before.send(ann, { entry: "operator" }, 20)).data.token).toBeUndefined();
     await before.stop();
 
-    const { call } = await serve(entries, { store: before.store });
+    const { call } = await serve(tools, { store: before.store });
     const { token } = (await call(operator, "operation.status", { id: "j2" })).data;
     expect(await call(ann, "operation.continue", { id: "j2", token })).toMatchObject({
       error: { code: "token_spent" },
@@ -318,7 +321,7 @@ describe("cursors", () => {
     expect(await call(ann, "step.show", { step: steps[0]! + 1 })).toMatchObject({ error: { code: "not_found" } });
   });
 
-  test("are stale for another caller, filter or entry, and once they expire", async () => {
+  test("are stale for another caller, filter or tool, and once they expire", async () => {
     const { call, time } = await withSteps();
     const { cursor } = await call(ann, "step.list", { limit: 1 });
     const stale = [

@@ -2,11 +2,11 @@
 // written ahead, or a long job. The first two live in the log, and jobs in the private store.
 
 import * as z from "zod/mini";
-import type { Actor } from "../../base/values/entry.ts";
-import type { Json } from "../../base/values/json.ts";
-import { sameActor } from "../../runtime/pipeline/approvals.ts";
-import { actor } from "../fields.ts";
-import type { HandlerContext, ToolResult } from "../tool.ts";
+import type { Actor } from "../base/values/entry.ts";
+import type { Json, JsonObject } from "../base/values/json.ts";
+import { sameActor } from "../runtime/pipeline/approvals.ts";
+import { actor } from "./fields.ts";
+import type { Declaration, HandlerContext, ToolResult } from "./tool.ts";
 
 export const operationSchema = z.object({
   id: z.string(),
@@ -29,6 +29,18 @@ export const operationSchema = z.object({
 export type Operation = Omit<z.output<typeof operationSchema>, "actor"> & { actor: Actor };
 export type Owner = Operation["owner"];
 export type Options = HandlerContext["options"];
+
+/** What a handler can do with operations of every kind. An agent sees only its own. */
+export interface Operations {
+  /** Begins a `long` tool's work, and resolves to its id. */
+  start(tool: Declaration, input: JsonObject, options: Options): Promise<string>;
+  live(actor: Actor): Operation[];
+  status(id: string, actor: Actor): Promise<Operation>;
+  /** Resolves to its outcome. With none in time, or on the caller's move, says how it stands and what to call next. */
+  wait(id: string, timeoutMs: number, options: Options): Promise<ToolResult>;
+  continue(id: string, token: string, input: Json | undefined, options: Options): Promise<void>;
+  cancel(id: string, options: Options): Promise<void>;
+}
 
 /** One kind of operation. Its methods are called only with an operation that the caller may see. */
 export interface OperationKind {

@@ -1,17 +1,18 @@
-import { failure } from "../base/errors/failure.ts";
-import type { History } from "../base/ports.ts";
-import { isObject, type JsonObject } from "../base/values/json.ts";
-import type { Vault } from "../vault/vault.ts";
-import type { Cursors } from "./cursors.ts";
-import type { Audience } from "./envelope.ts";
-import type { Operations } from "./operations/operations.ts";
-import type { CatalogCaller, HandlerContext } from "./tool.ts";
+import { failure } from "../../base/errors/failure.ts";
+import type { History } from "../../base/ports.ts";
+import { isObject, type JsonObject } from "../../base/values/json.ts";
+import type { Wording } from "../../proof/audit/wording.ts";
+import type { Vault } from "../../vault/vault.ts";
+import type { Cursors } from "../cursors.ts";
+import type { Audience } from "../envelope.ts";
+import type { Operations } from "../operation.ts";
+import type { CatalogCaller, HandlerContext } from "../tool.ts";
 
 /** Lets a running step reach its own deadline first, so that the log says `timeout` and not `cancelled`. */
 const DEADLINE_SLACK_MS = 50;
 
 export type ToolRequest = {
-  /** An entry's id. */
+  /** The tool's id, under the name that the socket gives it. */
   entry: string;
   input?: JsonObject;
   /** Fields as the JSON text that a person typed, for the kernel to read without rounding or dropping anything. */
@@ -28,6 +29,7 @@ export class Call<Host> implements HandlerContext<Host> {
   readonly vault: Vault;
   readonly history: History;
   readonly host: Host;
+  readonly wordings: Wording[];
   readonly cursors: Cursors;
   readonly operations: Operations;
   readonly actor: CatalogCaller["actor"];
@@ -43,6 +45,7 @@ export class Call<Host> implements HandlerContext<Host> {
     this.vault = shared.vault;
     this.history = shared.history;
     this.host = shared.host;
+    this.wordings = shared.wordings;
     this.cursors = shared.cursors;
     this.operations = shared.operations;
     this.actor = caller.actor;

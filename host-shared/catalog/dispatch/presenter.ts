@@ -1,28 +1,28 @@
-import { CounterfoilError } from "../base/errors/error.ts";
-import { failure } from "../base/errors/failure.ts";
-import type { Receipt } from "../base/values/entry.ts";
-import { printable } from "../base/values/printable.ts";
-import { shellWord } from "../base/values/shell-word.ts";
-import { kebab } from "../base/values/wording.ts";
+import { CounterfoilError } from "../../base/errors/error.ts";
+import { failure } from "../../base/errors/failure.ts";
+import type { Receipt } from "../../base/values/entry.ts";
+import { printable } from "../../base/values/printable.ts";
+import { shellWord } from "../../base/values/shell-word.ts";
+import { kebab } from "../../base/values/wording.ts";
+import { briefReceipt, type Envelope, failed, type Next, type Reply } from "../envelope.ts";
+import { isVisibleTo, waitFor } from "../operation.ts";
+import { partOf } from "../parts.ts";
+import type { Tool, ToolResult } from "../tool.ts";
 import type { Call } from "./call.ts";
-import { briefReceipt, type Envelope, failed, type Next, type Reply } from "./envelope.ts";
-import { isVisibleTo, waitFor } from "./operations/operation.ts";
-import { partOf } from "./parts.ts";
-import type { Tool, ToolResult } from "./tool.ts";
 
 const ERROR_BUDGET = 2000;
 
 /** Words an answer or a failure for its reader: a program, a person or a model. */
 export class Presenter<Host> {
-  readonly #entries: Map<string, Tool<Host>>;
+  readonly #tools: Map<string, Tool<Host>>;
 
-  constructor(entries: Map<string, Tool<Host>>) {
-    this.#entries = entries;
+  constructor(tools: Map<string, Tool<Host>>) {
+    this.#tools = tools;
   }
 
   answer(called: Tool<Host>, answer: ToolResult, call: Call<Host>): Reply {
     const { data, coverage, running, diagnostics, presentedBy = "" } = answer;
-    const { show, text, budget } = this.#entries.get(presentedBy) ?? called;
+    const { show, text, budget } = this.#tools.get(presentedBy) ?? called;
     const cursor = text ? Object(data).cursor : answer.cursor;
     const next = answer.next && this.#next(answer.next);
     const about = { receipt: briefReceipt(answer.receipt), cursor, coverage, next, running, diagnostics };
@@ -83,7 +83,7 @@ export class Presenter<Host> {
   }
 
   #next({ id, input }: NonNullable<ToolResult["next"]>): Next {
-    const { mcp, cli } = this.#entries.get(id) as Tool<Host>;
+    const { mcp, cli } = this.#tools.get(id) as Tool<Host>;
     const positional = cli?.args?.map((arg) => arg.split(":")[0]) ?? [];
     const words = Object.entries(input).map(([field, value]) => {
       return `${positional.includes(field) ? "" : `--${kebab(field)} `}${shellWord(String(value))}`;

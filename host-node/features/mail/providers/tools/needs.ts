@@ -1,0 +1,12 @@
+import type { Prerequisite } from "../../../../../host-shared/catalog/tool.ts";
+import { failure } from "../../../../../host-shared/features/mail/errors.ts";
+import type { DaemonContext } from "../../../../app/catalog/command.ts";
+import type { ProviderNeed } from "../status.ts";
+
+/** For a tool that runs only while one of the vault's providers can do that. */
+export const needsProvider = (need: ProviderNeed): Prerequisite<DaemonContext["host"]> => ({
+  remark: `It needs a [provider](providers.md) that can ${need}.`,
+  async check({ cli, id }, { host }) {
+    if (!(await host.providers.provides(need))) throw failure("provider_required", { action: cli?.route ?? id, need });
+  },
+});
