@@ -2,10 +2,10 @@
 
 import { openSync } from "node:fs";
 import { failed } from "../../host-shared/catalog/envelope.ts";
-import { daemonFiles } from "../app/client/address.ts";
-import type { StartReport } from "../app/client/start.ts";
 import { readInstallation } from "../ports/system/installation.ts";
 import { tryLock } from "../ports/system/lock.ts";
+import { daemonFiles } from "../toolkit/client/address.ts";
+import type { StartReport } from "../toolkit/client/start.ts";
 
 const DEFAULT_IDLE_SECONDS = 1800;
 

@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
-import { Client } from "../../host-node/app/client/client.ts";
 import { openVault } from "../../host-node/app/library/open-vault.ts";
 import { removeIndexFile } from "../../host-node/features/mail/evidence/cache/file.ts";
 import { evidenceOf } from "../../host-node/features/mail/evidence/index.ts";
 import type { IncomingMessage } from "../../host-node/features/mail/evidence/records/message.ts";
 import { readInstallation } from "../../host-node/ports/system/installation.ts";
+import { Client } from "../../host-node/toolkit/client/client.ts";
 import type { JsonObject } from "../../host-shared/base/values/json.ts";
 import { messageNamed } from "../support/messages.ts";
 import { seeded } from "../support/odd-text.ts";

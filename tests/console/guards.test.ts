@@ -3,9 +3,9 @@ import { once } from "node:events";
 import { type IncomingMessage, request } from "node:http";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { readAddress } from "../../host-node/app/client/address.ts";
 import { Gate } from "../../host-node/app/console/gate.ts";
 import { consoleOrigins } from "../../host-node/app/console/origins.ts";
+import { readAddress } from "../../host-node/toolkit/client/address.ts";
 import { CLI, cliOn } from "../support/cli.ts";
 import { consoleRig } from "./rig.ts";
 

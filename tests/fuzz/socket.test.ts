@@ -2,9 +2,9 @@ import { connect } from "node:net";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { entries } from "../../host-node/app/catalog/index.ts";
-import { readAddress } from "../../host-node/app/client/address.ts";
-import { encodeMessage, PROTOCOL } from "../../host-node/app/client/protocol.ts";
 import { readInstallation } from "../../host-node/ports/system/installation.ts";
+import { readAddress } from "../../host-node/toolkit/client/address.ts";
+import { encodeMessage, PROTOCOL } from "../../host-node/toolkit/client/protocol.ts";
 import { cliOn, daemonClient } from "../support/cli.ts";
 import { anywhere, fuzz, mutated, oddValue, plant } from "./fuzz.ts";
 

@@ -6,7 +6,7 @@ import { posix } from "node:path";
 export const LAYERS: Record<string, string[]> = {
   ".": ["wit", "host-shared", "dapps", "host-web", "host-node"],
   "host-shared": ["base", "runtime", "proof", "net", "web", "vault", "catalog", "features"],
-  "host-node": ["ports", "features", "app", "entries"],
+  "host-node": ["ports", "toolkit", "features", "app", "entries"],
   "host-web": ["ports", "ui", "app", "entries"],
 };
 

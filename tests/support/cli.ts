@@ -3,8 +3,8 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
-import { Client, type ClientOptions } from "../../host-node/app/client/client.ts";
 import { installedFile, readInstallation } from "../../host-node/ports/system/installation.ts";
+import { Client, type ClientOptions } from "../../host-node/toolkit/client/client.ts";
 import { tempDir } from "./temp.ts";
 
 export const CLI = installedFile("cli.js");

@@ -5,7 +5,7 @@ import * as z from "zod/mini";
 import { kebab } from "../../../host-shared/base/values/wording.ts";
 import type { Pack } from "../../../host-shared/catalog/packs.ts";
 import type { CliRoute, Tool } from "../../../host-shared/catalog/tool.ts";
-import type { Command } from "./command.ts";
+import type { Command } from "../../toolkit/command.ts";
 
 export type Field = {
   field: string;

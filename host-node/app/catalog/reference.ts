@@ -1,7 +1,7 @@
 // docs/reference.md, from the catalog.
 
 import type { Declaration, Tool } from "../../../host-shared/catalog/tool.ts";
-import type { Command } from "./command.ts";
+import type { Command } from "../../toolkit/command.ts";
 import { type JsonSchema, type ListedCommand, listingOf, schemaOf } from "./listing.ts";
 
 type Declared = Tool<never> | Command;

@@ -1,8 +1,8 @@
 import { failure } from "../../../host-shared/base/errors/failure.ts";
 import type { Reply } from "../../../host-shared/catalog/envelope.ts";
 import { checkInput } from "../../../host-shared/catalog/fields.ts";
-import type { Command } from "../catalog/command.ts";
-import type { Invocation } from "./invocation.ts";
+import type { Command } from "../../toolkit/command.ts";
+import type { Invocation } from "../../toolkit/invocation.ts";
 
 /** Runs a command in this process. No daemon stands between it and the vault's files, so its role is checked here. */
 export async function runLocally(id: string, input: object, invocation: Invocation): Promise<Reply | undefined> {

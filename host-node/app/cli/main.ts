@@ -4,9 +4,9 @@ import { resolve } from "node:path";
 import { printable } from "../../../host-shared/base/values/printable.ts";
 import { type Display, failed, type Reply } from "../../../host-shared/catalog/envelope.ts";
 import { readInstallation } from "../../ports/system/installation.ts";
-import { type GlobalFlags, Invocation } from "./invocation.ts";
+import { type GlobalFlags, Invocation } from "../../toolkit/invocation.ts";
+import { print, write } from "../../toolkit/terminal/output.ts";
 import { type Parsed, parseArguments } from "./parse.ts";
-import { print, write } from "./terminal.ts";
 
 export async function main(argv: string[]): Promise<void> {
   // A reader such as `head` has had enough, which turns no failure into a success and no success into a failure.
@@ -40,7 +40,7 @@ async function run({ command, input, typed }: Parsed, invocation: Invocation): P
   const { id, seconds } = input;
   if (command.id === "operation.wait" && typeof seconds === "number") return invocation.waitFor(String(id), seconds);
   const piped = Object.keys(typed).find((field) => typed[field] === "-");
-  if (piped) typed[piped] = await (await import("./input.ts")).readInputText();
+  if (piped) typed[piped] = await (await import("../../toolkit/terminal/input.ts")).readInputText();
   return invocation.forward(command.id, input, typed);
 }
 

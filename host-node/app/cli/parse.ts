@@ -3,8 +3,8 @@ import { Command, CommanderError, InvalidArgumentError, Option } from "commander
 import { CounterfoilError } from "../../../host-shared/base/errors/error.ts";
 import type { JsonObject } from "../../../host-shared/base/values/json.ts";
 import type { Installation } from "../../ports/system/installation.ts";
+import type { GlobalFlags } from "../../toolkit/invocation.ts";
 import type { Field, ListedCommand } from "../catalog/listing.ts";
-import type { GlobalFlags } from "./invocation.ts";
 
 const INTRODUCTION =
   "Lets agents act on web pages and data within what you allow, with a signed receipt for each step.";

@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import * as z from "zod/mini";
 import { nothing } from "../../../host-shared/catalog/fields.ts";
-import { command } from "../catalog/command.ts";
-import { accountName } from "../cli/account.ts";
-import { atTerminal } from "../cli/input.ts";
-import { print, write } from "../cli/terminal.ts";
+import { command } from "../../toolkit/command.ts";
+import { accountName } from "../../toolkit/terminal/account.ts";
+import { atTerminal } from "../../toolkit/terminal/input.ts";
+import { print, write } from "../../toolkit/terminal/output.ts";
 
 export const consoleCommand = command({
   id: "console",

@@ -2,7 +2,7 @@
 
 import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { daemonFiles } from "../client/address.ts";
+import { daemonFiles } from "../../toolkit/client/address.ts";
 
 const folderOf = (vault: string): string => join(daemonFiles(vault).folder, "consoles");
 

@@ -3,8 +3,8 @@ import { CounterfoilError } from "../../../host-shared/base/errors/error.ts";
 import type { ToolRequest } from "../../../host-shared/catalog/dispatch/call.ts";
 import type { Reply } from "../../../host-shared/catalog/envelope.ts";
 import { checkInput } from "../../../host-shared/catalog/fields.ts";
-import { readAddress } from "../client/address.ts";
-import type { Client } from "../client/client.ts";
+import { readAddress } from "../../toolkit/client/address.ts";
+import type { Client } from "../../toolkit/client/client.ts";
 import { refusal } from "./gate.ts";
 
 export type Relay = {

@@ -14,8 +14,6 @@ import { ProvidersOnDemand } from "../../features/mail/providers/on-demand.ts";
 import { ReplySwitch } from "../../features/mail/replies/switch.ts";
 import { fileStore } from "../../ports/folder/file-store.ts";
 import { vaultLayout } from "../../ports/folder/layout.ts";
-import type { DaemonHost } from "../catalog/command.ts";
-import { entries } from "../catalog/index.ts";
 import {
   type Build,
   encodeMessage,
@@ -25,7 +23,9 @@ import {
   readMessages,
   type ToClient,
   type ToDaemon,
-} from "../client/protocol.ts";
+} from "../../toolkit/client/protocol.ts";
+import type { DaemonHost } from "../../toolkit/command.ts";
+import { entries } from "../catalog/index.ts";
 import { consoleOrigins } from "../console/origins.ts";
 import { openVaultWith } from "../library/open-vault.ts";
 import { admit } from "./handshake.ts";

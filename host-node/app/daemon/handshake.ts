@@ -3,8 +3,8 @@ import { CounterfoilError } from "../../../host-shared/base/errors/error.ts";
 import { failure } from "../../../host-shared/base/errors/failure.ts";
 import type { Pack } from "../../../host-shared/catalog/packs.ts";
 import type { CatalogCaller } from "../../../host-shared/catalog/tool.ts";
-import type { Address } from "../client/address.ts";
-import { type Build, type Hello, MIN_FRAME_BUDGET, PROTOCOL } from "../client/protocol.ts";
+import type { Address } from "../../toolkit/client/address.ts";
+import { type Build, type Hello, MIN_FRAME_BUDGET, PROTOCOL } from "../../toolkit/client/protocol.ts";
 
 const MAX_DEADLINE_MS = 24 * 3_600_000;
 const MAX_NAME = 64;

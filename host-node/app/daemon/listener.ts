@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { vaultLayout } from "../../ports/folder/layout.ts";
 import { SpareRoom } from "../../ports/folder/spare-room.ts";
-import { type Address, daemonFiles, readAddress } from "../client/address.ts";
+import { type Address, daemonFiles, readAddress } from "../../toolkit/client/address.ts";
 
 /** A socket's whole path must fit in about 100 bytes. */
 const MAX_TEMP_PATH = 60;

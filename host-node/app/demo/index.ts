@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Display } from "../../../host-shared/catalog/envelope.ts";
 import { openVault } from "../../entries/index.ts";
-import { print } from "../cli/terminal.ts";
+import { print } from "../../toolkit/terminal/output.ts";
 import { ShoppingAgent } from "./agent.ts";
 import { Shop } from "./shop.ts";
 import type { Stage } from "./stage.ts";

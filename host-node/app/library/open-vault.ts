@@ -14,12 +14,12 @@ import { EvidenceHost } from "../../features/mail/evidence/index.ts";
 import { repliesNotice } from "../../features/mail/replies/switch.ts";
 import { fileStore } from "../../ports/folder/file-store.ts";
 import { createFile } from "../../ports/history/create-file.ts";
+import { nodeServices } from "../../ports/services.ts";
 import { removeListedPartials } from "../../ports/system/partial-file.ts";
 import { nodeEntropy, nodePlatform } from "../../ports/system/platform.ts";
 import { storedSigner } from "../../ports/system/signer.ts";
 import { openTelemetry } from "../../ports/system/tracer.ts";
 import type { NetworkOptions } from "../../ports/transport/options.ts";
-import { nodeServices } from "./services.ts";
 
 export type VaultOptions = {
   /** The vault's folder. */

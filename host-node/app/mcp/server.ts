@@ -11,7 +11,7 @@ import { strictJson } from "../../../host-shared/base/strict-json.ts";
 import { failed, type Reply } from "../../../host-shared/catalog/envelope.ts";
 import { type Pack, packHolds } from "../../../host-shared/catalog/packs.ts";
 import type { Installation } from "../../ports/system/installation.ts";
-import type { Client } from "../client/client.ts";
+import type { Client } from "../../toolkit/client/client.ts";
 import { boundedLines } from "./lines.ts";
 
 /** Room for the largest payload with every character that is not ASCII escaped, as some clients write it. */

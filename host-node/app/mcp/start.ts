@@ -1,7 +1,7 @@
 import type { Pack } from "../../../host-shared/catalog/packs.ts";
-import type { Invocation } from "../cli/invocation.ts";
-import { readAddress } from "../client/address.ts";
-import { startDaemon } from "../client/start.ts";
+import { readAddress } from "../../toolkit/client/address.ts";
+import { startDaemon } from "../../toolkit/client/start.ts";
+import type { Invocation } from "../../toolkit/invocation.ts";
 
 /** Starts the daemon first, so that it opens the vault while this process loads the SDK and greets its client. */
 export async function startMcp({ pack = "standard" }: { pack?: Pack }, invocation: Invocation): Promise<undefined> {

@@ -4,7 +4,7 @@ import * as z from "zod/mini";
 import { failure } from "../../../host-shared/base/errors/failure.ts";
 import { optional } from "../../../host-shared/catalog/fields.ts";
 import { installedFile } from "../../ports/system/installation.ts";
-import { command } from "../catalog/command.ts";
+import { command } from "../../toolkit/command.ts";
 
 export const skillsCommand = command({
   id: "skills",

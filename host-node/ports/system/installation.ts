@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import type { Listing } from "../../app/catalog/listing.ts";
-import type { Build } from "../../app/client/protocol.ts";
+import type { Build } from "../../toolkit/client/protocol.ts";
 
 /** A file that the build wrote, whether this code runs from a bundle or from source. */
 export function installedFile(name: string): string {

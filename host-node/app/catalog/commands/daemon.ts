@@ -3,7 +3,7 @@ import { count, timeText } from "../../../../host-shared/base/values/wording.ts"
 import { nothing, optional } from "../../../../host-shared/catalog/fields.ts";
 import { PACKS } from "../../../../host-shared/catalog/packs.ts";
 import { tool } from "../../../../host-shared/catalog/tool.ts";
-import { command, type DaemonContext } from "../command.ts";
+import { command, type DaemonContext } from "../../../toolkit/command.ts";
 
 const common = { replay: "safe", trust: "core", budget: 500 } as const;
 

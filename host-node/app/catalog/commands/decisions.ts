@@ -5,11 +5,11 @@ import { shellWord } from "../../../../host-shared/base/values/shell-word.ts";
 import type { Reply } from "../../../../host-shared/catalog/envelope.ts";
 import { described, optional } from "../../../../host-shared/catalog/fields.ts";
 import { decided, type Review, showReview } from "../../../../host-shared/catalog/tools/approvals.ts";
-import { accountName } from "../../cli/account.ts";
-import { atTerminal, prompt } from "../../cli/input.ts";
-import type { Invocation } from "../../cli/invocation.ts";
-import { print } from "../../cli/terminal.ts";
-import { type Command, command } from "../command.ts";
+import { type Command, command } from "../../../toolkit/command.ts";
+import type { Invocation } from "../../../toolkit/invocation.ts";
+import { accountName } from "../../../toolkit/terminal/account.ts";
+import { atTerminal, prompt } from "../../../toolkit/terminal/input.ts";
+import { print } from "../../../toolkit/terminal/output.ts";
 
 export const deciding = {
   output: decided,

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { nothing } from "../../../../host-shared/catalog/fields.ts";
-import { command } from "../command.ts";
+import { command } from "../../../toolkit/command.ts";
 
 export const demoCommand = command({
   id: "demo",

@@ -9,9 +9,9 @@ import type { Review } from "../../../../host-shared/catalog/tools/approvals.ts"
 import type { ProviderStatus } from "../../../features/mail/providers/status.ts";
 import { vaultLayout } from "../../../ports/folder/layout.ts";
 import { installedFile } from "../../../ports/system/installation.ts";
-import type { Invocation } from "../../cli/invocation.ts";
-import { daemonFiles } from "../../client/address.ts";
-import { command } from "../command.ts";
+import { daemonFiles } from "../../../toolkit/client/address.ts";
+import { command } from "../../../toolkit/command.ts";
+import type { Invocation } from "../../../toolkit/invocation.ts";
 
 const RECENT_MS = 7 * 86_400_000;
 const LOW_SPACE = 100e6;

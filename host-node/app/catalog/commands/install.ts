@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { described, optional } from "../../../../host-shared/catalog/fields.ts";
 import { installed } from "../../../../host-shared/catalog/tools/dapps.ts";
-import { command } from "../command.ts";
+import { command } from "../../../toolkit/command.ts";
 
 export const installCommand = command({
   id: "dapp.installFolder",

@@ -9,9 +9,9 @@ import { described, optional, sequence } from "../../../../host-shared/catalog/f
 import { auditEvent, stepAccount, timelineFilter } from "../../../../host-shared/catalog/tools/steps.ts";
 import type { AuditEvent, StepAccount, TimelineFilter } from "../../../../host-shared/proof/audit/index.ts";
 import { vaultLayout } from "../../../ports/folder/layout.ts";
-import type { Invocation } from "../../cli/invocation.ts";
-import { write } from "../../cli/terminal.ts";
-import { command } from "../command.ts";
+import { command } from "../../../toolkit/command.ts";
+import type { Invocation } from "../../../toolkit/invocation.ts";
+import { write } from "../../../toolkit/terminal/output.ts";
 
 const PAGE = 1000;
 const CHUNK = 16_384;

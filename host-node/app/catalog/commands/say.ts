@@ -3,9 +3,9 @@ import { CounterfoilError } from "../../../../host-shared/base/errors/error.ts";
 import { described, optional } from "../../../../host-shared/catalog/fields.ts";
 import { administration, tool } from "../../../../host-shared/catalog/tool.ts";
 import type { Interpretation } from "../../../../host-shared/vault/say/say.ts";
-import { atTerminal, prompt } from "../../cli/input.ts";
-import { print } from "../../cli/terminal.ts";
-import { command } from "../command.ts";
+import { command } from "../../../toolkit/command.ts";
+import { atTerminal, prompt } from "../../../toolkit/terminal/input.ts";
+import { print } from "../../../toolkit/terminal/output.ts";
 
 const text = described(z.string(), "What you want, such as: send 5 to Alice");
 

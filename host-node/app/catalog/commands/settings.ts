@@ -11,8 +11,8 @@ import {
   settingKey,
 } from "../../../../host-shared/catalog/tools/settings.ts";
 import { isPathSetting, isSettingKey } from "../../../../host-shared/net/config/settings.ts";
-import { readInputText, readSecret } from "../../cli/input.ts";
-import { command } from "../command.ts";
+import { command } from "../../../toolkit/command.ts";
+import { readInputText, readSecret } from "../../../toolkit/terminal/input.ts";
 
 const common = { role: "operator", risk: "write", replay: "safe", trust: "core" } as const;
 

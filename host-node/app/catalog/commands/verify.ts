@@ -6,9 +6,9 @@ import { tool } from "../../../../host-shared/catalog/tool.ts";
 import { formatReport } from "../../../../host-shared/proof/verify/format-report.ts";
 import type { Report } from "../../../../host-shared/proof/verify/report.ts";
 import type { VerifyOptions } from "../../../../host-shared/proof/verify/verify.ts";
-import { readInput } from "../../cli/input.ts";
-import { showProgress } from "../../cli/terminal.ts";
-import { command } from "../command.ts";
+import { command } from "../../../toolkit/command.ts";
+import { readInput } from "../../../toolkit/terminal/input.ts";
+import { showProgress } from "../../../toolkit/terminal/output.ts";
 
 const report = z.looseObject({
   ok: z.boolean(),

@@ -8,7 +8,7 @@ import { failure } from "../../../../host-shared/features/mail/errors.ts";
 import type { EffectScope, Services } from "../../../../host-shared/runtime/pipeline/service.ts";
 import type { Step } from "../../../../host-shared/runtime/pipeline/step.ts";
 import type { RunOptions } from "../../../../host-shared/vault/vault.ts";
-import { nodeServices } from "../../../app/library/services.ts";
+import { nodeServices } from "../../../ports/services.ts";
 import { cleanDraftText } from "./draft.ts";
 import type { ReplyRounds } from "./rounds.ts";
 import { type Round, RUNTIME } from "./state.ts";

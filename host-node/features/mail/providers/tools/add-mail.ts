@@ -1,8 +1,8 @@
 import * as z from "zod/mini";
 import { invalidInput } from "../../../../../host-shared/base/errors/failure.ts";
 import { described, optional } from "../../../../../host-shared/catalog/fields.ts";
-import { command } from "../../../../app/catalog/command.ts";
-import { readSecret } from "../../../../app/cli/input.ts";
+import { command } from "../../../../toolkit/command.ts";
+import { readSecret } from "../../../../toolkit/terminal/input.ts";
 import { isMailAddress } from "../contract/outgoing.ts";
 import { replace } from "../fields.ts";
 import { adding } from "../status.ts";

@@ -1,6 +1,6 @@
 import type { Prerequisite } from "../../../../../host-shared/catalog/tool.ts";
 import { failure } from "../../../../../host-shared/features/mail/errors.ts";
-import type { DaemonContext } from "../../../../app/catalog/command.ts";
+import type { DaemonContext } from "../../../../toolkit/command.ts";
 import type { ProviderNeed } from "../status.ts";
 
 /** For a tool that runs only while one of the vault's providers can do that. */

@@ -6,8 +6,8 @@ import { count, timeText } from "../../../../../host-shared/base/values/wording.
 import type { Display } from "../../../../../host-shared/catalog/envelope.ts";
 import { described, nothing, optional } from "../../../../../host-shared/catalog/fields.ts";
 import { administration, tool } from "../../../../../host-shared/catalog/tool.ts";
-import { command, type DaemonContext } from "../../../../app/catalog/command.ts";
-import { readInputText, readSecret } from "../../../../app/cli/input.ts";
+import { command, type DaemonContext } from "../../../../toolkit/command.ts";
+import { readInputText, readSecret } from "../../../../toolkit/terminal/input.ts";
 import type { Added } from "../../evidence/records/contract.ts";
 import { addFields, expectedHash, pinFields, providerName, removeFields, replace } from "../fields.ts";
 import { type account, adding, type ProviderStatus, pinned, providerStatus } from "../status.ts";

@@ -2,7 +2,7 @@
 
 import * as z from "zod/mini";
 import { tool } from "../../../../../host-shared/catalog/tool.ts";
-import type { DaemonContext } from "../../../../app/catalog/command.ts";
+import type { DaemonContext } from "../../../../toolkit/command.ts";
 import { roundId } from "../schemas.ts";
 import { READ_ROUND } from "../switch.ts";
 

@@ -12,7 +12,7 @@ import {
   statusLines,
 } from "../../../../../host-shared/features/mail/reply-views.ts";
 import type { Step } from "../../../../../host-shared/runtime/pipeline/step.ts";
-import type { DaemonContext } from "../../../../app/catalog/command.ts";
+import type { DaemonContext } from "../../../../toolkit/command.ts";
 import { needsProvider } from "../../providers/tools/needs.ts";
 import type { ReplyRuntime } from "../runtime.ts";
 import { armInput, modeInput, roundId } from "../schemas.ts";

@@ -1,10 +1,10 @@
-import { CounterfoilError } from "../../../host-shared/base/errors/error.ts";
-import type { JsonObject } from "../../../host-shared/base/values/json.ts";
-import type { ToolRequest } from "../../../host-shared/catalog/dispatch/call.ts";
-import type { Display, Reply } from "../../../host-shared/catalog/envelope.ts";
-import type { Installation } from "../../ports/system/installation.ts";
-import { Client, type ClientOptions } from "../client/client.ts";
-import { print, showProgress } from "./terminal.ts";
+import { CounterfoilError } from "../../host-shared/base/errors/error.ts";
+import type { JsonObject } from "../../host-shared/base/values/json.ts";
+import type { ToolRequest } from "../../host-shared/catalog/dispatch/call.ts";
+import type { Display, Reply } from "../../host-shared/catalog/envelope.ts";
+import type { Installation } from "../ports/system/installation.ts";
+import { Client, type ClientOptions } from "./client/client.ts";
+import { print, showProgress } from "./terminal/output.ts";
 
 export type GlobalFlags = {
   vault?: string;

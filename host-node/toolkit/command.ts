@@ -1,12 +1,12 @@
 // What Node adds to the catalog: the daemon as a host, and commands that run in the caller's own process.
 
 import type * as z from "zod/mini";
-import type { Reply } from "../../../host-shared/catalog/envelope.ts";
-import type { CliRoute, Declaration, HandlerContext } from "../../../host-shared/catalog/tool.ts";
-import type { ProvidersOnDemand } from "../../features/mail/providers/on-demand.ts";
-import type { ReplySwitch } from "../../features/mail/replies/switch.ts";
-import type { Invocation } from "../cli/invocation.ts";
-import type { Build } from "../client/protocol.ts";
+import type { Reply } from "../../host-shared/catalog/envelope.ts";
+import type { CliRoute, Declaration, HandlerContext } from "../../host-shared/catalog/tool.ts";
+import type { ProvidersOnDemand } from "../features/mail/providers/on-demand.ts";
+import type { ReplySwitch } from "../features/mail/replies/switch.ts";
+import type { Build } from "./client/protocol.ts";
+import type { Invocation } from "./invocation.ts";
 
 export interface DaemonHost {
   /** The vault's folder. */
