@@ -6,7 +6,7 @@ import { charCodeAt, create, exec, hasOwn, isArray, keys, sort, stringify } from
 /** `problem` finishes a sentence that starts with the path. */
 export type Mismatch = { path: string; problem: string };
 export type Check<Value = unknown> = (value: Value) => Mismatch | undefined;
-export type PayloadSchema = boolean | { [keyword: string]: unknown };
+type Schema = boolean | { [keyword: string]: unknown };
 
 type Members = Record<string, unknown>;
 type Compile<Value> = (argument: never, schema: Members) => Check<Value>;
@@ -43,7 +43,7 @@ function every<Value>(checks: Check<Value>[]): Check<Value> {
   };
 }
 
-function matching(schemas: PayloadSchema[], enough: (count: number) => boolean, problem: string): Check {
+function matching(schemas: Schema[], enough: (count: number) => boolean, problem: string): Check {
   const checks = schemas.map(compileSchema);
   return rule((value) => {
     let count = 0;
@@ -89,11 +89,10 @@ const FOR_ANY: Record<string, Compile<unknown>> = {
   },
   const: (value: unknown) => among([value]),
   enum: among,
-  allOf: (schemas: PayloadSchema[]) => every(schemas.map(compileSchema)),
-  anyOf: (schemas: PayloadSchema[]) => matching(schemas, (count) => count > 0, "must fit one of its schema's choices"),
-  oneOf: (schemas: PayloadSchema[]) =>
-    matching(schemas, (count) => count === 1, "must fit just one of its schema's choices"),
-  not: (schema: PayloadSchema) => matching([schema], (count) => count === 0, "fits what its schema rules out"),
+  allOf: (schemas: Schema[]) => every(schemas.map(compileSchema)),
+  anyOf: (schemas: Schema[]) => matching(schemas, (count) => count > 0, "must fit one of its schema's choices"),
+  oneOf: (schemas: Schema[]) => matching(schemas, (count) => count === 1, "must fit just one of its schema's choices"),
+  not: (schema: Schema) => matching([schema], (count) => count === 0, "fits what its schema rules out"),
 };
 
 const FOR_INTEGERS: Record<string, Compile<number>> = {
@@ -118,7 +117,7 @@ const FOR_STRINGS: Record<string, Compile<string>> = {
 const FOR_ARRAYS: Record<string, Compile<unknown[]>> = {
   minItems: (bound: number) => rule((items) => items.length >= bound, `must have at least ${counted(bound, "item")}`),
   maxItems: (bound: number) => rule((items) => items.length <= bound, `must have at most ${counted(bound, "item")}`),
-  items(schema: PayloadSchema) {
+  items(schema: Schema) {
     const check = compileSchema(schema);
     return (items) => {
       for (let index = 0; index < items.length; index++) {
@@ -139,7 +138,7 @@ const FOR_ARRAYS: Record<string, Compile<unknown[]>> = {
 
 const FOR_OBJECTS: Record<string, Compile<Members>> = {
   // Before `required`, so that a misspelt member is named as such.
-  additionalProperties(schema: PayloadSchema, { properties = {} }) {
+  additionalProperties(schema: Schema, { properties = {} }) {
     const expected = keys(properties as object).join(", ") || "none";
     const check =
       schema === false ? () => mismatch(`is not a known field (known: ${expected})`) : compileSchema(schema);
@@ -154,7 +153,7 @@ const FOR_OBJECTS: Record<string, Compile<Members>> = {
   },
   required: (names: string[]) =>
     every(names.map((name) => (members) => (hasOwn(members, name) ? undefined : mismatch("is required", `.${name}`)))),
-  properties: (schemas: Record<string, PayloadSchema>) =>
+  properties: (schemas: Record<string, Schema>) =>
     every(
       Object.entries(schemas).map(([name, schema]) => {
         const check = compileSchema(schema);
@@ -168,7 +167,7 @@ const FOR_OBJECTS: Record<string, Compile<Members>> = {
 
 const BY_TYPE = { integer: FOR_INTEGERS, string: FOR_STRINGS, array: FOR_ARRAYS, object: FOR_OBJECTS };
 
-export function compileSchema(schema: PayloadSchema): Check {
+export function compileSchema(schema: Schema): Check {
   if (typeof schema === "boolean") return rule(() => schema, "is not allowed");
   const compile = (keywords: Record<string, Compile<never>>): Check[] =>
     Object.entries(keywords)
@@ -184,3 +183,6 @@ export function compileSchema(schema: PayloadSchema): Check {
   }
   return every(checks);
 }
+
+// The minifier picks its names by how often each letter occurs here, so renaming even a type can change the binary.
+export type { Schema as PayloadSchema };
