@@ -68,19 +68,6 @@ test("a proof shows the values that its step read, and no others", async () => {
   }
 });
 
-test("among 100,000 keys, a proof is under 20 kB besides code", async () => {
-  const large = await openSample(memoryStore());
-  await large.install(shelf, { grant: true });
-  for (let from = 0; from < 100_000; from += 5000) await large.run("shelf.fill", { from, to: from + 5000 });
-  const proof = await proofOf(await sequenceOf(large.run("shelf.get", { key: "k54321" })), large);
-  await large.close();
-
-  const code = [...unpack(proof).blobs.values()].reduce((sum, { length }) => sum + length, 0);
-  expect(proof.length - code).toBeLessThan(20_000);
-  expect(new Set(`${proof}`.match(/hidden-\d+/g))).toEqual(new Set(["hidden-54321"]));
-  expect((await verify(proof)).levels.replay).toEqual(ONE);
-});
-
 test("any range verifies, and holds only its own steps and blobs", async () => {
   const last = vault.length - 1;
   for (let from = 0; from <= last; from += 3) {

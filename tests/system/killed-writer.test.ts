@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { crashRun, randomMoments } from "./crash-run.ts";
+import { crashRun, randomMoments } from "../durability/crash-run.ts";
 
 test("a writer that is killed loses no acknowledged step, sends nothing twice and leaves no lock", async () => {
   const run = await crashRun();

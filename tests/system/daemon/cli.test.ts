@@ -4,13 +4,13 @@ import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { entries } from "../../host-node/app/catalog/index.ts";
-import type { DApp } from "../../host-shared/base/values/manifest.ts";
-import { CLI, cliOn, daemonClient, runCli } from "../support/cli.ts";
-import { dappOf } from "../support/stub-service.ts";
-import { tally } from "../support/tally.ts";
-import { tempDir } from "../support/temp.ts";
-import { testServer } from "../support/test-server.ts";
+import { entries } from "../../../host-node/app/catalog/index.ts";
+import type { DApp } from "../../../host-shared/base/values/manifest.ts";
+import { CLI, cliOn, daemonClient, runCli } from "../../support/cli.ts";
+import { dappOf } from "../../support/stub-service.ts";
+import { tally } from "../../support/tally.ts";
+import { tempDir } from "../../support/temp.ts";
+import { testServer } from "../../support/test-server.ts";
 
 const CONTROLS = /(?!\n)[\p{Cc}\u202e]/u;
 

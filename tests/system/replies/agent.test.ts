@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
-import { daemonClient } from "../support/cli.ts";
-import { BUYER, eventually, following, replyRig } from "./rig.ts";
+import { BUYER, eventually, following, replyRig } from "../../replies/rig.ts";
+import { daemonClient } from "../../support/cli.ts";
 
 vi.setConfig({ testTimeout: 90_000 });
 
