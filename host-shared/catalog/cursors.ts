@@ -1,3 +1,4 @@
+import { BoundedMap } from "../base/bounded-map.ts";
 import { failure } from "../base/errors/failure.ts";
 import type { Clock } from "../base/ports.ts";
 import type { Actor } from "../base/values/entry.ts";
@@ -20,8 +21,7 @@ type Held = Binding & { place: unknown; expires: number; size: number };
 /** Cursors are short random names for places kept here, so none can be forged, and none outlives its daemon. */
 export class Cursors {
   readonly #clock: Clock;
-  readonly #held = new Map<string, Held>();
-  #size = 0;
+  readonly #held = new BoundedMap<Held>(MAX_HELD, [], { sizeOf: ({ size }) => size });
 
   constructor(clock: Clock) {
     this.#clock = clock;
@@ -32,13 +32,11 @@ export class Cursors {
     const now = this.#clock();
     const size = BASE_SIZE + bytes;
     for (const [cursor, held] of this.#held) {
-      if (now < held.expires && this.#size + size <= MAX_HELD) break;
+      if (now < held.expires) break;
       this.#held.delete(cursor);
-      this.#size -= held.size;
     }
     const cursor = `c${toHex(crypto.getRandomValues(new Uint8Array(6)))}`;
     this.#held.set(cursor, { ...binding, place, expires: now + LIFETIME_MS, size });
-    this.#size += size;
     return cursor;
   }
 

@@ -5,25 +5,14 @@ import { checkOptions } from "../base/errors/options.ts";
 import type { Actor } from "../base/values/entry.ts";
 import type { Limits } from "../base/values/manifest.ts";
 import { parseWebUrl } from "../base/web-url.ts";
-import type { IntentRequest } from "../runtime/pipeline/intent-request.ts";
-import type { ClientWindow } from "../runtime/pipeline/service.ts";
+import type { IntentRequest, RunOptions } from "../runtime/pipeline/intent-request.ts";
 
 /** @internal */
 export const OPERATOR: Actor = { role: "operator" };
 
 const RUN_OPTIONS = ["actor", "idempotencyKey", "signal", "deadlineMs", "connection"] as const;
 
-export type RunOptions = {
-  /** The operator, unless this names an agent. Any string is an agent's name, so that no name can gain a role. */
-  actor?: Actor | string | { agent: string } | { name: string } | undefined;
-  /** A repeat with the same key returns the first outcome and runs nothing. */
-  idempotencyKey?: string | undefined;
-  signal?: AbortSignal | undefined;
-  /** After this long, the run's effects time out. Two minutes by default. */
-  deadlineMs?: number | undefined;
-  /** Gives the calls that share this `id` a default tab of their own, which goes when `closed` fires. */
-  connection?: ClientWindow | undefined;
-};
+export type { RunOptions };
 
 export type InstallOptions = RunOptions & {
   /** `true` grants all that the manifest declares. */
@@ -80,4 +69,16 @@ function actorOf({ actor = OPERATOR }: RunOptions): Actor {
   if (role) return actor as Actor;
   if (name !== undefined) return { role: "agent", name };
   throw invalidInput("actor", 'must be an agent\'s name, such as "scout", or left out');
+}
+
+/** A dApp by its id, or an agent by its name. The agent `*` is every agent. */
+export type Grantee = string | { agent: string };
+
+export function grantPayload(grantee: Grantee, capabilities?: string[]): object {
+  return defined({ ...(typeof grantee === "string" ? { dappId: grantee } : grantee), capabilities });
+}
+
+export function placeOf(address: string, path?: string): { origin: string; path?: string } {
+  const url = parseWebUrl(address, "origin");
+  return { origin: url.origin, path: path ?? (url.pathname === "/" ? undefined : url.pathname) };
 }

@@ -81,7 +81,7 @@ export class Resumer {
     if (!next.journal.failure) await this.#catchUp?.(next).catch((error) => next.journal.fail(error));
   }
 
-  /** A vault that nobody calls must resume too, for the mail and replies that wait on it. */
+  /** A vault that nobody calls must resume too, for the background work that waits on it. */
   #lookLater(): void {
     clearTimeout(this.#timer);
     if (this.#isClosed || !this.isFull) return;

@@ -1,9 +1,8 @@
-import { CounterfoilError } from "../base/errors/error.ts";
+import type { CounterfoilError } from "../base/errors/error.ts";
 import { readLog, type StepRange } from "../base/log-entries.ts";
 import type { Entry, Receipt } from "../base/values/entry.ts";
 import { type Bytes, decodeJson, type Hash, type Json } from "../base/values/json.ts";
 import type { DApp, InstalledDApp, Limits } from "../base/values/manifest.ts";
-import { parseWebUrl } from "../base/web-url.ts";
 import { type Destination, Exporter, type ExportOptions } from "../proof/export/exporter.ts";
 import { type Checkpoint, signCheckpoint } from "../proof/history/checkpoint.ts";
 import type { Exported } from "../proof/history/export-writer.ts";
@@ -16,33 +15,38 @@ import { allowances } from "../runtime/pipeline/allowances.ts";
 import type { Approval } from "../runtime/pipeline/approvals.ts";
 import type { Pipeline, Ports } from "../runtime/pipeline/pipeline.ts";
 import type { Step } from "../runtime/pipeline/step.ts";
+import { REDERIVATIONS } from "../web/rederivations.ts";
 import { owedSteps, UNFINISHED_REPAIR } from "./finish-repair.ts";
-import { defined, type InstallOptions, installTermsOf, type RunOptions, requestOf, runSettingsOf } from "./options.ts";
+import { Lifecycle } from "./lifecycle.ts";
+import {
+  defined,
+  type Grantee,
+  grantPayload,
+  type InstallOptions,
+  installTermsOf,
+  placeOf,
+  type RunOptions,
+  requestOf,
+  runSettingsOf,
+} from "./options.ts";
 import { resume } from "./resume.ts";
-import { type CatchUp, Resumer } from "./resumer.ts";
+import type { CatchUp } from "./resumer.ts";
 import type { Said } from "./say/say.ts";
 
-export type { Allowance, AllowOptions, InstallOptions, RunOptions };
-
-/** A dApp by its id, or an agent by its name. The agent `*` is every agent. */
-export type Grantee = string | { agent: string };
+export type { Allowance, AllowOptions, Grantee, InstallOptions, RunOptions };
 
 /** An identity, its state and its log. Everything that changes it is a step, and `run` takes them all. */
 export class Vault {
   /** What opening set right and the operator should hear of. */
   readonly notices: string[];
-  readonly #resumer: Resumer;
+  readonly #lifecycle: Lifecycle;
   readonly #ports: Ports;
-  readonly #readOnly?: CounterfoilError;
-  readonly #running = new Set<Promise<unknown>>();
-  #closed?: Promise<void>;
 
   /** @internal Use `openVault`. */
   constructor(pipeline: Pipeline, ports: Ports, readOnly?: CounterfoilError, catchUp?: CatchUp) {
     this.notices = [...ports.store.notices];
-    this.#resumer = new Resumer(pipeline, ports, readOnly ? undefined : catchUp);
+    this.#lifecycle = new Lifecycle(pipeline, ports, readOnly, catchUp);
     this.#ports = ports;
-    this.#readOnly = readOnly;
   }
 
   /** The Ed25519 key that signs every receipt, as hex. A verifier pins it. */
@@ -57,8 +61,7 @@ export class Vault {
 
   /** Only an `open` vault takes steps. All but a `closed` one can be read, verified and exported. */
   get mode(): "open" | "read_only" | "safe_mode" | "closed" {
-    if (this.#closed) return "closed";
-    return this.#pipeline.journal.failure ? "safe_mode" : this.#readOnly ? "read_only" : "open";
+    return this.#lifecycle.mode;
   }
 
   /**
@@ -66,7 +69,9 @@ export class Vault {
    * @example const { result, receipt } = await vault.run("notes.add", { text: "Buy stamps" });
    */
   run<Result = Json>(action: string, payload: unknown = {}, options: RunOptions = {}): Promise<Step<Result>> {
-    return this.#whileOpen(() => this.#pipeline.run(requestOf(action, payload, options))) as Promise<Step<Result>>;
+    return this.#lifecycle.whileOpen(() => this.#pipeline.run(requestOf(action, payload, options))) as Promise<
+      Step<Result>
+    >;
   }
 
   /**
@@ -82,7 +87,7 @@ export class Vault {
    * @example await vault.install({ manifest, source }, { grant: true });
    */
   install(dapp: DApp, options: InstallOptions = {}): Promise<Step> {
-    return this.#whileOpen(async () => {
+    return this.#lifecycle.whileOpen(async () => {
       const { terms, caller } = installTermsOf(options);
       const limitsFor = (id: string): Limits | undefined =>
         terms.limits ?? this.#pipeline.kernel.state.dapp(id)?.limits;
@@ -168,11 +173,11 @@ export class Vault {
    */
   async resume(id: string, options: RunOptions = {}): Promise<Step> {
     const { idempotencyKey: _, ...caller } = runSettingsOf(options);
-    return this.#whileOpen(() => resume(this.#pipeline, this.#ports.store, id, caller));
+    return this.#lifecycle.whileOpen(() => resume(this.#pipeline, this.#ports.store, id, caller));
   }
 
   /**
-   * Those that are pending, or approved and not yet used.
+   * The approvals that are pending, or approved and not yet used.
    * @example for (const { id, change } of vault.approvals()) console.log(id, change.summary);
    */
   approvals(): Approval[] {
@@ -227,7 +232,9 @@ export class Vault {
   verify(options?: VerifyOptions): Promise<Report> {
     const { platform, store } = this.#ports;
     const source = { entries: store.entries.bind(store), blob: store.blob.bind(store), length: this.length };
-    return this.#untilClosed(() => verifyHistory(platform, () => ({ ...source, kind: "vault" }), options));
+    return this.#lifecycle.untilClosed(() =>
+      verifyHistory(platform, REDERIVATIONS, () => ({ ...source, kind: "vault" }), options),
+    );
   }
 
   /**
@@ -235,7 +242,7 @@ export class Vault {
    * @example const { ok } = await vault.replay(receipt.sequence);
    */
   replay(sequence: number): Promise<Report> {
-    return this.#untilClosed(async () => (await this.#exporter()).replay(sequence));
+    return this.#lifecycle.untilClosed(async () => (await this.#exporter()).replay(sequence, REDERIVATIONS));
   }
 
   /**
@@ -244,7 +251,7 @@ export class Vault {
    */
   checkpoint(): Promise<Checkpoint> {
     const { platform, signer } = this.#ports;
-    return this.#whileOpen(() => signCheckpoint(platform, signer, this.#pipeline.journal.head as Receipt));
+    return this.#lifecycle.whileOpen(() => signCheckpoint(platform, signer, this.#pipeline.journal.head as Receipt));
   }
 
   /**
@@ -252,9 +259,9 @@ export class Vault {
    * @example await vault.export("audit.cfx", { from: 100, to: 250 });
    */
   export(destination: Destination, options?: ExportOptions): Promise<Exported> {
-    return this.#untilClosed(async () => {
+    return this.#lifecycle.untilClosed(async () => {
       const exported = await (await this.#exporter()).export(destination, options);
-      const damage = this.#damage?.message;
+      const damage = this.#lifecycle.damage?.message;
       if (damage) return { ...exported, warning: `It ends at or before the last sound step. ${damage}` };
       const isOwing = (await owedSteps(this.#ports.store.private).catch(() => [])).length > 0;
       return isOwing ? { ...exported, warning: UNFINISHED_REPAIR } : exported;
@@ -266,7 +273,7 @@ export class Vault {
    * @example await vault.prove(receipt.sequence, "step.cfx");
    */
   prove(sequence: number, destination: Destination): Promise<Exported> {
-    return this.#untilClosed(async () => (await this.#exporter()).prove(sequence, destination));
+    return this.#lifecycle.untilClosed(async () => (await this.#exporter()).prove(sequence, destination));
   }
 
   /**
@@ -276,16 +283,9 @@ export class Vault {
    */
   async prune({ before, mail, ...options }: RunOptions & { before: number | Date; mail?: boolean }): Promise<Pruned> {
     const request = requestOf("system.prune", mail ? { mail: true } : {}, options);
-    try {
-      return await this.#whileOpen(() => prune(this.#pipeline, this.#ports, before, request, [...this.#running]));
-    } catch (error) {
-      if (!this.#resumer.isFull) throw error;
-      await Promise.allSettled(this.#running);
-      const pruned = await this.#untilClosed(() =>
-        this.#resumer.inSpareRoom((pipeline) => prune(pipeline, this.#ports, before, request, [])),
-      );
-      return pruned ?? this.prune({ ...options, before, mail });
-    }
+    return this.#lifecycle.evenWhenFull((pipeline, underWay) =>
+      prune(pipeline, this.#ports, before, request, underWay),
+    );
   }
 
   /**
@@ -317,56 +317,17 @@ export class Vault {
    * @example await vault.close();
    */
   close(): Promise<void> {
-    this.#closed ??= Promise.allSettled([this.#resumer.stop(), ...this.#running])
-      .then(() => (this.#readOnly ? undefined : this.#pipeline.clockSteps.recordExpiries().catch(() => {})))
-      .then(() => this.#pipeline.close())
-      .finally(() => this.#ports.store.close());
-    return this.#closed;
+    return this.#lifecycle.close();
   }
 
   get #pipeline(): Pipeline {
-    return this.#resumer.pipeline;
-  }
-
-  /** Safe mode for any cause but a full disk, which leaves the log sound. */
-  get #damage(): CounterfoilError | undefined {
-    return this.#resumer.isFull ? undefined : this.#pipeline.journal.failure;
-  }
-
-  #whileOpen<Value>(task: () => Promise<Value>): Promise<Value> {
-    return this.#resumer.resume()?.then(() => this.#ifOpen(task)) ?? this.#ifOpen(task);
-  }
-
-  #ifOpen<Value>(task: () => Promise<Value>): Promise<Value> {
-    const refusal = this.#closed ? undefined : (this.#pipeline.journal.failure ?? this.#readOnly);
-    return refusal ? Promise.reject(refusal) : this.#untilClosed(task);
-  }
-
-  /** For what a read-only vault and safe mode allow too. */
-  async #untilClosed<Value>(task: () => Promise<Value>): Promise<Value> {
-    if (this.#closed) throw new CounterfoilError("vault_closed", "The vault has been closed.");
-    const running = task();
-    this.#running.add(running);
-    try {
-      return await running;
-    } finally {
-      this.#running.delete(running);
-    }
+    return this.#lifecycle.pipeline;
   }
 
   async #exporter(): Promise<Exporter> {
     const { platform, signer } = this.#ports;
     const newest = this.#pipeline.journal.head;
-    const signs = newest && !this.#readOnly && !this.#damage;
+    const signs = newest && this.#lifecycle.canSign;
     return new Exporter(this.#ports, this.length, signs ? await signCheckpoint(platform, signer, newest) : undefined);
   }
-}
-
-function grantPayload(grantee: Grantee, capabilities?: string[]): object {
-  return defined({ ...(typeof grantee === "string" ? { dappId: grantee } : grantee), capabilities });
-}
-
-function placeOf(address: string, path?: string): { origin: string; path?: string } {
-  const url = parseWebUrl(address, "origin");
-  return { origin: url.origin, path: path ?? (url.pathname === "/" ? undefined : url.pathname) };
 }

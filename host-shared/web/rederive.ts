@@ -6,7 +6,7 @@ import type { Answer, Effect, Entry } from "../base/values/entry.ts";
 import { decodeJson } from "../base/values/json.ts";
 import { PlaybackWire } from "../net/wire/playback.ts";
 import { differenceAt } from "../proof/verify/difference.ts";
-import type { Difference } from "../proof/verify/report.ts";
+import type { RederivationVerdict, Rederiver } from "../proof/verify/rederivation.ts";
 import { boundedAnswer, type ReadBlob } from "../runtime/pipeline/blobs.ts";
 import { ENGINE_RELEASES, ENGINE_VERSION } from "./engine-version.ts";
 import { loadPageCore, type PageCore } from "./observe/index.ts";
@@ -15,16 +15,6 @@ import type { Numbering } from "./session/numbering.ts";
 import { Session } from "./session/session.ts";
 import { type ClosedTab, SESSION_BOUNDS, SessionTable } from "./session/table.ts";
 import type { Trace } from "./session/trace.ts";
-
-export type RederivationVerdict =
-  | { verdict: "passed" }
-  | { verdict: "unchecked"; reason: string; release?: string }
-  | { verdict: "failed"; problem: string; difference?: Difference };
-
-export interface Rederiver {
-  /** Call for each `web.*` effect that is not `reused`, in log order, one at a time. */
-  check(entry: Entry, effect: Effect): Promise<RederivationVerdict>;
-}
 
 const unchecked = (reason: string): RederivationVerdict => ({ verdict: "unchecked", reason });
 

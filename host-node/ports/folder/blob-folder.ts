@@ -3,6 +3,7 @@ import { unlink } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { gunzip, gzip, gzipSync } from "node:zlib";
+import { BoundedMap } from "../../../host-shared/base/bounded-map.ts";
 import { failure } from "../../../host-shared/base/errors/failure.ts";
 import { type Bytes, type Hash, isHash } from "../../../host-shared/base/values/json.ts";
 import { readIfPresent, syncPath, writeSynced } from "./files.ts";
@@ -16,7 +17,7 @@ const REMEMBERED = 4096;
 export class BlobFolder {
   readonly #path: string;
   /** Blobs written lately, or being written, which need no second write. */
-  readonly #written = new Map<Hash, Promise<void>>();
+  readonly #written = new BoundedMap<Promise<void>>(REMEMBERED);
   readonly #subfolders = new Map<string, Promise<void>>();
 
   constructor(path: string) {
@@ -39,9 +40,7 @@ export class BlobFolder {
         this.#written.delete(hash);
         throw error;
       });
-    this.#written.delete(hash);
     this.#written.set(hash, written);
-    if (this.#written.size > REMEMBERED) this.#written.delete(this.#written.keys().next().value as Hash);
     return written;
   }
 

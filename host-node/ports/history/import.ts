@@ -4,6 +4,7 @@ import { failure } from "../../../host-shared/base/errors/failure.ts";
 import type { Store } from "../../../host-shared/base/ports.ts";
 import { copyHistory, type ImportOptions, verifyForImport } from "../../../host-shared/proof/export/copy.ts";
 import type { Report } from "../../../host-shared/proof/verify/report.ts";
+import { REDERIVATIONS } from "../../../host-shared/web/rederivations.ts";
 import { fileStore } from "../folder/file-store.ts";
 import { makeFolder, syncPath } from "../folder/files.ts";
 import { type VaultLayout, vaultLayout } from "../folder/layout.ts";
@@ -26,7 +27,7 @@ export async function importVault(
     throw failure("invalid_input", { path: "The destination", problem: "must be a folder's path or a store" });
   const { open, close } = await locate(input);
   try {
-    const report = await verifyForImport(nodePlatform, open, options);
+    const report = await verifyForImport(nodePlatform, REDERIVATIONS, open, options);
     const copyTo = async (store: Store): Promise<void> => copyHistory(nodePlatform, await open(), report, store);
     if (typeof destination !== "string") await copyTo(destination);
     else await assemble(vaultLayout(destination), report.steps, (folder) => copyTo(fileStore(folder)));

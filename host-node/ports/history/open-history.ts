@@ -7,6 +7,7 @@ import { blobSource, type HistorySource, openHistoryFile } from "../../../host-s
 import { findPrune } from "../../../host-shared/proof/history/prune.ts";
 import type { Report } from "../../../host-shared/proof/verify/report.ts";
 import { type VerifyOptions, verifyHistory } from "../../../host-shared/proof/verify/verify.ts";
+import { REDERIVATIONS } from "../../../host-shared/web/rederivations.ts";
 import { readVault } from "../folder/file-store.ts";
 import { fileSource } from "../folder/files.ts";
 import { vaultLayout } from "../folder/layout.ts";
@@ -24,7 +25,7 @@ type Located = { open(): Promise<HistorySource>; close(): void };
  */
 export async function verify(input: HistoryInput, options?: VerifyOptions): Promise<Report> {
   const { open, close } = await locate(input);
-  const report = await verifyHistory(nodePlatform, open, options).finally(close);
+  const report = await verifyHistory(nodePlatform, REDERIVATIONS, open, options).finally(close);
   return (await wasPrunedMeanwhile(input, report)) ? verify(input, options) : report;
 }
 

@@ -1,5 +1,6 @@
 // Tells a restore at opening, from the vault's mark and from how far this process has seen the vault go.
 
+import { BoundedMap } from "../../../host-shared/base/bounded-map.ts";
 import type { KeyedChange, Narrowing, Restore } from "../../../host-shared/base/ports.ts";
 import type { Bytes } from "../../../host-shared/base/values/json.ts";
 import { keepsMarks, keyedChangeIn, narrowingIn } from "../folder/marked-entries.ts";
@@ -13,7 +14,7 @@ const REMEMBERED_CHANGES = 256;
 
 type Seen = { length: number; changes: KeyedChange[]; narrowings: Narrowing[] };
 /** By the mark's id, with the most recently opened last. */
-const seenByMark = new Map<string, Seen>();
+const seenByMark = new BoundedMap<Seen>(REMEMBERED_VAULTS);
 
 export type MarkedVault = { database: PostgresDatabase; rows: VaultRows; id: number; claim: string; length: number };
 
@@ -40,8 +41,8 @@ export async function openMarks(
   const sign = shown.sign ?? (missing && "the database has lost steps that it had committed");
   const seen: Seen = { length, changes: before?.changes ?? [], narrowings: before?.narrowings ?? [] };
   const narrowings = seen.narrowings.filter(({ step }) => step >= length);
-  const recorded = async (): Promise<void> => remember(await writeMark(database, claim, place), seen);
-  if (!sign) await (mark ? remember(mark.id, seen) : recorded());
+  const recorded = async (): Promise<void> => void seenByMark.set(await writeMark(database, claim, place), seen);
+  if (!sign) await (mark ? seenByMark.set(mark.id, seen) : recorded());
 
   return {
     restore: sign ? { ...shown, sign, missing, changes: [...seen.changes], narrowings, recorded } : undefined,
@@ -63,10 +64,4 @@ async function judgeUnmarked(found: FoundDatabase, rows: VaultRows, length: numb
   if (newest && keepsMarks(newest)) return { sign: "its log came without its mark" };
   if (found.imported === length) return { sign: "it was imported from an export", isUpgrade: true };
   return found.isOneWrite ? { sign: "its rows were loaded from a dump", isUpgrade: true } : {};
-}
-
-function remember(markId: string, seen: Seen): void {
-  seenByMark.delete(markId);
-  seenByMark.set(markId, seen);
-  if (seenByMark.size > REMEMBERED_VAULTS) seenByMark.delete(seenByMark.keys().next().value as string);
 }

@@ -5,6 +5,7 @@ import type { History, OpenStore, Platform, Store } from "../../base/ports.ts";
 import type { Hash } from "../../base/values/json.ts";
 import { Kernel } from "../../runtime/kernel/kernel.ts";
 import type { HistorySource } from "../history/history-file.ts";
+import type { Rederivation } from "../verify/rederivation.ts";
 import type { Report } from "../verify/report.ts";
 import { type VerifyOptions, verifyHistory } from "../verify/verify.ts";
 
@@ -15,10 +16,11 @@ export type ImportOptions = Omit<VerifyOptions, "quick">;
 /** Verifies at all levels, and refuses anything but a whole vault that passes. */
 export async function verifyForImport(
   platform: Platform,
+  rederivations: Rederivation[],
   open: () => Promise<HistorySource>,
   options?: ImportOptions,
 ): Promise<Report> {
-  const report = await verifyHistory(platform, open, { ...options, quick: false });
+  const report = await verifyHistory(platform, rederivations, open, { ...options, quick: false });
   const problem = objectionTo(report);
   if (problem) throw failure("import_refused", { problem });
   return report;

@@ -6,6 +6,7 @@ import type { Ports } from "../../runtime/pipeline/pipeline.ts";
 import type { Checkpoint } from "../history/checkpoint.ts";
 import { type Exported, type ExportPlan, planExport, writeExport } from "../history/export-writer.ts";
 import { blobSource, openHistoryFile } from "../history/history-file.ts";
+import type { Rederivation } from "../verify/rederivation.ts";
 import type { Report } from "../verify/report.ts";
 import { verifyHistory } from "../verify/verify.ts";
 
@@ -40,10 +41,10 @@ export class Exporter {
   }
 
   /** Proves the step and verifies the proof, so that replaying one step has no rules of its own. */
-  async replay(sequence: number): Promise<Report> {
+  async replay(sequence: number, rederivations: Rederivation[]): Promise<Report> {
     const chunks: Bytes[] = [];
     await this.prove(sequence, new WritableStream({ write: (chunk) => void chunks.push(chunk) }));
-    return verifyHistory(this.#ports.platform, () => openHistoryFile(blobSource(new Blob(chunks))));
+    return verifyHistory(this.#ports.platform, rederivations, () => openHistoryFile(blobSource(new Blob(chunks))));
   }
 
   async #write(plan: ExportPlan, destination: Destination): Promise<Exported> {

@@ -8,6 +8,7 @@ import { fromUtf8, type Hash, isCount, type JsonObject, utf8 } from "../../base/
 import type { IntentRequest } from "../../runtime/pipeline/intent-request.ts";
 import type { Pipeline, Ports } from "../../runtime/pipeline/pipeline.ts";
 import type { Step } from "../../runtime/pipeline/step.ts";
+import { addsMail, prunesMail } from "./mail-pruning.ts";
 
 /** Members are sorted, so every prune step's entry begins with this. */
 const PRUNE_START = utf8('{"input":{"action":"system.prune"');
@@ -21,12 +22,6 @@ export function prunedBefore(entry: Entry | undefined): number {
   const pruned = entry?.receipt.intent === "system.prune" && "result" in entry.outcome;
   return pruned && isCount(before) && before <= entry.receipt.sequence ? before : 0;
 }
-
-/** Whether a prune step covers the batches of mail too. */
-export const prunesMail = ({ input }: Entry): boolean => Object(input.payload).mail === true;
-
-export const addsMail = ({ receipt, outcome }: Entry): boolean =>
-  receipt.intent === "evidence.add" && "result" in outcome;
 
 /** The prune step that reaches furthest, among those from a sequence on. It looks no further than any damage. */
 export async function findPrune(history: History, from: number, ofMail: boolean = false): Promise<Entry | undefined> {

@@ -8,7 +8,8 @@ import { blobReader, type ReadBlob } from "../../runtime/pipeline/blobs.ts";
 import type { Contents } from "../history/export-format.ts";
 import { ExportReader } from "../history/export-reader.ts";
 import type { HistorySource } from "../history/history-file.ts";
-import { addsMail, findPrune, prunedBefore, prunesMail } from "../history/prune.ts";
+import { addsMail, prunesMail } from "../history/mail-pruning.ts";
+import { findPrune, prunedBefore } from "../history/prune.ts";
 import { noteFailure, type Report } from "./report.ts";
 
 /** Room for the largest upload, with placeholders for its secrets. */

@@ -2,7 +2,7 @@ import type { Json } from "../../base/values/json.ts";
 import { printable } from "../../base/values/printable.ts";
 import { count } from "../../base/values/wording.ts";
 import { checkpointText, excerptText, keyText } from "./pin-wording.ts";
-import { type Counts, type Failure, isExcerpt, type Level, type Report } from "./report.ts";
+import { allCounts, type Counts, type Failure, isExcerpt, type Level, type Report } from "./report.ts";
 
 export const LEVEL_NAMES: Record<Level, string> = {
   integrity: "Integrity",
@@ -66,12 +66,12 @@ export function formatReport(report: Report): string {
 }
 
 /** Says what was left unchecked, a phrase for each reason. It is empty if everything was checked. */
-export function uncheckedParts({ levels, checkpoints, quick }: Report): string[] {
-  const counted = Object.entries(levels).flatMap(([level, { unchecked }]) =>
-    Object.entries(unchecked).map(([why, total]) => {
-      const things = count(total, level === "rederivation" ? "web observation" : "step");
-      return `${LEVEL_NAMES[level as Level].toLowerCase()} of ${things} (${REASONS[why] ?? why})`;
-    }),
+export function uncheckedParts(report: Report): string[] {
+  const { checkpoints, quick } = report;
+  const counted = allCounts(report).flatMap(({ level, noun, counts }) =>
+    Object.entries(counts.unchecked).map(
+      ([why, total]) => `${LEVEL_NAMES[level].toLowerCase()} of ${count(total, noun)} (${REASONS[why] ?? why})`,
+    ),
   );
   const open = checkpoints.filter(({ finding }) => finding !== "holds" && finding !== "failed");
   return [
@@ -131,13 +131,14 @@ function explanation({ level, message, difference }: Failure): string[] {
   ];
 }
 
-function levelRows({ levels, quick, stoppedAt }: Report): string[] {
+function levelRows({ levels, apart = {}, quick, stoppedAt }: Report): string[] {
   const stopped = stoppedAt === undefined ? "" : `; nothing from step ${stoppedAt} on is verified`;
   const scope = quick ? " (hashes, links and the newest signature only)" : "";
   return [
     row(LEVEL_NAMES.integrity, `${tally(levels.integrity, "step")}${scope}${stopped}`),
     row(LEVEL_NAMES.replay, quick ? "skipped" : tally(levels.replay, "step")),
     row(LEVEL_NAMES.rederivation, quick ? "skipped" : tally(levels.rederivation, "web observation")),
+    ...Object.entries(apart).map(([noun, counts]) => row("", tally(counts, noun))),
   ];
 }
 

@@ -42,6 +42,8 @@ export type Report = {
   tornStep?: number;
   /** Levels 1 and 2 count steps, and level 3 counts web observations. */
   levels: Record<Level, Counts>;
+  /** Level 3's weaker claims, if there are any, by what was derived again. `levels` leaves these out. */
+  apart?: Record<string, Counts>;
   /** What the caller's key and checkpoints vouch for. `length` needs a whole history, and a checkpoint of its last step. */
   pinned: { key: boolean; length: boolean; through?: number };
   /** Each of the caller's checkpoints, in order of step. */
@@ -64,8 +66,9 @@ const DIFFERENCES_KEPT = 1000;
 
 export const isExcerpt = ({ source }: Report): boolean => source === "range" || source === "proof";
 
+const none = (): Counts => ({ passed: 0, failed: 0, unchecked: {} });
+
 export function emptyReport(quick: boolean): Report {
-  const none = (): Counts => ({ passed: 0, failed: 0, unchecked: {} });
   return {
     ok: false,
     source: "unknown",
@@ -80,8 +83,14 @@ export function emptyReport(quick: boolean): Report {
   };
 }
 
-export function countVerdict(report: Report, level: Level, step: number | undefined, result: Verdict): void {
-  const counts = report.levels[level];
+export function countVerdict(
+  report: Report,
+  level: Level,
+  step: number | undefined,
+  result: Verdict,
+  apart?: string,
+): void {
+  const counts = apart === undefined ? report.levels[level] : countsApart(report, apart);
   if (result.verdict === "passed") counts.passed++;
   else if (result.verdict === "unchecked") counts.unchecked[result.reason] = (counts.unchecked[result.reason] ?? 0) + 1;
   else {
@@ -89,6 +98,22 @@ export function countVerdict(report: Report, level: Level, step: number | undefi
     const { verdict: _, ...failure } = result;
     noteFailure(report, { level, step, ...failure });
   }
+}
+
+function countsApart(report: Report, noun: string): Counts {
+  const counts = report.apart?.[noun] ?? none();
+  report.apart = { ...report.apart, [noun]: counts };
+  return counts;
+}
+
+/** Every set of counts in a report, with its level and what it counts. */
+export function allCounts({ levels, apart = {} }: Report): { level: Level; noun: string; counts: Counts }[] {
+  return [
+    { level: "integrity", noun: "step", counts: levels.integrity },
+    { level: "replay", noun: "step", counts: levels.replay },
+    { level: "rederivation", noun: "web observation", counts: levels.rederivation },
+    ...Object.entries(apart).map(([noun, counts]) => ({ level: "rederivation" as const, noun, counts })),
+  ];
 }
 
 /** Lists a failure. The first is also the report's `failure`, except that a missing blob gives way to anything worse. */

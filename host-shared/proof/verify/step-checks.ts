@@ -4,15 +4,14 @@ import type { Effect, Entry } from "../../base/values/entry.ts";
 import type { Bytes, Hash } from "../../base/values/json.ts";
 import type { Kernel } from "../../runtime/kernel/kernel.ts";
 import { type Replayed, Replayer } from "../../runtime/pipeline/replay.ts";
-import type { Rederiver } from "../../web/rederive.ts";
 import type { HistorySource } from "../history/history-file.ts";
 import { BlobChecks, type MissingBlob, type MissingReason } from "./blob-checks.ts";
 import { differenceFrom, shortenValue } from "./difference.ts";
+import type { Rederivation, RederivationVerdict, Rederiver } from "./rederivation.ts";
 import { countVerdict, type Level, noteRelease, type Report, type Verdict } from "./report.ts";
 
 const PASSED: Verdict = { verdict: "passed" };
-const DENSE: Verdict = { verdict: "unchecked", reason: "dense" };
-
+const DENSE: RederivationVerdict = { verdict: "unchecked", reason: "dense" };
 const REUSED: Verdict = { verdict: "unchecked", reason: "reused" };
 const REMEMBERED_ANSWERS = 1 << 17;
 
@@ -22,12 +21,14 @@ export class StepChecks {
   readonly #kernel: Kernel;
   readonly #report: Report;
   readonly #blobs: BlobChecks;
-  /** The web answers that have been through level 3, oldest first. */
+  /** The answers that have been through level 3, oldest first. */
   readonly #answers = new Set<Hash>();
   #replayer?: Replayer;
-  #rederiver?: Rederiver;
+  readonly #kinds: Rederivation[];
+  readonly #rederivers = new Map<Rederivation, Rederiver<RederivationVerdict | undefined>>();
 
-  constructor(platform: Platform, kernel: Kernel, source: HistorySource, report: Report) {
+  constructor(platform: Platform, kernel: Kernel, source: HistorySource, report: Report, kinds: Rederivation[]) {
+    this.#kinds = kinds;
     this.#platform = platform;
     this.#kernel = kernel;
     this.#report = report;
@@ -48,18 +49,19 @@ export class StepChecks {
     const absence = await this.#blobs.check(entry);
 
     let unchecked: string | undefined;
-    const record = (level: Level, result: Verdict): void => {
+    const record = (level: Level, result: Verdict, apart?: string): void => {
       if (result.verdict === "unchecked") unchecked ??= result.reason;
-      countVerdict(this.#report, level, sequence, result);
+      countVerdict(this.#report, level, sequence, result, apart);
     };
     // The failure of a damaged blob is already noted.
     if (absence === "damaged") this.#report.levels.integrity.failed++;
     else record("integrity", absence ? { verdict: "unchecked", reason: absence } : PASSED);
-    record("replay", await this.#judge(entry, replayed, absence, lacked));
+    record("replay", await this.#judgeReplayed(entry, replayed, absence, lacked));
     for (const effect of entry.input.effects) {
-      if (!effect.action.startsWith("web.")) continue;
+      if (!this.#kinds.some((kind) => kind.covers(effect))) continue;
       if (!effect.reused) {
-        record("rederivation", isOutline ? DENSE : await this.#rederive(entry, effect, absence));
+        const { derived, apart } = isOutline ? { derived: DENSE } : await this.#rederive(entry, effect);
+        record("rederivation", await this.#judgeDerived(entry, derived, absence), apart);
         this.#remember(effect.answer);
       } else if (!this.#answers.has(effect.answer)) record("rederivation", REUSED);
     }
@@ -76,10 +78,21 @@ export class StepChecks {
     this.#answers.add(answer);
   }
 
-  async #rederive(entry: Entry, effect: Effect, absence: MissingReason | undefined): Promise<Verdict> {
-    // The web engine is large, and many logs have no use for it.
-    this.#rederiver ??= (await import("../../web/rederive.ts")).createRederiver(this.#platform, this.#blobs.read);
-    const derived = await this.#rederiver.check(entry, effect);
+  async #rederive(entry: Entry, effect: Effect): Promise<{ derived: RederivationVerdict; apart?: string }> {
+    for (const kind of this.#kinds.filter((each) => each.covers(effect))) {
+      const rederiver = this.#rederivers.get(kind) ?? (await kind.load(this.#platform, this.#blobs.read));
+      this.#rederivers.set(kind, rederiver);
+      const derived = await rederiver.check(entry, effect);
+      if (derived) return { derived, apart: kind.countedApartAs };
+    }
+    return { derived: { verdict: "unchecked", reason: "unknown_engine" } };
+  }
+
+  async #judgeDerived(
+    entry: Entry,
+    derived: RederivationVerdict,
+    absence: MissingReason | undefined,
+  ): Promise<Verdict> {
     if (derived.verdict === "failed") {
       const { problem, ...rest } = derived;
       return { ...rest, code: "rederivation_mismatch", message: shortenValue(problem) };
@@ -90,7 +103,7 @@ export class StepChecks {
     return { verdict: "unchecked", reason: absence ?? (await this.#blobs.explain(entry, true)) };
   }
 
-  async #judge(
+  async #judgeReplayed(
     entry: Entry,
     replayed: Replayed,
     absence: MissingReason | undefined,

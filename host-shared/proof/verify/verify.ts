@@ -17,7 +17,8 @@ import { finishExport, startRange } from "./export-checks.ts";
 import { uncheckedParts } from "./format-report.ts";
 import { cutWarning } from "./pin-wording.ts";
 import { type PinOptions, Pins } from "./pins.ts";
-import { countVerdict, emptyReport, noteFailure, type Report } from "./report.ts";
+import type { Rederivation } from "./rederivation.ts";
+import { allCounts, countVerdict, emptyReport, noteFailure, type Report } from "./report.ts";
 import { type SignedStep, signedAhead } from "./signed-ahead.ts";
 import { StepChecks } from "./step-checks.ts";
 
@@ -45,6 +46,7 @@ export type VerifyOptions = PinOptions & {
  */
 export async function verifyHistory(
   platform: Platform,
+  rederivations: Rederivation[],
   open: () => Awaitable<HistorySource>,
   options: VerifyOptions = {},
 ): Promise<Report> {
@@ -53,7 +55,7 @@ export async function verifyHistory(
   const report = emptyReport(options.quick === true);
   const kernel = await Kernel.create(platform);
   try {
-    await new Verification(platform, kernel, await open(), pins, report, options).run();
+    await new Verification(platform, kernel, await open(), pins, report, options).run(rederivations);
   } catch (error) {
     if (options.signal?.aborted) throw failure("cancelled");
     countVerdict(report, "integrity", undefined, failedBy(error));
@@ -73,8 +75,8 @@ function refuseUnchecked(report: Report): void {
 }
 
 /** A prune step comes after what it covers, so it is only a claim unless the check gets to the end. */
-function doubtPrunes({ levels }: Report): void {
-  for (const counts of Object.values(levels)) {
+function doubtPrunes(report: Report): void {
+  for (const { counts } of allCounts(report)) {
     const { pruned, ...rest } = counts.unchecked;
     if (pruned) counts.unchecked = { ...rest, prune_claimed: pruned + (rest.prune_claimed ?? 0) };
   }
@@ -108,12 +110,12 @@ class Verification {
   }
 
   /** Counts bad steps, and throws for a fault that is no one step's. */
-  async run(): Promise<void> {
+  async run(rederivations: Rederivation[]): Promise<void> {
     const report = this.#report;
     let isWhole = false;
     try {
       await this.#start();
-      await this.#followSteps();
+      await this.#followSteps(rederivations);
       if (report.stoppedAt !== undefined) return;
       if (report.steps === 0) throw failure("log_empty");
       if (this.#source instanceof ExportReader) {
@@ -138,10 +140,10 @@ class Verification {
     }
   }
 
-  async #followSteps(): Promise<void> {
+  async #followSteps(rederivations: Rederivation[]): Promise<void> {
     const report = this.#report;
     try {
-      await (report.quick ? this.#linkSteps() : this.#checkSteps());
+      await (report.quick ? this.#linkSteps() : this.#checkSteps(rederivations));
     } catch (error) {
       if (this.#options.signal?.aborted) throw error;
       const step = this.#afterBreak?.next ?? this.#next;
@@ -172,8 +174,8 @@ class Verification {
     return this.#report.from + this.#report.steps;
   }
 
-  async #checkSteps(): Promise<void> {
-    const checks = new StepChecks(this.#platform, this.#kernel, this.#source, this.#report);
+  async #checkSteps(rederivations: Rederivation[]): Promise<void> {
+    const checks = new StepChecks(this.#platform, this.#kernel, this.#source, this.#report, rederivations);
     for await (const step of signedAhead(this.#platform, this.#source.entries())) {
       if (this.#afterBreak) this.#afterBreak.check(step);
       else await this.#checkStep(checks, step);

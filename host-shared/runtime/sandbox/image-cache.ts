@@ -1,3 +1,4 @@
+import { BoundedMap } from "../../base/bounded-map.ts";
 import type { Image } from "./machine.ts";
 
 const MAX_BYTES = 64 << 20;
@@ -7,24 +8,17 @@ export type LoadedImage = Image & { console: string[] };
 
 /** Keeps the images that were used last. Using one or not changes nothing but time. */
 export class ImageCache {
-  readonly #images = new Map<string, { image: LoadedImage; used: boolean }>();
-  #bytes = 0;
+  readonly #images = new BoundedMap<LoadedImage>(MAX_BYTES, [], { sizeOf: ({ heap }) => heap.length });
+  #newest?: string;
 
   get(key: string): LoadedImage | undefined {
-    const kept = this.#images.get(key);
-    if (kept) kept.used = true;
-    return kept?.image;
+    const image = this.#images.get(key);
+    if (image && key !== this.#newest) this.add(key, image);
+    return image;
   }
 
   add(key: string, image: LoadedImage): void {
-    this.#images.set(key, { image, used: true });
-    this.#bytes += image.heap.length;
-    // Second chance: one that was used since the last sweep goes to the back, so a hit need not reorder the map.
-    for (const [oldest, kept] of this.#images) {
-      if (this.#bytes <= MAX_BYTES) return;
-      this.#images.delete(oldest);
-      if (kept.used) this.#images.set(oldest, { image: kept.image, used: false });
-      else this.#bytes -= kept.image.heap.length;
-    }
+    this.#images.set(key, image);
+    this.#newest = key;
   }
 }

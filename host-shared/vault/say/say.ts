@@ -1,10 +1,17 @@
 import { CounterfoilError } from "../../base/errors/error.ts";
 import { failure } from "../../base/errors/failure.ts";
-import type { JsonObject } from "../../base/values/json.ts";
+import type { Json, JsonObject } from "../../base/values/json.ts";
+import type { InstalledDApp } from "../../base/values/manifest.ts";
+import type { RunOptions } from "../../runtime/pipeline/intent-request.ts";
 import type { Step } from "../../runtime/pipeline/step.ts";
-import type { RunOptions, Vault } from "../vault.ts";
 import { type Intents, matchPhrases, type Proposal, partsOf, slotOf } from "./phrases.ts";
 import { suggest } from "./suggest.ts";
+
+/** The part of a vault that is needed to understand a text and act on it. */
+type IntentRunner = {
+  run<Result = Json>(action: string, payload: unknown, options?: RunOptions): Promise<Step<Result>>;
+  dapps(): InstalledDApp[];
+};
 
 type Unclear = { status: "unclear"; reason: string; suggestions: string[] };
 
@@ -18,14 +25,14 @@ const PARSER = "ai.parse_intent";
 const MACHINERY = [PARSER, "ui.planner"];
 const READING = ["storage.read", "storage.list", "identity"];
 
-export async function say(vault: Vault, text: string, options?: RunOptions): Promise<Said> {
+export async function say(vault: IntentRunner, text: string, options?: RunOptions): Promise<Said> {
   const meaning = await interpret(vault, text, options);
   if (meaning.status !== "sure") return meaning;
   const { intent } = meaning;
   return { status: "done", intent, step: await vault.run(intent.action, intent.payload, options) };
 }
 
-export async function interpret(vault: Vault, given: string, options?: RunOptions): Promise<Interpretation> {
+export async function interpret(vault: IntentRunner, given: string, options?: RunOptions): Promise<Interpretation> {
   if (typeof given !== "string") throw failure("invalid_input", { path: "text", problem: "must be a string" });
   if (given.length > MAX_TEXT)
     throw failure("limit_exceeded", { what: "The text", limit: MAX_TEXT, unit: "characters" });
@@ -53,7 +60,7 @@ export async function interpret(vault: Vault, given: string, options?: RunOption
 }
 
 /** Here `requires` is all that an intent could do. A manifest's own list does not bound that: it is only checked first. */
-function installedIntents(vault: Vault): Intents {
+function installedIntents(vault: IntentRunner): Intents {
   const dapps = vault.dapps().filter(({ manifest }) => !MACHINERY.includes(manifest.id));
   return Object.fromEntries(
     dapps.flatMap(({ manifest, builtIn }) =>
@@ -67,7 +74,7 @@ function installedIntents(vault: Vault): Intents {
 
 /** Swaps each name in a `{field:contact.DETAIL}` slot for that detail, in a step of its own. */
 async function withContacts(
-  vault: Vault,
+  vault: IntentRunner,
   { action, payload }: Proposal,
   examples: string[],
   options: RunOptions,

@@ -2,6 +2,7 @@ import { failure } from "../../../host-shared/base/errors/failure.ts";
 import { copyHistory, type ImportOptions, verifyForImport } from "../../../host-shared/proof/export/copy.ts";
 import { openHistoryFile } from "../../../host-shared/proof/history/history-file.ts";
 import type { Report } from "../../../host-shared/proof/verify/report.ts";
+import { REDERIVATIONS } from "../../../host-shared/web/rederivations.ts";
 import { webPlatform } from "../../ports/crypto/platform.ts";
 import { indexedDbStore } from "../../ports/store/indexeddb-store.ts";
 import { type HistoryInput, sourceOf } from "./open-history.ts";
@@ -14,7 +15,7 @@ export async function importVault(input: HistoryInput, name: string, options?: I
   if (typeof name !== "string" || !name)
     throw failure("invalid_input", { path: "importVault", problem: "needs a name" });
   const source = sourceOf(input);
-  const report = await verifyForImport(webPlatform, () => openHistoryFile(source), options);
+  const report = await verifyForImport(webPlatform, REDERIVATIONS, () => openHistoryFile(source), options);
   await copyHistory(webPlatform, await openHistoryFile(source), report, indexedDbStore(name));
   return report;
 }

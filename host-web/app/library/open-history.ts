@@ -5,6 +5,7 @@ import type { Bytes } from "../../../host-shared/base/values/json.ts";
 import { blobSource, openHistoryFile } from "../../../host-shared/proof/history/history-file.ts";
 import type { Report } from "../../../host-shared/proof/verify/report.ts";
 import { type VerifyOptions, verifyHistory } from "../../../host-shared/proof/verify/verify.ts";
+import { REDERIVATIONS } from "../../../host-shared/web/rederivations.ts";
 import { webPlatform } from "../../ports/crypto/platform.ts";
 
 /** The contents of an export, a step proof or a receipts.log. */
@@ -16,7 +17,7 @@ export type HistoryInput = Blob | Uint8Array;
  */
 export async function verify(input: HistoryInput, options?: VerifyOptions): Promise<Report> {
   const source = sourceOf(input);
-  return verifyHistory(webPlatform, () => openHistoryFile(source), options);
+  return verifyHistory(webPlatform, REDERIVATIONS, () => openHistoryFile(source), options);
 }
 
 /** For reading entries and blobs, with `readLog`. It does not verify them. */

@@ -12,6 +12,7 @@ import { blobSource, type HistorySource, openHistoryFile } from "../../../host-s
 import type { Report } from "../../../host-shared/proof/verify/report.ts";
 import { type VerifyOptions, verifyHistory } from "../../../host-shared/proof/verify/verify.ts";
 import { Kernel } from "../../../host-shared/runtime/kernel/kernel.ts";
+import { REDERIVATIONS } from "../../../host-shared/web/rederivations.ts";
 
 /**
  * `held` counts the steps that the file offers, which after a failure is more than were verified. `unchecked` has the
@@ -37,7 +38,7 @@ export class HistoryInspector {
   async verify(options: VerifyOptions): Promise<Findings> {
     const unchecked = new Map<number, string>();
     const onUnchecked = (step: number, reason: string): void => void unchecked.set(step, reason);
-    const report = await verifyHistory(this.#platform, () => this.#history, { ...options, onUnchecked });
+    const report = await verifyHistory(this.#platform, REDERIVATIONS, () => this.#history, { ...options, onUnchecked });
     if (report.source === "unknown") return { report, held: 0, unchecked };
     const history = await this.#history;
     if (history instanceof ExportReader) return { report, held: history.contents.to - history.from + 1, unchecked };

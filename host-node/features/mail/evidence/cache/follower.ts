@@ -6,7 +6,8 @@ import { batchesOf, parseEntry, readLog } from "../../../../../host-shared/base/
 import type { History } from "../../../../../host-shared/base/ports.ts";
 import type { Entry } from "../../../../../host-shared/base/values/entry.ts";
 import type { Bytes, Hash } from "../../../../../host-shared/base/values/json.ts";
-import { prunedBefore, prunesMail } from "../../../../../host-shared/proof/history/prune.ts";
+import { prunesMail } from "../../../../../host-shared/proof/history/mail-pruning.ts";
+import { prunedBefore } from "../../../../../host-shared/proof/history/prune.ts";
 import { Queues } from "../../../../../host-shared/runtime/pipeline/queues.ts";
 import type { Vault } from "../../../../../host-shared/vault/vault.ts";
 import { IndexDatabase } from "./database.ts";

@@ -3,7 +3,7 @@
 import type { Effect, Entry } from "../../../../../host-shared/base/values/entry.ts";
 import { decodeJson, type Hash } from "../../../../../host-shared/base/values/json.ts";
 import type { Keyring } from "../../../../../host-shared/net/secrets/keyring.ts";
-import { addsMail } from "../../../../../host-shared/proof/history/prune.ts";
+import { addsMail } from "../../../../../host-shared/proof/history/mail-pruning.ts";
 import type { ReadBlob } from "../../../../../host-shared/runtime/pipeline/blobs.ts";
 import { type SealedBatch, type SealedMessage, storable } from "../records/batch.ts";
 import { citationOf, conversationOf, messageId, stepOf } from "../records/citation.ts";
