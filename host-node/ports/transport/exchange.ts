@@ -22,8 +22,8 @@ const stalling = new BoundedMap<true>(256);
 const isDelayedAck = (ms: number): boolean => ms > 35 && ms < 80;
 
 /** Sends one request. Resolves at the response's headers. */
-export function exchange(dispatcher: Dispatcher, hop: TransportRequest): Promise<TransportResponse> {
-  const { url, method, signal } = hop;
+export function exchange(dispatcher: Dispatcher, request: TransportRequest): Promise<TransportResponse> {
+  const { url, method, signal } = request;
   return new Promise((resolve, reject) => {
     let controller: Dispatcher.DispatchController | undefined;
     let failed: Error | undefined;
@@ -45,16 +45,24 @@ export function exchange(dispatcher: Dispatcher, hop: TransportRequest): Promise
       controller?.abort(failed ?? DISCARDED);
     });
 
-    const headers = { ...hop.headers, "accept-encoding": ACCEPT_ENCODING };
+    const headers = { ...request.headers, "accept-encoding": ACCEPT_ENCODING };
     const query = withoutFragment(url.href).slice(url.origin.length + url.pathname.length);
-    const path = (hop.path ?? url.pathname) + query;
+    const path = (request.path ?? url.pathname) + query;
     dispatcher.dispatch(
-      { origin: url.origin, path, method, headers, body: hop.body, idempotent: false, reset: stalling.get(url.origin) },
+      {
+        origin: url.origin,
+        path,
+        method,
+        headers,
+        body: request.body,
+        idempotent: false,
+        reset: stalling.get(url.origin),
+      },
       {
         onRequestStart(started) {
           controller = started;
           if (failed) started.abort(failed);
-          else hop.onSend();
+          else request.onSend();
         },
         onResponseStarted() {
           firstByteAt = performance.now();
@@ -88,7 +96,7 @@ export function exchange(dispatcher: Dispatcher, hop: TransportRequest): Promise
         },
         onResponseEnd() {
           controller = undefined;
-          const isNearby = hop.named && url.protocol === "http:";
+          const isNearby = request.named && url.protocol === "http:";
           if (isNearby && isDelayedAck(performance.now() - firstByteAt)) stalling.set(url.origin, true);
           body.push(null);
         },

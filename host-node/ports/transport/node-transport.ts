@@ -36,10 +36,10 @@ export class NodeTransport implements Transport {
     await this.#currentPools().connector.admit(destination);
   }
 
-  async send(hop: TransportRequest): Promise<TransportResponse> {
-    checkHost(hop);
-    await this.#guard.checkNotRefused(hop);
-    return exchange(this.#currentPools()[hop.named ? "named" : "unnamed"], hop);
+  async send(request: TransportRequest): Promise<TransportResponse> {
+    checkHost(request);
+    await this.#guard.checkNotRefused(request);
+    return exchange(this.#currentPools()[request.named ? "named" : "unnamed"], request);
   }
 
   async close(): Promise<void> {
@@ -81,7 +81,7 @@ function checkHost({ url: { origin } }: TransportTarget): void {
 function pool(connector: Connector, named: boolean): Agent {
   return new Agent({
     maxHeaderSize: MAX_HEADER_BYTES,
-    // The hop's signal keeps the time.
+    // The request's signal keeps the time.
     headersTimeout: 0,
     bodyTimeout: 0,
     connect({ protocol, host }, done) {

@@ -9,23 +9,23 @@ export type Setting<Value extends Json | undefined> = {
   expected: string;
   fallback: Value;
   /** Takes the value itself, or the text that a command line gives for it. Undefined if it is neither. */
-  parse(given: Json): Value | undefined;
+  parse(input: Json): Value | undefined;
   /** How it appears in the log and in answers, if it can hold a credential. */
   mask?(value: Json): Json;
   isPath?: true;
 };
 
-type Parser<Value> = (given: Json) => Value | undefined;
+type Parser<Value> = (input: Json) => Value | undefined;
 
 const matching =
   (pattern: RegExp): Parser<string> =>
-  (given) =>
-    typeof given === "string" && pattern.test(given.trim()) ? given.trim() : undefined;
+  (input) =>
+    typeof input === "string" && pattern.test(input.trim()) ? input.trim() : undefined;
 
 const between =
   (least: number, most: number): Parser<number> =>
-  (given) => {
-    const number = typeof given === "string" && /^\s*\d+\s*$/.test(given) ? Number(given) : given;
+  (input) => {
+    const number = typeof input === "string" && /^\s*\d+\s*$/.test(input) ? Number(input) : input;
     return typeof number === "number" && Number.isInteger(number) && number >= least && number <= most
       ? number
       : undefined;
@@ -41,18 +41,18 @@ function attempt<Value>(parse: () => Value): Value | undefined {
 
 const listOf =
   (parse: Parser<string>): Parser<string[]> =>
-  (given) => {
-    const list = typeof given === "string" && given.startsWith("[") ? attempt(() => JSON.parse(given)) : given;
-    const items = (Array.isArray(list) ? list : [given]).map(parse);
+  (input) => {
+    const list = typeof input === "string" && input.startsWith("[") ? attempt(() => JSON.parse(input)) : input;
+    const items = (Array.isArray(list) ? list : [input]).map(parse);
     return items.includes(undefined) ? undefined : [...new Set(items as string[])];
   };
 
 const absolutePath = matching(/^(?:\/|[a-z]:[\\/]|\\\\)[^\0]*$/i);
-const origin: Parser<string> = (given) =>
-  typeof given === "string" ? attempt(() => parseWebUrl(given).origin) : undefined;
+const origin: Parser<string> = (input) =>
+  typeof input === "string" ? attempt(() => parseWebUrl(input).origin) : undefined;
 
-const proxy: Parser<string> = (given) => {
-  const url = typeof given === "string" && /^\s*https?:\/\//i.test(given) ? attempt(() => new URL(given)) : undefined;
+const proxy: Parser<string> = (input) => {
+  const url = typeof input === "string" && /^\s*https?:\/\//i.test(input) ? attempt(() => new URL(input)) : undefined;
   const isBare = url?.pathname === "/" && !url.search && !url.hash;
   return isBare && attempt(() => decodeURIComponent(url.href)) ? url.href.slice(0, -1) : undefined;
 };
@@ -119,8 +119,8 @@ export const SETTINGS = {
     about: "Hosts, with their subdomains, that are reached without the proxy",
     expected: "a host such as example.org, or a JSON list of them",
     fallback: [],
-    parse: listOf((given) => {
-      const host = matching(/^(?:[^\s/:@,*]+|\[[\da-f:.]+\])$/i)(given)?.replace(/^\./, "");
+    parse: listOf((input) => {
+      const host = matching(/^(?:[^\s/:@,*]+|\[[\da-f:.]+\])$/i)(input)?.replace(/^\./, "");
       return host && attempt(() => new URL(`http://${host}`).hostname);
     }),
   }),

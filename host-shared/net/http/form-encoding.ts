@@ -4,6 +4,7 @@ import { sha256 } from "@noble/hashes/sha2.js";
 import { type Charset, loadCharset } from "../../base/text/charset.ts";
 import { toHex } from "../../base/values/hex.ts";
 import { type Bytes, utf8 } from "../../base/values/json.ts";
+import { concatBytes } from "./concat-bytes.ts";
 import type { FormEntry, FormSubmission } from "./http.ts";
 
 const withCrlf = (text: string): string => text.replace(/\r\n?|\n/g, "\r\n");
@@ -48,12 +49,5 @@ function encodeMultipart(entries: FormEntry[], boundary: string, charset: Charse
     }
   }
   chunks.push(utf8(`--${boundary}--\r\n`));
-
-  const body = new Uint8Array(chunks.reduce((sum, { length }) => sum + length, 0));
-  let offset = 0;
-  for (const chunk of chunks) {
-    body.set(chunk, offset);
-    offset += chunk.length;
-  }
-  return body;
+  return concatBytes(chunks);
 }

@@ -32,8 +32,10 @@ export function redirected(
   const redirectedBy = new URL(request.url).origin;
   const staysHome = new URL(url).origin === redirectedBy;
 
-  const { referer: from, ...given } = request.headers;
-  const headers = Object.fromEntries(Object.entries(given).filter(([name]) => staysHome || HARMLESS_HEADER.test(name)));
+  const { referer: from, ...others } = request.headers;
+  const headers = Object.fromEntries(
+    Object.entries(others).filter(([name]) => staysHome || HARMLESS_HEADER.test(name)),
+  );
   if (becomesGet) for (const name of BODY_HEADERS) delete headers[name];
   if (headers.origin && !staysHome) headers.origin = "null";
   const policy = answered["referrer-policy"];

@@ -40,7 +40,7 @@ export interface Transport {
   readonly features: readonly TransportFeature[];
   /** Refuses a destination as `send` would, without contacting it. */
   check(destination: TransportTarget): Promise<void>;
-  send(hop: TransportRequest): Promise<TransportResponse>;
+  send(request: TransportRequest): Promise<TransportResponse>;
   close(): Promise<void>;
 }
 

@@ -10,7 +10,7 @@ const MAX_WRITTEN = 64;
 /** As much of a page as says where it links to. */
 export type LinkedPage = { url: string; units: readonly { destination?: string }[] };
 
-/** Tells the addresses that pages gave one actor from those that it composed, which can carry data out. */
+/** Tells the addresses that pages showed one actor from those that it composed, which can carry data out. */
 export class ShownLinks {
   /** The links of its latest pages, oldest first. They are searched only when an approval depends on it. */
   readonly #pages: string[][] = [];

@@ -13,7 +13,7 @@ export type Detected = {
   /** The origin of the absolute URL that holds it. */
   bound?: string;
   /** It is the value of a one-line field, which a browser sends without line breaks. */
-  isLine?: boolean;
+  isSingleLine?: boolean;
 };
 
 const TAG = /<(input|meta|textarea)\s([^<>"']*(?:(?:"[^"]*"|'[^']*')[^<>"']*){0,64})>/gi;
@@ -91,7 +91,7 @@ function* inTags(text: string, filled: ReadonlyMap<string, CredentialKind>): Gen
             label: hint ?? labelBefore(text, start, id) ?? attributes.get("placeholder")?.spelled,
           });
     const known = kind ?? (tag === "meta" ? undefined : filled.get(name));
-    if (known) yield { ...value, kind: known, escaping: "none", isLine: tag === "input" && type !== "hidden" };
+    if (known) yield { ...value, kind: known, escaping: "none", isSingleLine: tag === "input" && type !== "hidden" };
   }
 }
 

@@ -40,7 +40,7 @@ export type Echo = {
   /** The origins to which a caller may send it, in a parameter or a header that is for a credential. */
   goesTo?: string[];
   escaping?: Escaping;
-  /** The caller wrote it. */
+  /** The caller wrote it. Stored keyrings use this name. */
   isGiven?: true;
 };
 

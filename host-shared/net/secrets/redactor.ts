@@ -88,10 +88,10 @@ export class Redactor {
   }
 
   /** Only a token is a caller's to send back. A password, a code or a card stays where its page had it. */
-  #matchOf({ index, spelled, kind, escaping, bound, isLine }: Detected, text: string): Match {
+  #matchOf({ index, spelled, kind, escaping, bound, isSingleLine }: Detected, text: string): Match {
     const origin = this.#origin;
     const goesTo = kind === "token" ? [...new Set([origin, bound ?? origin])] : undefined;
-    const plain = escaping === "url" ? text.replaceAll("\\/", "/") : isLine ? text.replace(/[\r\n]/g, "") : text;
+    const plain = escaping === "url" ? text.replaceAll("\\/", "/") : isSingleLine ? text.replace(/[\r\n]/g, "") : text;
     return { index, spelled, label: kind, echo: { text: plain, origin, travels: true, goesTo, escaping } };
   }
 

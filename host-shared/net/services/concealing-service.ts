@@ -7,8 +7,8 @@ export const CONCEALED = "(concealed)";
 export type ConcealingAction = {
   fields: string[];
   /** The payload as the log holds it. It is given only `fields`, since a misspelt one may hold a credential. */
-  recorded(given: JsonObject): JsonObject;
-  perform(given: JsonObject, scope: EffectScope): Promise<Json>;
+  recorded(payload: JsonObject): JsonObject;
+  perform(payload: JsonObject, scope: EffectScope): Promise<Json>;
 };
 
 /** Operator steps whose payloads the log must not hold in full. They share a queue, so one payload waits at a time. */
@@ -20,20 +20,20 @@ export function concealingService(queue: string, actions: Record<string, Conceal
     conceal(call) {
       waiting = call.request;
       const { fields, recorded } = actionOf(call);
-      const given = Object.entries(isObject(waiting) ? waiting : {}).filter(([field]) => fields.includes(field));
-      return JSON.parse(JSON.stringify(recorded(Object.fromEntries(given))));
+      const payload = Object.entries(isObject(waiting) ? waiting : {}).filter(([field]) => fields.includes(field));
+      return JSON.parse(JSON.stringify(recorded(Object.fromEntries(payload))));
     },
     async perform(call, scope) {
-      const given = waiting;
+      const payload = waiting;
       waiting = null;
-      return actionOf(call).perform(checkFields(given, call.action, actionOf(call).fields), scope);
+      return actionOf(call).perform(checkFields(payload, call.action, actionOf(call).fields), scope);
     },
   };
 }
 
-export function checkFields(given: Json, action: string, fields: string[]): JsonObject {
-  if (isObject(given) && Object.keys(given).every((key) => fields.includes(key) || given[key] === undefined))
-    return given;
+export function checkFields(payload: Json, action: string, fields: string[]): JsonObject {
+  if (isObject(payload) && Object.keys(payload).every((key) => fields.includes(key) || payload[key] === undefined))
+    return payload;
   const problem =
     fields.length > 0 ? `takes an object with only these fields: ${fields.join(", ")}` : "takes no fields";
   throw failure("invalid_input", { path: action, problem });

@@ -31,9 +31,9 @@ export function createConfigService(config: Config, check?: CheckSetting): Servi
         key: recordedKey(key),
         value: (isSettingKey(key) ? shown(key, SETTINGS[key].parse(value)) : null) ?? CONCEALED,
       }),
-      async perform(given) {
-        const key = checkKey(given.key);
-        const value = SETTINGS[key].parse(given.value ?? null);
+      async perform(payload) {
+        const key = checkKey(payload.key);
+        const value = SETTINGS[key].parse(payload.value ?? null);
         if (value === undefined)
           throw failure("invalid_input", { path: key, problem: `must be ${SETTINGS[key].expected}` });
         await check?.(key, value);
@@ -44,8 +44,8 @@ export function createConfigService(config: Config, check?: CheckSetting): Servi
     "config.unset": {
       fields: ["key"],
       recorded: ({ key }) => ({ key: recordedKey(key) }),
-      async perform(given) {
-        const key = checkKey(given.key);
+      async perform(payload) {
+        const key = checkKey(payload.key);
         await config.set(key, undefined);
         return current(key);
       },

@@ -53,8 +53,8 @@ async function post(
   url: string,
   request: Pick<TransportRequest, "headers" | "body" | "signal">,
 ): Promise<{ status: number; body?: string }> {
-  const hop = { ...request, url: new URL(url), named: true, method: "POST", onSend() {} };
-  const { status, body, discard } = await transport.send(hop);
+  const whole = { ...request, url: new URL(url), named: true, method: "POST", onSend() {} };
+  const { status, body, discard } = await transport.send(whole);
   const decoder = new TextDecoder();
   let text = "";
   let size = 0;

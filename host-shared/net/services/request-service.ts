@@ -46,13 +46,13 @@ function refuseCredentials({ url, headers, body }: WebRequest): void {
   if (parameter) throw failure("secret_required", { parameter });
 }
 
-function requestOf({ url: address, method: verb = "GET", headers: given = {}, body = null }: JsonObject): WebRequest {
+function requestOf({ url: address, method: verb = "GET", headers: written = {}, body = null }: JsonObject): WebRequest {
   if (typeof address !== "string") throw invalidInput("url", "is required, such as https://example.org/");
   const url = parseAddress(address);
   if (url.username || url.password) throw invalidInput("url", USE_A_SECRET);
   const method = METHODS.find((known) => typeof verb === "string" && known === verb.toUpperCase());
   if (!method) throw invalidInput("method", `must be one of ${METHODS.join(", ")}`);
-  const headers = { accept: "*/*", ...headersOf(given) };
+  const headers = { accept: "*/*", ...headersOf(written) };
   if (body === null) return { method, url: url.href, headers };
 
   if (method === "GET" || method === "HEAD")
@@ -62,10 +62,10 @@ function requestOf({ url: address, method: verb = "GET", headers: given = {}, bo
   return { method, url: url.href, headers: { "content-type": type, ...headers }, body: bytes };
 }
 
-function headersOf(given: Json): Record<string, string> {
-  if (!isObject(given)) throw invalidInput("headers", "must be an object of names and values");
-  const checked = Object.entries(given).map(([written, value]) => {
-    const [name, path] = [written.toLowerCase(), `headers[${JSON.stringify(written)}]`];
+function headersOf(written: Json): Record<string, string> {
+  if (!isObject(written)) throw invalidInput("headers", "must be an object of names and values");
+  const checked = Object.entries(written).map(([spelled, value]) => {
+    const [name, path] = [spelled.toLowerCase(), `headers[${JSON.stringify(spelled)}]`];
     if (!HEADER_NAME.test(name)) throw invalidInput(path, "is not a header's name");
     if (isWiresOwnHeader(name)) throw invalidInput(path, "is set by the wire. Leave it out");
     if (isCredentialHeader(name)) throw invalidInput(path, USE_A_SECRET);

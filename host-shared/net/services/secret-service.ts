@@ -34,8 +34,8 @@ export function createSecretService(keyring: Keyring, jars: CookieJars): Service
         field: SECRET_FIELDS.find((known) => known === field),
         value: CONCEALED,
       }),
-      async perform(given) {
-        const [name, secret] = [checkName(given.name), secretOf(given)];
+      async perform(payload) {
+        const [name, secret] = [checkName(payload.name), secretOf(payload)];
         checkFits(name, secret, keyring.named);
         await keyring.set(name, secret);
         return listed([name, secret]);
@@ -43,9 +43,9 @@ export function createSecretService(keyring: Keyring, jars: CookieJars): Service
     },
     "secret.remove": {
       fields: ["name"],
-      recorded: (given) => given,
-      async perform(given) {
-        const name = checkName(given.name);
+      recorded: (payload) => payload,
+      async perform(payload) {
+        const name = checkName(payload.name);
         if (!keyring.named.has(name)) throw failure("not_found", { what: `secret ${name}` });
         await keyring.set(name, undefined);
         return { name };
@@ -53,7 +53,7 @@ export function createSecretService(keyring: Keyring, jars: CookieJars): Service
     },
     "secret.list": {
       fields: [],
-      recorded: (given) => given,
+      recorded: (payload) => payload,
       perform: async () => ({ secrets: [...keyring.named].sort(([a], [b]) => (a < b ? -1 : 1)).map(listed) }),
     },
     "secret.importCookies": {

@@ -7,23 +7,24 @@ import type { RequestDetail } from "../../base/values/sealed-request.ts";
 import type { ReadBlob } from "../../runtime/pipeline/blobs.ts";
 import type { EffectScope } from "../../runtime/pipeline/service.ts";
 import type { CookieJars } from "../cookies/jar.ts";
-import { isShownHeader } from "../http/headers.ts";
 import type { FieldChange, FormFile, WebRequest, WebResponse } from "../http/http.ts";
 import type { Files } from "../http/transport.ts";
 import { type LinkedPage, ShownLinks } from "../policy/shown-links.ts";
-import { type CredentialKind, kindOfParameter } from "../secrets/classify.ts";
+import type { CredentialKind } from "../secrets/classify.ts";
 import { Redactor } from "../secrets/redactor.ts";
 import { concealWritten } from "../secrets/written.ts";
+import type { HopContext, HopResponse } from "./hop.ts";
 import { type JarOwner, type LiveWire, type Network, ownerKey } from "./network.ts";
-import { questionFor, sealFile, unsealRequest, type WireCall, type WireRecord, type WireRequest } from "./record.ts";
-import { type FinalResponse, RedirectChain, type WireContext } from "./redirect-chain.ts";
-import type { ReviewContext } from "./request-policy.ts";
+import { limitedBody, readRedacted } from "./read-response.ts";
+import { questionFor, sealFile, unsealRequest, type WireRecord } from "./record.ts";
+import { WireRecorder } from "./recorder.ts";
+import { followRedirects } from "./redirect-chain.ts";
 import type { ApprovedRequest, Download } from "./wire.ts";
+import type { ReviewContext } from "./write-ahead.ts";
 
-const MAX_PAGE_BYTES = 10_000_000;
 const MAX_ACTORS = 32;
 
-export type NetworkPorts = Pick<WireContext, "config" | "keyring" | "transport"> & {
+export type NetworkPorts = Pick<HopContext, "config" | "keyring" | "transport"> & {
   jars: CookieJars;
   readBlob: ReadBlob;
   /** Absent where the host has no folders. */
@@ -48,22 +49,21 @@ export function createNetwork(ports: NetworkPorts): Network {
 
 /** The wire of a live effect. It records each call with its answer, as `PlaybackWire` reads them. */
 class SealingWire implements LiveWire {
-  readonly #ports: NetworkPorts & Pick<WireContext, "links">;
+  readonly #ports: NetworkPorts & Pick<HopContext, "links">;
   readonly #caller: JarOwner;
   readonly #scope: EffectScope;
-  readonly #calls: Promise<WireCall>[] = [];
-  readonly #saving: Promise<void>[] = [];
+  readonly #recorder = new WireRecorder();
   readonly #keep = async (bytes: Bytes): Promise<Hash> => this.#scope.keep(bytes);
 
-  constructor(ports: NetworkPorts & Pick<WireContext, "links">, caller: JarOwner, scope: EffectScope) {
+  constructor(ports: NetworkPorts & Pick<HopContext, "links">, caller: JarOwner, scope: EffectScope) {
     this.#ports = ports;
     this.#caller = caller;
     this.#scope = scope;
   }
 
   fetch(request: WebRequest, changes: FieldChange[] = [], note?: Json): Promise<WebResponse> {
-    const response = this.#travel(request, { changes, note }, readPage);
-    return this.#record(questionFor(request), response, async ({ body, ...rest }) => ({
+    const response = this.#send(request, { changes, note }, readRedacted);
+    return this.#recorder.record(questionFor(request), response, async ({ body, ...rest }) => ({
       ...rest,
       body: await this.#keep(body),
     }));
@@ -72,15 +72,15 @@ class SealingWire implements LiveWire {
   secret(name: string, origin: string, field: string, kind?: CredentialKind): Promise<string> {
     const owner = ownerKey(this.#caller);
     const placeholder = this.#ports.keyring.placeholderForFill({ name, origin, field, owner, kind: kind ?? "other" });
-    return this.#record({ call: "secret", name, origin, field }, placeholder, (answer) => answer);
+    return this.#recorder.record({ call: "secret", name, origin, field }, placeholder, (answer) => answer);
   }
 
   upload(path: string): Promise<FormFile> {
-    return this.#record({ call: "upload", path }, this.#readFile(path), (file) => sealFile(file, this.#keep));
+    return this.#recorder.record({ call: "upload", path }, this.#readFile(path), (file) => sealFile(file, this.#keep));
   }
 
   download(request: WebRequest, path: string, note?: Json): Promise<Download> {
-    return this.#record(questionFor(request, path), this.#saveFile(request, path, note), (answer) => answer);
+    return this.#recorder.record(questionFor(request, path), this.#saveFile(request, path, note), (answer) => answer);
   }
 
   async approved(): Promise<ApprovedRequest | undefined> {
@@ -94,50 +94,28 @@ class SealingWire implements LiveWire {
     };
     const rest = { path, note, mayHaveMoved: this.#scope.mayHaveMoved || undefined };
     const opened = unsealRequest(request, read).then((whole) => ({ request: whole, ...rest }));
-    return this.#record({ call: "approved" }, opened, () => ({ request, ...rest }));
+    return this.#recorder.record({ call: "approved" }, opened, () => ({ request, ...rest }));
   }
 
   notePage(page: LinkedPage): void {
     if (this.#caller.actor.role !== "operator") this.#ports.links.notePage(page);
   }
 
-  async seal(): Promise<WireRecord> {
-    const record = await Promise.all(this.#calls);
-    await Promise.all(this.#saving);
-    return record;
+  seal(): Promise<WireRecord> {
+    return this.#recorder.finish();
   }
 
-  /** Sealing starts as soon as there is an answer, so that its blob is written while the caller parses it. */
-  #record<Value>(
-    asked: WireRequest,
-    answer: Promise<Value>,
-    seal: (value: Value) => Json | Promise<Json>,
-  ): Promise<Value> {
-    const call = answer.then(
-      async (value) => ({ asked, answer: await seal(value) }),
-      (error) => ({
-        asked,
-        error: (error instanceof CounterfoilError ? error : failure("internal_error", { action: asked.call })).fault,
-      }),
-    );
-    this.#calls.push(reportedLater(call));
-    return answer;
-  }
-
-  async #travel<Value>(
+  async #send<Value>(
     request: WebRequest,
-    purpose: ReviewContext,
-    receive: (arrival: FinalResponse) => Promise<Value>,
+    review: ReviewContext,
+    read: (response: HopResponse) => Promise<Value>,
   ): Promise<Value> {
     const jar = await this.#ports.jars.of(ownerKey(this.#caller));
+    const context = { ...this.#ports, caller: this.#caller, scope: this.#scope, jar };
     try {
-      return await new RedirectChain(
-        { ...this.#ports, caller: this.#caller, scope: this.#scope, jar },
-        request,
-        purpose,
-      ).run(receive);
+      return await followRedirects(context, request, review, read);
     } finally {
-      this.#saving.push(reportedLater(jar.save()));
+      this.#recorder.waitFor(jar.save());
     }
   }
 
@@ -156,65 +134,15 @@ class SealingWire implements LiveWire {
           : error;
       });
     const limit = this.#ports.config.get("files.maxDownloadBytes");
-    return this.#travel(request, { changes: [], path, note }, async (arrival) => {
-      const { url, response, redactor, extend } = arrival;
-      const { status } = response;
+    return this.#send(request, { changes: [], path, note }, async (response) => {
+      const { url, status, redactor, extend } = response;
       if (status < 200 || status > 299) throw failure("download_failed", { url: await redactor.url(url), status });
-      return { path: file.path, bytes: await file.write(limited(arrival, "The download", limit, extend)), status };
+      return { path: file.path, bytes: await file.write(limitedBody(response, "The download", limit, extend)), status };
     });
   }
 
   #files(use: string): Files {
     if (this.#ports.files) return this.#ports.files;
     throw failure("unsupported", { feature: `${use} a file from this host` });
-  }
-}
-
-/** `seal` awaits it. Until then, its failure is not unhandled. */
-function reportedLater<Value>(promise: Promise<Value>): Promise<Value> {
-  promise.catch(() => {});
-  return promise;
-}
-
-async function readPage(arrival: FinalResponse): Promise<WebResponse> {
-  const { method, url, response, redactor, isChange } = arrival;
-  const chunks: Bytes[] = [];
-  for await (const chunk of limited(arrival, "The response", MAX_PAGE_BYTES)) chunks.push(chunk);
-  const body = new Uint8Array(chunks.reduce((size, { length }) => size + length, 0));
-  let at = 0;
-  for (const chunk of chunks) {
-    body.set(chunk, at);
-    at += chunk.length;
-  }
-
-  const shown = Object.entries(response.headers).filter(([name]) => isShownHeader(name));
-  // A token that one part gives away is then known in the parts after it, so the headers are read before and after.
-  for (const [name, value] of shown) if (kindOfParameter(name, value)) await redactor.header(name, value);
-  const [address, content] = [await redactor.url(url), await redactor.body(body, response.headers["content-type"])];
-  const headers = shown.map(async ([name, value]) => [await redactor.text(name), await redactor.header(name, value)]);
-  return {
-    url: address,
-    status: response.status,
-    headers: Object.fromEntries(await Promise.all(headers)),
-    body: content,
-    method,
-    ...(isChange && method === "GET" && { acted: true }),
-  };
-}
-
-async function* limited(
-  { method, response }: FinalResponse,
-  what: string,
-  limit: number,
-  onChunk?: () => void,
-): AsyncGenerator<Bytes> {
-  const tooLarge = (): Error => failure("limit_exceeded", { what, limit, unit: "bytes" });
-  if (method !== "HEAD" && Number(response.headers["content-length"]) > limit) throw tooLarge();
-  let size = 0;
-  for await (const chunk of response.body) {
-    size += chunk.length;
-    if (size > limit) throw tooLarge();
-    onChunk?.();
-    yield chunk;
   }
 }

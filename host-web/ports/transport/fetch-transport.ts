@@ -31,29 +31,29 @@ export class FetchTransport implements Transport {
       throw failure("destination_denied", { origin: url.origin, reason: "refused" });
   }
 
-  async send(hop: TransportRequest): Promise<TransportResponse> {
-    await this.check(hop);
-    const { "user-agent": _theBrowsersOwn, ...headers } = hop.headers;
+  async send(request: TransportRequest): Promise<TransportResponse> {
+    await this.check(request);
+    const { "user-agent": _theBrowsersOwn, ...headers } = request.headers;
     const discarded = new AbortController();
-    hop.signal.throwIfAborted();
-    hop.onSend();
-    const response = await fetch(hop.url.href, {
-      method: hop.method,
+    request.signal.throwIfAborted();
+    request.onSend();
+    const response = await fetch(request.url.href, {
+      method: request.method,
       headers,
-      body: hop.body,
-      signal: AbortSignal.any([hop.signal, discarded.signal]),
+      body: request.body,
+      signal: AbortSignal.any([request.signal, discarded.signal]),
       // A redirect that the browser followed would pass by the origin policy and the write-ahead.
       redirect: "manual",
       // An agent must not act with the logins of whoever has the page open.
       credentials: "omit",
       referrerPolicy: "no-referrer",
       cache: "no-store",
-    }).catch(failing(hop, "fetch"));
+    }).catch(failing(request, "fetch"));
     return {
       status: response.status,
       headers: Object.fromEntries(response.headers),
       setCookies: [],
-      body: chunksOf(response, hop),
+      body: chunksOf(response, request),
       discard: () => discarded.abort(),
     };
   }
@@ -73,10 +73,10 @@ const failing =
     throw failure("network_error", { origin: url.origin, problem });
   };
 
-async function* chunksOf({ body }: Response, hop: TransportRequest): AsyncGenerator<Bytes> {
+async function* chunksOf({ body }: Response, request: TransportRequest): AsyncGenerator<Bytes> {
   const reader = body?.getReader();
   while (reader) {
-    const { value } = await reader.read().catch(failing(hop, "closed"));
+    const { value } = await reader.read().catch(failing(request, "closed"));
     if (!value) return;
     yield value;
   }
