@@ -33,6 +33,7 @@ const PASSWORD_LABEL = /^(?:[Пп]ароль|密码|密碼|パスワード|비�
 /** These names have everyday uses, so the value must look the part too. */
 const MAYBE_TOKEN = /token$|\b(?:secret|auth|authorization|credentials?)$/;
 const MAYBE_KEY = /^(?:x )?(?:key|access ?key|code|sig|signature|sid|session|ticket)$/;
+const SECOND_FACTOR = /\b(?:[mt]?fa|[th]?otp|factors?|verify|verification|challenge|log ?in|sign ?in)\b/;
 const PAGING = /page|next|prev|continu|cursor|sync|skip|delta|idempoten/;
 const NOT_A_FIELD_FOR_ONE = /\b(?:search|filter|find|forgot|forgotten|promo|coupon|discount|postal|zip)\b/;
 const SWITCH = /^(?:[01]|true|false|on|off|yes|no|null|undefined)$/i;
@@ -98,6 +99,12 @@ export function kindOfParameter(name: string, value: string): CredentialKind | u
   if (MAYBE_TOKEN.test(words)) return !PAGING.test(words) && (isConcealed || looksMadeUp(value)) ? "token" : undefined;
   return MAYBE_KEY.test(words) && (isConcealed || looksRandom(value)) ? "token" : undefined;
 }
+
+/** Returns true for a few digits under a name with everyday uses, sent to an address that checks a second factor. */
+export const isCodeToVerify = (name: string, value: string, url: string): boolean =>
+  /^(?:code|token)$/i.test(name) &&
+  /^\d{4,10}$/.test(value) &&
+  SECOND_FACTOR.test(wordsOf(url.replace(/^[^/]*\/\/[^/]*/, "")));
 
 /** Returns true if a name alone says that it is a caller's own credential, and not one that a site hands out for a visit. */
 export function isLastingCredential(name: string, value: string): boolean {

@@ -29,8 +29,14 @@ const VALUE = /(?:[^\s"'<>&#\\`{}]|\\\/|&#(?:x2[BF]|x3D|43|47|61);)+/iy;
 const NESTED_VALUE = /(?:[\w.~+-]|%(?!2[36]))+/y;
 const MEMBER =
   /(token|api[_-]?key|secret|password|[cx]srf|sectok|sesskey)(?:\\?["']|&quot;)?\s?[:=]\s?(?:\\?["']|&quot;)((?:[\w.+/=~:!@$%*-]|\\\/)+)(?=\\?["']|&quot;)/gi;
-/** A code or a card in JSON, alone or in a list, where it need not look made up. */
-const CODE_MEMBER = /(?:otp|codes?|number|cv[vc])"\s*:\s*("[\w -]{3,40}"|\[(?:\s*"[\w -]{3,40}"\s*,?){1,64}\s*\])/gi;
+const CODE_NAME = "otp|fa|token|password|codes?|number|num|no|card|pan|cv[vc]2?|csc";
+const CODE_VALUE = String.raw`(?:"[\w -]{3,40}"|\d{3,40}(?![\w.]))`;
+/** A code or a card in JSON, as a string or a number, alone or in a list, where it need not look made up. */
+const CODE_MEMBER = new RegExp(
+  String.raw`(?:${CODE_NAME})"\s*:\s*(${CODE_VALUE}|\[(?:\s*${CODE_VALUE}(?:\s*,)?){1,64}\s*\])`,
+  "gi",
+);
+const WITHIN_CARD = /card"\s*:\s*\{[^{}]*$/i;
 /** How far back a name, a label or the start of a URL is looked for. */
 const REACH = 400;
 
@@ -132,13 +138,22 @@ function* inMembers(text: string): Generator<Detected> {
 function* inCodeMembers(text: string): Generator<Detected> {
   for (const { 0: whole, 1: values = "", index } of text.matchAll(CODE_MEMBER)) {
     const name = (/[\w-]*$/.exec(before(text, index, 40))?.[0] ?? "") + whole.slice(0, whole.indexOf('"'));
+    // A bare `number` is as often an order's, which may pass for a card's.
+    if (name === "number" && !WITHIN_CARD.test(before(text, index))) continue;
     const start = index + whole.length - values.length;
-    for (const { 1: spelled = "", index: at } of values.matchAll(/"([^"]+)"/g)) {
-      // Translations use these names for words. A bare `number` is as often an order's, which may pass for a card's.
-      const kind = /\d/.test(spelled) && name !== "number" ? kindOfParameter(name, spelled) : undefined;
-      const isCode = kind === "code" && !isPlainWords(spelled.replace(/\b\d{1,2}\b-?/g, "a"));
-      if (isCode || (kind === "card" && /^[\d -]+$/.test(spelled)))
-        yield { index: start + at + 1, spelled, kind, escaping: "json" };
+    for (const { 0: scalar, 1: quoted, index: at } of values.matchAll(/"([^"]+)"|\d+/g)) {
+      const spelled = quoted ?? scalar;
+      const kind = kindOfCode(name, spelled);
+      if (kind) yield { index: start + at + (quoted ? 1 : 0), spelled, kind, escaping: quoted ? "json" : "number" };
     }
   }
+}
+
+/** Translations use these names for words, and a code of three digits is a status. */
+function kindOfCode(name: string, value: string): CredentialKind | undefined {
+  const kind = /\d/.test(value) ? kindOfParameter(name, value) : undefined;
+  if (kind === "card") return /^[\d -]+$/.test(value) ? kind : undefined;
+  if (kind === "password") return /^\d{4,}$/.test(value) ? kind : undefined;
+  const isCode = kind === "code" && value.length > 3 && !isPlainWords(value.replace(/\b\d{1,2}\b-?/g, "a"));
+  return isCode ? kind : undefined;
 }

@@ -271,7 +271,7 @@ export class Keyring {
   }
 
   #echoPlaceholder(label: string, { text, origin, goesTo, escaping = "none", isGiven }: Echo): string {
-    const use = goesTo ? [escaping, String(isGiven), ...goesTo] : [];
+    const use = goesTo ? [escaping, String(isGiven), ...goesTo] : escaping === "number" ? [escaping] : [];
     return placeholderOf(label, this.#tag(text, origin, ...use));
   }
 

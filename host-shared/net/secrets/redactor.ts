@@ -10,6 +10,7 @@ import { type CredentialKind, kindOfParameter } from "./classify.ts";
 import { type Detected, detectInBody, detectInUrls } from "./detect.ts";
 import type { Echo, Keyring, Needle } from "./keyring.ts";
 import { type CharsetEncoder, type Occurrence, occurrencesOf, type Spellings, spellingsOf } from "./spellings.ts";
+import { numbersInJson } from "./swap.ts";
 
 /** Shorter text turns up by chance, and replacing it would both spoil pages and give it away. */
 export const MIN_SECRET_BYTES = 8;
@@ -75,7 +76,8 @@ export class Redactor {
     const isAscii = wide || detected.every(({ spelled }) => !/[\x80-\xff]/.test(spelled));
     const decode = isAscii ? (spelled: string): string => spelled : await decoderFor(bytes, contentType);
     const placed = detected.map((found) => this.#matchOf(found, decodeHTMLAttribute(decode(found.spelled))));
-    const redacted = this.#redact(text, await this.#encodings(contentType, text), "parsed", placed);
+    const isJson = /^\s*[[{]/.test(text) && !/html/i.test(contentType);
+    const redacted = this.#redact(text, await this.#encodings(contentType, text), "parsed", placed, isJson);
     if (redacted === text) return bytes;
     return wide ? utf16fromStringLoose(redacted, wide as "uint8-le") : latin1fromString(redacted);
   }
@@ -95,12 +97,13 @@ export class Redactor {
     return { index, spelled, label: kind, echo: { text: plain, origin, travels: true, goesTo, escaping } };
   }
 
-  /** `placed` are the credentials that were told by where they stand. */
+  /** `placed` are the credentials that were told by where they stand. In JSON, a number's placeholder is a string. */
   #redact(
     text: string,
     encodings: Map<string, CharsetEncoder>,
     restored: "spelled" | "parsed",
     placed: Match[],
+    isJson: boolean = false,
   ): string {
     let matches = 0;
     const spend = (): void => {
@@ -123,13 +126,15 @@ export class Redactor {
     const all = [...own, ...known, ...this.#copiesOf(own).flatMap(search)];
     all.sort((a, b) => a.index - b.index || b.spelled.length - a.spelled.length);
     const placeholders = new Map<string, string>();
+    const numbers = isJson && all.some(({ spelled }) => /^\d+$/.test(spelled)) ? numbersInJson(text) : undefined;
     let [redacted, at] = ["", 0];
     for (const { index, spelled, label, echo } of all) {
       if (index < at) continue;
       const key = `${echo.goesTo} ${echo.escaping} ${spelled}`;
       const placeholder = placeholders.get(key) ?? this.#keyring.placeholderForEcho(label, echo);
       placeholders.set(key, placeholder);
-      redacted += quoteLookalikes(text.slice(at, index)) + placeholder;
+      const isNumber = numbers?.get(index) === spelled;
+      redacted += quoteLookalikes(text.slice(at, index)) + (isNumber ? `"${placeholder}"` : placeholder);
       at = index + spelled.length;
     }
     return redacted + quoteLookalikes(text.slice(at));

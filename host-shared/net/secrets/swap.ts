@@ -2,7 +2,7 @@
 // sending looks for placeholders there and nowhere else.
 
 import { percentDecoded } from "../../base/values/percent-decoded.ts";
-import { kindOfParameter } from "./classify.ts";
+import { isCodeToVerify, kindOfParameter } from "./classify.ts";
 
 /** How a value is written: as itself, percent-encoded, inside a JSON string, or as a JSON number. */
 export type Escaping = "none" | "url" | "json" | "number";
@@ -27,9 +27,9 @@ export function swapInHeader(name: string, value: string, swap: Swap): string {
   return kindOfParameter(name, value) ? String(swap(value, "none", name)) : swapInUrl(value, swap);
 }
 
-/** Goes by the body's shape, since callers often leave out its type. */
-export function swapInBody(body: string, swap: Swap): string {
-  if (/^\s*[[{]/.test(body)) return swapInJson(body, swap);
+/** Goes by the body's shape, since callers often leave out its type. `url` is where it goes, if that is known. */
+export function swapInBody(body: string, swap: Swap, url: string = ""): string {
+  if (/^\s*[[{]/.test(body)) return swapInJson(body, swap, url);
   if (/^[^\s=]+=/.test(body) && !body.trimEnd().includes("\n")) return swapInQuery(body, swap);
   return body.replace(PART, (all, head, name, value) =>
     kindOfParameter(name, value) ? head + swap(value, "none", name) : all,
@@ -50,16 +50,28 @@ function swapInQuery(query: string, swap: Swap, depth: number = 0): string {
     .replace(NESTED_PARAMETER, swapNested);
 }
 
-function swapInJson(json: string, swap: Swap): string {
+function swapInJson(json: string, swap: Swap, url: string): string {
   return json.replace(MEMBER, (_, name, colon, values: string) => {
     const swapped = values.replace(SCALAR, (scalar, text?: string) => {
-      if (!kindOfParameter(name, text ?? scalar)) return scalar.replace(ADDRESS, (url) => swapInUrl(url, swap));
+      if (!kindOfParameter(name, text ?? scalar) && !isCodeToVerify(name, text ?? scalar, url))
+        return scalar.replace(ADDRESS, (address) => swapInUrl(address, swap));
       const value = swap(text ?? scalar, text === undefined ? "number" : "json", name);
       if (typeof value !== "string") return value.number;
       return value === scalar ? scalar : `"${value}"`;
     });
     return `"${name}"${colon}${swapped}`;
   });
+}
+
+/** Returns the numbers that stand outside any string, by their place. */
+export function numbersInJson(json: string): Map<number, string> {
+  const numbers = new Map<number, string>();
+  let isInString = false;
+  for (const { 0: token, index } of json.matchAll(/\\.|"|-?\d[\d.eE+-]*/g)) {
+    if (token === '"') isInString = !isInString;
+    else if (!isInString) numbers.set(index, token);
+  }
+  return numbers;
 }
 
 /** Writes a value that was escaped in one way in another. */

@@ -8,17 +8,20 @@ import { CONCEALED } from "./concealing-service.ts";
 /** Returns a `network.request` as the log holds it. One that is wrong stays wrong in the same way. */
 export async function concealRequest(request: Json, network: Network): Promise<Json> {
   if (!isObject(request)) return blanked(request);
-  return network.concealCredentials(String(request.url), (swap) =>
+  const url = String(request.url);
+  return network.concealCredentials(url, (swap) =>
     Object.fromEntries(
-      Object.entries(request).map(([field, value]) => [field, concealField(field, value ?? null, swap)]),
+      Object.entries(request).map(([field, value]) => [field, concealField(field, value ?? null, swap, url)]),
     ),
   );
 }
 
-function concealField(field: string, value: Json, swap: Swap): Json {
+function concealField(field: string, value: Json, swap: Swap, url: string): Json {
   if (field === "method") return value;
   if (field === "body")
-    return typeof value === "string" ? swapInBody(value, swap) : JSON.parse(swapInBody(JSON.stringify(value), swap));
+    return typeof value === "string"
+      ? swapInBody(value, swap, url)
+      : JSON.parse(swapInBody(JSON.stringify(value), swap, url));
   if (field === "url" && typeof value === "string")
     return swapInUrl(value.replace(/^((?:\s*https?:[/\\]*)?)[^/\\?#]*@/i, "$1concealed@"), swap);
   if (field !== "headers" || !isObject(value)) return blanked(value);
