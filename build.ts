@@ -1,7 +1,10 @@
 // Builds the package. Name stages to run only those: `npm run build -- bundle`.
 
-import { mkdir, rm, writeFile } from "node:fs/promises";
+import { existsSync } from "node:fs";
+import { mkdir, readdir, rm, writeFile } from "node:fs/promises";
+import { basename } from "node:path";
 import { build, type Metafile } from "esbuild";
+import type { FeatureBuild } from "./host-node/toolkit/feature.ts";
 import { buildWebEngine } from "./host-shared/base/text/build/index.ts";
 import { buildDeclarations } from "./host-shared/build/declarations.ts";
 import { licencesOf } from "./host-shared/build/licences.ts";
@@ -25,8 +28,13 @@ const stages: Record<string, () => unknown> = {
 /** Dependencies are bundled, which more than halves start-up. What a command does not use stays in unloaded chunks. */
 async function bundle(): Promise<void> {
   await rm("dist/chunks", { recursive: true, force: true });
+  const builds = await featureBuilds();
+  const entries = (await readdir("host-node/entries")).map((file) => [
+    basename(file, ".ts"),
+    `host-node/entries/${file}`,
+  ]);
   const { metafile } = await build({
-    entryPoints: ["host-node/entries/*.ts"],
+    entryPoints: Object.assign(Object.fromEntries(entries), ...builds.map(({ entryPoints }) => entryPoints)),
     outdir: "dist",
     chunkNames: "chunks/[name]-[hash]",
     bundle: true,
@@ -39,8 +47,15 @@ async function bundle(): Promise<void> {
     logLevel: "warning",
     metafile: true,
   });
-  bundled.push(metafile, await (await import("./host-node/features/mail/providers/build.ts")).buildProviders(banner));
+  bundled.push(metafile);
+  for (const feature of builds) if (feature.build) bundled.push(await feature.build(banner));
   await (await import("./host-node/app/catalog/build.ts")).buildListing();
+}
+
+async function featureBuilds(): Promise<FeatureBuild[]> {
+  const { features } = await import("./host-node/app/features.ts");
+  const files = features.map(({ name }) => `./host-node/features/${name}/build.ts`).filter((file) => existsSync(file));
+  return Promise.all(files.map(async (file) => (await import(file)).default));
 }
 
 const named = process.argv.slice(2);

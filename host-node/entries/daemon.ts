@@ -2,9 +2,9 @@
 
 import { openSync } from "node:fs";
 import { failed } from "../../host-shared/catalog/envelope.ts";
-import { readInstallation } from "../ports/system/installation.ts";
 import { tryLock } from "../ports/system/lock.ts";
 import { daemonFiles } from "../toolkit/client/address.ts";
+import { readInstallation } from "../toolkit/client/installation.ts";
 import type { StartReport } from "../toolkit/client/start.ts";
 
 const DEFAULT_IDLE_SECONDS = 1800;
@@ -18,9 +18,9 @@ function report(outcome: StartReport): Promise<unknown> {
 async function serve(path: string, warm: boolean): Promise<unknown> {
   // Before anything heavy is loaded, so that all but one of many racing starts end cheaply.
   if (!tryLock(openSync(daemonFiles(path).lock, "a", 0o600))) return report({});
-  const { Daemon } = await import("../app/daemon/daemon.ts");
+  const { serveVault } = await import("../app/daemon/daemon.ts");
   const idleMs = 1000 * (Number(process.env.COUNTERFOIL_IDLE_SECONDS) || DEFAULT_IDLE_SECONDS);
-  const starting = Daemon.start({ path, build: readInstallation().build, idleMs });
+  const starting = serveVault({ path, build: readInstallation().build, idleMs });
   const warming = warm
     ? [import("../../host-shared/web/service.ts"), import("../ports/transport/node-network.ts")]
     : [];

@@ -1,28 +1,11 @@
-// What Node adds to the catalog: the daemon as a host, and commands that run in the caller's own process.
+// A catalog holds tools, which the daemon serves, and commands, which run in the CLI's own process.
 
 import type * as z from "zod/mini";
 import type { Reply } from "../../host-shared/catalog/envelope.ts";
-import type { CliRoute, Declaration, HandlerContext } from "../../host-shared/catalog/tool.ts";
-import type { ProvidersOnDemand } from "../features/mail/providers/on-demand.ts";
-import type { ReplySwitch } from "../features/mail/replies/switch.ts";
-import type { Build } from "./client/protocol.ts";
+import type { CliRoute, Declaration, Tool } from "../../host-shared/catalog/tool.ts";
 import type { Invocation } from "./invocation.ts";
 
-export interface DaemonHost {
-  /** The vault's folder. */
-  readonly path: string;
-  readonly build: Build;
-  readonly started: number;
-  readonly load: { clients: number; calls: number };
-  readonly providers: ProvidersOnDemand;
-  readonly replies: ReplySwitch;
-  /** Takes no more calls, finishes those under way, and gives up the vault. */
-  stop(): void;
-}
-
-export type DaemonContext = HandlerContext<DaemonHost>;
-
-/** A command that needs the caller's terminal or files, or must work with no daemon. It has no tool. */
+/** A command that needs the caller's terminal or files, or must work with no daemon. */
 export type Command<Input extends z.ZodMiniObject = z.ZodMiniObject> = Omit<
   Declaration<Input>,
   "mcp" | "pack" | "budget"
@@ -36,3 +19,5 @@ export type Command<Input extends z.ZodMiniObject = z.ZodMiniObject> = Omit<
 export function command<Input extends z.ZodMiniObject>(declared: Command<Input>): Command {
   return declared as unknown as Command;
 }
+
+export const isTool = <Host>(declared: Tool<Host> | Command): declared is Tool<Host> => !("run" in declared);

@@ -2,8 +2,8 @@ import { CounterfoilError } from "../../host-shared/base/errors/error.ts";
 import type { JsonObject } from "../../host-shared/base/values/json.ts";
 import type { ToolRequest } from "../../host-shared/catalog/dispatch/call.ts";
 import type { Display, Reply } from "../../host-shared/catalog/envelope.ts";
-import type { Installation } from "../ports/system/installation.ts";
 import { Client, type ClientOptions } from "./client/client.ts";
+import type { Installation } from "./client/installation.ts";
 import { print, showProgress } from "./terminal/output.ts";
 
 export type GlobalFlags = {
@@ -36,9 +36,9 @@ export class Invocation {
     return new Client({ vault, installation, agent, deadlineMs, onNotice });
   }
 
-  /** Calls an entry for its reply to be printed, and stays with long work until it ends. */
-  async forward(entry: string, input: object, typed?: ToolRequest["typed"]): Promise<Reply> {
-    let reply = await this.#call(entry, input, { typed, idempotencyKey: this.flags.idempotencyKey });
+  /** Calls a tool for its reply to be printed, and stays with long work until it ends. */
+  async forward(tool: string, input: object, typed?: ToolRequest["typed"]): Promise<Reply> {
+    let reply = await this.#call(tool, input, { typed, idempotencyKey: this.flags.idempotencyKey });
     while (reply.running) {
       const { id, progress } = reply.running;
       showProgress(`Working on ${id}`, progress);
@@ -58,9 +58,9 @@ export class Invocation {
     }
   }
 
-  /** Calls an entry for its data. */
-  async ask<Data>(entry: string, input: JsonObject = {}): Promise<Data> {
-    const reply = await this.client.call<Data>({ entry, input });
+  /** Calls a tool for its data. */
+  async ask<Data>(tool: string, input: JsonObject = {}): Promise<Data> {
+    const reply = await this.client.call<Data>({ entry: tool, input });
     if (reply.ok) return reply.data;
     throw new CounterfoilError(reply.error.code, reply.error.message, reply.error);
   }
@@ -70,8 +70,8 @@ export class Invocation {
     return { ok: true, data, display };
   }
 
-  #call(entry: string, input: object, more?: Pick<ToolRequest, "typed" | "idempotencyKey">): Promise<Reply> {
+  #call(tool: string, input: object, more?: Pick<ToolRequest, "typed" | "idempotencyKey">): Promise<Reply> {
     const reader = this.flags.json ? "program" : "person";
-    return this.client.call({ entry, input: input as JsonObject, reader, ...more });
+    return this.client.call({ entry: tool, input: input as JsonObject, reader, ...more });
   }
 }

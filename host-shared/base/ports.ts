@@ -127,7 +127,7 @@ export interface Room {
 /** A cache that a host builds from the blobs, and that holds their text. */
 export interface DerivedIndex {
   /** Called after a prune. What is still there is indexed again when it is next needed. */
-  drop(): void;
+  drop(): Awaitable<void>;
   close(): void;
 }
 

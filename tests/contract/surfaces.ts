@@ -2,13 +2,15 @@
 
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { entries } from "../../host-node/app/catalog/index.ts";
+import { loadTools } from "../../host-node/app/catalog/index.ts";
 import { openVault } from "../../host-node/app/library/open-vault.ts";
 import type { DApp } from "../../host-shared/base/values/manifest.ts";
 import { kebab } from "../../host-shared/base/values/wording.ts";
 import { cliOn, daemonClient } from "../support/cli.ts";
 import { mcpOn } from "../support/mcp.ts";
 import { tempDir } from "../support/temp.ts";
+
+const servedTools = await loadTools();
 
 const AGENT = "scout";
 
@@ -65,7 +67,7 @@ function operatorOf({ vault, stop }: ReturnType<typeof cliOn>): Omit<Surface, "r
 async function commandLine(): Promise<Surface> {
   const cli = cliOn();
   async function call(id: string, fields: Record<string, unknown>): Promise<Outcome> {
-    const entry = entries.find((each) => each.id === id)!;
+    const entry = servedTools.find((each) => each.id === id)!;
     const positional = entry.cli!.args?.map((arg) => arg.split(":")[0]) ?? [];
     const args = Object.entries(fields).flatMap(([field, value]) => {
       const typed = typeof value === "string" ? value : JSON.stringify(value);

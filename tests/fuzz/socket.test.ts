@@ -1,12 +1,15 @@
 import { connect } from "node:net";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { entries } from "../../host-node/app/catalog/index.ts";
-import { readInstallation } from "../../host-node/ports/system/installation.ts";
+import { loadTools } from "../../host-node/app/catalog/index.ts";
+import { encodeMessage } from "../../host-node/ports/system/messages.ts";
 import { readAddress } from "../../host-node/toolkit/client/address.ts";
-import { encodeMessage, PROTOCOL } from "../../host-node/toolkit/client/protocol.ts";
+import { readInstallation } from "../../host-node/toolkit/client/installation.ts";
+import { PROTOCOL } from "../../host-node/toolkit/client/protocol.ts";
 import { cliOn, daemonClient } from "../support/cli.ts";
 import { anywhere, fuzz, mutated, oddValue, plant } from "./fuzz.ts";
+
+const servedTools = await loadTools();
 
 const agent = { name: "scout", pack: "admin" } as const;
 
@@ -42,8 +45,8 @@ test("spoilt frames cost their own connection and nothing else", async () => {
 
 test("no entry meets odd input with an internal error", async () => {
   const { client } = await runningDaemon();
-  // An odd string can be a host's name, so the entries that take a URL are left to the wire's own tests.
-  const local = entries.filter(({ id, role }) => role === "agent" && id !== "web.open");
+  // An odd string can be a host's name, so the servedTools that take a URL are left to the wire's own tests.
+  const local = servedTools.filter(({ id, role }) => role === "agent" && id !== "web.open");
   const value = fc.oneof(oddValue, fc.constantFrom("notes.add", "j1", "a1", "e1", "today", "\ud800", 1, 7));
   const request = fc.constantFrom(...local).chain(({ id, input }) => {
     const fields = fc.dictionary(fc.constantFrom("other", ...Object.keys(input.shape)), value, { maxKeys: 3 });

@@ -3,8 +3,9 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
-import { installedFile, readInstallation } from "../../host-node/ports/system/installation.ts";
+import { installedFile } from "../../host-node/ports/system/installation.ts";
 import { Client, type ClientOptions } from "../../host-node/toolkit/client/client.ts";
+import { readInstallation } from "../../host-node/toolkit/client/installation.ts";
 import { tempDir } from "./temp.ts";
 
 export const CLI = installedFile("cli.js");

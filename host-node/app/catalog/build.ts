@@ -1,14 +1,16 @@
 import { createHash } from "node:crypto";
-import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { basename } from "node:path";
 import { installedFile } from "../../ports/system/installation.ts";
-import { catalog } from "./index.ts";
+import { skillSources } from "../skills/sources.ts";
+import { loadCatalog } from "./index.ts";
 import { listingOf } from "./listing.ts";
 
 /** Writes dist/catalog.json and dist/skills, after the bundle. The build's id covers all code, since a chunk's name is its hash. */
-export function buildListing(): void {
-  const isSkill = (path: string): boolean => !path.endsWith(".ts");
-  cpSync(installedFile("../host-node/app/skills"), installedFile("skills"), { recursive: true, filter: isSkill });
-  const listing = listingOf(catalog);
+export async function buildListing(): Promise<void> {
+  rmSync(installedFile("skills"), { recursive: true, force: true });
+  for (const source of skillSources()) cpSync(source, installedFile(`skills/${basename(source)}`), { recursive: true });
+  const listing = listingOf(await loadCatalog());
   const { version } = JSON.parse(readFileSync(installedFile("../package.json"), "utf8"));
   const code = createHash("sha256").update(version);
   for (const name of readdirSync(installedFile("")).filter((name) => /\.(c?js|wasm)$/.test(name))) {

@@ -2,11 +2,14 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { wordsOf } from "../../../tests/support/cli.ts";
-import { readInstallation } from "../../ports/system/installation.ts";
+import { readInstallation } from "../../toolkit/client/installation.ts";
 import { parseArguments } from "../cli/parse.ts";
-import { catalog, entries } from "./index.ts";
+import { loadCatalog, loadTools } from "./index.ts";
 import { listingOf } from "./listing.ts";
 import { referencePage } from "./reference.ts";
+
+const catalog = await loadCatalog();
+const tools = await loadTools();
 
 const root = join(import.meta.dirname, "../../..");
 const listing = listingOf(catalog);
@@ -61,6 +64,6 @@ describe.each(listing.tools)("the tool $tool.name", ({ id, tool }) => {
     expect(tool.inputSchema.type).toBe("object");
     expect(JSON.stringify(tool.inputSchema)).not.toMatch(/"(anyOf|oneOf|allOf|\$ref)"/);
     expect(Object.values(tool.annotations!).map((hint) => typeof hint)).toEqual(Array(4).fill("boolean"));
-    expect(entries.find((entry) => entry.id === id)!.role).toBe("agent");
+    expect(tools.find((served) => served.id === id)!.role).toBe("agent");
   });
 });

@@ -1,4 +1,4 @@
-// The one catalog. A feature declares its entries beside its code, and adds one line here. Help follows this order.
+// The one catalog: the app's tools and commands, and those of its features.
 
 import { readMore } from "../../../host-shared/catalog/parts.ts";
 import type { Tool } from "../../../host-shared/catalog/tool.ts";
@@ -9,14 +9,11 @@ import { operationTools } from "../../../host-shared/catalog/tools/operations.ts
 import { settingTools } from "../../../host-shared/catalog/tools/settings.ts";
 import { stepTools } from "../../../host-shared/catalog/tools/steps.ts";
 import { webTools } from "../../../host-shared/catalog/tools/web.ts";
-import { evidenceTools } from "../../features/mail/evidence/tools.ts";
-import { mailImportTool } from "../../features/mail/import/tool.ts";
-import { providerTools } from "../../features/mail/providers/tools/providers.ts";
-import { replyTools } from "../../features/mail/replies/tools/index.ts";
-import type { Command, DaemonHost } from "../../toolkit/command.ts";
+import { type Command, isTool } from "../../toolkit/command.ts";
 import { consoleCommand } from "../console/command.ts";
+import { features } from "../features.ts";
 import { skillsCommand } from "../skills/command.ts";
-import { daemonTools } from "./commands/daemon.ts";
+import { type DaemonHost, daemonTools } from "./commands/daemon.ts";
 import { decisionCommands } from "./commands/decisions.ts";
 import { demoCommand } from "./commands/demo.ts";
 import { doctorCommand } from "./commands/doctor.ts";
@@ -27,32 +24,35 @@ import { sayTools } from "./commands/say.ts";
 import { settingCommands } from "./commands/settings.ts";
 import { verifyTools } from "./commands/verify.ts";
 
-export const catalog: (Tool<DaemonHost> | Command)[] = [
-  demoCommand,
-  ...webTools,
-  ...authorityTools,
-  ...approvalTools,
-  ...decisionCommands,
-  consoleCommand,
-  ...settingCommands,
-  ...settingTools,
-  installCommand,
-  ...dappTools,
-  ...sayTools,
-  mailImportTool,
-  ...evidenceTools,
-  ...providerTools,
-  ...logCommands,
-  ...stepTools,
-  ...exportTools,
-  ...verifyTools,
-  ...replyTools,
-  ...operationTools,
-  readMore,
-  ...daemonTools,
-  skillsCommand,
-  doctorCommand,
-];
+/** Help follows this order. */
+export async function loadCatalog(): Promise<(Tool<DaemonHost> | Command)[]> {
+  const ofFeatures = await Promise.all(features.map((feature) => feature.catalog?.() ?? []));
+  return [
+    demoCommand,
+    ...webTools,
+    ...authorityTools,
+    ...approvalTools,
+    ...decisionCommands,
+    consoleCommand,
+    ...settingCommands,
+    ...settingTools,
+    installCommand,
+    ...dappTools,
+    ...sayTools,
+    ...ofFeatures.flat(),
+    ...logCommands,
+    ...stepTools,
+    ...exportTools,
+    ...verifyTools,
+    ...operationTools,
+    readMore,
+    ...daemonTools,
+    skillsCommand,
+    doctorCommand,
+  ];
+}
 
-/** Those that the daemon serves. */
-export const entries = catalog.filter((declared): declared is Tool<DaemonHost> => !("run" in declared));
+/** What the daemon serves. */
+export async function loadTools(): Promise<Tool<DaemonHost>[]> {
+  return (await loadCatalog()).filter(isTool);
+}

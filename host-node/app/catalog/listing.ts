@@ -1,51 +1,20 @@
-// The catalog as plain data: all that the CLI and the MCP adapter know of it.
+// Turns the catalog into plain data, for the build to write down.
 
 import type { Tool as McpTool } from "@modelcontextprotocol/server";
 import * as z from "zod/mini";
 import { kebab } from "../../../host-shared/base/values/wording.ts";
-import type { Pack } from "../../../host-shared/catalog/packs.ts";
 import type { CliRoute, Tool } from "../../../host-shared/catalog/tool.ts";
-import type { Command } from "../../toolkit/command.ts";
-
-export type Field = {
-  field: string;
-  /** As commander writes it: `<url>`, `[capability...]` or `--to-agent <name>`. */
-  usage: string;
-  /** A list is of text. Any other structure is typed as JSON. */
-  kind: "text" | "integer" | "boolean" | "list" | "json" | "path" | "paths";
-  required: boolean;
-  about?: string;
-  choices?: string[];
-};
-
-export type ListedCommand = Pick<CliRoute, "route" | "examples" | "isDefault" | "whenStopped"> & {
-  id: string;
-  summary: string;
-  /** Runs in the caller's process. */
-  isLocal: boolean;
-  args: Field[];
-  flags: Field[];
-};
-
-export type ListedTool = { id: string; pack: Pack; tool: McpTool };
-
-export type Listing = {
-  commands: ListedCommand[];
-  tools: ListedTool[];
-  /** The entries that a client may send again when it cannot tell whether they ran. */
-  replayable: string[];
-};
+import type { Field, ListedCommand, Listing } from "../../toolkit/client/installation.ts";
+import { type Command, isTool } from "../../toolkit/command.ts";
 
 export type JsonSchema = z.core.JSONSchema.JSONSchema;
 
 export function listingOf(catalog: (Tool<never> | Command)[]): Listing {
-  const entries = catalog.filter((declared): declared is Tool<never> => !("run" in declared));
+  const tools = catalog.filter(isTool);
   return {
     commands: catalog.flatMap((declared) => (declared.cli ? commandOf(declared, declared.cli) : [])),
-    tools: entries.flatMap((entry) =>
-      entry.mcp ? { id: entry.id, pack: entry.pack, tool: toolOf(entry, entry.mcp) } : [],
-    ),
-    replayable: entries.filter(({ replay }) => replay === "safe").map(({ id }) => id),
+    tools: tools.flatMap((tool) => (tool.mcp ? { id: tool.id, pack: tool.pack, tool: toolOf(tool, tool.mcp) } : [])),
+    replayable: tools.filter(({ replay }) => replay === "safe").map(({ id }) => id),
   };
 }
 
@@ -100,7 +69,7 @@ function commandOf(declared: Tool<never> | Command, { args = [], paths = [], ...
     .filter((field) => !positional.some((arg) => arg.field === field))
     .map(describe)
     .map((flag) => ({ ...flag, usage: `--${kebab(flag.field)}${VALUES[flag.kind]}` }));
-  return { id: declared.id, summary: declared.summary, isLocal: "run" in declared, ...route, args: positional, flags };
+  return { id: declared.id, summary: declared.summary, isLocal: !isTool(declared), ...route, args: positional, flags };
 }
 
 const VALUES = {

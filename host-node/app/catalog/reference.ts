@@ -1,8 +1,9 @@
 // docs/reference.md, from the catalog.
 
 import type { Declaration, Tool } from "../../../host-shared/catalog/tool.ts";
+import type { ListedCommand } from "../../toolkit/client/installation.ts";
 import type { Command } from "../../toolkit/command.ts";
-import { type JsonSchema, type ListedCommand, listingOf, schemaOf } from "./listing.ts";
+import { type JsonSchema, listingOf, schemaOf } from "./listing.ts";
 
 type Declared = Tool<never> | Command;
 
@@ -92,5 +93,5 @@ export function referencePage(catalog: Declared[]): string {
       commands.find(({ id }) => id === declared.id),
     ),
   );
-  return `${[`${INTRODUCTION}\n${index}`, "## Entries", ...sections].join("\n\n")}\n`;
+  return `${[`${INTRODUCTION}\n${index}`, "## Commands and tools", ...sections].join("\n\n")}\n`;
 }

@@ -16,5 +16,5 @@ export async function runLocally(id: string, input: object, invocation: Invocati
 /** `log` and `show` are run often, so they do not wait for the rest of the catalog to be built. */
 async function declarationsFor(id: string): Promise<{ id: string }[]> {
   if (id === "history.log" || id === "history.show") return (await import("../catalog/commands/log.ts")).logCommands;
-  return (await import("../catalog/index.ts")).catalog;
+  return (await import("../catalog/index.ts")).loadCatalog();
 }

@@ -3,7 +3,7 @@
 import { resolve } from "node:path";
 import { printable } from "../../../host-shared/base/values/printable.ts";
 import { type Display, failed, type Reply } from "../../../host-shared/catalog/envelope.ts";
-import { readInstallation } from "../../ports/system/installation.ts";
+import { readInstallation } from "../../toolkit/client/installation.ts";
 import { type GlobalFlags, Invocation } from "../../toolkit/invocation.ts";
 import { print, write } from "../../toolkit/terminal/output.ts";
 import { type Parsed, parseArguments } from "./parse.ts";

@@ -2,9 +2,8 @@ import { resolve } from "node:path";
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { CounterfoilError } from "../../../host-shared/base/errors/error.ts";
 import type { JsonObject } from "../../../host-shared/base/values/json.ts";
-import type { Installation } from "../../ports/system/installation.ts";
+import type { Field, Installation, ListedCommand } from "../../toolkit/client/installation.ts";
 import type { GlobalFlags } from "../../toolkit/invocation.ts";
-import type { Field, ListedCommand } from "../catalog/listing.ts";
 
 const INTRODUCTION =
   "Lets agents act on web pages and data within what you allow, with a signed receipt for each step.";

@@ -5,6 +5,7 @@ import type { Reply } from "../../../host-shared/catalog/envelope.ts";
 import { checkInput } from "../../../host-shared/catalog/fields.ts";
 import { readAddress } from "../../toolkit/client/address.ts";
 import type { Client } from "../../toolkit/client/client.ts";
+import { features } from "../features.ts";
 import { refusal } from "./gate.ts";
 
 export type Relay = {
@@ -16,7 +17,7 @@ export type Relay = {
 };
 
 /** All that the page calls. */
-const ENTRIES = [
+const TOOLS = [
   "approval.decide",
   "approval.list",
   "capability.grant",
@@ -28,13 +29,10 @@ const ENTRIES = [
   "origin.allow",
   "origin.disallow",
   "origin.list",
-  "reply.disarm",
-  "reply.list",
-  "reply.mode",
-  "reply.status",
   "say.interpret",
   "step.list",
   "step.show",
+  ...features.flatMap(({ consoleTools = [] }) => consoleTools),
 ];
 
 const call = z.strictObject({
@@ -46,7 +44,7 @@ const call = z.strictObject({
 /** Passes one of the page's calls to the daemon. */
 export async function relay(body: unknown, { vault, client, decider }: Relay): Promise<Reply> {
   const request = checkInput(call, body as object) as ToolRequest;
-  if (!ENTRIES.includes(request.entry)) throw refusal(403, "permission_required", "The console has no such call.");
+  if (!TOOLS.includes(request.entry)) throw refusal(403, "permission_required", "The console has no such call.");
   // The page asks every second, which must not undo `daemon stop` or get in the way of `repair`.
   if (request.entry === "daemon.status" && !readAddress(vault)) return { ok: true, data: { running: false } };
   if (request.entry !== "approval.decide") return client.call(request);

@@ -19,19 +19,22 @@ export type Listener = {
 };
 
 /** Listens in a new folder that is this user's alone, and says so in the vault. The caller holds the daemon's lock. */
-export async function listen(vault: string, onConnection: (socket: Socket) => void): Promise<Listener> {
+export async function listen(
+  vault: string,
+  onConnection: (socket: Socket, address: Address) => void,
+): Promise<Listener> {
   const left = readAddress(vault);
   if (left) removeSocket(left.socket);
 
   const parent = Buffer.byteLength(tmpdir()) <= MAX_TEMP_PATH && existsSync(tmpdir()) ? tmpdir() : "/tmp";
   const socket = join(mkdtempSync(join(parent, "counterfoil-")), "socket");
-  const server = createServer(onConnection).listen(socket);
-  await once(server, "listening");
-  chmodSync(socket, 0o600);
-
   const secret = (): string => randomBytes(24).toString("hex");
   const credentials = { operator: secret(), standard: secret(), operations: secret(), admin: secret() };
   const address = { vault, socket, pid: process.pid, credentials };
+  const server = createServer((client) => onConnection(client, address)).listen(socket);
+  await once(server, "listening");
+  chmodSync(socket, 0o600);
+
   const file = daemonFiles(vault).address;
   await new SpareRoom(vaultLayout(vault)).spendOn(() => {
     writeFileSync(`${file}.new`, JSON.stringify(address), { mode: 0o600 });

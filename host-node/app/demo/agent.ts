@@ -1,10 +1,11 @@
 // The first half: an agent buys something, with only the calls that an MCP client would make.
 
+import { CounterfoilError } from "../../../host-shared/base/errors/error.ts";
 import { decodeJson } from "../../../host-shared/base/values/json.ts";
 import type { RequestDetail } from "../../../host-shared/base/values/sealed-request.ts";
 import type { ChangeDetail } from "../../../host-shared/runtime/pipeline/approvals.ts";
+import type { Step, Vault } from "../../../host-shared/vault/api.ts";
 import { estimator, type TextObservation } from "../../../host-shared/web/observe/index.ts";
-import { CounterfoilError, type Step, type Vault } from "../../entries/index.ts";
 import type { Shop } from "./shop.ts";
 import { cataloguePage } from "./shop-pages.ts";
 import { ensure, kilobytes, type Stage } from "./stage.ts";

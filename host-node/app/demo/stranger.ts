@@ -3,7 +3,9 @@
 import { readFile } from "node:fs/promises";
 import { encodeFrames, FRAME_HEADER } from "../../../host-shared/base/frames.ts";
 import { encodeJson } from "../../../host-shared/base/values/json.ts";
-import { formatReport, openHistory, readLog, type Vault, verify } from "../../entries/index.ts";
+import { formatReport, readLog } from "../../../host-shared/proof/verify/api.ts";
+import type { Vault } from "../../../host-shared/vault/vault.ts";
+import { openHistory, verify } from "../../ports/history/open-history.ts";
 import { QUANTITY } from "./agent.ts";
 import type { Shop } from "./shop.ts";
 import { ensure, kilobytes, type Stage } from "./stage.ts";

@@ -1,17 +1,15 @@
 import { failure } from "../../../host-shared/base/errors/failure.ts";
 import { checkOptions } from "../../../host-shared/base/errors/options.ts";
-import type { Clock, Entropy, Signer, Store } from "../../../host-shared/base/ports.ts";
+import type { Clock, DerivedIndex, Entropy, Signer, Store } from "../../../host-shared/base/ports.ts";
 import type { GivenCheckpoints } from "../../../host-shared/proof/history/checkpoint.ts";
 import type { Services } from "../../../host-shared/runtime/pipeline/service.ts";
 import { checkedSigner } from "../../../host-shared/vault/checked-signer.ts";
 import { openVaultOn } from "../../../host-shared/vault/open.ts";
 import { embedderServices } from "../../../host-shared/vault/services/embedder.ts";
 import type { HostServices } from "../../../host-shared/vault/services/host-service.ts";
-import type { WebOptions } from "../../../host-shared/vault/services/standard.ts";
+import { sharedSettings, type WebOptions } from "../../../host-shared/vault/services/standard.ts";
 import { checkedCheckpoints, refuseIfStale } from "../../../host-shared/vault/stale.ts";
 import type { Vault } from "../../../host-shared/vault/vault.ts";
-import { EvidenceHost } from "../../features/mail/evidence/index.ts";
-import { repliesNotice } from "../../features/mail/replies/switch.ts";
 import { fileStore } from "../../ports/folder/file-store.ts";
 import { createFile } from "../../ports/history/create-file.ts";
 import { nodeServices } from "../../ports/services.ts";
@@ -20,6 +18,8 @@ import { nodeEntropy, nodePlatform } from "../../ports/system/platform.ts";
 import { storedSigner } from "../../ports/system/signer.ts";
 import { openTelemetry } from "../../ports/system/tracer.ts";
 import type { NetworkOptions } from "../../ports/transport/options.ts";
+import type { VaultPart } from "../../toolkit/feature.ts";
+import { features } from "../features.ts";
 
 export type VaultOptions = {
   /** The vault's folder. */
@@ -59,10 +59,14 @@ export async function openVaultWith(own: Services, options: VaultOptions): Promi
   const signer = options.signer && checkedSigner(options.signer, nodePlatform);
   const checkpoints = await checkedCheckpoints(nodePlatform, options.checkpoint);
   const services = embedderServices(nodePlatform, options.services);
-  const evidence = new EvidenceHost(path);
   const opened = await store.open({ signer, check: checkpoints && ((history) => refuseIfStale(history, checkpoints)) });
   const isRestored = opened.restore !== undefined;
   await removeListedPartials(opened);
+  const settings = sharedSettings(opened);
+  const whenOpen = deferred<Vault>();
+  const parts = features.flatMap(
+    (feature) => feature.inVault?.({ folder: path, store: opened, settings, vault: whenOpen.promise }) ?? [],
+  );
   const vault = await openVaultOn({
     store: { open: async () => opened },
     platform: nodePlatform,
@@ -70,15 +74,35 @@ export async function openVaultWith(own: Services, options: VaultOptions): Promi
     entropy,
     checkpoints,
     createFile: (file) => createFile(file, opened),
-    index: evidence,
+    index: cachesOf(parts),
     tracer: openTelemetry,
     signer: async (held) => signer ?? storedSigner(held),
     services: (held) => ({
       ...services,
-      ...nodeServices(held, { folder: path, network: options.network, web: options.web, evidence }),
+      ...nodeServices(held, { folder: path, network: options.network, web: options.web, settings }),
+      ...Object.assign({}, ...parts.map((part) => part.services)),
       ...own,
     }),
   });
-  if (isRestored && vault.mode === "open") vault.notices.push(...(await repliesNotice(opened.private)));
-  return evidence.attach(vault);
+  whenOpen.resolve(vault);
+  for (const part of parts) await part.opened?.(vault, isRestored);
+  return vault;
+}
+
+function cachesOf(parts: VaultPart[]): DerivedIndex {
+  return {
+    async drop() {
+      for (const part of parts) await part.dropCaches?.();
+    },
+    close() {
+      for (const part of parts) part.close?.();
+    },
+  };
+}
+
+/** `Promise.withResolvers`, which Node 20 lacks. */
+function deferred<Value>(): { promise: Promise<Value>; resolve(value: Value): void } {
+  let resolve: (value: Value) => void = () => {};
+  const promise = new Promise<Value>((settle) => (resolve = settle));
+  return { promise, resolve };
 }

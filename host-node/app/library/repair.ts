@@ -8,7 +8,6 @@ import { type Bytes, decodeJson, utf8 } from "../../../host-shared/base/values/j
 import { builtIns } from "../../../host-shared/runtime/dapps/index.ts";
 import { Kernel } from "../../../host-shared/runtime/kernel/kernel.ts";
 import type { PendingRepairStep } from "../../../host-shared/vault/finish-repair.ts";
-import { ARMED_MARK } from "../../features/mail/replies/switch.ts";
 import { BlobFolder } from "../../ports/folder/blob-folder.ts";
 import { openLog } from "../../ports/folder/file-store.ts";
 import { vaultLayout } from "../../ports/folder/layout.ts";
@@ -16,6 +15,7 @@ import type { LogFile } from "../../ports/folder/log-file.ts";
 import type { LogPosition } from "../../ports/folder/log-index.ts";
 import { privateFolder } from "../../ports/folder/private-folder.ts";
 import { nodePlatform } from "../../ports/system/platform.ts";
+import { features } from "../features.ts";
 import { openVault, type VaultOptions } from "./open-vault.ts";
 
 const UNFINISHED =
@@ -43,8 +43,7 @@ export async function repairVault(path: string, options: Omit<VaultOptions, "pat
     repair.kept = end.sequence;
     await restoreBuiltIns(new BlobFolder(layout.blobs));
     if (problem) {
-      // The sends and the disarming that are set aside must not be undone, so replies have to be armed afresh.
-      await privateFolder(layout.private).set(ARMED_MARK, undefined);
+      for (const feature of features) await feature.beforeRepair?.(privateFolder(layout.private));
       // Not trusted once the log is cut, whenever this process ends.
       for (const cache of [layout.snapshot, join(layout.cache, "offsets")]) rmSync(cache, { force: true });
       const bytes = statSync(layout.log).size - end.offset;

@@ -10,8 +10,8 @@ import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/s
 import { strictJson } from "../../../host-shared/base/strict-json.ts";
 import { failed, type Reply } from "../../../host-shared/catalog/envelope.ts";
 import { type Pack, packHolds } from "../../../host-shared/catalog/packs.ts";
-import type { Installation } from "../../ports/system/installation.ts";
 import type { Client } from "../../toolkit/client/client.ts";
+import type { Installation } from "../../toolkit/client/installation.ts";
 import { boundedLines } from "./lines.ts";
 
 /** Room for the largest payload with every character that is not ASCII escaped, as some clients write it. */
@@ -34,14 +34,16 @@ export function serveMcp(
       const server = new Server({ name: "counterfoil", version: build.version }, { capabilities: { tools: {} } });
       server.setRequestHandler("tools/list", () => ({ tools: listed }));
       server.setRequestHandler("tools/call", async ({ params }, { mcpReq }) => {
-        const entry = tools.find(({ tool }) => tool.name === params.name)?.id;
-        if (!entry) throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool ${params.name}.`);
+        const id = tools.find(({ tool }) => tool.name === params.name)?.id;
+        if (!id) throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool ${params.name}.`);
         const caller = Object(mcpReq.envelope)[CLIENT_INFO_META_KEY] ?? server.getClientVersion();
         client ??= clientFor(agentName(caller?.name));
         try {
           // A number too large for a double would otherwise cross the socket as null.
           const { idempotencyKey, ...input } = JSON.parse(strictJson(params.arguments ?? {}));
-          return resultOf(await (await client).call({ entry, input, idempotencyKey, reader: "model" }, mcpReq.signal));
+          return resultOf(
+            await (await client).call({ entry: id, input, idempotencyKey, reader: "model" }, mcpReq.signal),
+          );
         } catch (error) {
           return resultOf(failed(error));
         }

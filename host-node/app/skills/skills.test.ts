@@ -1,18 +1,24 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { checkInput } from "../../../host-shared/catalog/fields.ts";
 import { type Pack, packHolds } from "../../../host-shared/catalog/packs.ts";
 import { runCli, wordsOf } from "../../../tests/support/cli.ts";
 import { tempDir } from "../../../tests/support/temp.ts";
-import { readInstallation } from "../../ports/system/installation.ts";
-import { catalog, entries } from "../catalog/index.ts";
+import { readInstallation } from "../../toolkit/client/installation.ts";
+import { loadCatalog, loadTools } from "../catalog/index.ts";
 import { parseArguments } from "../cli/parse.ts";
+import { skillSources } from "./sources.ts";
 
-const names = readdirSync(import.meta.dirname).filter((name) => !name.endsWith(".ts"));
+const catalog = await loadCatalog();
+const tools = await loadTools();
 
-describe.each(names)("%s", (name) => {
-  const text = readFileSync(join(import.meta.dirname, name, "SKILL.md"), "utf8");
+const names = skillSources()
+  .map((source) => basename(source))
+  .sort();
+
+describe.each(skillSources().map((source) => [basename(source), source]))("%s", (name, source) => {
+  const text = readFileSync(join(source, "SKILL.md"), "utf8");
   const linesOf = (language: string) =>
     [...text.matchAll(new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, "gs"))].flatMap(([, block]) =>
       block!.trim().split(/\n\s*/),
@@ -28,10 +34,10 @@ describe.each(names)("%s", (name) => {
 
   test.each(linesOf("mcp"))("%s is a call that its pack takes", (line) => {
     const [, tool, json] = /^(\S+) (.*)$/.exec(line)!;
-    const entry = entries.find(({ mcp }) => mcp === tool)!;
-    expect(packHolds(/pack: (\w+)/.exec(text)![1] as Pack, entry.pack)).toBe(true);
+    const served = tools.find(({ mcp }) => mcp === tool)!;
+    expect(packHolds(/pack: (\w+)/.exec(text)![1] as Pack, served.pack)).toBe(true);
     const { idempotencyKey: _, ...input } = JSON.parse(json!);
-    expect(checkInput(entry.input, input)).toEqual(input);
+    expect(checkInput(served.input, input)).toEqual(input);
   });
 
   test.each(linesOf("sh"))("%s is a command that an agent may run", (line) => {

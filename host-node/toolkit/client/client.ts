@@ -2,9 +2,9 @@ import { CounterfoilError } from "../../../host-shared/base/errors/error.ts";
 import type { ToolRequest } from "../../../host-shared/catalog/dispatch/call.ts";
 import type { Reply } from "../../../host-shared/catalog/envelope.ts";
 import type { Pack } from "../../../host-shared/catalog/packs.ts";
-import type { Installation } from "../../ports/system/installation.ts";
 import { daemonFiles, readAddress } from "./address.ts";
 import { DaemonConnection } from "./connection.ts";
+import type { Installation } from "./installation.ts";
 import { PROTOCOL } from "./protocol.ts";
 
 const DEFAULT_DEADLINE_MS = 120_000;
@@ -43,10 +43,10 @@ export class Client {
       if (signal?.aborted) throw new CounterfoilError("cancelled", "The caller cancelled this call.");
       const delivery = await connection.send(request, signal);
       if (typeof delivery === "object") return delivery as Reply<Data>;
-      const { entry, idempotencyKey } = request;
-      const mayRepeat = idempotencyKey !== undefined || this.#options.installation.replayable.includes(entry);
+      const { entry: tool, idempotencyKey } = request;
+      const mayRepeat = idempotencyKey !== undefined || this.#options.installation.replayable.includes(tool);
       if (sends < MAX_SENDS && (delivery === "unsent" || mayRepeat)) continue;
-      const message = `The daemon stopped during ${entry}, which may have taken effect. See: counterfoil log`;
+      const message = `The daemon stopped during ${tool}, which may have taken effect. See: counterfoil log`;
       throw new CounterfoilError("connection_lost", message, { retryable: mayRepeat });
     }
   }

@@ -2,8 +2,9 @@ import { connect, type Socket } from "node:net";
 import { CounterfoilError } from "../../../host-shared/base/errors/error.ts";
 import type { ToolRequest } from "../../../host-shared/catalog/dispatch/call.ts";
 import type { Reply } from "../../../host-shared/catalog/envelope.ts";
+import { encodeMessage, readMessages } from "../../ports/system/messages.ts";
 import type { Address } from "./address.ts";
-import { encodeMessage, type Hello, MAX_REQUEST, readMessages, type ToClient, type Welcome } from "./protocol.ts";
+import { type Hello, MAX_REQUEST, type ToClient, type Welcome } from "./protocol.ts";
 
 /** How long past a call's deadline a silent daemon is given. */
 const GRACE_MS = 10_000;

@@ -60,7 +60,7 @@ export async function prune(
     const before = cutoff instanceof Date ? await firstStepAt(store, cutoff, pipeline.clock()) : cutoff;
     await markPruning(store.private);
     step = await pipeline.run({ ...request, payload: { ...Object(request.payload), before } });
-    index?.drop();
+    await index?.drop();
     await Promise.allSettled(underWay);
     return unwantedBlobs(pipeline, store, before);
   });
@@ -77,7 +77,7 @@ export const markPruning = (store: PrivateStore): Promise<void> => store.set(PRU
 export async function finishPrune(pipeline: Pipeline, { store, index }: Ports): Promise<string[]> {
   if (!(await store.private.get(PRUNING))) return [];
   const before = prunedBefore(await findPrune(store, 0));
-  index?.drop();
+  await index?.drop();
   const removed = await pipeline.blobs.sweep(() => unwantedBlobs(pipeline, store, before));
   await store.private.set(PRUNING, undefined);
   return removed > 0 ? [`Finished a prune of the steps before ${before}, which had been interrupted.`] : [];

@@ -23,21 +23,27 @@ export type ServicePorts = {
   transport(config: Config): Promise<Transport>;
   checkSetting: CheckSetting;
   web?: WebOptions;
-  /** Services that only this host has. */
-  own?(kept: SharedSettings): Services;
+  /** For a host that has other services, which must see the same settings. */
+  settings?: SharedSettings;
 };
+
+/** @internal */
+export function sharedSettings(store: OpenStore): SharedSettings {
+  return {
+    config: once(async () => (await import("../../net/config/config.ts")).Config.open(store.private)),
+    keyring: once(async () => (await import("../../net/secrets/keyring.ts")).Keyring.open(store.private)),
+  };
+}
 
 /** @internal The services of every vault. Each loads on first use, so a vault that only runs dApps pays for none. */
 export function standardServices(store: OpenStore, host: ServicePorts): Services {
-  const config = once(async () => (await import("../../net/config/config.ts")).Config.open(store.private));
-  const keyring = once(async () => (await import("../../net/secrets/keyring.ts")).Keyring.open(store.private));
+  const { config, keyring } = host.settings ?? sharedSettings(store);
   const jars = once(async () => new (await import("../../net/cookies/jar.ts")).CookieJars(store.private));
   const network = once(async () =>
     host.network({ config: await config(), keyring: await keyring(), jars: await jars() }),
   );
 
   return {
-    ...host.own?.({ config, keyring }),
     ...serving(["web.open", "web.observe", "web.act"], async () => {
       const { createWebService } = await import("../../web/service.ts");
       return createWebService({ ...host.web, platform: host.platform, store: store.private, network: await network() });

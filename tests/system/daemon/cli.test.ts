@@ -4,13 +4,15 @@ import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { entries } from "../../../host-node/app/catalog/index.ts";
+import { loadTools } from "../../../host-node/app/catalog/index.ts";
 import type { DApp } from "../../../host-shared/base/values/manifest.ts";
 import { CLI, cliOn, daemonClient, runCli } from "../../support/cli.ts";
 import { dappOf } from "../../support/stub-service.ts";
 import { tally } from "../../support/tally.ts";
 import { tempDir } from "../../support/temp.ts";
 import { testServer } from "../../support/test-server.ts";
+
+const servedTools = await loadTools();
 
 const CONTROLS = /(?!\n)[\p{Cc}\u202e]/u;
 
@@ -72,7 +74,7 @@ test("an agent is refused everything that is the operator's, and nothing changes
     "dapp.uninstall": { dappId: "notes" },
     "restriction.lift": { name: "a" },
   };
-  for (const { id } of entries.filter(({ role }) => role === "operator")) {
+  for (const { id } of servedTools.filter(({ role }) => role === "operator")) {
     expect([id, await client.call({ entry: id, input: inputs[id] as never })]).toMatchObject([
       id,
       { error: { code: "permission_required" } },

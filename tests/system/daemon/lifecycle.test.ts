@@ -2,10 +2,10 @@ import { appendFileSync, cpSync, existsSync, mkdirSync, rmSync, statSync, symlin
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { openVault } from "../../../host-node/app/library/open-vault.ts";
-import { readInstallation } from "../../../host-node/ports/system/installation.ts";
 import { readAddress } from "../../../host-node/toolkit/client/address.ts";
 import type { Client } from "../../../host-node/toolkit/client/client.ts";
 import { DaemonConnection } from "../../../host-node/toolkit/client/connection.ts";
+import { readInstallation } from "../../../host-node/toolkit/client/installation.ts";
 import { type Hello, PROTOCOL } from "../../../host-node/toolkit/client/protocol.ts";
 import { cliOn, daemonClient } from "../../support/cli.ts";
 import { tempDir } from "../../support/temp.ts";

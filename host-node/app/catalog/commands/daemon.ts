@@ -2,8 +2,20 @@ import * as z from "zod/mini";
 import { count, timeText } from "../../../../host-shared/base/values/wording.ts";
 import { nothing, optional } from "../../../../host-shared/catalog/fields.ts";
 import { PACKS } from "../../../../host-shared/catalog/packs.ts";
-import { tool } from "../../../../host-shared/catalog/tool.ts";
-import { command, type DaemonContext } from "../../../toolkit/command.ts";
+import { type HandlerContext, tool } from "../../../../host-shared/catalog/tool.ts";
+import type { Build } from "../../../toolkit/client/protocol.ts";
+import { command } from "../../../toolkit/command.ts";
+
+/** The daemon as its own tools see it. */
+export type DaemonHost = {
+  /** The vault's folder. */
+  path: string;
+  build: Build;
+  started: number;
+  load(): { clients: number; calls: number };
+  /** Takes no more calls, finishes those under way, and gives up the vault. */
+  stop(): void;
+};
 
 const common = { replay: "safe", trust: "core", budget: 500 } as const;
 
@@ -60,10 +72,10 @@ export const daemonTools = [
     pack: "admin",
     role: "agent",
     risk: "read",
-    handle(_, { host, vault }: DaemonContext) {
+    handle(_, { host, vault }: HandlerContext<DaemonHost>) {
       const daemon = { running: true, pid: process.pid, version: host.build.version, started: host.started };
       const held = { vault: host.path, publicKey: vault.publicKey, mode: vault.mode, steps: vault.length };
-      return { data: { ...daemon, ...held, ...host.load, memory: process.memoryUsage.rss() } };
+      return { data: { ...daemon, ...held, ...host.load(), memory: process.memoryUsage.rss() } };
     },
     show: (status) => [
       {
@@ -85,7 +97,7 @@ export const daemonTools = [
     pack: "admin",
     role: "operator",
     risk: "write",
-    handle(_, { host }: DaemonContext) {
+    handle(_, { host }: HandlerContext<DaemonHost>) {
       host.stop();
       return { data: null };
     },

@@ -6,19 +6,19 @@ import { count } from "../../../../host-shared/base/values/wording.ts";
 import { failed } from "../../../../host-shared/catalog/envelope.ts";
 import { nothing } from "../../../../host-shared/catalog/fields.ts";
 import type { Review } from "../../../../host-shared/catalog/tools/approvals.ts";
-import type { ProviderStatus } from "../../../features/mail/providers/status.ts";
 import { vaultLayout } from "../../../ports/folder/layout.ts";
 import { installedFile } from "../../../ports/system/installation.ts";
 import { daemonFiles } from "../../../toolkit/client/address.ts";
 import { command } from "../../../toolkit/command.ts";
+import type { Check, Finding } from "../../../toolkit/feature.ts";
 import type { Invocation } from "../../../toolkit/invocation.ts";
+import { features } from "../../features.ts";
 
 const RECENT_MS = 7 * 86_400_000;
 const LOW_SPACE = 100e6;
 const FULL = 1e6;
 
 const check = z.object({ name: z.string(), verdict: z.enum(["ok", "note", "fault"]), detail: z.string() });
-type Finding = [verdict: z.output<typeof check>["verdict"], detail: string];
 
 const nearestFolder = (path: string): string => (existsSync(path) ? path : nearestFolder(dirname(path)));
 
@@ -81,13 +81,6 @@ async function checkApprovals(invocation: Invocation): Promise<Finding> {
     : ["ok", "None is pending."];
 }
 
-async function checkProviders(invocation: Invocation): Promise<Finding> {
-  const { providers } = await invocation.ask<{ providers: ProviderStatus[] }>("provider.status");
-  const problems = providers.flatMap(({ problem }) => problem ?? []);
-  if (problems.length > 0) return ["fault", problems.join(" ")];
-  return ["ok", providers.map(({ name, state }) => `${name} is ${state}.`).join(" ") || "None has been added."];
-}
-
 /** MCP clients pass on few variables, so the line names everything in full. */
 function mcpCommand({ vault }: Invocation): Finding {
   return ["ok", [process.execPath, installedFile("cli.js"), "mcp", "--vault", vault].map(shellWord).join(" ")];
@@ -105,11 +98,11 @@ export const doctorCommand = command({
   trust: "core",
   async run(_, invocation) {
     const ofVault = { History: checkHistory, Daemon: checkDaemon, Restore: checkRestore, Approvals: checkApprovals };
-    if (invocation.flags.agent === undefined) Object.assign(ofVault, { Providers: checkProviders });
+    for (const feature of features) Object.assign(ofVault, await feature.checks?.(invocation));
     const exists = existsSync(vaultLayout(invocation.vault).log);
     const wanted = { Vault: checkFolder, Disk: checkSpace, ...(exists ? ofVault : {}), "MCP command": mcpCommand };
     const checks: z.output<typeof check>[] = [];
-    for (const [name, examine] of Object.entries(wanted)) {
+    for (const [name, examine] of Object.entries<Check>(wanted)) {
       const [verdict, detail] = await (async () => examine(invocation))().catch(
         (error): Finding => ["fault", failed(error).error.message],
       );

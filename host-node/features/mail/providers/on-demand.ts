@@ -5,6 +5,8 @@ import type { Providers } from "./providers.ts";
 import { readRegistry } from "./registry.ts";
 import type { ProviderNeed, ProviderStatus } from "./status.ts";
 
+export type ProvidersHost = { providers: ProvidersOnDemand };
+
 /** The daemon's hold on its providers. Their code is loaded only once the vault has one. */
 export class ProvidersOnDemand implements Outbox {
   readonly #vault: Vault;

@@ -1,7 +1,7 @@
 // A provider's process. It is given the provider's source on its channel, and reads no file.
 
 import { Socket } from "node:net";
-import { encodeMessage, readMessages } from "../../../../toolkit/client/protocol.ts";
+import { encodeMessage, readMessages } from "../../../../ports/system/messages.ts";
 import type { Provider } from "../contract/provider.ts";
 import { evaluate } from "./evaluate.ts";
 import { CHANNEL_FD, type FromChild, type Load, MAX_ANSWER, type ToChild } from "./messages.ts";

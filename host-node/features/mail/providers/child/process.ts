@@ -1,4 +1,4 @@
-import { encodeMessage, readMessages } from "../../../../toolkit/client/protocol.ts";
+import { encodeMessage, readMessages } from "../../../../ports/system/messages.ts";
 import { type FromChild, MAX_ANSWER, type ToChild } from "./messages.ts";
 import { type SpawnedProvider, spawnChild } from "./spawn.ts";
 

@@ -5,11 +5,12 @@ import { failure } from "../../../../../host-shared/base/errors/failure.ts";
 import { count, timeText } from "../../../../../host-shared/base/values/wording.ts";
 import type { Display } from "../../../../../host-shared/catalog/envelope.ts";
 import { described, nothing, optional } from "../../../../../host-shared/catalog/fields.ts";
-import { administration, tool } from "../../../../../host-shared/catalog/tool.ts";
-import { command, type DaemonContext } from "../../../../toolkit/command.ts";
+import { administration, type HandlerContext, tool } from "../../../../../host-shared/catalog/tool.ts";
+import { command } from "../../../../toolkit/command.ts";
 import { readInputText, readSecret } from "../../../../toolkit/terminal/input.ts";
 import type { Added } from "../../evidence/records/contract.ts";
 import { addFields, expectedHash, pinFields, providerName, removeFields, replace } from "../fields.ts";
+import type { ProvidersHost } from "../on-demand.ts";
 import { type account, adding, type ProviderStatus, pinned, providerStatus } from "../status.ts";
 import { addMailCommand } from "./add-mail.ts";
 import { needsProvider } from "./needs.ts";
@@ -80,7 +81,9 @@ export const providerTools = [
     risk: "read",
     replay: "safe",
     trust: "untrusted",
-    handle: async (_, { host }: DaemonContext) => ({ data: { providers: await host.providers.status() } }),
+    handle: async (_, { host }: HandlerContext<ProvidersHost>) => ({
+      data: { providers: await host.providers.status() },
+    }),
     show: ({ providers }) =>
       providers.length > 0
         ? providers.flatMap(showStatus)
@@ -113,7 +116,7 @@ export const providerTools = [
     trust: "untrusted",
     needs: needsProvider("read"),
     long: true,
-    async handle({ name }, { host, options, job }: DaemonContext) {
+    async handle({ name }, { host, options, job }: HandlerContext<ProvidersHost>) {
       const data = { added: 0, duplicates: 0, skipped: 0 };
       let receipt: Added["receipt"] | undefined;
       await (await host.providers.loaded()).sync(name, options.signal, (batch) => {

@@ -1,9 +1,9 @@
 // An agent's part: it reads a round, and continues that round's operation with a draft.
 
 import * as z from "zod/mini";
-import { tool } from "../../../../../host-shared/catalog/tool.ts";
-import type { DaemonContext } from "../../../../toolkit/command.ts";
+import { type HandlerContext, tool } from "../../../../../host-shared/catalog/tool.ts";
 import { roundId } from "../schemas.ts";
+import type { RepliesHost } from "../switch.ts";
 import { READ_ROUND } from "../switch.ts";
 
 /** An operation shows this with no grant and no receipt, so it holds nothing of the mail. */
@@ -39,7 +39,7 @@ export const writeTool = tool({
   replay: "safe",
   trust: "core",
   budget: 500,
-  async handle({ round }, { host, job, options }: DaemonContext) {
+  async handle({ round }, { host, job, options }: HandlerContext<RepliesHost>) {
     if (!job?.continued) return { data: { round, task: WANTED }, handOver: { owner: "agent", state: null } };
     const runtime = await host.replies.load();
     const { receipt } = await runtime.acceptFromAgent(round, Object(job.continued.input).text, options);

@@ -2,8 +2,8 @@ import * as z from "zod/mini";
 import { CounterfoilError } from "../../../../../host-shared/base/errors/error.ts";
 import { optional } from "../../../../../host-shared/catalog/fields.ts";
 import type { RoundView } from "../../../../../host-shared/features/mail/reply-views.ts";
-import { decideAtTerminal, deciding } from "../../../../app/catalog/commands/decisions.ts";
 import { type Command, command } from "../../../../toolkit/command.ts";
+import { decideAtTerminal, deciding } from "../../../../toolkit/decide.ts";
 import { roundId } from "../schemas.ts";
 
 function decisionCommand(decision: "approve" | "reject", summary: string): Command {

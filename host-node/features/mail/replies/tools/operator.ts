@@ -3,7 +3,7 @@ import { count, timeText } from "../../../../../host-shared/base/values/wording.
 import type { Display } from "../../../../../host-shared/catalog/envelope.ts";
 import { tableOr } from "../../../../../host-shared/catalog/envelope.ts";
 import { described, nothing, optional } from "../../../../../host-shared/catalog/fields.ts";
-import { administration, type ToolResult, tool } from "../../../../../host-shared/catalog/tool.ts";
+import { administration, type HandlerContext, type ToolResult, tool } from "../../../../../host-shared/catalog/tool.ts";
 import { MEANINGS } from "../../../../../host-shared/features/mail/reply-modes.ts";
 import {
   type RoundView,
@@ -12,10 +12,10 @@ import {
   statusLines,
 } from "../../../../../host-shared/features/mail/reply-views.ts";
 import type { Step } from "../../../../../host-shared/runtime/pipeline/step.ts";
-import type { DaemonContext } from "../../../../toolkit/command.ts";
 import { needsProvider } from "../../providers/tools/needs.ts";
 import type { ReplyRuntime } from "../runtime.ts";
 import { armInput, modeInput, roundId } from "../schemas.ts";
+import type { RepliesHost } from "../switch.ts";
 
 const DEFAULT_LIMIT = 20;
 
@@ -62,7 +62,7 @@ function showRound({
 }
 
 async function decide(
-  { host }: DaemonContext,
+  { host }: HandlerContext<RepliesHost>,
   take: (runtime: ReplyRuntime) => Promise<Step>,
 ): Promise<ToolResult<StatusView>> {
   const runtime = await host.replies.load();
@@ -78,7 +78,7 @@ export const operatorTools = [
     summary: "Say whether automatic replies are armed, in which mode, and on what terms.",
     cli: { route: "reply status", isDefault: true },
     input: nothing,
-    handle: async (_, { host }: DaemonContext) => ({ data: (await host.replies.load()).status() }),
+    handle: async (_, { host }: HandlerContext<RepliesHost>) => ({ data: (await host.replies.load()).status() }),
   }),
   tool({
     ...administration,
@@ -91,8 +91,9 @@ export const operatorTools = [
       examples: ["reply arm sales@example.org @example.net --quiet 2m", "reply arm @example.org --by-agent scribe"],
     },
     input: armInput,
-    needs: needsProvider("send"),
-    handle: (input, context: DaemonContext) => decide(context, (runtime) => runtime.arm(input, context.options)),
+    needs: needsProvider<RepliesHost>("send"),
+    handle: (input, context: HandlerContext<RepliesHost>) =>
+      decide(context, (runtime) => runtime.arm(input, context.options)),
   }),
   tool({
     ...administration,
@@ -101,7 +102,7 @@ export const operatorTools = [
     summary: "Turn automatic replies off, and drop every unsent draft.",
     cli: { route: "reply disarm" },
     input: nothing,
-    handle: (_, context: DaemonContext) => decide(context, (runtime) => runtime.disarm(context.options)),
+    handle: (_, context: HandlerContext<RepliesHost>) => decide(context, (runtime) => runtime.disarm(context.options)),
   }),
   tool({
     ...administration,
@@ -110,7 +111,8 @@ export const operatorTools = [
     summary: "Choose whether drafts are only kept (shadow), wait for approval (review), or are sent (live).",
     cli: { route: "reply mode", args: ["mode"], examples: ["reply mode shadow"] },
     input: modeInput,
-    handle: (input, context: DaemonContext) => decide(context, (runtime) => runtime.changeMode(input, context.options)),
+    handle: (input, context: HandlerContext<RepliesHost>) =>
+      decide(context, (runtime) => runtime.changeMode(input, context.options)),
   }),
   tool({
     ...reading,
@@ -120,7 +122,7 @@ export const operatorTools = [
     input: z.strictObject({ limit: optional(z.int().check(z.gte(1)), `How many (default: ${DEFAULT_LIMIT})`) }),
     output: z.object({ rounds: z.array(roundView) }),
     trust: "untrusted",
-    async handle({ limit = DEFAULT_LIMIT }, { host }: DaemonContext) {
+    async handle({ limit = DEFAULT_LIMIT }, { host }: HandlerContext<RepliesHost>) {
       return { data: { rounds: await (await host.replies.load()).list(limit) } };
     },
     show: ({ rounds }) =>
@@ -143,7 +145,9 @@ export const operatorTools = [
     summary: "Show a round, with its draft's exact text and digest.",
     cli: { route: "reply show", args: ["round"], examples: ["reply show r12"] },
     input: z.strictObject({ round: roundId }),
-    handle: async ({ round }, { host }: DaemonContext) => ({ data: await (await host.replies.load()).show(round) }),
+    handle: async ({ round }, { host }: HandlerContext<RepliesHost>) => ({
+      data: await (await host.replies.load()).show(round),
+    }),
   }),
   tool({
     ...administration,
@@ -152,7 +156,7 @@ export const operatorTools = [
     summary: "Give an unsent or failed round your own text. That draft needs an approval of its own.",
     cli: { route: "reply edit", args: ["round", "text"], examples: ['reply edit r12 "Tuesday suits us."'] },
     input: z.strictObject({ round: roundId, text: described(z.string(), "The whole reply") }),
-    async handle({ round, text }, { host, options }: DaemonContext) {
+    async handle({ round, text }, { host, options }: HandlerContext<RepliesHost>) {
       const runtime = await host.replies.load();
       const { receipt } = await runtime.edit(round, text, options);
       return { data: await runtime.show(round), receipt };
@@ -165,9 +169,9 @@ export const operatorTools = [
     summary: "Look now for proof of a send whose outcome is unknown. It sends nothing.",
     cli: { route: "reply reconcile", args: ["round"] },
     risk: "external",
-    needs: needsProvider("reconcile"),
+    needs: needsProvider<RepliesHost>("reconcile"),
     input: z.strictObject({ round: roundId }),
-    async handle({ round }, { host, options }: DaemonContext) {
+    async handle({ round }, { host, options }: HandlerContext<RepliesHost>) {
       const runtime = await host.replies.load();
       const { receipt } = await runtime.reconcile(round, options);
       return { data: await runtime.show(round), receipt };

@@ -2,7 +2,7 @@ import type { Socket } from "node:net";
 import { PassThrough } from "node:stream";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { encodeMessage, readMessages } from "./protocol.ts";
+import { encodeMessage, readMessages } from "./messages.ts";
 
 function reader(limit: number) {
   const socket = new PassThrough().on("error", () => {});

@@ -1,0 +1,5 @@
+import { mail } from "../features/mail/index.ts";
+import type { Feature } from "../toolkit/feature.ts";
+
+/** The only place in the app that names a feature. Help follows this order. */
+export const features: Feature[] = [mail];

@@ -1,0 +1,7 @@
+import type { FeatureBuild } from "../../toolkit/feature.ts";
+import { buildProviders } from "./providers/build.ts";
+
+export default {
+  entryPoints: { "mail-reader": "host-node/features/mail/import/reader-thread.ts" },
+  build: buildProviders,
+} satisfies FeatureBuild;
