@@ -10,6 +10,10 @@ import type { Vault } from "./vault.ts";
 
 const REASON = "The vault was restored or copied, and this may have been sent since.";
 
+/** Returns true for a step in which a restore or a copy withdrew an approval. */
+export const isRestoreWithdrawal = ({ receipt, input }: Entry): boolean =>
+  receipt.intent === "system.withdraw" && input.actor.role === "operator" && Object(input.payload).reason === REASON;
+
 /** Returns true for the step that records a restore or a copy. */
 export const isRestoreNote = ({ receipt, input, outcome }: Entry): boolean =>
   receipt.intent === "system.note" && "result" in outcome && (input.payload as JsonObject | null)?.kind === "restore";

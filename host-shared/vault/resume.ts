@@ -9,6 +9,7 @@ import type { IntentRequest } from "../runtime/pipeline/intent-request.ts";
 import type { Pipeline } from "../runtime/pipeline/pipeline.ts";
 import { staleError } from "../runtime/pipeline/retry.ts";
 import type { Step } from "../runtime/pipeline/step.ts";
+import { isRestoreWithdrawal } from "./restore.ts";
 
 type Caller = Pick<IntentRequest, "actor" | "signal" | "deadlineMs">;
 
@@ -25,7 +26,10 @@ async function takeUp(pipeline: Pipeline, history: History, id: string, caller: 
   const { status, change, expires, step = 0 } = approval;
   if (status === "used") return pipeline.stepAt(await closingStep(pipeline, history, step));
   if (status === "stale") throw await staleOutcome(pipeline, approval);
-  if (status === "rejected") throw failure("approval_closed", { id, status });
+  if (status === "rejected") {
+    const restored = isRestoreWithdrawal((await pipeline.stepAt(step)).entry);
+    throw failure("approval_closed", { id, status, ...(restored && { restored }) });
+  }
   if (pipeline.clock() >= expires) throw failure("approval_closed", { id, status: "expired" });
   if (status === "pending")
     throw failure("approval_required", { id, expires, summary: change.summary, origin: change.origin });

@@ -48,7 +48,10 @@ describe.each(["this machine", "another machine"])("a backup that is restored on
     expect(vault.notices.join("\n")).toMatch(new RegExp(`restored or copied[^]*${approved}[^]*${pending}`));
     if (machine === "this machine") expect(vault.notices[0] + vault.notices[1]).toContain("2 later steps are missing");
     expect(vault.approvals()).toEqual([]);
-    await expect(vault.resume(approved)).rejects.toMatchObject({ code: "approval_closed" });
+    for (const id of [approved, pending]) {
+      const message = expect.stringMatching(/restored or copied.*may have been sent/);
+      await expect(vault.resume(id)).rejects.toMatchObject({ code: "approval_closed", message });
+    }
     const code = machine === "this machine" ? "outcome_unknown" : "approval_required";
     await expect(pay(vault, "rent")).rejects.toMatchObject({ code });
     expect(paid()).toEqual(["rent"]);

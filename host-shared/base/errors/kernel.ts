@@ -93,8 +93,11 @@ export const kernelErrors = {
   idempotency_conflict: ({ key, sequence }: { key: string; sequence: number }) =>
     `The idempotency key ${quoted(key)} was used for a different request in step ${sequence}. Use a new key.`,
   approval_required: explainWait,
-  approval_closed: ({ id, status }: { id: string; status: string }) =>
-    status === "unknown" ? `There is no approval ${quoted(id)}.` : `Approval ${id} is ${status}.`,
+  approval_closed: ({ id, status, restored }: { id: string; status: string; restored?: boolean }) => {
+    if (restored)
+      return `Approval ${id} was withdrawn, since the vault was restored or copied. Its request may have been sent after the backup, so check before you ask again.`;
+    return status === "unknown" ? `There is no approval ${quoted(id)}.` : `Approval ${id} is ${status}.`;
+  },
   approval_stale: explainStale,
   effect_mismatch: ({ effect, problem }: { effect: number; problem: string }) =>
     `Effect ${effect} ${EFFECT_PROBLEMS[problem]}.`,
