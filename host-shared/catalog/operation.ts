@@ -27,13 +27,15 @@ export const operationSchema = z.object({
 });
 
 export type Operation = Omit<z.output<typeof operationSchema>, "actor"> & { actor: Actor };
+/** What an operation keeps of the tool that does its work. */
+export type LongTool = Pick<Declaration, "id" | "cli" | "replay">;
 export type Owner = Operation["owner"];
 export type Options = HandlerContext["options"];
 
 /** What a handler can do with operations of every kind. An agent sees only its own. */
 export interface Operations {
   /** Begins a `long` tool's work, and resolves to its id. */
-  start(tool: Declaration, input: JsonObject, options: Options): Promise<string>;
+  start(tool: LongTool, input: JsonObject, options: Options): Promise<string>;
   live(actor: Actor): Operation[];
   status(id: string, actor: Actor): Promise<Operation>;
   /** Resolves to its outcome. With none in time, or on the caller's move, says how it stands and what to call next. */

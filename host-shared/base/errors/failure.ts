@@ -2,14 +2,13 @@ import type { Fault } from "../values/entry.ts";
 import type { JsonObject } from "../values/json.ts";
 import { actionErrors, BATCH_REFUSED, explainBatch } from "./actions.ts";
 import { commonErrors } from "./common.ts";
-import { embeddingErrors } from "./embedding.ts";
 import { CounterfoilError, type Explanations } from "./error.ts";
 import { formErrors } from "./forms.ts";
 import { historyErrors } from "./history.ts";
 import { kernelErrors } from "./kernel.ts";
-import { modelErrors } from "./model.ts";
 import { observationErrors } from "./observation.ts";
 import { sandboxErrors } from "./sandbox.ts";
+import { serviceErrors } from "./services.ts";
 import { storeErrors } from "./store.ts";
 import { wireErrors } from "./wire.ts";
 
@@ -23,8 +22,7 @@ const coreErrors = {
   ...observationErrors,
   ...actionErrors,
   ...formErrors,
-  ...modelErrors,
-  ...embeddingErrors,
+  ...serviceErrors,
 } satisfies Explanations;
 
 /** Makes an error that can be recorded: its message follows from its code and data. */

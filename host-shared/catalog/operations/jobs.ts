@@ -6,8 +6,8 @@ import type { Json, JsonObject } from "../../base/values/json.ts";
 import { sameActor } from "../../runtime/pipeline/approvals.ts";
 import type { Vault } from "../../vault/vault.ts";
 import { briefReceipt, failed, type ReplyError } from "../envelope.ts";
-import type { Operation, OperationKind, Options } from "../operation.ts";
-import type { Declaration, JobScope, ToolResult } from "../tool.ts";
+import type { LongTool, Operation, OperationKind, Options } from "../operation.ts";
+import type { JobScope, ToolResult } from "../tool.ts";
 
 const STORED_AS = "jobs";
 const KEPT_AFTER_ENDING = 500;
@@ -61,7 +61,7 @@ export class Jobs implements OperationKind {
     await Promise.all([...this.#running.keys()].map((job) => this.#interrupt(job)));
   }
 
-  async start(tool: Declaration, input: JsonObject, { actor, idempotencyKey }: Options): Promise<string> {
+  async start(tool: LongTool, input: JsonObject, { actor, idempotencyKey }: Options): Promise<string> {
     const isRepeat = (job: Job): boolean =>
       job.idempotencyKey === idempotencyKey && sameActor(job.operation.actor, actor);
     const first = idempotencyKey === undefined ? undefined : this.#jobs.find(isRepeat);

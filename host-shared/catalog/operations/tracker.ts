@@ -7,13 +7,14 @@ import type { Wording } from "../../proof/audit/wording.ts";
 import type { Vault } from "../../vault/vault.ts";
 import {
   isVisibleTo,
+  type LongTool,
   type Operation,
   type OperationKind,
   type Operations,
   type Options,
   waitFor,
 } from "../operation.ts";
-import type { Declaration, ToolResult } from "../tool.ts";
+import type { ToolResult } from "../tool.ts";
 import { DispatchedChanges } from "./changes.ts";
 import type { Jobs } from "./jobs.ts";
 import { Requests } from "./requests.ts";
@@ -57,7 +58,7 @@ export class OperationTracker implements Operations {
     await this.#jobs.close();
   }
 
-  start(tool: Declaration, input: JsonObject, options: Options): Promise<string> {
+  start(tool: LongTool, input: JsonObject, options: Options): Promise<string> {
     return this.#jobs.start(tool, input, options);
   }
 

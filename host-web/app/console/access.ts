@@ -18,10 +18,10 @@ export class Access {
 
   constructor(session: ConsoleSession) {
     this.#session = session;
-    const sheet = (title: string, ...body: DomChild[]): HTMLElement =>
-      h("section", { class: "sheet access" }, h("h3", {}, title), body);
-    const origins = sheet("Allowed origins", this.#origins, this.#allowForm());
-    this.element = h("div", { class: "stack" }, this.#problem, origins, sheet("dApps and their grants", this.#dapps));
+    const card = (title: string, ...body: DomChild[]): HTMLElement =>
+      h("section", { class: "card access" }, h("h3", {}, title), body);
+    const origins = card("Allowed origins", this.#origins, this.#allowForm());
+    this.element = h("div", { class: "stack" }, this.#problem, origins, card("dApps and their grants", this.#dapps));
   }
 
   async update(): Promise<void> {
@@ -55,13 +55,13 @@ export class Access {
 
   #allowance({ origin, path, submit, agent, expires }: Allowance): HTMLElement {
     const place = printable(origin + (path ?? ""));
-    const terms = [agent === undefined ? "Every caller" : `Agent ${printable(agent)}`, expires && until(expires)];
+    const limits = [agent === undefined ? "Every caller" : `Agent ${printable(agent)}`, expires && until(expires)];
     const onclick = (): unknown => this.#change("origin.disallow", { origin, path, toAgent: agent });
     const may = h("span", { class: submit ? "tag warn" : "tag" }, submit ? "read and submit" : "read");
     return h(
       "div",
       {},
-      h("p", {}, h("b", {}, place), " ", may, h("small", {}, terms.filter(Boolean).join(", "))),
+      h("p", {}, h("b", {}, place), " ", may, h("small", {}, limits.filter(Boolean).join(", "))),
       h("button", { type: "button", "aria-label": `Remove ${place}`, onclick }, "Remove"),
     );
   }

@@ -19,7 +19,7 @@ export class Activity {
   constructor(session: ConsoleSession) {
     this.#session = session;
     fill(this.#pane, emptyNotice("Choose a step", "It opens to what was seen, asked and sent, and its receipt."));
-    this.element = h("div", { class: "sheet ledger" }, this.#timeline.element, this.#pane);
+    this.element = h("div", { class: "card two-panes" }, this.#timeline.element, this.#pane);
   }
 
   update(steps: number = this.#steps): void {

@@ -13,7 +13,7 @@ export class ApprovalCards {
   readonly #session: ConsoleSession;
   readonly #empty = h(
     "div",
-    { class: "sheet" },
+    { class: "card" },
     emptyNotice(
       "Nothing awaits a decision",
       "When an agent or a reply asks to send something, the exact request appears here.",
@@ -75,7 +75,7 @@ export class ApprovalCards {
     const asker = printable(`${actor.name ?? actor.role}${dappId ? `, through the dApp ${dappId}` : ""}`);
     const card = h(
       "article",
-      { class: "sheet approval" },
+      { class: "card approval" },
       h(
         "header",
         {},

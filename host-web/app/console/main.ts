@@ -87,5 +87,5 @@ function showState(tone: string, word: string, about: string): void {
 start().catch(({ message }: Error) => {
   const advice = [message, " For a new link, run ", h("code", {}, "counterfoil console")];
   fill(state);
-  fill(main, h("div", { class: "sheet", role: "alert" }, emptyNotice("The console is closed", advice)));
+  fill(main, h("div", { class: "card", role: "alert" }, emptyNotice("The console is closed", advice)));
 });

@@ -8,20 +8,20 @@ import type { ConsoleSession } from "./session.ts";
 
 const TONES: Record<string, string> = { completed: "good", failed: "bad", unknown: "bad", prepared: "warn" };
 
-/** The terms, the mode and the newest rounds. Drafts are decided among the approvals. */
+/** The rules, the mode and the newest rounds. Drafts are decided among the approvals. */
 export class Replies {
   readonly element: HTMLElement;
   readonly #session: ConsoleSession;
   readonly #review: () => void;
   readonly #problem = h("div", { class: "outcome" });
-  readonly #terms = h("section", { class: "sheet access" });
+  readonly #status = h("section", { class: "card access" });
   readonly #rounds = h("div", { class: "stack" });
-  #shown = { terms: "", rounds: "" };
+  #shown = { status: "", rounds: "" };
 
   constructor(session: ConsoleSession, review: () => void) {
     this.#session = session;
     this.#review = review;
-    this.element = h("div", { class: "stack" }, this.#problem, this.#terms, this.#rounds);
+    this.element = h("div", { class: "stack" }, this.#problem, this.#status, this.#rounds);
   }
 
   /** Asks nothing while it is hidden, since asking makes the daemon load the runtime. */
@@ -31,9 +31,9 @@ export class Replies {
       this.#session.ask<StatusView>("reply.status"),
       this.#session.ask<{ rounds: RoundView[] }>("reply.list"),
     ]);
-    const shown = { terms: JSON.stringify(status), rounds: JSON.stringify(rounds) };
+    const shown = { status: JSON.stringify(status), rounds: JSON.stringify(rounds) };
     const focused = document.activeElement?.id;
-    if (shown.terms !== this.#shown.terms) fill(this.#terms, this.#termsView(status));
+    if (shown.status !== this.#shown.status) fill(this.#status, this.#statusView(status));
     if (shown.rounds !== this.#shown.rounds) fill(this.#rounds, ...rounds.map((round) => this.#round(round)));
     this.#shown = shown;
     if (focused) document.getElementById(focused)?.focus();
@@ -49,7 +49,7 @@ export class Replies {
     }
   }
 
-  #termsView({ mode, terms, sentInLastDay }: StatusView): DomChild {
+  #statusView({ mode, terms, sentInLastDay }: StatusView): DomChild {
     if (!terms)
       return emptyNotice(
         "Automatic replies are off",
@@ -94,7 +94,7 @@ export class Replies {
     const about = Object.entries({ Subject: subject, Note: note, Problem: problem, Digest: digest });
     return h(
       "article",
-      { class: approval ? "sheet approval" : "sheet approval closed" },
+      { class: approval ? "card approval" : "card approval closed" },
       h(
         "header",
         {},

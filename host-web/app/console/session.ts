@@ -3,7 +3,7 @@ import type { Layout, Widget } from "../../../host-shared/base/values/widgets.ts
 import type { ToolRequest } from "../../../host-shared/catalog/dispatch/call.ts";
 import type { Envelope, ReplyError } from "../../../host-shared/catalog/envelope.ts";
 
-type Terms = { credential: string; mayDecide: boolean };
+type SessionGrant = { credential: string; mayDecide: boolean };
 type Success<Data> = Envelope<Data> & { ok: true };
 
 const STORED = "session";
@@ -41,14 +41,14 @@ export class ConsoleSession {
     const token = location.hash.slice(1);
     history.replaceState(null, "", "/");
     try {
-      if (token) sessionStorage.setItem(STORED, JSON.stringify((await post<Terms>("/session", { token })).data));
+      if (token) sessionStorage.setItem(STORED, JSON.stringify((await post<SessionGrant>("/session", { token })).data));
     } catch (error) {
       if (!sessionStorage.getItem(STORED)) throw error;
     }
     return new ConsoleSession(JSON.parse(sessionStorage.getItem(STORED) ?? "{}"));
   }
 
-  private constructor({ credential, mayDecide }: Terms) {
+  private constructor({ credential, mayDecide }: SessionGrant) {
     this.#credential = credential;
     this.mayDecide = mayDecide;
   }

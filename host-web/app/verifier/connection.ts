@@ -10,7 +10,7 @@ export type WorkerReply = { progress: Progress } | { value: unknown } | { proble
 declare const WORKER_SOURCE: string;
 const workerUrl = URL.createObjectURL(new Blob([WORKER_SOURCE], { type: "text/javascript" }));
 
-/** The page's side of an `Examiner`. Each file gets a worker of its own, so closing one cancels all its work. */
+/** The page's side of a `HistoryInspector`. Each file gets a worker of its own, so closing one cancels all its work. */
 export class WorkerConnection {
   readonly #worker = new Worker(workerUrl);
   readonly #crash = new Promise<never>((_, reject) => {

@@ -60,14 +60,14 @@ async function examine(file: File): Promise<void> {
 
 function showFindings(own: WorkerConnection, findings: Findings, name: string, form: DomChild): void {
   const { report, held } = findings;
-  const ledger = new StepBrowser(own, findings);
+  const steps = new StepBrowser(own, findings);
   const showStep = (step?: number): DomChild =>
     step !== undefined &&
     step >= report.from &&
     step < report.from + held &&
-    h("button", { onclick: () => ledger.reveal(step) }, `Show step ${step}`);
-  show(verdictView(findings, name, form, showStep), held > 0 && ledger.element);
-  ledger.start();
+    h("button", { onclick: () => steps.reveal(step) }, `Show step ${step}`);
+  show(verdictView(findings, name, form, showStep), held > 0 && steps.element);
+  steps.start();
 }
 
 function onDrag(event: DragEvent): void {

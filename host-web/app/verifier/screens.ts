@@ -4,7 +4,7 @@ import type { Progress } from "../../../host-shared/proof/verify/verify.ts";
 import { type DomChild, h } from "../../ui/dom.ts";
 import { LEVELS } from "./verdict.ts";
 
-const stage = (...children: DomChild[]): HTMLElement => h("section", { class: "sheet stage" }, children);
+const stage = (...children: DomChild[]): HTMLElement => h("section", { class: "card stage" }, children);
 const title = (text: string): DomChild => h("h2", { id: "outcome", tabindex: -1 }, text);
 const chooseButton = (onclick: () => void): DomChild => h("button", { class: "primary", onclick }, "Choose a file");
 
@@ -17,7 +17,7 @@ export function welcome(choose: () => void): DomChild {
     ),
     h(
       "div",
-      { class: "sheet levels" },
+      { class: "card levels" },
       Object.values(LEVELS).map(({ name, claim }) =>
         h("div", {}, h("h3", {}, name), h("p", { class: "muted" }, claim)),
       ),

@@ -38,14 +38,14 @@ export class StepBrowser {
     };
     this.element = h(
       "section",
-      { class: "sheet steps", "aria-labelledby": "timeline" },
+      { class: "card steps", "aria-labelledby": "timeline" },
       h(
         "header",
         {},
         h("h2", { id: "timeline" }, "Timeline"),
         h("form", { onsubmit }, h("label", {}, "Go to step", step)),
       ),
-      h("div", { class: "ledger" }, this.#timeline.element, this.#pane),
+      h("div", { class: "two-panes" }, this.#timeline.element, this.#pane),
     );
   }
 

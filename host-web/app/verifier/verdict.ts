@@ -52,7 +52,7 @@ export function verdictView(
   const [headline] = formatReport(report).split("\n", 1);
   return h(
     "section",
-    { class: "sheet verdict", "aria-labelledby": "outcome" },
+    { class: "card verdict", "aria-labelledby": "outcome" },
     h(
       "header",
       { class: tone },

@@ -2,13 +2,13 @@ import { webPlatform } from "../../ports/crypto/platform.ts";
 import type { WorkerReply, WorkerRequest } from "./connection.ts";
 import { HistoryInspector } from "./inspector.ts";
 
-let examiner: HistoryInspector;
+let inspector: HistoryInspector;
 
 function answer(question: WorkerRequest, reply: (reply: WorkerReply) => void): Promise<unknown> {
-  if ("step" in question) return examiner.step(question.step);
-  if ("from" in question) return examiner.events(question.from, question.to);
-  examiner = new HistoryInspector(webPlatform, question.file);
-  return examiner.verify({ ...question.pins, onProgress: (progress) => reply({ progress }) });
+  if ("step" in question) return inspector.step(question.step);
+  if ("from" in question) return inspector.events(question.from, question.to);
+  inspector = new HistoryInspector(webPlatform, question.file);
+  return inspector.verify({ ...question.pins, onProgress: (progress) => reply({ progress }) });
 }
 
 self.onmessage = async ({ data, ports: [port] }: MessageEvent<WorkerRequest>): Promise<void> => {

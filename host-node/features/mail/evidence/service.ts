@@ -91,23 +91,23 @@ export class EvidenceService implements Service {
 
     return this.#archive.index.read((db) => {
       const { isSound, ...held } = coverageOf(db, withPages);
-      const sheet = new ResultPage(held, budget);
+      const output = new ResultPage(held, budget);
       const { isWhole, next, about } = find(request, {
         ...bookmark,
         actor: call.actor,
         dappId: call.dappId,
         db,
-        sheet,
+        output,
       });
       const following: Bookmark = { ...bookmark, budget, limit, place: next };
       const bytes = Array.isArray(next) ? next.length * BYTES_AN_ID : 0;
       return {
         untrusted: true,
         ...about,
-        results: sheet.results,
+        results: output.results,
         coverage: { complete: isWhole && isSound, ...held },
         cursor: next === undefined ? undefined : this.#cursors.issue({ ...bindingOf(call), filters }, following, bytes),
-        budget: { limit: sheet.budget, used: sheet.used },
+        budget: { limit: output.budget, used: output.used },
       };
     }, withPages);
   }

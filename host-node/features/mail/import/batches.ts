@@ -6,9 +6,9 @@ import type { JobProgress } from "../../../../host-shared/catalog/envelope.ts";
 import { failure } from "../../../../host-shared/features/mail/errors.ts";
 import type { Batch } from "../evidence/records/contract.ts";
 import type { IncomingMessage } from "../evidence/records/message.ts";
-import type { FoundMessage } from "./found.ts";
 import { type MailFile, mailFilesAt, messagesIn } from "./mail-files.ts";
 import { parseMail } from "./parse-mail.ts";
+import type { FoundMessage } from "./raw-message.ts";
 
 const BATCH_MESSAGES = 500;
 const BATCH_BYTES = 4 * 1024 * 1024;

@@ -4,10 +4,10 @@ import { readdirSync, type Stats, statSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
 import { failure } from "../../../../host-shared/features/mail/errors.ts";
 import { type Direction, directionOfFolder } from "./direction.ts";
-import type { FoundMessage } from "./found.ts";
 import { isSeparator, messagesInMbox, paddingOf } from "./mbox.ts";
 import { OpenFile } from "./open-file.ts";
 import { MAX_MESSAGE_BYTES, oversized } from "./parse-mail.ts";
+import type { FoundMessage } from "./raw-message.ts";
 import { bodyOf, repaired } from "./raw-message.ts";
 
 /** `other` holds no mail. `unreadable` could not be looked at, and may. */

@@ -2,9 +2,9 @@
 
 import { getBOMEncoding } from "@exodus/bytes/encoding.js";
 import { messageTimeOf } from "./dates.ts";
-import type { FoundMessage } from "./found.ts";
 import type { OpenFile } from "./open-file.ts";
 import { MAX_MESSAGE_BYTES, oversized } from "./parse-mail.ts";
+import type { FoundMessage } from "./raw-message.ts";
 import { bodyOf } from "./raw-message.ts";
 
 const CHUNK_BYTES = 1024 * 1024;

@@ -10,6 +10,7 @@ import type { Delivery, Outbox } from "../providers/contract/outbox.ts";
 import { draftDigest, type ReplyDraft } from "./draft.ts";
 import type { ReplyRounds } from "./rounds.ts";
 import { type Round, RUNTIME } from "./state.ts";
+import { takeOwnStep } from "./steps.ts";
 import type { ReplyPorts } from "./switch.ts";
 
 export async function sendingAccounts(outbox: Outbox): Promise<string[]> {
@@ -18,41 +19,41 @@ export async function sendingAccounts(outbox: Outbox): Promise<string[]> {
 
 /** Serves `reply.send`. Taking up its approval also runs it, so it checks everything itself. */
 export async function send(
-  desk: ReplyRounds,
+  rounds: ReplyRounds,
   { providers }: ReplyPorts,
   { action, request, actor }: ServiceCall,
   scope: EffectScope,
 ): Promise<Json> {
   if (!sameActor(actor, RUNTIME)) throw failure("reply_internal", { action });
-  const round = desk.round(Object(request).round, "prepared");
+  const round = rounds.round(Object(request).round, "prepared");
   // What would make it stale may be on the server and not yet here.
   if (scope.approved || round.draft?.mode === "live") {
     await (await providers.loaded()).sync(round.source.split("/")[0], scope.signal, () => {});
   }
   const running = await sendingAccounts(providers);
-  const draft = await desk.inTurn(() => writeAhead(desk, request as JsonObject, running, scope));
+  const draft = await rounds.inTurn(() => writeAhead(rounds, request as JsonObject, running, scope));
   // If the log later loses the step just taken, the saved copy shows that.
-  await desk.ledger.save().catch(console.error);
+  await rounds.log.save().catch(console.error);
   const { source, to, subject, text, messageId, references } = draft;
   const message = { messageId, to: { address: to }, subject, text, references, time: Date.now() };
   return proofOf(await providers.send(source, message, scope.signal), draft);
 }
 
 async function writeAhead(
-  desk: ReplyRounds,
+  rounds: ReplyRounds,
   request: JsonObject,
   running: string[],
   scope: EffectScope,
 ): Promise<ReplyDraft> {
-  const { round } = await desk.current(request.round, "prepared");
-  const draft = await desk.draftOf(round);
+  const { round } = await rounds.current(request.round, "prepared");
+  const draft = await rounds.draftOf(round);
   if (!draft) {
-    await desk.close(round, { status: "dropped", why: "its draft was pruned" });
+    await rounds.close(round, { status: "dropped", why: "its draft was pruned" });
     throw failure("reply_closed", { round: round.id, status: round.status });
   }
   const digest = draftDigest(draft);
   if (digest !== request.digest) throw failure("reply_closed", { round: round.id, status: "edited" });
-  const hold = running.includes(round.source) ? desk.hold(round) : { why: "its provider" };
+  const hold = running.includes(round.source) ? rounds.hold(round) : { why: "its provider" };
   if (hold) throw failure("reply_held", { round: round.id, why: hold.why });
   const held = round.draft?.held;
   const summary = `Reply ${round.id} to ${round.sender}${held ? ` (held for review: ${held})` : ""}`;
@@ -66,14 +67,20 @@ async function writeAhead(
 }
 
 /** Asks the provider for proof of an `unknown` send. It sends nothing. */
-export function reconcile(desk: ReplyRounds, outbox: Outbox, round: Round, options: RunOptions): Promise<Step> {
+export function reconcile(rounds: ReplyRounds, outbox: Outbox, round: Round, options: RunOptions): Promise<Step> {
   const { id, sender, source, dispatch } = round;
   const look = async ({ signal }: EffectScope): Promise<Json> => {
-    const draft = await desk.draftOf(desk.round(id, "unknown"));
+    const draft = await rounds.draftOf(rounds.round(id, "unknown"));
     if (!draft) throw failure("reply_unknown", { round: id, reason: "its draft was pruned" });
     return proofOf(await outbox.reconcile(source, draft.messageId, signal), draft);
   };
-  return desk.steps.take("reply.reconcile", { round: id, to: sender, operation: dispatch?.step }, look, options);
+  return takeOwnStep(
+    rounds.vault,
+    "reply.reconcile",
+    { round: id, to: sender, operation: dispatch?.step },
+    look,
+    options,
+  );
 }
 
 function proofOf(delivery: Delivery, { round }: ReplyDraft): Json {

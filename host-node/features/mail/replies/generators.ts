@@ -11,18 +11,19 @@ import type { RunOptions } from "../../../../host-shared/vault/vault.ts";
 import { nodeServices } from "../../../ports/services.ts";
 import { cleanDraftText } from "./draft.ts";
 import type { ReplyRounds } from "./rounds.ts";
+import { WRITE_REPLY } from "./schemas.ts";
 import { type Round, RUNTIME } from "./state.ts";
+import { takeOwnStep } from "./steps.ts";
 import { READ_ROUND } from "./switch.ts";
-import { writeTool } from "./tools/agent.ts";
 
 /** Some endpoints put a model's reasoning, which quotes its instructions, before the answer. Either tag may be missing. */
 const REASONING = /^.*?<\/think>|^\s*<think>.*/s;
 
 /** The model is called within the step, so that the mail is sealed in a blob and not in the entry. */
-export async function generate(desk: ReplyRounds, id: string, store: OpenStore, signal: AbortSignal): Promise<void> {
-  const { context, step } = await desk.inTurn(async () => ({
-    context: await desk.context(id, "collecting"),
-    step: desk.round(id).step,
+export async function generate(rounds: ReplyRounds, id: string, store: OpenStore, signal: AbortSignal): Promise<void> {
+  const { context, step } = await rounds.inTurn(async () => ({
+    context: await rounds.context(id, "collecting"),
+    step: rounds.round(id).step,
   }));
   const { task: system, ...conversation } = context;
   const request = { system, prompt: JSON.stringify(conversation) };
@@ -34,17 +35,18 @@ export async function generate(desk: ReplyRounds, id: string, store: OpenStore, 
     return { text: cleanDraftText(text.replace(REASONING, "")) };
   };
   const payload = { round: id, to: context.sender, citations: context.messages.map(({ citation }) => citation) };
-  const { result } = await desk.steps.take<{ text: string }>("reply.generate", payload, ask, { signal });
-  await desk.inTurn(async () => {
-    const current = await desk.current(id, "collecting");
+  const { result } = await takeOwnStep<{ text: string }>(rounds.vault, "reply.generate", payload, ask, { signal });
+  await rounds.inTurn(async () => {
+    const current = await rounds.current(id, "collecting");
     // If a message joined meanwhile, the round gets its quiet window and the model is asked again.
-    if (current.round.step === step) await accept(desk, current, result.text, "the model");
+    if (current.round.step === step) await accept(rounds, current, result.text, "the model");
   });
 }
 
 /** Keeps an operation waiting for the round's agent. Starting it again finds the first, by its key. */
-export async function offer(desk: ReplyRounds, operations: Operations, round: Round, agent: string): Promise<void> {
-  const anew = (): Promise<Step> => desk.steps.take("reply.offer", { round: round.id, to: round.sender, agent });
+export async function offer(rounds: ReplyRounds, operations: Operations, round: Round, agent: string): Promise<void> {
+  const anew = (): Promise<Step> =>
+    takeOwnStep(rounds.vault, "reply.offer", { round: round.id, to: round.sender, agent });
   if (round.status === "collecting") await anew();
   const actor: Actor = { role: "agent", name: agent };
   const options = {
@@ -52,45 +54,45 @@ export async function offer(desk: ReplyRounds, operations: Operations, round: Ro
     idempotencyKey: `reply.offer ${round.offer?.step} ${round.collected}`,
     signal: new AbortController().signal,
   };
-  const { status } = await operations.status(await operations.start(writeTool, { round: round.id }, options), actor);
-  if (status === "cancelled") await desk.close(round, { status: "dropped", why: "its operation was cancelled" });
+  const { status } = await operations.status(await operations.start(WRITE_REPLY, { round: round.id }, options), actor);
+  if (status === "cancelled") await rounds.close(round, { status: "dropped", why: "its operation was cancelled" });
   else if (status !== "running" && status !== "waiting") await anew();
 }
 
 /** Cancels the operations of rounds that no longer want a draft. */
-export async function takeBackOffers(desk: ReplyRounds, operations: Operations): Promise<void> {
+export async function takeBackOffers(rounds: ReplyRounds, operations: Operations): Promise<void> {
   for (const { id, summary, status, wants, actor } of operations.live(RUNTIME)) {
-    if (summary !== writeTool.id || status !== "waiting") continue;
-    const round = desk.state.rounds.find((each) => each.id === (wants as JsonObject).round);
+    if (summary !== WRITE_REPLY.id || status !== "waiting") continue;
+    const round = rounds.state.rounds.find((each) => each.id === (wants as JsonObject).round);
     if (round?.status === "drafting" && round.offer?.agent === actor.name) continue;
     await operations.cancel(id, { actor, signal: new AbortController().signal });
   }
 }
 
 export async function acceptFromAgent(
-  desk: ReplyRounds,
+  rounds: ReplyRounds,
   id: string,
   given: unknown,
   options: RunOptions & { actor: Actor },
 ): Promise<Step> {
   const text = cleanDraftText(given);
   // As the agent, so that the kernel checks its grant, and the log has a step in its name.
-  await desk.vault.run(READ_ROUND, { round: id }, options);
-  return desk.inTurn(async () => {
-    const current = await desk.current(id, "drafting");
+  await rounds.vault.run(READ_ROUND, { round: id }, options);
+  return rounds.inTurn(async () => {
+    const current = await rounds.current(id, "drafting");
     const { name } = options.actor;
     if (current.round.offer?.agent !== name) throw failure("reply_closed", { round: id, status: "with another agent" });
-    return accept(desk, current, text, `agent ${name}`);
+    return accept(rounds, current, text, `agent ${name}`);
   });
 }
 
 function accept(
-  desk: ReplyRounds,
+  rounds: ReplyRounds,
   current: Awaited<ReturnType<ReplyRounds["current"]>>,
   text: string,
   by: string,
 ): Promise<Step> {
   return text
-    ? desk.prepare(current, { text, by, mode: desk.state.mode })
-    : desk.close(current.round, { status: "dropped", why: `${by} wrote no reply` });
+    ? rounds.prepare(current, { text, by, mode: rounds.state.mode })
+    : rounds.close(current.round, { status: "dropped", why: `${by} wrote no reply` });
 }

@@ -17,16 +17,16 @@ export const retryTime = ({ setback }: Round): number =>
   setback ? setback.time + Math.min(2000 * 3 ** (setback.count - 1), DAY_MS / 4) : 0;
 
 /** What keeps each unsent round waiting longest. It goes through the rounds once, and serves until the state changes. */
-export function holdsOf({ rounds }: State, terms: ReplyRules, asOf: number): ReviewHolds {
+export function holdsOf({ rounds }: State, rules: ReplyRules, asOf: number): ReviewHolds {
   const sent = sentLately(rounds, asOf);
   const lastTo = new Map(sent.map(({ sender, dispatch }) => [sender, dispatch.time]));
-  const capEnds = (sent.at(-terms.dailyCap)?.dispatch.time ?? -DAY_MS) + DAY_MS;
+  const capEnds = (sent.at(-rules.dailyCap)?.dispatch.time ?? -DAY_MS) + DAY_MS;
   const isFull = rounds.filter(({ status }) => status === "drafting" || status === "prepared").length >= MAX_DRAFTS;
   return (round, now) => {
     if (isFull && round.status === "collecting") return { why: `one of the ${MAX_DRAFTS} open drafts to end` };
     const holds = [
-      { why: "the quiet window", until: round.collected + terms.quietMs },
-      { why: "the cooldown", until: (lastTo.get(round.sender) ?? -DAY_MS) + terms.cooldownMs },
+      { why: "the quiet window", until: round.collected + rules.quietMs },
+      { why: "the cooldown", until: (lastTo.get(round.sender) ?? -DAY_MS) + rules.cooldownMs },
       { why: "the daily cap", until: capEnds },
       { why: "another try", until: retryTime(round) },
     ];

@@ -22,13 +22,13 @@ export class ReplyLog {
   #head: Head = { sequence: -1, receiptHash: "" };
 
   static async open(vault: Vault, store: OpenStore): Promise<ReplyLog> {
-    const ledger = new ReplyLog(store);
-    await ledger.#restore(vault, store);
-    while (ledger.#head.sequence < vault.length - 1) {
-      for await (const entry of vault.log({ from: ledger.#head.sequence + 1 })) ledger.#notice(entry);
+    const log = new ReplyLog(store);
+    await log.#restore(vault, store);
+    while (log.#head.sequence < vault.length - 1) {
+      for await (const entry of vault.log({ from: log.#head.sequence + 1 })) log.#notice(entry);
     }
-    vault.subscribe((entry) => ledger.#notice(entry));
-    return ledger;
+    vault.subscribe((entry) => log.#notice(entry));
+    return log;
   }
 
   private constructor(store: OpenStore) {

@@ -14,7 +14,7 @@ import { composeDraft, draftDigest, type ReplyDraft } from "./draft.ts";
 import { holdsOf, type ReviewHold, type ReviewHolds } from "./holds.ts";
 import type { ReplyLog } from "./reply-log.ts";
 import { type AwaitingMessage, isAllowed, type Round, type State, type Status } from "./state.ts";
-import { OwnSteps } from "./steps.ts";
+import { takeOwnStep } from "./steps.ts";
 
 /** How far back in a conversation a round looks. */
 const HORIZON = 100;
@@ -22,31 +22,29 @@ const HORIZON = 100;
 /** The rounds, and the steps that take them as far as a draft. Whatever decides from the state does so `inTurn`. */
 export class ReplyRounds {
   readonly vault: Vault;
-  readonly ledger: ReplyLog;
-  readonly steps: OwnSteps;
+  readonly log: ReplyLog;
   readonly evidence: Evidence;
   readonly #queues = new Queues();
   #holds?: { revision: number; on: ReviewHolds };
 
-  constructor(vault: Vault, ledger: ReplyLog, evidence: Evidence) {
+  constructor(vault: Vault, log: ReplyLog, evidence: Evidence) {
     this.vault = vault;
-    this.ledger = ledger;
-    this.steps = new OwnSteps(vault);
+    this.log = log;
     this.evidence = evidence;
   }
 
   get state(): State {
-    return this.ledger.state;
+    return this.log.state;
   }
 
-  get terms(): NonNullable<State["armed"]> {
+  get rules(): NonNullable<State["armed"]> {
     if (!this.state.armed) throw failure("replies_off");
     return this.state.armed;
   }
 
   /** A turn lasts until its steps are durable, so the next one sees them. Nothing slow happens in one. */
   inTurn<Value>(task: () => Awaitable<Value>): Promise<Value> {
-    return this.#queues.inTurn("desk", task);
+    return this.#queues.inTurn("rounds", task);
   }
 
   /** With statuses, it must have one of them. */
@@ -58,23 +56,24 @@ export class ReplyRounds {
   }
 
   hold(round: Round): ReviewHold | undefined {
-    const { revision } = this.ledger;
-    if (this.#holds?.revision !== revision) this.#holds = { revision, on: holdsOf(this.state, this.terms, Date.now()) };
+    const { revision } = this.log;
+    if (this.#holds?.revision !== revision) this.#holds = { revision, on: holdsOf(this.state, this.rules, Date.now()) };
     return this.#holds.on(round, Date.now());
   }
 
   /** Takes a step for each new batch of mail that calls for a reply. */
   async collect(): Promise<void> {
-    const { terms, state } = this;
-    const sources = terms.accounts.map(({ source }) => source);
+    const { rules, state } = this;
+    const sources = rules.accounts.map(({ source }) => source);
     const batches = new Map<number, AwaitingMessage[]>();
     let seen = state.cursor;
     for await (const message of this.evidence.since(seen, sources)) {
       seen = message.step;
-      const arrival = arrivalOf(message, terms, Date.now());
+      const arrival = arrivalOf(message, rules, Date.now());
       if (arrival) batches.set(seen, [...(batches.get(seen) ?? []), arrival]);
     }
-    for (const arrivals of batches.values()) await this.steps.take("reply.collect", assignRounds(arrivals, state));
+    for (const arrivals of batches.values())
+      await takeOwnStep(this.vault, "reply.collect", assignRounds(arrivals, state));
     state.cursor = seen;
   }
 
@@ -95,11 +94,11 @@ export class ReplyRounds {
 
   async context(id: unknown, ...statuses: Status[]): Promise<ReplyContext> {
     const { round, conversation } = await this.current(id, ...statuses);
-    return contextOf(round, conversation, this.terms);
+    return contextOf(round, conversation, this.rules);
   }
 
   close({ id, sender }: Round, ending: RoundEnding): Promise<Step> {
-    return this.steps.take("reply.close", { round: id, to: sender, ...ending });
+    return takeOwnStep(this.vault, "reply.close", { round: id, to: sender, ...ending });
   }
 
   /** Seals the exact reply. `by` says who wrote its text. */
@@ -109,14 +108,14 @@ export class ReplyRounds {
     options?: RunOptions,
   ): Promise<Step> {
     const answered = conversation.find(({ citation }) => citation === round.citation) as StoredMessage;
-    const from = this.terms.accounts.find(({ source }) => source === round.source)?.addresses[0];
-    if (!from || !isAllowed(this.terms, round.sender))
+    const from = this.rules.accounts.find(({ source }) => source === round.source)?.addresses[0];
+    if (!from || !isAllowed(this.rules, round.sender))
       throw failure("reply_closed", { round: round.id, status: "no longer allowed" });
     const draft = composeDraft(round, answered, from, text);
     const held = suspicionIn(round, conversation);
     const payload = { round: round.id, to: round.sender, digest: draftDigest(draft), by, mode, held };
     if (held && mode === "live") payload.mode = "review";
-    return this.steps.take("reply.prepare", payload, () => draft, options);
+    return takeOwnStep(this.vault, "reply.prepare", payload, () => draft, options);
   }
 
   /** The sealed answer in a blob. Undefined if there is none, or it has been pruned. */

@@ -17,7 +17,7 @@ type Lane = "survey" | "generate" | "send" | "reconcile";
 
 /** Moves each round on when its time comes. A lane does one thing at a time, so a slow model holds up no send. */
 export class ReplyScheduler {
-  readonly #desk: ReplyRounds;
+  readonly #rounds: ReplyRounds;
   readonly #ports: ReplyPorts;
   readonly #busy = new Map<Lane, Promise<void>>();
   readonly #pausedUntil = new Map<Lane, number>();
@@ -28,15 +28,15 @@ export class ReplyScheduler {
   #hasChanged = true;
   #saved = 0;
 
-  constructor(desk: ReplyRounds, ports: ReplyPorts) {
-    this.#desk = desk;
+  constructor(rounds: ReplyRounds, ports: ReplyPorts) {
+    this.#rounds = rounds;
     this.#ports = ports;
     this.#timer = setInterval(() => this.#wake(), TICK_MS).unref();
-    desk.ledger.onChange = () => {
+    rounds.log.onChange = () => {
       this.#hasChanged = true;
       this.#wake();
     };
-    desk.evidence.subscribe(() => {
+    rounds.evidence.subscribe(() => {
       this.#hasNewMail = true;
       this.#wake();
     });
@@ -56,7 +56,7 @@ export class ReplyScheduler {
 
   #begin(lane: Lane, task: () => Promise<unknown>): void {
     const isFree = !this.#busy.has(lane) && Date.now() >= (this.#pausedUntil.get(lane) ?? 0);
-    if (!isFree || this.#stopping.signal.aborted || this.#desk.vault.mode !== "open") return;
+    if (!isFree || this.#stopping.signal.aborted || this.#rounds.vault.mode !== "open") return;
     const running = Promise.resolve()
       .then(task)
       .catch((error) => {
@@ -72,24 +72,24 @@ export class ReplyScheduler {
   }
 
   async #survey(): Promise<void> {
-    const desk = this.#desk;
-    const wantsProvider = desk.state.rounds.some((round) => round.status === "prepared" || isDueReconciling(round));
+    const rounds = this.#rounds;
+    const wantsProvider = rounds.state.rounds.some((round) => round.status === "prepared" || isDueReconciling(round));
     const running = wantsProvider ? await sendingAccounts(this.#ports.providers) : [];
-    await desk.inTurn(async () => {
-      if (desk.state.armed) {
+    await rounds.inTurn(async () => {
+      if (rounds.state.armed) {
         if (this.#hasNewMail) await this.#readMail();
-        for (const round of desk.state.rounds) await this.#advance(round, running.includes(round.source));
+        for (const round of rounds.state.rounds) await this.#advance(round, running.includes(round.source));
       }
-      if (desk.state.armed || this.#hasChanged) await this.#tidy();
+      if (rounds.state.armed || this.#hasChanged) await this.#tidy();
     });
   }
 
   async #readMail(): Promise<void> {
-    const desk = this.#desk;
+    const rounds = this.#rounds;
     this.#hasNewMail = false;
     try {
-      await desk.collect();
-      for (const round of desk.state.rounds.filter(isUnsent)) await desk.recheck(round);
+      await rounds.collect();
+      for (const round of rounds.state.rounds.filter(isUnsent)) await rounds.recheck(round);
     } catch (error) {
       this.#hasNewMail = true;
       throw error;
@@ -97,28 +97,28 @@ export class ReplyScheduler {
   }
 
   async #advance(round: Round, hasProvider: boolean): Promise<unknown> {
-    const desk = this.#desk;
+    const rounds = this.#rounds;
     const { providers, operations, store } = this.#ports;
     const { signal } = this.#stopping;
     if (hasProvider && isDueReconciling(round))
-      this.#begin("reconcile", () => reconcile(desk, providers, round, { signal }));
+      this.#begin("reconcile", () => reconcile(rounds, providers, round, { signal }));
     if (!isUnsent(round) || signal.aborted) return;
     if (Date.now() - round.collected > LIFETIME_MS)
-      return desk.close(round, { status: "dropped", why: "it waited a week" });
+      return rounds.close(round, { status: "dropped", why: "it waited a week" });
     if (round.status === "collecting" && (round.setback?.count ?? 0) >= MAX_GENERATIONS) {
-      return desk.close(round, { status: "dropped", why: "the model kept failing" });
+      return rounds.close(round, { status: "dropped", why: "the model kept failing" });
     }
-    if (round.status !== "drafting" && desk.hold(round)) return;
+    if (round.status !== "drafting" && rounds.hold(round)) return;
 
-    const { agent } = desk.terms;
+    const { agent } = rounds.rules;
     if (round.status === "prepared") return hasProvider && this.#sendOrAsk(round);
-    if (agent !== undefined) return offer(desk, operations, round, agent);
-    this.#begin("generate", () => generate(desk, round.id, store, signal));
+    if (agent !== undefined) return offer(rounds, operations, round, agent);
+    this.#begin("generate", () => generate(rounds, round.id, store, signal));
   }
 
   /** The same step asks for the approval, asks again if that lapses, and sends once it is given. */
   #sendOrAsk({ id, sender, draft }: Round): void {
-    const { vault } = this.#desk;
+    const { vault } = this.#rounds;
     const approval = draft?.approval === undefined ? undefined : vault.approval(draft.approval);
     if (approval && approval.status !== "approved" && Date.now() < approval.expires) return;
     const options = { actor: RUNTIME, signal: this.#abandoning.signal };
@@ -127,7 +127,7 @@ export class ReplyScheduler {
 
   /** Takes back what was asked for rounds that have moved on, and saves the state. */
   async #tidy(): Promise<void> {
-    const { vault, state, ledger } = this.#desk;
+    const { vault, state, log } = this.#rounds;
     const wanted = new Set(
       state.rounds.filter(({ status }) => status === "prepared").map(({ draft }) => draft?.digest),
     );
@@ -135,11 +135,11 @@ export class ReplyScheduler {
       if (change.run.action === "reply.send" && !wanted.has(change.digest))
         await vault.run("system.withdraw", { id }, { actor: RUNTIME });
     }
-    await takeBackOffers(this.#desk, this.#ports.operations);
+    await takeBackOffers(this.#rounds, this.#ports.operations);
     if (!this.#hasChanged && Date.now() - this.#saved < SAVE_MS) return;
     this.#hasChanged = false;
     this.#saved = Date.now();
-    await ledger.save();
+    await log.save();
   }
 }
 

@@ -31,3 +31,6 @@ export const modeInput = z.strictObject({
   trustAgent: optional(z.string(), "For live, if an agent drafts: lets that agent send what it writes, unread"),
 });
 export type ModeInput = z.output<typeof modeInput>;
+
+/** The long tool whose operation waits for an agent's draft. */
+export const WRITE_REPLY = { id: "reply.write", replay: "safe" } as const;

@@ -43,16 +43,16 @@ type Step = {
 };
 type Transition = (payload: never, step: Step) => void;
 
-function arm(terms: ReplyRules, step: Step): void {
+function arm(rules: ReplyRules, step: Step): void {
   const { state, entry, move } = step;
-  state.armed = { ...terms, time: entry.receipt.timestamp };
+  state.armed = { ...rules, time: entry.receipt.timestamp };
   state.isRestored = undefined;
   state.cursor = entry.receipt.sequence;
   leaveLive(step);
   for (const round of state.rounds.filter(isUnsent)) {
-    const isCovered = isAllowed(terms, round.sender) && terms.accounts.some(({ source }) => source === round.source);
+    const isCovered = isAllowed(rules, round.sender) && rules.accounts.some(({ source }) => source === round.source);
     if (!isCovered) move(round, "dropped", { why: "its sender or account is no longer allowed" });
-    else if (round.status === "drafting" && round.offer?.agent !== terms.agent) move(round, "collecting");
+    else if (round.status === "drafting" && round.offer?.agent !== rules.agent) move(round, "collecting");
   }
 }
 

@@ -19,15 +19,15 @@ export function statusView({ armed, mode, rounds }: State): StatusView {
   };
 }
 
-export async function roundViews(desk: ReplyRounds, outbox: Outbox, rounds: Round[]): Promise<RoundView[]> {
+export async function roundViews(rounds: ReplyRounds, outbox: Outbox, listed: Round[]): Promise<RoundView[]> {
   const running = await sendingAccounts(outbox);
   return Promise.all(
-    rounds.map(async (round) => {
-      const [draft, setback] = await Promise.all([desk.draftOf(round), desk.answerIn(round.setback?.blob)]);
+    listed.map(async (round) => {
+      const [draft, setback] = await Promise.all([rounds.draftOf(round), rounds.answerIn(round.setback?.blob)]);
       const { id, status, sender, source, citation, collected, step } = round;
-      const approval = pendingApproval(desk, round);
+      const approval = pendingApproval(rounds, round);
       const problem = setback && "error" in setback ? errorOf(setback.error).message : undefined;
-      const wait = approval ? `waits for approval ${approval}` : waitOf(desk, round, running);
+      const wait = approval ? `waits for approval ${approval}` : waitOf(rounds, round, running);
       const held = status === "prepared" && round.draft?.held && `held for review: ${round.draft.held}`;
       const note = round.why ?? ([held, wait].filter(Boolean).join("; ") || undefined);
       const written = { digest: round.draft?.digest, subject: draft?.subject, text: draft?.text };
@@ -53,10 +53,10 @@ function pendingApproval({ vault }: ReplyRounds, { status, draft }: Round): stri
   return approval?.status === "pending" ? approval.id : undefined;
 }
 
-function waitOf(desk: ReplyRounds, round: Round, running: string[]): string | undefined {
+function waitOf(rounds: ReplyRounds, round: Round, running: string[]): string | undefined {
   if (!isUnsent(round)) return undefined;
   if (round.status === "drafting") return `waits for agent ${round.offer?.agent}`;
   if (round.status === "prepared" && !running.includes(round.source)) return "waits for its provider";
-  const hold = desk.hold(round);
+  const hold = rounds.hold(round);
   return hold && `waits for ${hold.why}${hold.until ? `, until ${timeText(hold.until)}` : ""}`;
 }

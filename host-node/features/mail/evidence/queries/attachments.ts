@@ -30,7 +30,7 @@ export function attachments(
   reading: QueryContext<Place>,
 ): QueryResult<Place> {
   const { citation, name = "", limit = DEFAULT_LIMIT } = request;
-  const { db, sheet, place: last } = reading;
+  const { db, output, place: last } = reading;
   const where = (citation === undefined ? new Conditions() : citedBy(db, citation)).beginning(
     "words",
     searchWordsOf(name),
@@ -39,7 +39,7 @@ export function attachments(
   const sql = `SELECT attachments.*, time FROM attachments JOIN messages ON id = message WHERE ${where.sql}
     ORDER BY message DESC, place LIMIT ?`;
   const rows = db.all<IndexedAttachment & { time: number }>(sql, ...where.values, limit + 1);
-  const shown = sheet.fill(rows, limit, LABEL_CHARACTERS, (row) => (characters) => ({
+  const shown = output.fill(rows, limit, LABEL_CHARACTERS, (row) => (characters) => ({
     citation: attachmentOf(row.message, row.place),
     time: isoTime(row.time),
     name: label(row.name, characters),

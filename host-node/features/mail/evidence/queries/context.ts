@@ -18,13 +18,16 @@ const WHOLE = Number.POSITIVE_INFINITY;
 /** What a citation points at: a page, or a message among those before and after it in its conversation. */
 export function context(request: z.output<typeof contextRequest>, reading: QueryContext): QueryResult {
   const { offset = 0, around = offset > 0 ? 0 : DEFAULT_AROUND } = request;
-  const { db, sheet } = reading;
+  const { db, output } = reading;
   const { id } = parseCitation(request.citation, "citation");
   const about = { cited: citationOf(id) };
-  const isUncut = (): boolean => sheet.results.every(({ nextOffset }) => nextOffset === undefined);
+  const isUncut = (): boolean => output.results.every(({ nextOffset }) => nextOffset === undefined);
   if (isPage(id)) {
     const page = pageFor(id, reading);
-    sheet.add((characters) => ({ ...pageHeading(page, characters), ...passage(page.text, characters, offset) }), WHOLE);
+    output.add(
+      (characters) => ({ ...pageHeading(page, characters), ...passage(page.text, characters, offset) }),
+      WHOLE,
+    );
     return { isWhole: isUncut(), about };
   }
 
@@ -32,19 +35,20 @@ export function context(request: z.output<typeof contextRequest>, reading: Query
   if (!cited) throw absent(db, id);
   const [earlier, later] = [neighbours(db, cited, "<", around + 1), neighbours(db, cited, ">", around + 1)];
   const hasCompany = around > 0 && earlier.length + later.length > 0;
-  sheet.add((characters) => messageView(cited, characters, offset), WHOLE, hasCompany ? CITED_SHARE : 1);
+  output.add((characters) => messageView(cited, characters, offset), WHOLE, hasCompany ? CITED_SHARE : 1);
   const addNearest = (side: number[]): boolean => {
     const message = side[0] === undefined ? undefined : readMessage(db, side[0]);
-    const isAdded = message && sheet.add((characters) => messageView(message, characters), Math.ceil(sheet.budget / 4));
+    const isAdded =
+      message && output.add((characters) => messageView(message, characters), Math.ceil(output.budget / 4));
     if (isAdded) side.shift();
     return Boolean(isAdded);
   };
   const wanted = 1 + Math.min(around, earlier.length) + Math.min(around, later.length);
   for (let distance = 0; distance < Math.min(around, wanted); distance++) {
-    if (addNearest(earlier)) sheet.results.unshift(...sheet.results.splice(-1));
+    if (addNearest(earlier)) output.results.unshift(...output.results.splice(-1));
     addNearest(later);
   }
-  const isWhole = sheet.results.length === wanted && isUncut();
+  const isWhole = output.results.length === wanted && isUncut();
   return { isWhole, about: { ...about, hasEarlier: earlier.length > 0, hasLater: later.length > 0 } };
 }
 

@@ -9,7 +9,7 @@ export type QueryCaller = { actor: Actor; dappId?: string };
 
 export type QueryContext<Place = never> = QueryCaller & {
   db: IndexDatabase;
-  sheet: ResultPage;
+  output: ResultPage;
   /** When the first page was asked for, and the first id that no step had then. Later pages keep both. */
   now: number;
   endId: number;
@@ -17,5 +17,5 @@ export type QueryContext<Place = never> = QueryCaller & {
   place?: Place;
 };
 
-/** The results are on the sheet. `next` is where the following page begins, if there is one. */
+/** The results are in `output`. `next` is where the following page begins, if there is one. */
 export type QueryResult<Place = never> = { isWhole: boolean; next?: Place; about?: JsonObject };

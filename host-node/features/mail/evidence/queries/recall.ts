@@ -13,7 +13,7 @@ type Place = { time: number; id: number };
 export function recall(request: z.output<typeof recallRequest>, reading: QueryContext<Place>): QueryResult<Place> {
   const { conversation, person, direction, limit = DEFAULT_LIMIT } = request;
   const { order = conversation === undefined ? "newest" : "oldest" } = request;
-  const { db, sheet, place, now, endId } = reading;
+  const { db, output, place, now, endId } = reading;
   // The walk must begin at a cursor's place, and SQLite would begin it at the period's edge.
   const period = place ? { ...request, [order === "oldest" ? "since" : "until"]: undefined } : request;
   // The `+` keeps SQLite from walking by id.
@@ -28,7 +28,7 @@ export function recall(request: z.output<typeof recallRequest>, reading: QueryCo
   const sql = `${directions.map(() => walk).join(" UNION ALL ")} ORDER BY time ${sorted}, id ${sorted} LIMIT ?`;
   const rows = db.all<Place>(sql, ...directions.flatMap((each) => [each, ...where.values]), limit + 1);
   // A long message takes about an eighth of the budget.
-  const shown = sheet.fill(rows, limit, Math.ceil(sheet.budget / 2), ({ id }) => {
+  const shown = output.fill(rows, limit, Math.ceil(output.budget / 2), ({ id }) => {
     const message = readMessage(db, id) as IndexedMessage;
     return (characters) => messageView(message, characters);
   });

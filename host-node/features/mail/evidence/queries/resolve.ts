@@ -6,7 +6,7 @@ import { addressIn, Conditions, isKnownAddress } from "./conditions.ts";
 import type { QueryContext, QueryResult } from "./query.ts";
 import type { resolveRequest } from "./requests.ts";
 import type { ResultView } from "./result-page.ts";
-import { matchOf, termsOf } from "./search-words.ts";
+import { matchOf, termsOf } from "./search-terms.ts";
 import { isoTime, LABEL_CHARACTERS, label, partyView } from "./views.ts";
 
 const MAX_CANDIDATES = 20;
@@ -16,7 +16,7 @@ type Candidate = () => ResultView;
 type Activity = { messages: number; time: number; id: number };
 
 /** Who or what a text could mean. It never picks among several: a sender can give any name and any subject. */
-export function resolve({ query, kind }: z.output<typeof resolveRequest>, { db, sheet }: QueryContext): QueryResult {
+export function resolve({ query, kind }: z.output<typeof resolveRequest>, { db, output }: QueryContext): QueryResult {
   const address = addressIn(query);
   const isAddress = kind !== "conversation" && isKnownAddress(db, address);
   const addresses = isAddress ? [address] : kind === "conversation" ? [] : addressesLike(db, query);
@@ -25,7 +25,7 @@ export function resolve({ query, kind }: z.output<typeof resolveRequest>, { db, 
     ...addresses.map((each) => () => personView(db, each)),
     ...threads.map((each) => () => conversationView(db, each)),
   ];
-  const shown = sheet.fill(candidates, MAX_CANDIDATES, LABEL_CHARACTERS, (candidate) => candidate());
+  const shown = output.fill(candidates, MAX_CANDIDATES, LABEL_CHARACTERS, (candidate) => candidate());
   const status = ["none", "resolved"][candidates.length] ?? "ambiguous";
   return { isWhole: shown.length === candidates.length, about: { status } };
 }

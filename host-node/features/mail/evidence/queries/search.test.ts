@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { memoryVault } from "../../../../../tests/support/memory-vault.ts";
 import { addMail, ask, messageNamed, named } from "../../../../../tests/support/messages.ts";
 import { answerText } from "./display.ts";
-import { matchOf, termsOf } from "./search-words.ts";
+import { matchOf, termsOf } from "./search-terms.ts";
 
 const TEXTS = {
   french: "Un été au Café de Zürich, près de la Straße.",

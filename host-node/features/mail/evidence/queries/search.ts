@@ -8,7 +8,7 @@ import { Conditions, personNamed, readableBy, threadNamed } from "./conditions.t
 import type { QueryContext, QueryResult } from "./query.ts";
 import type { searchRequest } from "./requests.ts";
 import type { ResultView } from "./result-page.ts";
-import { bestPlace, matchOf, patternsOf, snippetAt, termsOf } from "./search-words.ts";
+import { bestPlace, matchOf, patternsOf, snippetAt, termsOf } from "./search-terms.ts";
 import { messageHeading, pageHeading } from "./views.ts";
 
 const DEFAULT_LIMIT = 10;
@@ -25,7 +25,7 @@ type Place = number[];
 
 export function search(request: Request, reading: QueryContext<Place>): QueryResult<Place> {
   const { query, limit = DEFAULT_LIMIT } = request;
-  const { db, sheet, place = [], endId } = reading;
+  const { db, output, place = [], endId } = reading;
   if (query === undefined) throw failure("invalid_input", { path: "query", problem: "is required" });
   const terms = termsOf(query);
   const where = filtersOf(request, reading);
@@ -36,7 +36,7 @@ export function search(request: Request, reading: QueryContext<Place>): QueryRes
   const sql = `SELECT rowid AS id FROM words WHERE words MATCH ? AND ${where.sql} ORDER BY ${RANK}, rowid DESC LIMIT ?`;
   const ids = db.all<{ id: number }>(sql, matchOf(terms), ...where.values, limit + 1).map(({ id }) => id);
   const patterns = patternsOf(terms);
-  const shown = sheet.fill(ids, limit, SNIPPET_CHARACTERS, (id) => hitView(db, id, patterns));
+  const shown = output.fill(ids, limit, SNIPPET_CHARACTERS, (id) => hitView(db, id, patterns));
   const isWhole = shown.length === ids.length;
   return { isWhole, next: isWhole ? undefined : [...place, ...shown] };
 }

@@ -2,7 +2,7 @@
 
 import * as z from "zod/mini";
 import { type HandlerContext, tool } from "../../../../../host-shared/catalog/tool.ts";
-import { roundId } from "../schemas.ts";
+import { roundId, WRITE_REPLY } from "../schemas.ts";
 import type { RepliesHost } from "../switch.ts";
 import { READ_ROUND } from "../switch.ts";
 
@@ -28,7 +28,7 @@ export const contextTool = tool({
 
 /** Only the runtime begins it, in the agent's name. */
 export const writeTool = tool({
-  id: "reply.write",
+  ...WRITE_REPLY,
   long: true,
   summary: "Wait for an agent's draft of a round's reply.",
   input: z.strictObject({ round: roundId }),
@@ -36,7 +36,6 @@ export const writeTool = tool({
   pack: "admin",
   role: "operator",
   risk: "write",
-  replay: "safe",
   trust: "core",
   budget: 500,
   async handle({ round }, { host, job, options }: HandlerContext<RepliesHost>) {

@@ -8,7 +8,7 @@ import { canWriteTo } from "../providers/contract/outgoing.ts";
 import { type ArmInput, DEFAULTS, type ModeInput } from "./schemas.ts";
 import { comparable, DAY_MS, type ReplyRules } from "./state.ts";
 
-/** What the operator typed, as terms. They name the accounts, so a provider that is added later is not armed. */
+/** What the operator typed, as rules. They name the accounts, so a provider that is added later is not armed. */
 export async function replyRulesOf(input: ArmInput, running: Account[], store: PrivateStore): Promise<ReplyRules> {
   const { quiet = DEFAULTS.quiet, cooldown = DEFAULTS.cooldown, dailyCap = DEFAULTS.dailyCap } = input;
   const accounts = accountsOf(input.account, running);
@@ -28,9 +28,9 @@ export async function replyRulesOf(input: ArmInput, running: Account[], store: P
  * An agent can read all the mail, so sending its drafts unread is an authority that the operator must give it by name.
  * Arming ends live mode, so no other agent can come to draft under that decision.
  */
-export function checkMode({ mode, trustAgent }: ModeInput, terms: ReplyRules | undefined): void {
-  if (mode === "live" && !terms) throw failure("replies_off");
-  const agent = mode === "live" ? terms?.agent : undefined;
+export function checkMode({ mode, trustAgent }: ModeInput, rules: ReplyRules | undefined): void {
+  if (mode === "live" && !rules) throw failure("replies_off");
+  const agent = mode === "live" ? rules?.agent : undefined;
   if (agent === trustAgent) return;
   if (agent !== undefined) throw failure("agent_untrusted", { agent });
   throw failure("invalid_input", { path: "--trust-agent", problem: "is only for live mode, when an agent drafts" });
