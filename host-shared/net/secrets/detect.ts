@@ -3,6 +3,7 @@
 
 import { percentDecoded } from "../../base/values/percent-decoded.ts";
 import { type CredentialKind, isPlainWords, kindOfField, kindOfParameter, looksMadeUp } from "./classify.ts";
+import { printedCodes, type Span } from "./printed-codes.ts";
 import type { Escaping } from "./swap.ts";
 
 export type Detected = {
@@ -45,7 +46,10 @@ const before = (text: string, index: number, reach: number = REACH): string =>
 
 /** `filled` has the names of the fields in which the request sent a credential. */
 export function detectInBody(text: string, filled: ReadonlyMap<string, CredentialKind>): Detected[] {
-  return [...inTags(text, filled), ...detectInUrls(text, true), ...inMembers(text), ...inCodeMembers(text)];
+  const printed = printedCodes(text).map(
+    ({ index, spelled }): Detected => ({ index, spelled, kind: "code", escaping: "none" }),
+  );
+  return [...inTags(text, filled), ...detectInUrls(text, true), ...inMembers(text), ...inCodeMembers(text), ...printed];
 }
 
 /** With `mayBeProse`, an address outside quotation marks may be an example, so its value must look real. */
@@ -100,8 +104,6 @@ function* inTags(text: string, filled: ReadonlyMap<string, CredentialKind>): Gen
     if (known) yield { ...value, kind: known, escaping: "none", isSingleLine: tag === "input" && type !== "hidden" };
   }
 }
-
-type Span = Pick<Detected, "index" | "spelled">;
 
 function attributesOf(source: string, offset: number): Map<string, Span> {
   const attributes = new Map<string, Span>();
