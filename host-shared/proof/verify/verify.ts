@@ -15,10 +15,11 @@ import { AfterBreak } from "./after-break.ts";
 import { failedBy } from "./difference.ts";
 import { finishExport, startRange } from "./export-checks.ts";
 import { uncheckedParts } from "./format-report.ts";
+import { openChangesNotice } from "./open-changes.ts";
 import { cutWarning } from "./pin-wording.ts";
 import { type PinOptions, Pins } from "./pins.ts";
 import type { Rederivation } from "./rederivation.ts";
-import { allCounts, countVerdict, emptyReport, noteFailure, type Report } from "./report.ts";
+import { allCounts, countVerdict, emptyReport, isExcerpt, noteFailure, type Report } from "./report.ts";
 import { type SignedStep, signedAhead } from "./signed-ahead.ts";
 import { StepChecks } from "./step-checks.ts";
 
@@ -122,6 +123,8 @@ class Verification {
         await finishExport(this.#platform, this.#kernel, this.#source, report, this.#pins);
       }
       isWhole = true;
+      // A quick check builds no state, and an excerpt holds only the part that its steps touch.
+      if (!report.quick && !isExcerpt(report)) report.notices.push(...openChangesNotice(this.#kernel.state));
     } finally {
       if (!isWhole) doubtPrunes(report);
       if (report.steps === 0) report.stoppedAt = report.from;
