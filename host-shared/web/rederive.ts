@@ -8,6 +8,7 @@ import { PlaybackWire } from "../net/wire/playback.ts";
 import { differenceAt } from "../proof/verify/difference.ts";
 import type { RederivationVerdict, Rederiver } from "../proof/verify/rederivation.ts";
 import { boundedAnswer, type ReadBlob } from "../runtime/pipeline/blobs.ts";
+import type { Engine } from "./contract/engine.ts";
 import { ENGINE_RELEASES, ENGINE_VERSION } from "./engine-version.ts";
 import { loadPageCore, type PageCore } from "./observe/index.ts";
 import { tabKey } from "./session/caller.ts";
@@ -15,6 +16,7 @@ import type { Numbering } from "./session/numbering.ts";
 import { Session } from "./session/session.ts";
 import { type ClosedTab, SESSION_BOUNDS, SessionTable } from "./session/table.ts";
 import type { Trace } from "./session/trace.ts";
+import { staticEngine } from "./static/engine.ts";
 
 const unchecked = (reason: string): RederivationVerdict => ({ verdict: "unchecked", reason });
 
@@ -23,7 +25,12 @@ function byAnotherEngine(version: number): RederivationVerdict {
   return release ? { verdict: "unchecked", reason: "engine", release } : unchecked("unknown_engine");
 }
 
-export function createRederiver(platform: Platform, readBlob: ReadBlob): Rederiver {
+/** A step is derived again by the one of `engines` that has the name in its trace. */
+export function createRederiver(
+  platform: Platform,
+  readBlob: ReadBlob,
+  engines: readonly Engine[] = [staticEngine],
+): Rederiver {
   // Steps commit in another order than they started in, so these bounds must outlast the live ones.
   const sessions = new SessionTable({ sessions: SESSION_BOUNDS.sessions * 2, units: SESSION_BOUNDS.units * 2 });
   /** Remembered for a while, since a tab's last step can commit after the step that tells of its closing. */
@@ -37,16 +44,18 @@ export function createRederiver(platform: Platform, readBlob: ReadBlob): Rederiv
     if (!trace || effect.error === "internal_error") return unchecked("no_answer");
     if (trace.engine !== ENGINE_VERSION) return byAnotherEngine(trace.engine);
     if (trace.tokenizer !== undefined) return unchecked("tokenizer");
+    const engine = engines.find(({ name }) => name === (trace.engineName ?? staticEngine.name));
+    if (!engine) return unchecked("unknown_engine");
 
     closed = [...closed, ...(trace.closed ?? [])].slice(-SESSION_BOUNDS.sessions * 2);
     const key = tabKey(call, trace.connection);
     const known = sessions.take(key);
-    const continues = trace.step > 0 && known?.life === trace.life && known?.steps === trace.step;
+    const continues = trace.step > 0 && known?.number === trace.life && known?.steps === trace.step;
     if (!continues) known?.close();
     if (!continues && trace.step > 0) return unchecked("session");
 
     core ??= await loadPageCore(platform);
-    const session = continues && known ? known : new Session({ core, weights: trace.weights });
+    const session = continues && known ? known : new Session(engine, { core, weights: trace.weights });
     let verdict: RederivationVerdict | undefined;
     try {
       verdict = compare(sealed, await derive(session, call, trace, readBlob));
@@ -71,7 +80,7 @@ async function derive(session: Session, call: Effect, trace: Trace, readBlob: Re
   const wire = new PlaybackWire(trace.wire, readBlob);
   const runs = [...trace.refs];
   const numbering: Numbering = {
-    newLife: () => trace.life ?? 0,
+    newSession: () => trace.life ?? 0,
     startRefs: () => runs.shift() ?? 0,
     endRefs: () => {},
     isForeign: (ref) => trace.foreign.includes(ref),

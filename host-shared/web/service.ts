@@ -7,6 +7,7 @@ import type { Network } from "../net/wire/network.ts";
 import type { EffectScope, Service, ServiceCall } from "../runtime/pipeline/service.ts";
 import { concealBatch, concealMalformed, concealUrl, type TypedTextKeeper } from "./actions/conceal.ts";
 import { parseAct, parseObserve, parseOpen } from "./actions/requests.ts";
+import type { Engine } from "./contract/engine.ts";
 import { ENGINE_VERSION } from "./engine-version.ts";
 import { loadPageCore, type Tokenizer, type Weights } from "./observe/index.ts";
 import { jarOwnerOf, tabKey, tabOwnerOf } from "./session/caller.ts";
@@ -14,11 +15,16 @@ import { type Numbering, StoredCounters } from "./session/numbering.ts";
 import { type ObserverSettings, Session } from "./session/session.ts";
 import { SESSION_BOUNDS, SessionTable } from "./session/table.ts";
 import type { Trace } from "./session/trace.ts";
+import { staticEngine } from "./static/engine.ts";
+
+type Engines = readonly [Engine, ...Engine[]];
 
 export type WebServiceOptions = {
   platform: Platform;
   store: PrivateStore;
   network: Network;
+  /** A new session opens its tab in the first. By default there is only the static engine. */
+  engines?: Engines;
   /** Counts tokens exactly, in place of the estimator. Observations made with it cannot be derived again. */
   tokenizer?: Tokenizer;
   /** Replaces some of the ranking weights. They are sealed with each answer. */
@@ -26,22 +32,23 @@ export type WebServiceOptions = {
 };
 
 export async function createWebService(options: WebServiceOptions): Promise<Service> {
-  const { platform, store, network, tokenizer, weights } = options;
+  const { platform, store, network, engines = [staticEngine], tokenizer, weights } = options;
   const [core, counters] = await Promise.all([loadPageCore(platform), StoredCounters.load(store)]);
-  return new WebService({ core, tokenizer, weights }, network, counters, new SessionTable(SESSION_BOUNDS));
+  return new WebService(engines, { core, tokenizer, weights }, network, counters);
 }
 
 class WebService implements Service {
-  readonly #engine: ObserverSettings;
+  readonly #engines: Engines;
+  readonly #settings: ObserverSettings;
   readonly #network: Network;
   readonly #counters: StoredCounters;
-  readonly #sessions: SessionTable;
+  readonly #sessions = new SessionTable(SESSION_BOUNDS);
 
-  constructor(engine: ObserverSettings, network: Network, counters: StoredCounters, sessions: SessionTable) {
-    this.#engine = engine;
+  constructor(engines: Engines, settings: ObserverSettings, network: Network, counters: StoredCounters) {
+    this.#engines = engines;
+    this.#settings = settings;
     this.#network = network;
     this.#counters = counters;
-    this.#sessions = sessions;
   }
 
   queue(call: ServiceCall): string {
@@ -73,7 +80,7 @@ class WebService implements Service {
   async perform(call: ServiceCall, scope: EffectScope): Promise<Json> {
     const caller = jarOwnerOf(call);
     const [key, owner] = [tabKey(call), tabOwnerOf(call)];
-    const session = this.#sessions.take(key) ?? new Session(this.#engine);
+    const session = this.#sessions.take(key) ?? new Session(this.#engines[0], this.#settings);
     const wire = this.#network.wire(caller, scope);
     const { seed } = scope;
     const numbers: Pick<Trace, "refs" | "foreign"> = { refs: [], foreign: [] };
@@ -83,16 +90,25 @@ class WebService implements Service {
     const [ending] = await Promise.allSettled([
       session.perform(call, { wire, seed, numbering: this.#number(numbers) }),
     ]);
-    // After a bug the session may be half changed, so its life ends there.
+    // After a bug the session may be half changed, so it ends there.
     const isSound = ending.status === "fulfilled" || ending.reason instanceof CounterfoilError;
     if (session.page && session.page !== before) wire.notePage(session.page);
     if (isSound) this.#sessions.put(key, session, owner?.closed);
     else session.close();
 
     const [record] = await Promise.all([wire.seal(), this.#counters.secure()]);
-    const { tokenizer, weights } = this.#engine;
-    const engine = { engine: ENGINE_VERSION, tokenizer: tokenizer?.name, weights };
-    const trace: Trace = { ...engine, seed, connection: owner?.id, life: session.life, step, ...numbers, wire: record };
+    const { tokenizer, weights } = this.#settings;
+    const engineName = session.engine === staticEngine ? undefined : session.engine.name;
+    const engine = { engine: ENGINE_VERSION, engineName, tokenizer: tokenizer?.name, weights };
+    const trace: Trace = {
+      ...engine,
+      seed,
+      connection: owner?.id,
+      life: session.number,
+      step,
+      ...numbers,
+      wire: record,
+    };
     scope.trace({ ...trace, closed: this.#sessions.takeClosed() });
     if (ending.status === "rejected") throw ending.reason;
     return ending.value;
@@ -107,7 +123,7 @@ class WebService implements Service {
   #number({ refs, foreign }: Pick<Trace, "refs" | "foreign">): Numbering {
     const { next } = this.#counters;
     return {
-      newLife: () => next.life++,
+      newSession: () => next.session++,
       startRefs: () => {
         refs.push(next.ref);
         return next.ref;

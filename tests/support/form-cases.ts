@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import type { WebRequest } from "../../host-shared/net/http/http.ts";
 import type { Page } from "../../host-shared/web/contract/page.ts";
-import { readPage } from "../../host-shared/web/extract/index.ts";
 import { activate, linkRequest, pressEnter, staysOnPage } from "../../host-shared/web/static/forms/index.ts";
+import { read, sourceOf, staticPageOf } from "./read-page.ts";
 
 type CaseAction = { do: string; name: string; value?: string; options?: string[] };
 
@@ -39,7 +39,7 @@ export const bytesOf = ({ html, htmlBase64 }: Pick<FormCase, "html" | "htmlBase6
 
 export function pageOf(html: string | Buffer, contentType = "text/html; charset=utf-8"): Page {
   const [headers, body] = [{ "content-type": contentType }, new Uint8Array(Buffer.from(html))];
-  return readPage({ url: ORIGIN + CASE_PATH, status: 200, method: "GET", headers, body });
+  return read(body, { url: ORIGIN + CASE_PATH, headers });
 }
 
 type Sent = { method: string; url: string; headers: Record<string, any>; body?: Uint8Array };
@@ -63,17 +63,17 @@ export function asRecorded({ method, url, headers, body }: Sent, origin: string)
 }
 
 export async function act(page: Page, action: CaseAction): Promise<WebRequest | undefined> {
-  const source = page.units.find(({ name, role }) => name === action.name && role !== "text")!.source!;
+  const source = sourceOf(page, page.units.find(({ name, role }) => name === action.name && role !== "text")!);
   const { element, controls } = source;
   if (action.do === "follow") {
-    const request = linkRequest(source, page.referrerPolicy);
+    const request = linkRequest(source, staticPageOf(page).referrerPolicy);
     return staysOnPage(request.url, page.url) ? undefined : request;
   }
   if (action.do === "fill") controls.fill(element, action.value!);
   else if (action.do === "select") controls.select(element, action.options!);
   else if (action.do.endsWith("check")) controls.setChecked(element, action.do === "check");
   else {
-    const context = { seed: "seed", referrerPolicy: page.referrerPolicy };
+    const context = { seed: "seed", referrerPolicy: staticPageOf(page).referrerPolicy };
     const outcome = await (action.do === "press" ? pressEnter : activate)(source, context);
     return "request" in outcome ? outcome.request : undefined;
   }

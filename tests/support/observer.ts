@@ -19,8 +19,16 @@ export function observerOf(
   let next = firstRef;
   const refs = { peek: () => next, take: () => next++, isForeign: (number: number) => number < firstRef };
   const observer = new Observer({ core, statePrefix: "s", refs, ...options });
-  observer.show(page, "navigation");
+  const show = observer.show.bind(observer);
+  let shown = page;
+  show(page, "navigation");
   return Object.assign(observer, {
+    show(...[next, cause]: Parameters<typeof show>) {
+      shown = next;
+      return show(next, cause);
+    },
+    /** The page that it was last shown. */
+    shown: () => shown,
     text: (request: ObserveOptions = {}) => (observer.observe(request) as TextObservation).text,
     json: (request: ObserveOptions = {}) =>
       observer.observe({ ...request, format: "json" }) as JsonObservation & Record<string, any>,

@@ -1,10 +1,13 @@
 import type { WebResponse } from "../../host-shared/net/http/http.ts";
 import type { Page, Unit } from "../../host-shared/web/contract/page.ts";
-import { readPage } from "../../host-shared/web/extract/index.ts";
+import { extractPage } from "../../host-shared/web/extract/index.ts";
+import { StaticPage } from "../../host-shared/web/static/page.ts";
+
+const staticPages = new WeakMap<object, StaticPage>();
 
 /** Reads a body as if a server had sent it, by default as UTF-8 HTML. */
 export function read(body: string | Uint8Array, response: Partial<WebResponse> = {}): Page {
-  return readPage({
+  const loaded = new StaticPage({
     url: "https://example.test/dir/page",
     status: 200,
     method: "GET",
@@ -12,7 +15,18 @@ export function read(body: string | Uint8Array, response: Partial<WebResponse> =
     body: typeof body === "string" ? new TextEncoder().encode(body) : new Uint8Array(body),
     ...response,
   });
+  const snapshot = loaded.snapshot();
+  staticPages.set(snapshot.frames, loaded);
+  return extractPage(snapshot);
 }
+
+/** What the static engine holds of a page that `read` gave. */
+export const staticPageOf = (page: Page) => staticPages.get(page.snapshot.frames)!;
+
+export const sourceOf = (page: Page, unit: Unit) => staticPageOf(page).sourceOf(unit.handle!);
+
+/** The same page after its controls changed. */
+export const reread = (page: Page) => extractPage(staticPageOf(page).snapshot(), page);
 
 /** A page's units below the page itself, one to a line, indented by depth. */
 export function sketch({ units }: Page): string[] {

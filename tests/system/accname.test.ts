@@ -2,8 +2,6 @@ import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { attribute, type Element } from "../../host-shared/web/contract/dom.ts";
 import { DocumentMetrics } from "../../host-shared/web/extract/metrics.ts";
-import { createControls } from "../../host-shared/web/static/forms/index.ts";
-import { parseDocument } from "../../host-shared/web/static/parse.ts";
 import { read } from "../support/read-page.ts";
 import { hasShared, sharedPath } from "../support/shared-data.ts";
 
@@ -24,8 +22,9 @@ const flat = (name: string) => name.replace(/[\t\n\f\r ]+/g, " ").trim();
 describe.skipIf(!hasShared)("accessible names", () => {
   describe.each(files)("%s", (file) => {
     const html = readFileSync(sharedPath("data/accname", file), "utf8");
-    const page = parseDocument(html, "https://example.test/", "utf-8");
-    const { names, visibility } = new DocumentMetrics(page, createControls(page));
+    const { snapshot } = read(html);
+    const page = snapshot.frames[0]!.document;
+    const { names, visibility } = new DocumentMetrics(snapshot, snapshot.frames[0]!);
 
     for (const element of page.elements) {
       const expected = attribute(element, "data-expectedlabel");

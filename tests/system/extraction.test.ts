@@ -4,7 +4,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { attribute, withTag } from "../../host-shared/web/contract/dom.ts";
 import type { Page } from "../../host-shared/web/contract/page.ts";
 import { parseDocument } from "../../host-shared/web/static/parse.ts";
-import { read, sketch, spokenText } from "../support/read-page.ts";
+import { read, sketch, sourceOf, spokenText } from "../support/read-page.ts";
 import { APP_PASSWORD, startApp } from "../support/real-app.ts";
 import { hasShared, sharedPath } from "../support/shared-data.ts";
 import { outline, stockOutline } from "../support/stock-parse.ts";
@@ -54,7 +54,7 @@ async function visitor(name: "django" | "dokuwiki") {
     });
     for (const cookie of response.headers.getSetCookie()) jar.setCookieSync(cookie, url);
     const page = read(await response.text(), { url, method, status: response.status });
-    for (const input of withTag(page.units[0]!.source!.document, "input")) {
+    for (const input of withTag(sourceOf(page, page.units[0]!).document, "input")) {
       const field = attribute(input, "name") ?? "";
       if (field === "csrfmiddlewaretoken" || field === "sectok") tokens[field] = attribute(input, "value")!;
     }

@@ -1,27 +1,14 @@
 // Running a planned batch against a tab.
 
 import { CounterfoilError } from "../../base/errors/error.ts";
-import { failure } from "../../base/errors/failure.ts";
-import type { FieldChange, RequestProgress, WebRequest, WebResponse } from "../../net/http/http.ts";
+import type { RequestProgress } from "../../net/http/http.ts";
 import type { ApprovedRequest, Wire } from "../../net/wire/wire.ts";
-import type { Element } from "../contract/dom.ts";
-import type { Page, Source, Unit } from "../contract/page.ts";
-import type { ActionReport, Cause } from "../observe/index.ts";
-import { edit } from "../static/edits.ts";
-import {
-  activate,
-  type Controls,
-  linkRequest,
-  pressEnter,
-  type SubmitOutcome,
-  staysOnPage,
-} from "../static/forms/index.ts";
-import { addressed, arrive, revisit, type Tab } from "../static/tab.ts";
-import { credentialOf } from "./credential-field.ts";
-import { isEdit, isLink, type Planned } from "./plan.ts";
-
-/** After these a browser stays where it is. */
-const NO_CONTENT = new Set([204, 205]);
+import type { ActContext, Command, Tab } from "../contract/engine.ts";
+import type { Cause, Page } from "../contract/page.ts";
+import type { Handle } from "../contract/snapshot.ts";
+import { extractPage } from "../extract/index.ts";
+import type { ActionReport } from "../observe/index.ts";
+import { commandFor, isEdit, isLink, type Planned } from "./plan.ts";
 
 export type ActionFailure = { at: number; error: CounterfoilError; progress: RequestProgress };
 
@@ -30,33 +17,37 @@ export type BatchProgress = { reports: ActionReport[]; state?: string };
 
 export type BatchPorts = { wire: Wire; seed: string };
 
+/** The page that a batch was planned on, and its state. */
+type BatchStart = { page?: Page; state?: string };
+
 export class ActionBatch {
-  tab: Tab | undefined;
-  /** How the tab's page differs from the one that the batch started on, if it does. */
+  /** The page that the batch has come to. */
+  page: Page | undefined;
+  /** How that page differs from the one that the batch started on, if it does. */
   cause?: Cause;
   /** The address of a place on this same page that a link led to. */
   jumpedTo?: string;
   /** The failure that the caller is told of. */
   failure?: ActionFailure;
   reports: ActionReport[] = [];
-  readonly #wire: Wire;
-  readonly #seed: string;
-  readonly #state?: string;
-  readonly #savepoints = new Map<Controls, () => void>();
-  /** Forms that did not get an edit meant for them. Null stands for one whose form is not known. */
-  readonly #spoiled = new Set<Element | null>();
+  readonly #tab: Tab;
+  readonly #ports: BatchPorts;
+  readonly #start: BatchStart;
+  /** Forms that did not get an edit meant for them. Undefined stands for one whose form is not known. */
+  readonly #spoiled = new Set<Handle | undefined>();
   #answers = 0;
 
-  constructor(tab: Tab | undefined, { wire, seed }: BatchPorts, state?: string) {
-    this.tab = tab;
-    this.#wire = wire;
-    this.#seed = seed;
-    this.#state = state;
+  constructor(tab: Tab, ports: BatchPorts, start: BatchStart) {
+    this.page = start.page;
+    this.#tab = tab;
+    this.#ports = ports;
+    this.#start = start;
   }
 
   /** Runs the actions in order. With `approved`, it takes up at the action that asked, whose request is sent as stored. */
   async run(plan: readonly Planned[], continues: boolean, approved?: ApprovedRequest): Promise<void> {
     if (approved) this.reports = [...(approved.note as BatchProgress).reports];
+    const restore = this.#tab.savepoint?.();
     const first = this.reports.length;
     const refused = continues ? -1 : plan.findIndex(({ problem }) => problem);
     for (const [at, planned] of plan.entries()) {
@@ -68,9 +59,9 @@ export class ActionBatch {
         await this.#attempt(planned, at === plan.length - 1, at === first ? approved : undefined);
       }
     }
-    if (this.#shouldUndo(continues)) this.#undo();
-    else if (this.failure && this.failure.progress !== "not_started" && this.tab) this.cause ??= "edit";
-    if (this.cause === "edit" && this.tab) this.tab = { ...this.tab, page: this.tab.page.reread() };
+    if (restore && this.#shouldUndo(continues)) this.#undo(restore);
+    else if (this.failure && this.failure.progress !== "not_started" && this.page) this.cause ??= "edit";
+    if (this.cause === "edit" && this.page) await this.#readEdits(this.page);
   }
 
   /** Whether the same call could be made again: nothing has come of this one. */
@@ -80,16 +71,18 @@ export class ActionBatch {
 
   async #attempt(planned: Planned, isLast: boolean, approved?: ApprovedRequest): Promise<void> {
     const { action, unit } = planned;
-    const { tab } = this;
+    const before = this.page;
     const answersBefore = this.#answers;
     try {
-      const remark = await (approved ? this.#send(approved.request, approved.path) : this.#perform(planned));
+      const remark = await this.#perform(approved ? { do: "resume", approved } : commandFor(planned));
       // Only the last page is observed, so this is all that the caller hears of the others.
-      const passed = !isLast && this.tab !== tab ? summaryOf(this.#page) : undefined;
+      const passed = !isLast && this.page && this.page !== before ? summaryOf(this.page) : undefined;
       const detail = remark ?? passed;
       this.reports.push({ do: action.do, outcome: "ok", ...(detail && { detail }) });
     } catch (error) {
       if (!(error instanceof CounterfoilError)) throw error;
+      // The controls now carry their complaints.
+      if (isInvalidForm(error)) this.cause ??= "edit";
       const stated = (error.data.progress as RequestProgress | undefined) ?? "not_started";
       const failed: ActionFailure = {
         at: this.reports.length,
@@ -97,102 +90,50 @@ export class ActionBatch {
         progress: this.#answers > answersBefore ? "completed" : stated,
       };
       if (!this.failure || endsRun(error)) this.failure = failed;
-      if (isEdit(planned) || !unit) this.#spoiled.add(unit?.source ? formOf(unit.source) : null);
+      if (isEdit(planned) || !unit) this.#spoiled.add(formOf(planned));
       const detail = this.failure === failed ? undefined : error.message;
       this.reports.push({ do: action.do, outcome: "failed", code: error.code, ...(detail && { detail }) });
     }
   }
 
-  async #perform(planned: Planned): Promise<string | undefined> {
-    const { action, unit, url, problem } = planned;
-    if (problem) throw problem;
-    const file = action.do === "download" ? action.file : undefined;
-    if (url !== undefined) return this.#send(addressed(url), file);
-    if (!unit) return this.#revisit(action.do === "back");
-    if (unit.role === "page") return this.#downloadPage(file);
-    if (isLink(unit) || !unit.source) return this.#follow(unit, file);
-
-    const { controls } = unit.source;
-    if (!this.#savepoints.has(controls)) this.#savepoints.set(controls, controls.savepoint());
-    const presses = action.do === "press" || unit.role === "button" || unit.role === "form";
-    if (presses && action.do !== "upload") return this.#press(planned, unit.source, file);
-    const remark = await edit(action, unit.source, this.#wire, credentialOf(unit));
-    this.cause = "edit";
+  async #perform(command: Command): Promise<string | undefined> {
+    const { change, jumpedTo, remark } = await this.#tab.act(command, this.#context());
+    if (change === "edit") this.cause ??= change;
+    else if (change) {
+      this.cause = change;
+      this.jumpedTo = undefined;
+      this.page = extractPage(await this.#tab.snapshot());
+    }
+    this.jumpedTo = jumpedTo ?? this.jumpedTo;
     return remark;
   }
 
-  async #follow({ source, destination }: Unit, file?: string): Promise<string | undefined> {
-    const { url: from, referrerPolicy } = this.#page;
-    const request = source ? linkRequest(source, referrerPolicy) : addressed(destination ?? from);
-    if (file === undefined && staysOnPage(request.url, from)) {
-      this.jumpedTo = request.url;
-      return "a place on this page";
-    }
-    return this.#send({ ...request, from }, file);
+  #context(): ActContext {
+    const { wire, seed } = this.#ports;
+    let labels: Map<Handle | undefined, string> | undefined;
+    return {
+      wire,
+      seed,
+      labelOf: (control) => {
+        labels ??= labelsOn(this.page);
+        return labels.get(control);
+      },
+      note: () => this.#note,
+      onAnswer: () => void this.#answers++,
+    };
   }
 
-  async #press(planned: Planned, source: Source, file?: string): Promise<string | undefined> {
-    const page = this.#page;
-    const context = { seed: this.#seed, referrerPolicy: page.referrerPolicy, labelOf: labelsOn(page) };
-    let outcome: SubmitOutcome;
-    try {
-      outcome = await (planned.action.do === "press" ? pressEnter : activate)(source, context);
-    } catch (error) {
-      // The controls now carry their complaints.
-      if (isInvalidForm(error)) this.cause = "edit";
-      throw error;
-    }
-    if ("request" in outcome) return this.#send({ ...outcome.request, from: page.url }, file, outcome.changes);
-    if (!isEdit(planned)) throw failure("not_submitted", { reason: outcome.nothing });
-    this.cause = "edit";
-    return outcome.nothing;
+  /** Edits that did more than change controls are read like a reload, whose units are matched with the earlier ones. */
+  async #readEdits(before: Page): Promise<void> {
+    this.page = extractPage(await this.#tab.snapshot(), before);
+    if (this.page.snapshot.frames !== before.snapshot.frames) this.cause = "reload";
   }
-
-  #downloadPage(file?: string): Promise<string | undefined> {
-    const { url } = this.#page;
-    if (!this.tab?.visits.at(-1)?.isRepeatable) throw failure("not_repeatable", { url });
-    return this.#send({ ...addressed(url), from: url }, file);
-  }
-
-  /** Loads the answer to a request into the tab, or with `file` saves it. */
-  async #send(request: WebRequest, file?: string, changes?: FieldChange[]): Promise<string | undefined> {
-    if (file !== undefined) {
-      const { path, bytes, status } = await this.#wire.download(request, file, this.#note);
-      this.#answers++;
-      return `HTTP ${status}, saved ${bytes} bytes as ${path}`;
-    }
-    const response = await this.#fetch(request, changes);
-    const { status } = response;
-    if (this.tab && request.from && NO_CONTENT.has(status)) return `HTTP ${status}, so the page stays`;
-    const isSamePage = response.method === "GET" && response.url === this.tab?.page.url;
-    const visits = this.tab?.visits ?? [];
-    this.#enter(await arrive(response, isSamePage ? visits.slice(0, -1) : visits, this.#fetch), "navigation");
-    return undefined;
-  }
-
-  async #revisit(goesBack: boolean): Promise<undefined> {
-    const visits = this.tab?.visits ?? [];
-    const tab = await revisit(goesBack ? visits.slice(0, -1) : visits, this.#fetch, goesBack);
-    this.#enter(tab, goesBack ? "navigation" : "reload");
-  }
-
-  #enter(tab: Tab, cause: Cause): void {
-    this.tab = tab;
-    this.cause = cause;
-    this.jumpedTo = undefined;
-  }
-
-  readonly #fetch = async (request: WebRequest, changes?: FieldChange[]): Promise<WebResponse> => {
-    const response = await this.#wire.fetch(request, changes, this.#note);
-    this.#answers++;
-    return response;
-  };
 
   /** A form is never sent without an edit that was meant for it. */
   #dependsOnFailure(planned: Planned): boolean {
     const { unit } = planned;
-    if (!unit?.source || isEdit(planned) || isLink(unit)) return false;
-    return this.#spoiled.has(null) || this.#spoiled.has(formOf(unit.source));
+    if (unit?.handle === undefined || isEdit(planned) || isLink(unit)) return false;
+    return this.#spoiled.has(undefined) || this.#spoiled.has(formOf(planned));
   }
 
   /**
@@ -206,39 +147,29 @@ export class ActionBatch {
     return !continues && !isInvalidForm(error) && (progress === "not_started" || error.retryable);
   }
 
-  #undo(): void {
-    for (const undo of this.#savepoints.values()) undo();
+  #undo(restore: () => void): void {
+    restore();
+    this.page = this.#start.page;
     this.cause = undefined;
     this.reports = this.reports.map((report) =>
       report.outcome === "ok" ? { do: report.do, outcome: "skipped" } : report,
     );
   }
 
-  get #page(): Page {
-    return (this.tab as Tab).page;
-  }
-
   get #note(): BatchProgress {
-    return { reports: [...this.reports], ...(this.#state && this.#answers === 0 && { state: this.#state }) };
+    const { state } = this.#start;
+    return { reports: [...this.reports], ...(state && this.#answers === 0 && { state }) };
   }
 }
 
 const endsRun = ({ code }: CounterfoilError): boolean => code === "approval_required" || code === "approval_stale";
-const isInvalidForm = (error: unknown): boolean => error instanceof CounterfoilError && error.code === "invalid_form";
-const formOf = ({ element, controls }: Source): Element =>
-  element.tag === "form" ? element : (controls.ownerOf(element) ?? element);
+const isInvalidForm = ({ code }: CounterfoilError): boolean => code === "invalid_form";
+const formOf = ({ unit, control }: Planned): Handle | undefined => control?.form ?? unit?.handle;
 
 function summaryOf({ status, units }: Page): string {
   const alerts = units.filter(({ role }) => role === "alert").map(({ name }) => name);
   return [`HTTP ${status}`, ...alerts.slice(0, 2)].join(": ");
 }
 
-function labelsOn({ units }: Page): (control: Element) => string | undefined {
-  let names: Map<Element | undefined, string> | undefined;
-  return (control) => {
-    names ??= new Map(
-      units.filter(({ form }) => form !== undefined).map(({ source, name }) => [source?.element, name]),
-    );
-    return names.get(control);
-  };
-}
+const labelsOn = (page?: Page): Map<Handle | undefined, string> =>
+  new Map(page?.units.filter(({ form }) => form !== undefined).map(({ handle, name }) => [handle, name]));

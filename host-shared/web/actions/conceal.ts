@@ -6,7 +6,6 @@ import { percentDecoded } from "../../base/values/percent-decoded.ts";
 import { isHandle } from "../../base/values/placeholder.ts";
 import { BLANK, blanked } from "../../net/secrets/blanked.ts";
 import { type Swap, swapInUrl } from "../../net/secrets/swap.ts";
-import { credentialOf } from "./credential-field.ts";
 import { isEnter, type Planned } from "./plan.ts";
 import { type Action, type ActRequest, VERBS } from "./requests.ts";
 
@@ -69,7 +68,7 @@ async function concealAction(given: Action, planned: Planned | undefined, hold: 
   if (action.secret !== undefined && isHandle(action.secret)) action.secret = BLANK;
   if (!planned?.unit) {
     for (const field of ["value", "old", "new"] as const) if (action[field]) action[field] = BLANK;
-  } else if (action.value && credentialOf(planned.unit)) {
+  } else if (action.value && planned.credential) {
     const { value, ...rest } = action;
     return { ...rest, secret: await hold.text(value) };
   }

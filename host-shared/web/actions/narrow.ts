@@ -82,11 +82,11 @@ type Distance = { steps: number; isNextDoor: boolean };
 /** Measured in the tree, since units keep nothing of the plain boxes that cards are made of. */
 function distancesFrom(holder: number, outline: Outline): (index: number) => Distance {
   const path: Element[] = [];
-  for (let node = outline.at(holder).source?.element ?? null; node; node = node.parent) path.push(node);
+  for (let node = outline.elementAt(holder); node; node = node.parent) path.push(node);
   const stepsTo = new Map(path.map((element, steps) => [element, steps]));
   return (index) => {
     let branch: Element | undefined;
-    for (let node = outline.at(index).source?.element ?? null; node; node = node.parent) {
+    for (let node = outline.elementAt(index); node; node = node.parent) {
       const steps = stepsTo.get(node);
       if (steps !== undefined) return { steps, isNextDoor: areTwins(path[steps - 1], branch) };
       branch = node;

@@ -1,6 +1,8 @@
 // Where a page's units lie: in which row, form or section.
 
-import type { Role, Unit } from "../contract/page.ts";
+import type { Element } from "../contract/dom.ts";
+import type { Page, Role, Unit } from "../contract/page.ts";
+import { elementOf, type Snapshot } from "../contract/snapshot.ts";
 import { nameFromLabel } from "../observe/index.ts";
 import { nameWordsOf, UnitsByName } from "./names.ts";
 
@@ -47,6 +49,7 @@ function proseOf(units: readonly Unit[], textOf: (unit: Unit) => string): Prose 
 
 export class Outline {
   readonly units: readonly Unit[];
+  readonly #snapshot: Snapshot;
   /** For each unit, the index after its last descendant. */
   readonly #ends: Int32Array;
   /** For each unit, the last heading at or before it, or -1. */
@@ -54,7 +57,8 @@ export class Outline {
   #names?: UnitsByName;
   #prose?: Prose[];
 
-  constructor(units: readonly Unit[]) {
+  constructor({ units, snapshot }: Page) {
+    this.#snapshot = snapshot;
     this.units = units;
     this.#ends = Int32Array.from(units, (_, index) => index + 1);
     for (let index = units.length - 1; index > 0; index--) {
@@ -70,6 +74,10 @@ export class Outline {
 
   at(index: number): Unit {
     return this.units[index] as Unit;
+  }
+
+  elementAt(index: number): Element | null {
+    return elementOf(this.#snapshot, this.at(index).handle) ?? null;
   }
 
   endOf(index: number): number {

@@ -3,13 +3,25 @@
 import { CounterfoilError } from "../../base/errors/error.ts";
 import { failure } from "../../base/errors/failure.ts";
 import { parseAddress, URL } from "../../base/text/url.ts";
+import { type CredentialKind, kindOfField } from "../../net/secrets/classify.ts";
+import { attribute } from "../contract/dom.ts";
+import type { Command } from "../contract/engine.ts";
 import type { Page, Unit } from "../contract/page.ts";
-import { credentialOf } from "./credential-field.ts";
+import { type ControlSnapshot, elementOf, type Snapshot } from "../contract/snapshot.ts";
 import type { Action } from "./requests.ts";
 import { needsTarget, type Refs, Targets } from "./targets.ts";
 
 /** An action with its target or address worked out, or with the reason why that could not be done. */
-export type Planned = { action: Action; unit?: Unit; url?: string; problem?: CounterfoilError };
+export type Planned = {
+  action: Action;
+  unit?: Unit;
+  /** Set when the unit is a control or a form. */
+  control?: ControlSnapshot;
+  /** Set when the unit is a field for a credential. */
+  credential?: CredentialKind;
+  url?: string;
+  problem?: CounterfoilError;
+};
 
 /** A path, a query, or a file's name, where anything else without a scheme is taken for a host. */
 const RELATIVE =
@@ -18,10 +30,10 @@ const RELATIVE =
 export const isLink = (unit: Unit): boolean => unit.actions.includes("follow");
 
 /** Whether an action only changes controls, so that the page stays and the next action can use it. */
-export function isEdit({ action, unit }: Planned): boolean {
+export function isEdit({ action, unit, control }: Planned): boolean {
   if (["fill", "replace", "check", "uncheck", "select", "upload"].includes(action.do)) return true;
-  if (!unit?.source || action.do === "download" || isLink(unit)) return false;
-  const type = unit.source.controls.typeOf(unit.source.element);
+  if (!unit || !control || action.do === "download" || isLink(unit)) return false;
+  const { type } = control;
   return type === "reset" || (action.do === "press" ? type === "textarea" : type === "checkbox" || type === "radio");
 }
 
@@ -33,7 +45,7 @@ export function planBatch(actions: readonly Action[], page: Page, refs: Refs): P
     const path = `actions[${index}]`;
     if (loader) return planAfterLoad(action, path, loader);
     const url = action.url === undefined ? undefined : addressOf(action.url, `${path}.url`, page);
-    const planned = needsTarget(action) ? planTarget(action, path, targets) : { action, url };
+    const planned = needsTarget(action) ? planTarget(action, path, targets, page.snapshot) : { action, url };
     // With no target, a click or a key might have been an edit.
     const mayStay = planned.problem && (action.do === "click" || action.do === "press");
     if (!isEdit(planned) && !mayStay) loader = `${path} (${action.do})`;
@@ -58,21 +70,52 @@ function addressOf(typed: string, path: string, page: Page): string {
 
 export const isEnter = (key: unknown): boolean => typeof key === "string" && /^(?:enter|return)$/i.test(key);
 
-function planTarget(action: Action, path: string, targets: Targets): Planned {
+function planTarget(action: Action, path: string, targets: Targets, snapshot: Snapshot): Planned {
   try {
     if (action.do === "press" && !isEnter(action.key)) {
       throw failure("unsupported", { feature: "A key other than Enter", remedy: "Use fill, check or select." });
     }
     const unit = targets.find(action);
-    if (action.do === "replace" && credentialOf(unit)) {
+    const control = unit.handle === undefined ? undefined : snapshot.controls.get(unit.handle);
+    const credential = control && credentialOf(unit, control, snapshot);
+    if (action.do === "replace" && credential) {
       throw failure("invalid_input", {
         path,
         problem: "cannot replace part of a password or another credential. Fill the whole of it",
       });
     }
-    return { action, unit };
+    return { action, unit, control, credential };
   } catch (problem) {
     if (problem instanceof CounterfoilError) return { action, problem };
     throw problem;
   }
+}
+
+function credentialOf(
+  { role, name, handle }: Unit,
+  { type }: ControlSnapshot,
+  snapshot: Snapshot,
+): CredentialKind | undefined {
+  const field = role === "textbox" && elementOf(snapshot, handle);
+  if (!field) return undefined;
+  const traits = ["autocomplete", "name", "id", "inputmode", "maxlength"].map((each) => [each, attribute(field, each)]);
+  return kindOfField({ type, label: name, ...Object.fromEntries(traits) });
+}
+
+/** Returns what to ask of the tab. Throws the action's problem, if it has one. */
+export function commandFor({ action, unit, credential, url, problem }: Planned): Command {
+  if (problem) throw problem;
+  const { do: verb, value = "", secret, old = "", options = [], file } = action;
+  if (url !== undefined) return { do: "navigate", url, file };
+  if (!unit) return { do: verb === "back" ? "back" : "reload" };
+  if (unit.role === "page") return { do: "save", file };
+  const { handle: target, destination = "" } = unit;
+  if (isLink(unit) || target === undefined) return { do: "follow", target, url: destination, file };
+  if (secret !== undefined) return { do: "fillSecret", target, secret, kind: credential };
+  if (verb === "fill") return { do: verb, target, value };
+  if (verb === "replace") return { do: verb, target, old, new: action.new ?? "" };
+  if (verb === "check" || verb === "uncheck") return { do: "check", target, isChecked: verb === "check" };
+  if (verb === "select") return { do: verb, target, options };
+  if (verb === "upload") return { do: verb, target, file: file ?? "" };
+  return verb === "press" ? { do: verb, target, key: "Enter" } : { do: "click", target, file };
 }

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { read } from "../../../tests/support/read-page.ts";
+import { read, sourceOf } from "../../../tests/support/read-page.ts";
 import { attribute } from "../contract/dom.ts";
 import type { Action } from "./requests.ts";
 import { Targets } from "./targets.ts";
@@ -10,7 +10,7 @@ function finder(html: string) {
   const targets = new Targets(page, { locate: (ref) => Number(ref.slice(1)), refOf: (index) => `e${index}` });
   return (action: Action) => {
     try {
-      return attribute(targets.find(action).source!.element, "id");
+      return attribute(sourceOf(page, targets.find(action)).element, "id");
     } catch (error) {
       return `${(error as { code: string }).code}: ${(error as Error).message}`;
     }

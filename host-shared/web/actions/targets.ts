@@ -3,8 +3,8 @@
 import type { Candidate } from "../../base/errors/actions.ts";
 import { failure } from "../../base/errors/failure.ts";
 import type { Page, Role, Unit, UnitAction, UnitState } from "../contract/page.ts";
+import { brief } from "../contract/page.ts";
 import type { Observer } from "../observe/index.ts";
-import { brief } from "../static/forms/options.ts";
 import { UnitsByName } from "./names.ts";
 import { narrow } from "./narrow.ts";
 import { Outline } from "./outline.ts";
@@ -51,28 +51,28 @@ function obstacleTo(verb: Verb, { states, actions }: Unit): UnitState | undefine
 
 /** What searching a page needs, each part made on first use. */
 class Lookups {
-  readonly #units: readonly Unit[];
+  readonly #page: Page;
   readonly #suited = new Map<Verb, UnitsByName>();
   #usable?: UnitsByName;
   #outline?: Outline;
 
-  constructor(units: readonly Unit[]) {
-    this.#units = units;
+  constructor(page: Page) {
+    this.#page = page;
   }
 
   suitedTo(verb: Verb): UnitsByName {
-    const names = this.#suited.get(verb) ?? new UnitsByName(this.#units, (unit) => rankOf(verb, unit) >= 0);
+    const names = this.#suited.get(verb) ?? new UnitsByName(this.#page.units, (unit) => rankOf(verb, unit) >= 0);
     this.#suited.set(verb, names);
     return names;
   }
 
   get usable(): UnitsByName {
-    this.#usable ??= new UnitsByName(this.#units, ({ actions }) => actions.length > 0);
+    this.#usable ??= new UnitsByName(this.#page.units, ({ actions }) => actions.length > 0);
     return this.#usable;
   }
 
   get outline(): Outline {
-    this.#outline ??= new Outline(this.#units);
+    this.#outline ??= new Outline(this.#page);
     return this.#outline;
   }
 }
@@ -87,7 +87,7 @@ export class Targets {
   readonly #lookups: Lookups;
 
   constructor(page: Page, refs: Refs) {
-    this.#lookups = lookupsByPage.get(page) ?? new Lookups(page.units);
+    this.#lookups = lookupsByPage.get(page) ?? new Lookups(page);
     lookupsByPage.set(page, this.#lookups);
     this.#units = page.units;
     this.#refs = refs;

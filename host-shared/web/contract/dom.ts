@@ -1,4 +1,4 @@
-// The parsed tree, as lean as extraction and forms allow. Comments, doctypes and script text are not kept.
+// A frame's tree, as lean as extraction and forms allow. Comments, doctypes and script text are not kept.
 
 export type Attribute = { name: string; value: string };
 
@@ -11,7 +11,7 @@ export type Element = {
   parent: Element | null;
   /** Position among the document's elements, in tree order. */
   index: number;
-  /** The parser's form element pointer when this was made, which owns controls misnested in tables. */
+  /** The parser's form element pointer when this was made, which owns controls misnested in tables. Only engines read it. */
   parserForm: Element | null;
 };
 
@@ -63,3 +63,30 @@ export function ancestor(element: Element, tag: string): Element | null {
 export function textContent(node: Node): string {
   return isText(node) ? node.text : node.children.map(textContent).join("");
 }
+
+export function addTo<Key>(groups: Map<Key, Element[]>, key: Key, element: Element): void {
+  const group = groups.get(key);
+  if (group) group.push(element);
+  else groups.set(key, [element]);
+}
+
+/** Splits a list of classes or ids. */
+export const tokensOf = (list: string): string[] => list.split(/[\t\n\f\r ]+/);
+
+const CONTROL_TAGS = new Set(["input", "button", "select", "textarea"]);
+
+/** Whether it is a submittable element (§4.10.2). An `<input>` inside SVG is not. */
+export const isControl = (element: Element): boolean =>
+  CONTROL_TAGS.has(element.tag) && element.namespace === "http://www.w3.org/1999/xhtml";
+
+/** By the rules for parsing non-negative integers (§2.3.4.2), which ignore what follows the digits. */
+export function countAttribute(element: Element, name: string): number | undefined {
+  const digits = attribute(element, name)?.match(/^[\t\n\f\r ]*(?:\+?(\d+)|-(0+)(?!\d))/);
+  const count = Number(digits?.[1] ?? digits?.[2]);
+  return count < 2 ** 31 ? count : undefined;
+}
+
+const isProgram = (element: Element): boolean => /^$|module|script/i.test(attribute(element, "type") ?? "");
+
+export const hasScripts = (document: Document): boolean =>
+  withTag(document, "script").some(isProgram) || document.elements.some((element) => hasAttribute(element, "onclick"));

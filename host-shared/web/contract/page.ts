@@ -1,7 +1,6 @@
-// What an engine makes of a response. Nothing here knows of parse5, undici or an output encoding.
+// A page as units: what extraction makes of a snapshot, and what actions and observations work on.
 
-import type { Controls } from "../static/forms/controls.ts";
-import type { Document, Element } from "./dom.ts";
+import type { Handle, NodeAction, Snapshot } from "./snapshot.ts";
 
 export type Role =
   | "page"
@@ -27,8 +26,7 @@ export type Role =
 export type UnitState =
   "disabled" | "checked" | "selected" | "expanded" | "required" | "invalid" | "readonly" | "filled" | "inert";
 
-export type UnitAction =
-  "follow" | "download" | "fill" | "replace" | "press" | "check" | "uncheck" | "select" | "upload" | "submit";
+export type UnitAction = NodeAction;
 
 /** The landmark that a unit lies in. `content` is outside all of them. */
 export type Zone = "main" | "content" | "navigation" | "banner" | "footer" | "aside" | "search" | "dialog";
@@ -69,27 +67,28 @@ export type Unit = {
   column?: number;
   /** What tells it from look-alikes across reloads besides its text and place: an id, or a field's name and fixed value. */
   identity?: string;
-  /** Absent on pages that are not HTML. */
-  source?: Source;
+  /** The element behind it. Absent on pages that are not HTML. */
+  handle?: Handle;
 };
 
 export const isField = ({ role }: { role: Role }): boolean =>
   role === "textbox" || role === "checkbox" || role === "radio" || role === "select";
 
-/** The node behind a unit, with the document that holds it, which may be a `srcdoc` frame's. */
-export type Source = { element: Element; document: Document; controls: Controls };
-
-export interface Page {
+export type Page = {
   readonly url: string;
   readonly status: number;
   /** In reading order, parents first. The first is the page itself, named by its title. */
   readonly units: readonly Unit[];
   /** Facts from the engine, never the page's words: that it seems to need scripts, or what type of file it is. */
   readonly notices: readonly string[];
-  /** Where a meta refresh or `Refresh` header leads, and after how long. */
-  readonly refresh?: { url: string; seconds: number };
-  /** From `<meta name="referrer">` or the header. */
-  readonly referrerPolicy?: string;
-  /** The same page after its controls changed. Units keep their indexes, and unchanged ones stay the same objects. */
-  reread(): Page;
-}
+  readonly snapshot: Snapshot;
+};
+
+/** How a page came to be shown. After an `edit` only controls differ, so its units have the indexes that they had. */
+export type Cause = "navigation" | "reload" | "edit";
+
+const BRIEF_LENGTH = 60;
+
+/** Shortens a page's words for an error. */
+export const brief = (text: string): string =>
+  (text.length > BRIEF_LENGTH ? `${text.slice(0, BRIEF_LENGTH)}…` : text).toWellFormed();

@@ -3,21 +3,22 @@
 
 import { lowerCase } from "../../base/text/unicode.ts";
 import {
+  addTo,
   attribute,
   childWithTag,
   type Document,
   type Element,
   hasAttribute,
+  isControl,
   isText,
   lastIndexIn,
   textContent,
+  tokensOf,
   withTag,
 } from "../contract/dom.ts";
-import { isControl } from "../static/forms/control-types.ts";
-import type { Controls } from "../static/forms/controls.ts";
-import { optionLabel } from "../static/forms/options.ts";
-import { isUnrendered, type Visibility } from "../static/visibility.ts";
-import { addTo, explicitRole, hasAriaLabel, isBlock, isPresentational, setOf, tokensOf } from "./markup.ts";
+import type { ControlSnapshot } from "../contract/snapshot.ts";
+import { isUnrendered, type Visibility } from "../contract/visibility.ts";
+import { explicitRole, hasAriaLabel, isBlock, isPresentational, setOf } from "./markup.ts";
 import { MAX_TEXT, tidy } from "./text.ts";
 import { marksAround } from "./typography.ts";
 
@@ -59,7 +60,7 @@ const flatten = (text: string): string => text.replace(/[\t\n\f\r ]+/g, " ").rep
 export class AccessibleNames {
   private readonly document: Document;
   private readonly visibility: Visibility;
-  private readonly controls: Controls;
+  private readonly stateOf: (control: Element) => ControlSnapshot;
   private readonly labels = new Map<Element, Element[]>();
   private readonly labelled = new Map<Element, Element>();
   private readonly choices = new Map<Element, string>();
@@ -67,10 +68,10 @@ export class AccessibleNames {
   private steps = 0;
   private limit = 0;
 
-  constructor(document: Document, visibility: Visibility, controls: Controls) {
+  constructor(document: Document, visibility: Visibility, stateOf: (control: Element) => ControlSnapshot) {
     this.document = document;
     this.visibility = visibility;
-    this.controls = controls;
+    this.stateOf = stateOf;
     for (const label of withTag(document, "label")) {
       const control = this.findControl(label);
       if (!control) continue;
@@ -143,7 +144,7 @@ export class AccessibleNames {
 
   private findControl(label: Element): Element | undefined {
     const isLabelable = (element: Element | undefined): boolean =>
-      element !== undefined && isControl(element) && this.controls.typeOf(element) !== "hidden";
+      element !== undefined && isControl(element) && this.stateOf(element).type !== "hidden";
     const id = attribute(label, "for");
     if (id !== undefined) return [this.document.ids.get(id)].find(isLabelable);
     const last = lastIndexIn(label);
@@ -238,7 +239,7 @@ export class AccessibleNames {
   }
 
   private buttonLabel(input: Element): string {
-    const type = this.controls.typeOf(input);
+    const type = this.stateOf(input).type;
     if (type === "image") return attribute(input, "alt") || attribute(input, "value") || "";
     const fallback = DEFAULT_LABELS.get(type);
     return fallback === undefined ? "" : (attribute(input, "value") ?? fallback);
@@ -247,15 +248,13 @@ export class AccessibleNames {
   /** What a control inside a label contributes to it. */
   private embeddedValue(element: Element, role: string, traversal: Traversal): string | undefined {
     if (element.tag === "select") {
-      if (!this.choices.has(element)) this.choices.set(element, chosenLabels(element, this.controls).join(" "));
+      if (!this.choices.has(element)) this.choices.set(element, chosenLabels(this.stateOf(element)).join(" "));
       return this.choices.get(element);
     }
     if (element.tag === "input" || element.tag === "textarea") {
-      const type = this.controls.typeOf(element);
+      const type = this.stateOf(element).type;
       if (type === "password" || type === "hidden") return "";
-      return /^(?:checkbox|radio|file|image|submit|reset|button)$/.test(type)
-        ? undefined
-        : this.controls.valueOf(element);
+      return /^(?:checkbox|radio|file|image|submit|reset|button)$/.test(type) ? undefined : this.stateOf(element).value;
     }
     if (role === "") return undefined;
     if (RANGES.has(role)) return attribute(element, "aria-valuetext") ?? attribute(element, "aria-valuenow");
@@ -266,5 +265,5 @@ export class AccessibleNames {
   }
 }
 
-export const chosenLabels = (select: Element, controls: Controls): string[] =>
-  controls.selectionOf(select).map(optionLabel);
+export const chosenLabels = ({ options = [] }: ControlSnapshot): string[] =>
+  options.filter(({ isSelected }) => isSelected).map(({ label }) => label);

@@ -1,7 +1,6 @@
 import { lowerCase } from "../../base/text/unicode.ts";
-import { ancestor, attribute, type Element, isText } from "../contract/dom.ts";
-import { isControl } from "../static/forms/control-types.ts";
-import { addTo, explicitRole, hasHint, hintPattern, hintsOf, setOf } from "./markup.ts";
+import { addTo, ancestor, attribute, type Element, isControl, isText } from "../contract/dom.ts";
+import { explicitRole, hasHint, hintPattern, hintsOf, setOf } from "./markup.ts";
 import { Contains, type DocumentMetrics, LONG_PROSE } from "./metrics.ts";
 
 export type AlertKind = "error" | "warning" | "success" | "notice";

@@ -1,16 +1,15 @@
 // Images, frames and players: what a page holds but does not spell out.
 
-import { attribute, childWithTag, type Element, hasAttribute } from "../contract/dom.ts";
+import { attribute, childWithTag, countAttribute, type Element, hasAttribute } from "../contract/dom.ts";
 import type { Zone } from "../contract/page.ts";
-import { countAttribute } from "../static/forms/control-types.ts";
 import type { Flow } from "./flow.ts";
 import { linkDraft } from "./links.ts";
 import { isPresentational } from "./markup.ts";
 import { clipText, tidy } from "./text.ts";
 import type { UnitNode } from "./unit-node.ts";
 
-/** Reads the markup of a `srcdoc` frame. */
-export type FrameReader = (html: string, zone: Zone) => UnitNode[];
+/** Reads the frame that an element shows, if the snapshot has it. */
+export type FrameReader = (owner: Element, zone: Zone) => UnitNode[] | undefined;
 
 /** False if the image has nothing to say. */
 export function readImage(flow: Flow, image: Element, role: string): boolean {
@@ -25,14 +24,14 @@ export function readImage(flow: Flow, image: Element, role: string): boolean {
   return true;
 }
 
-export function readFrame(flow: Flow, frame: Element, readMarkup: FrameReader): void {
+export function readFrame(flow: Flow, frame: Element, contentOf: FrameReader): void {
   const name = flow.nameOf(frame) || clipText(tidy(attribute(frame, "name") ?? ""));
-  const html = frame.tag === "iframe" ? attribute(frame, "srcdoc") : undefined;
+  const content = contentOf(frame, flow.zone);
   const isTracker = ["width", "height"].some((side) => (countAttribute(frame, side) ?? 2) < 2);
-  if (html !== undefined) {
+  if (content) {
     const region = flow.draft("region", name, frame);
     region.kind = "frame";
-    region.children = readMarkup(html, flow.zone);
+    region.children = content;
     flow.add(region);
   } else if (!isTracker) offer(flow, frame, name, "frame");
 }

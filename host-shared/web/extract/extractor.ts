@@ -1,7 +1,6 @@
-import { attribute, type Element, hasAttribute, isText } from "../contract/dom.ts";
+import { attribute, type Element, hasAttribute, isControl, isText } from "../contract/dom.ts";
 import type { Role, Zone } from "../contract/page.ts";
 import { resolveUrl } from "../contract/resolve-url.ts";
-import { isControl } from "../static/forms/control-types.ts";
 import { Alerts } from "./alerts.ts";
 import { type FrameReader, readFrame, readImage, readPlayer } from "./embedded.ts";
 import { Fields } from "./fields.ts";
@@ -35,15 +34,15 @@ export class UnitExtractor {
   private readonly zones: Zones;
   private readonly alerts: Alerts;
   private readonly fields: Fields;
-  private readonly readMarkup: FrameReader;
+  private readonly contentOfFrame: FrameReader;
   private readonly flow: Flow;
 
-  constructor(survey: DocumentMetrics, isAnswer: boolean, zone: Zone, readMarkup: FrameReader) {
+  constructor(survey: DocumentMetrics, zone: Zone, contentOfFrame: FrameReader) {
     this.survey = survey;
     this.zones = new Zones(survey);
-    this.alerts = new Alerts(survey, isAnswer);
+    this.alerts = new Alerts(survey, survey.snapshot.isAnswer);
     this.fields = new Fields(survey, this.alerts);
-    this.readMarkup = readMarkup;
+    this.contentOfFrame = contentOfFrame;
     this.flow = new Flow(survey, zone);
   }
 
@@ -102,7 +101,7 @@ export class UnitExtractor {
     const widget = WIDGETS.get(role);
     if (isLink) readLink(this.flow, element, this.contentOf);
     else if (widget && this.isLeaf(element) && tag !== "summary" && tag !== "label") this.readWidget(element, widget);
-    else if (tag === "iframe" || tag === "frame") readFrame(this.flow, element, this.readMarkup);
+    else if (tag === "iframe" || tag === "frame") readFrame(this.flow, element, this.contentOfFrame);
     else if (tag === "video" || tag === "audio" || tag === "embed") readPlayer(this.flow, element);
     else if (tag === "progress" || tag === "meter") this.readBar(element);
     else if (tag === "label") this.readLabel(element);
@@ -284,7 +283,9 @@ export class UnitExtractor {
   private readWidget(element: Element, role: Role): void {
     const widget = this.flow.draft(role, this.flow.nameOf(element), element);
     widget.description = this.survey.names.unsaidWords(element, widget.name);
-    widget.states = [...ariaStates(element), "inert"];
+    const actions = this.survey.scriptedActionsOf(element);
+    if (actions) widget.actions = actions;
+    widget.states = actions ? ariaStates(element) : [...ariaStates(element), "inert"];
     if (widget.name !== "") this.flow.add(widget);
   }
 }

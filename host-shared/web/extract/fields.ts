@@ -1,10 +1,8 @@
-import { ancestor, attribute, type Element, hasAttribute, withTag } from "../contract/dom.ts";
-import type { Role, Source, Unit, UnitAction, UnitState, Zone } from "../contract/page.ts";
-import { isControl } from "../static/forms/control-types.ts";
-import { optionLabel } from "../static/forms/options.ts";
+import { ancestor, attribute, type Element, hasAttribute, isControl, withTag } from "../contract/dom.ts";
+import type { Role, Unit, UnitState, Zone } from "../contract/page.ts";
+import { type ControlSnapshot, elementIn, type OptionSnapshot } from "../contract/snapshot.ts";
 import { chosenLabels } from "./accname.ts";
 import { type Alerts, isMarkedInvalid } from "./alerts.ts";
-import { hasScripts } from "./metadata.ts";
 import { Contains, type DocumentMetrics } from "./metrics.ts";
 import { clipText, MAX_TEXT, SHORT_NAME, tidy } from "./text.ts";
 import { NONE, UnitNode } from "./unit-node.ts";
@@ -19,20 +17,9 @@ const ROLES = new Map<string, Role>([
   ["button", "button"],
   ["file", "button"],
 ]);
-const ACTIONS = new Map<string, readonly UnitAction[]>([
-  ["checkbox", ["check", "uncheck", "press"]],
-  ["radio", ["check", "press"]],
-  ["select", ["select"]],
-  ["submit", ["submit", "press"]],
-  ["image", ["submit", "press"]],
-  ["reset", ["press"]],
-  ["button", NONE],
-  ["file", ["upload"]],
-]);
-const TYPING: readonly UnitAction[] = ["fill", "replace", "press"];
 /** Types that the role says in full. */
 const PLAIN_TYPES = new Set(["text", "checkbox", "radio", "select", "submit", "image", "button"]);
-const CHANGING_STATES = new Set<UnitState>(["checked", "selected", "filled"]);
+const CHANGING_STATES = new Set<UnitState>(["checked", "filled"]);
 
 type Wording = { name: string; description: string | undefined };
 
@@ -43,7 +30,6 @@ export class Fields {
   private readonly wordings = new Map<Element, Wording>();
   private readonly survey: DocumentMetrics;
   private readonly alerts: Alerts;
-  private hasScripts?: boolean;
 
   constructor(survey: DocumentMetrics, alerts: Alerts) {
     this.survey = survey;
@@ -59,32 +45,28 @@ export class Fields {
     const wording = this.wordings.get(element);
     if (!wording) return undefined;
     this.wordings.delete(element);
-    const { controls } = this.survey;
-    const type = controls.typeOf(element);
-    const source = this.survey.sourceOf(element);
-    const draft = new UnitNode(ROLES.get(type) ?? "textbox", wording.name, zone, source);
-    const fixed = this.fixedStates(element, type);
-    const isFrozen = fixed.includes("disabled") || (draft.role === "button" && fixed.includes("inert"));
-    draft.actions = fixed.includes("readonly") ? ["press"] : (ACTIONS.get(type) ?? TYPING);
-    if (isFrozen) draft.actions = NONE;
+    const control = this.survey.stateOf(element);
+    const { type } = control;
+    const draft = new UnitNode(ROLES.get(type) ?? "textbox", wording.name, zone, this.survey.sourceOf(element));
+    const fixed = this.fixedStates(element, control);
+    draft.actions = control.actions;
     draft.kind = PLAIN_TYPES.has(type) ? undefined : type;
     draft.identity = identityOf(element, draft.role);
-    Object.assign(draft, currentState({ role: draft.role, states: fixed, description: wording.description }, source));
+    Object.assign(draft, currentState({ role: draft.role, states: fixed, description: wording.description }, control));
     if (type === "select") {
       if (hasAttribute(element, "multiple")) draft.kind = "multiple";
-      draft.children = controls.optionsOf(element).flatMap((option) => this.option(option, zone) ?? []);
+      draft.children = (control.options ?? []).flatMap((option) => this.option(option, zone) ?? []);
     }
     return draft;
   }
 
-  private option(element: Element, zone: Zone): UnitNode | undefined {
-    const { controls, visibility } = this.survey;
-    if (visibility.isHidden(element)) return undefined;
-    const source = this.survey.sourceOf(element);
-    const draft = new UnitNode("option", tidy(attribute(element, "aria-label") || optionLabel(element)), zone, source);
+  private option(option: OptionSnapshot, zone: Zone): UnitNode | undefined {
+    const element = elementIn(this.survey.frame, option.handle);
+    if (!element || this.survey.visibility.isHidden(element)) return undefined;
+    const name = tidy(attribute(element, "aria-label") || option.label);
+    const draft = new UnitNode("option", name, zone, this.survey.sourceOf(element));
     const group = element.parent?.tag === "optgroup" ? attribute(element.parent, "label") : undefined;
-    const states: readonly UnitState[] = controls.isDisabled(element) ? ["disabled"] : NONE;
-    draft.states = currentState({ role: "option", states }, source).states;
+    draft.states = optionStates(option);
     draft.description = group && clipText(tidy(group));
     draft.identity = attribute(element, "value");
     return draft;
@@ -92,8 +74,8 @@ export class Fields {
 
   /** Styled uploads, switches and choices hide the control and show its label, which works it just as well. */
   private isBehindLabel(element: Element): boolean {
-    const { controls, names, visibility } = this.survey;
-    const isWorkedByLabel = /^(?:file|checkbox|radio)$/.test(controls.typeOf(element));
+    const { names, visibility } = this.survey;
+    const isWorkedByLabel = /^(?:file|checkbox|radio)$/.test(this.survey.stateOf(element).type);
     return isWorkedByLabel && names.labelsOf(element).some((label) => !visibility.isHidden(label));
   }
 
@@ -135,23 +117,15 @@ export class Fields {
   }
 
   /** The states that no action can change. */
-  private fixedStates(element: Element, type: string): UnitState[] {
-    const { controls } = this.survey;
+  private fixedStates(element: Element, { type, isDisabled, isInert }: ControlSnapshot): UnitState[] {
     const role = ROLES.get(type);
     const all: UnitState[] = attribute(element, "aria-expanded") === "true" ? ["expanded"] : [];
-    if (controls.isDisabled(element)) all.push("disabled");
+    if (isDisabled) all.push("disabled");
     if (hasAttribute(element, "required") || attribute(element, "aria-required") === "true") all.push("required");
     if (role === undefined && hasAttribute(element, "readonly")) all.push("readonly");
     if ((role !== "button" || type === "file") && this.isRejected(element)) all.push("invalid");
-    if (type === "button" || (!controls.ownerOf(element) && (role === "button" || this.isScripted())))
-      all.push("inert");
+    if (isInert) all.push("inert");
     return all;
-  }
-
-  /** Where there are scripts, a field outside any form is there for them to read. */
-  private isScripted(): boolean {
-    this.hasScripts ??= hasScripts(this.survey.document);
-    return this.hasScripts;
   }
 
   /** Whether the server marked a field as wrong. */
@@ -179,20 +153,21 @@ function identityOf(control: Element, role: Role): string | undefined {
 type State = Pick<Unit, "states" | "value" | "description">;
 
 /** What a control's unit says now, given what it said when the page was first read. */
-export function currentState(first: State & Pick<Unit, "role">, { element, controls }: Source): State {
+export function currentState(first: State & Pick<Unit, "role">, control: ControlSnapshot): State {
   const { role, description } = first;
+  const { type, complaint } = control;
   const states: UnitState[] = first.states.filter((state) => !CHANGING_STATES.has(state));
-  if (role === "option")
-    return { states: controls.isSelected(element) ? [...states, "selected"] : states, description };
-  const isChoice = role === "checkbox" || role === "radio";
-  if (isChoice && controls.isChecked(element)) states.push("checked");
-  const complaint = controls.complaintOf(element);
+  if (control.isChecked) states.push("checked");
   if (complaint !== undefined && !states.includes("invalid")) states.push("invalid");
-  const type = controls.typeOf(element);
   let value: string | undefined;
-  if (role === "select") value = chosenLabels(element, controls).map(tidy).join(", ");
+  if (role === "select") value = chosenLabels(control).map(tidy).join(", ");
   else if (type === "password") {
-    if (controls.valueOf(element) !== "") states.push("filled");
-  } else if (role === "textbox" || type === "file") value = controls.valueOf(element);
+    if (control.isFilled) states.push("filled");
+  } else if (role === "textbox" || type === "file") value = control.value;
   return { states, value: value?.toWellFormed() || undefined, description: complaint ?? description };
+}
+
+export function optionStates({ isDisabled, isSelected }: OptionSnapshot): readonly UnitState[] {
+  const states: readonly UnitState[] = isDisabled ? ["disabled"] : NONE;
+  return isSelected ? [...states, "selected"] : states;
 }

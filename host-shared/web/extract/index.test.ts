@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { read, sketch } from "../../../tests/support/read-page.ts";
+import { read, sketch, staticPageOf } from "../../../tests/support/read-page.ts";
 
 const typed = (type: string) => ({ headers: { "content-type": type } });
 const latin1 = (text: string) => Buffer.from(text, "latin1");
@@ -72,13 +72,13 @@ describe("what a page says of itself", () => {
     ["30", { url: "https://example.test/dir/page", seconds: 30 }],
     ["soon", undefined],
   ])("refresh %s", (content, refresh) => {
-    expect(read(`<meta http-equiv=Refresh content="${content}">`).refresh).toEqual(refresh);
+    expect(read(`<meta http-equiv=Refresh content="${content}">`).snapshot.refresh).toEqual(refresh);
   });
 
   test("the last referrer policy wins", () => {
     const headers = { "content-type": "text/html", "referrer-policy": "origin, same-origin, odd" };
-    expect(read("", { headers }).referrerPolicy).toBe("same-origin");
-    expect(read("<meta name=referrer content=never>", { headers }).referrerPolicy).toBe("no-referrer");
+    expect(staticPageOf(read("", { headers })).referrerPolicy).toBe("same-origin");
+    expect(staticPageOf(read("<meta name=referrer content=never>", { headers })).referrerPolicy).toBe("no-referrer");
   });
 
   test.each([

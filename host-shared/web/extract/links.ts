@@ -10,16 +10,19 @@ import type { UnitNode } from "./unit-node.ts";
 
 const FOLLOWING: readonly UnitAction[] = ["follow", "download"];
 
-/** A link's unit. One that only a script could follow is `inert`. */
+/** A link's unit. One that only a script could follow is `inert`, unless that script runs. */
 export function linkDraft(flow: Flow, element: Element, name: string, href: string | undefined): UnitNode {
   const link = flow.draft("link", name, element);
   const url = href === undefined ? undefined : resolveHref(href, flow.survey.document);
   const states = ariaStates(element);
-  if (url === undefined || url.startsWith("javascript:")) states.push("inert");
-  else {
+  const scripted = flow.survey.scriptedActionsOf(element);
+  if (url === undefined || url.startsWith("javascript:")) {
+    if (scripted) link.actions = scripted;
+    else states.push("inert");
+  } else {
     link.destination = url;
     link.actions = FOLLOWING;
-    if (href === "#" && hasAttribute(element, "onclick")) states.push("inert");
+    if (!scripted && href === "#" && hasAttribute(element, "onclick")) states.push("inert");
   }
   if (states.length > 0) link.states = states;
   return link;

@@ -1,24 +1,14 @@
 // What tags and ARIA roles mean, as far as reading needs it.
 
 import { lowerCase } from "../../base/text/unicode.ts";
-import { attribute, type Element } from "../contract/dom.ts";
+import { attribute, countAttribute, type Element } from "../contract/dom.ts";
 import type { UnitState } from "../contract/page.ts";
-import { countAttribute } from "../static/forms/control-types.ts";
 
 export const setOf = (words: string): ReadonlySet<string> => new Set(words.split(/\s+/));
-
-/** Splits a list of classes or ids. */
-export const tokensOf = (list: string): string[] => list.split(/[\t\n\f\r ]+/);
 
 /** Matches any of some alternatives as a whole word of `hintsOf`. */
 export const hintPattern = (words: string): RegExp =>
   new RegExp(`(?<![a-z]|(?<![a-z])(?:has|with|no)[-_])(?:${words})(?![a-z])`);
-
-export function addTo<Key>(groups: Map<Key, Element[]>, key: Key, element: Element): void {
-  const group = groups.get(key);
-  if (group) group.push(element);
-  else groups.set(key, [element]);
-}
 
 const BLOCKS = setOf(`address article aside blockquote body br caption center dd details dialog dir div dl dt fieldset
   figcaption figure footer form frameset h1 h2 h3 h4 h5 h6 header hgroup hr html legend li listing main menu nav ol

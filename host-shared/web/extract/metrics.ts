@@ -1,10 +1,15 @@
-import { attribute, type Document, type Element, hasAttribute, isText, type Node } from "../contract/dom.ts";
-import type { Source } from "../contract/page.ts";
-import { isControl } from "../static/forms/control-types.ts";
-import type { Controls } from "../static/forms/controls.ts";
-import { Visibility } from "../static/visibility.ts";
+import { attribute, type Document, type Element, hasAttribute, isControl, isText, type Node } from "../contract/dom.ts";
+import {
+  type ControlSnapshot,
+  type FrameSnapshot,
+  handleOf,
+  type NodeAction,
+  type Snapshot,
+} from "../contract/snapshot.ts";
+import { Visibility } from "../contract/visibility.ts";
 import { AccessibleNames } from "./accname.ts";
 import { headingLevel, isBlock, setOf } from "./markup.ts";
+import type { Source } from "./unit-node.ts";
 
 /** What an element can hold, as bits. It counts as holding itself. */
 export const Contains = { link: 1, button: 2, field: 4, heading: 8, table: 16, structure: 32 } as const;
@@ -18,8 +23,9 @@ export const LONG_PROSE = 2000;
 
 /** What is known of a document before it is read in order. The arrays go by element index, and count what is visible. */
 export class DocumentMetrics {
+  readonly snapshot: Snapshot;
+  readonly frame: FrameSnapshot;
   readonly document: Document;
-  readonly controls: Controls;
   readonly visibility: Visibility;
   readonly names: AccessibleNames;
   /** Characters of text in each element, of those the ones in links, and the ones in paragraphs. */
@@ -29,11 +35,13 @@ export class DocumentMetrics {
   private readonly fields: Uint32Array;
   private readonly held: Uint8Array;
 
-  constructor(document: Document, controls: Controls) {
+  constructor(snapshot: Snapshot, frame: FrameSnapshot) {
+    const { document } = frame;
+    this.snapshot = snapshot;
+    this.frame = frame;
     this.document = document;
-    this.controls = controls;
-    this.visibility = new Visibility(document);
-    this.names = new AccessibleNames(document, this.visibility, controls);
+    this.visibility = new Visibility(frame.display);
+    this.names = new AccessibleNames(document, this.visibility, (control) => this.stateOf(control));
     const count = document.elements.length;
     this.text = new Uint32Array(count);
     this.linked = new Uint32Array(count);
@@ -44,7 +52,16 @@ export class DocumentMetrics {
   }
 
   sourceOf(element: Element): Source {
-    return { element, document: this.document, controls: this.controls };
+    return { element, handle: handleOf(this.frame, element) };
+  }
+
+  stateOf(control: Element): ControlSnapshot {
+    return this.snapshot.controls.get(handleOf(this.frame, control)) as ControlSnapshot;
+  }
+
+  /** What scripts let an element do, if anything. */
+  scriptedActionsOf(element: Element): readonly NodeAction[] | undefined {
+    return this.snapshot.scripted.get(handleOf(this.frame, element));
   }
 
   textIn({ index }: Element): number {

@@ -9,9 +9,6 @@ import { UnitNode } from "./unit-node.ts";
 /** A larger sheet is read as lines, which costs far less memory. */
 const MAX_CELLS = 300_000;
 
-export const isTextual = (type: string): boolean =>
-  /^text\/|[/+](?:json|xml|yaml|csv)$|^application\/(?:x-)?(?:ndjson|jsonl|javascript|toml|sql|sh|yaml)$/.test(type);
-
 export function unitsOfText(raw: string, type: string, url: string): UnitNode[] {
   const text = raw.replace(/\r\n?/g, "\n");
   const extension = type === "text/plain" ? lowerCase(/\.(\w+)$/.exec(URL.parse(url)?.pathname ?? "")?.[1] ?? "") : "";

@@ -1,6 +1,7 @@
 // How a container and its content come down to the fewest units that lose nothing.
 
 import { isField } from "../contract/page.ts";
+import type { Handle, Snapshot } from "../contract/snapshot.ts";
 import { nameByAddress, nameByMarkup } from "./guesses.ts";
 import type { UnitNode } from "./unit-node.ts";
 
@@ -60,13 +61,13 @@ export function listItemOf(item: UnitNode, content: UnitNode[]): UnitNode[] {
 }
 
 /** What can only be decided once the whole page is read: the last unnamed things, repeats and empty forms. */
-export function finish(page: UnitNode): UnitNode {
+export function finish(page: UnitNode, controls: Snapshot["controls"]): UnitNode {
   const named = new Set<string | undefined>();
-  const owners = new Set<unknown>();
+  const owners = new Set<Handle | undefined>();
   const note = (draft: UnitNode): void => {
     if (draft.role === "link" && draft.name !== "") named.add(draft.destination);
     if (draft.source && draft.actions.length > 0 && (draft.role === "button" || isField(draft))) {
-      owners.add(draft.source.controls.ownerOf(draft.source.element));
+      owners.add(controls.get(draft.source.handle)?.form);
     }
     draft.children.forEach(note);
   };
@@ -87,7 +88,7 @@ export function finish(page: UnitNode): UnitNode {
       return draft.span !== undefined || next?.name !== draft.name || next.destination !== draft.destination;
     }
     if (role === "image") return next?.name !== draft.name;
-    if (role === "form") return draft.children.length > 0 || owners.has(source.element);
+    if (role === "form") return draft.children.length > 0 || owners.has(source.handle);
     if (role === "list" || role === "listitem" || role === "region")
       return draft.children.length > 0 || draft.name !== "";
     if (draft.name === "" && (role === "button" || isField(draft))) draft.name = nameByMarkup(source.element);

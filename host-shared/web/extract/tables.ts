@@ -1,6 +1,5 @@
-import { attribute, type Element, isText } from "../contract/dom.ts";
+import { attribute, countAttribute, type Element, isText } from "../contract/dom.ts";
 import type { Zone } from "../contract/page.ts";
-import { countAttribute } from "../static/forms/control-types.ts";
 import { nameByRow } from "./guesses.ts";
 import { explicitRole, isPresentational } from "./markup.ts";
 import { Contains, type DocumentMetrics } from "./metrics.ts";

@@ -1,6 +1,6 @@
-import type { Source, Zone } from "../contract/page.ts";
+import type { Zone } from "../contract/page.ts";
 import { collapse, lineCut, proseCut } from "./text.ts";
-import { UnitNode } from "./unit-node.ts";
+import { type Source, UnitNode } from "./unit-node.ts";
 
 /** What pages put between links only to keep them apart. */
 const SEPARATORS = /^[\s|¦·•‣◦»«›‹>/\\,;:()[\]\-–—]*$/;

@@ -1,16 +1,12 @@
 import type { Element } from "../contract/dom.ts";
-import {
-  isField,
-  type Role,
-  type Source,
-  type Unit,
-  type UnitAction,
-  type UnitState,
-  type Zone,
-} from "../contract/page.ts";
-import { isControl } from "../static/forms/control-types.ts";
+import { isControl } from "../contract/dom.ts";
+import { isField, type Role, type Unit, type UnitAction, type UnitState, type Zone } from "../contract/page.ts";
+import type { Handle, Snapshot } from "../contract/snapshot.ts";
 
 export const NONE: readonly never[] = Object.freeze([]);
+
+/** The element behind a unit. Only the handle outlasts the reading. */
+export type Source = { element: Element; handle: Handle };
 
 /** A unit while its page is being read: a tree node, which can still be renamed, merged or dropped. */
 export class UnitNode {
@@ -61,15 +57,15 @@ export class UnitNode {
 }
 
 /** Numbers a tree of drafts in reading order, and turns their relationships into indexes. */
-export function unitsOf(page: UnitNode): Unit[] {
+export function unitsOf(page: UnitNode, controls: Snapshot["controls"]): Unit[] {
   const drafts: UnitNode[] = [];
   const parents: number[] = [];
-  const formParts = new Map<Element | null, number>();
+  const formParts = new Map<Handle | undefined, number>();
   const number = (draft: UnitNode, parent: number): void => {
     draft.index = drafts.push(draft) - 1;
     parents.push(parent);
     if (draft.source && (draft.role === "form" || draft.role === "button")) {
-      formParts.set(draft.source.element, draft.index);
+      formParts.set(draft.source.handle, draft.index);
     }
     for (const child of draft.children) number(child, draft.index);
   };
@@ -77,7 +73,7 @@ export function unitsOf(page: UnitNode): Unit[] {
 
   return drafts.map((draft, index) => {
     const { role, name, zone, states, actions, source } = draft;
-    const unit: Unit = { role, name, parent: parents[index] as number, zone, states, actions, source };
+    const unit: Unit = { role, name, parent: parents[index] as number, zone, states, actions, handle: source?.handle };
     if (draft.kind !== undefined) unit.kind = draft.kind;
     if (draft.destination !== undefined) unit.destination = draft.destination;
     if (draft.span !== undefined) unit.span = draft.span;
@@ -88,9 +84,9 @@ export function unitsOf(page: UnitNode): Unit[] {
     if (draft.value !== undefined) unit.value = draft.value;
     if (draft.description !== undefined) unit.description = draft.description;
     if (draft.identity !== undefined) unit.identity = draft.identity;
-    if (source && role === "form") unit.submitter = formParts.get(source.controls.defaultButtonOf(source.element));
+    if (source && role === "form") unit.submitter = formParts.get(controls.get(source.handle)?.submitter);
     if (source && (role === "button" || isField(draft)) && isControl(source.element)) {
-      unit.form = formParts.get(source.controls.ownerOf(source.element));
+      unit.form = formParts.get(controls.get(source.handle)?.form);
     }
     return unit;
   });

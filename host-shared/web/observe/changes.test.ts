@@ -3,7 +3,7 @@ import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { expect, test } from "vitest";
 import { observerOf } from "../../../tests/support/observer.ts";
 import { part, parts } from "../../../tests/support/page-markup.ts";
-import { read } from "../../../tests/support/read-page.ts";
+import { read, reread, sourceOf } from "../../../tests/support/read-page.ts";
 import type { Page } from "../contract/page.ts";
 import { MAX_BUDGET } from "./contract.ts";
 
@@ -103,10 +103,10 @@ const form = `<form><table><tr><th>A<th>B<tr><td>${"wide ".repeat(50)}<td><input
 
 function edit(page: Page, name: string, value: string): Page {
   const unit = page.units.find((candidate) => candidate.role !== "cell" && candidate.name.startsWith(name))!;
-  const { controls, element } = unit.source!;
+  const { controls, element } = sourceOf(page, unit);
   if (unit.role === "select") controls.select(element, [value]);
   else controls.fill(element, value);
-  return page.reread();
+  return reread(page);
 }
 
 test.each([

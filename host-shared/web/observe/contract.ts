@@ -5,9 +5,6 @@ import type { JsonObject } from "../../base/values/json.ts";
 export const DEFAULT_BUDGET = 2_000;
 export const MAX_BUDGET = 100_000;
 
-/** How a page came to be shown. After an `edit` it is the `reread()` of the one before. */
-export type Cause = "navigation" | "reload" | "edit";
-
 /** Hands out the numbers in refs, each once in a vault's life. They need not be consecutive. */
 export interface RefSource {
   /** The number that `take` would return. It prices refs that are not handed out yet. */

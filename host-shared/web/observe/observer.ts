@@ -1,9 +1,7 @@
 import { failure } from "../../base/errors/failure.ts";
 import { withoutFragment } from "../../base/web-url.ts";
-import type { Page, Unit } from "../contract/page.ts";
-
+import type { Cause, Page, Unit } from "../contract/page.ts";
 import {
-  type Cause,
   DEFAULT_BUDGET,
   MAX_BUDGET,
   type Observation,
@@ -16,14 +14,14 @@ import type { Frame, ResetReason } from "./encoder.ts";
 import { estimator } from "./estimator.ts";
 import { jsonEncoder } from "./json-encoder.ts";
 import { Structure, unitsIn } from "./layout.ts";
-import { detached, firstVersion, nextVersion, type PageVersion, unitAt } from "./page-version.ts";
+import { firstVersion, nextVersion, type PageVersion, unitAt } from "./page-version.ts";
 import { fitReply, type RemainingBlocks, type RenderTools } from "./reply.ts";
 import { type Start, startInFull, startSince } from "./start.ts";
 import { textEncoder } from "./text-encoder.ts";
 
 export type ObserverOptions = {
   core: PageCore;
-  /** Starts every state id. Unique to this session's life; short lower-case letters cost the fewest tokens. */
+  /** Starts every state id. Unique to this session; short lower-case letters cost the fewest tokens. */
   statePrefix: string;
   refs: RefSource;
   /** Measures replies in place of the built-in estimator. */
@@ -45,7 +43,7 @@ export class Observer {
   readonly #familiar = new Set<string>();
   readonly #cursors = new Map<string, RemainingBlocks>();
   /** States of the current page, oldest first. */
-  #snapshots: PageVersion[] = [];
+  #versions: PageVersion[] = [];
   #structure: Structure | undefined;
   #stateCount = 0;
   /** The number of the first state of the current page. */
@@ -59,23 +57,19 @@ export class Observer {
 
   /** The current state's id, once a page has been shown. */
   get state(): string | undefined {
-    return this.#snapshots.at(-1)?.state;
+    return this.#versions.at(-1)?.state;
   }
 
   /** Makes a new state, carries refs over to it if it is the same page, and returns its id. */
   show(page: Page, cause: Cause): string {
-    const last = this.#snapshots.at(-1);
+    const last = this.#versions.at(-1);
     const state = `${this.#options.statePrefix}${this.#stateCount + 1}`;
     if (last && (cause !== "navigation" || withoutFragment(last.page.url) === withoutFragment(page.url))) {
-      const earlier = cause === "edit" ? this.#snapshots : detached(this.#snapshots);
-      this.#snapshots = [
-        ...earlier,
-        nextVersion(this.#options.core, earlier.at(-1) as PageVersion, state, page, cause),
-      ];
+      this.#versions.push(nextVersion(this.#options.core, last, state, page, cause));
       this.#forgetOldStates();
     } else {
       if (last) this.#rememberLinks(last);
-      this.#snapshots = [firstVersion(state, page, cause)];
+      this.#versions = [firstVersion(state, page, cause)];
       this.#arrival = this.#stateCount + 1;
     }
     this.#stateCount++;
@@ -93,7 +87,7 @@ export class Observer {
   /** A ref's index in the current page's units. Throws `missing_ref` or `foreign_ref`. */
   locate(ref: string): number {
     const number = /^e[1-9]\d{0,14}$/.test(ref) ? Number(ref.slice(1)) : Number.NaN;
-    const index = this.#snapshots.at(-1)?.refs.indexOf(number) ?? -1;
+    const index = this.#versions.at(-1)?.refs.indexOf(number) ?? -1;
     if (index >= 0) return index;
     throw failure(number && this.#options.refs.isForeign(number) ? "foreign_ref" : "missing_ref", { ref });
   }
@@ -146,14 +140,14 @@ export class Observer {
   }
 
   close(): void {
-    this.#snapshots = [];
+    this.#versions = [];
     this.#structure = undefined;
     this.#cursors.clear();
     this.#familiar.clear();
   }
 
   get #current(): PageVersion {
-    const current = this.#snapshots.at(-1);
+    const current = this.#versions.at(-1);
     if (!current) throw failure("no_page");
     return current;
   }
@@ -184,7 +178,7 @@ export class Observer {
     const from = within === undefined ? 0 : this.locate(within);
     const scope = { current, structure: this.#structure, from, goal: request.goal?.trim() ?? "", blank, means };
     if (since === undefined) return startInFull(scope);
-    const base = this.#snapshots.find(({ state }) => state === since);
+    const base = this.#versions.find(({ state }) => state === since);
     return base ? startSince(base, scope, budget) : startInFull(scope, this.#whyGone(since));
   }
 
@@ -195,12 +189,12 @@ export class Observer {
   }
 
   #forgetOldStates(): void {
-    const snapshots = this.#snapshots;
+    const versions = this.#versions;
     const isTooMuch = (): boolean =>
-      snapshots.length > RETAINED.states ||
-      new Set(snapshots.map(({ ids }) => ids)).size > RETAINED.loads ||
-      snapshots.reduce((sum, { ids }) => sum + ids.length, 0) > RETAINED.units;
-    while (snapshots.length > 2 && isTooMuch()) snapshots.shift();
+      versions.length > RETAINED.states ||
+      new Set(versions.map(({ ids }) => ids)).size > RETAINED.loads ||
+      versions.reduce((sum, { ids }) => sum + ids.length, 0) > RETAINED.units;
+    while (versions.length > 2 && isTooMuch()) versions.shift();
   }
 
   #rememberLinks({ told }: PageVersion): void {

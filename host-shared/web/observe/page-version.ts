@@ -1,12 +1,13 @@
+import type { Cause } from "../contract/page.ts";
 import { isField, type Page, type Unit } from "../contract/page.ts";
-import type { Cause } from "./contract.ts";
 import { type Nature, type PageCore, packTexts } from "./core.ts";
 
 /** A page as it was in one state. The arrays run parallel to its units. */
 export type PageVersion = {
   readonly state: string;
   readonly cause: Cause;
-  readonly page: Pick<Page, "url" | "status" | "units" | "notices">;
+  /** Without its snapshot, which would keep a whole document alive once another has replaced it. */
+  readonly page: Omit<Page, "snapshot">;
   /** A unit keeps its id for as long as it is recognised. States that differ only by edits share this array. */
   readonly ids: Uint32Array;
   /** The number in each unit's ref, or 0 until one is needed. Shared like `ids`. */
@@ -18,16 +19,26 @@ export type PageVersion = {
 
 export const unitAt = (units: readonly Unit[], index: number): Unit => units[index] as Unit;
 
+const detached = ({ url, status, units, notices }: Page): PageVersion["page"] => ({ url, status, units, notices });
+
 export function firstVersion(state: string, page: Page, cause: Cause): PageVersion {
   const count = page.units.length;
   const ids = new Uint32Array(count);
   for (let index = 0; index < count; index++) ids[index] = index;
-  return { state, cause, page, ids, refs: new Float64Array(count), told: new Array(count), nextId: count };
+  return {
+    state,
+    cause,
+    page: detached(page),
+    ids,
+    refs: new Float64Array(count),
+    told: new Array(count),
+    nextId: count,
+  };
 }
 
-/** The snapshot that follows another of the same page. */
+/** The version that follows another of the same page. */
 export function nextVersion(core: PageCore, last: PageVersion, state: string, page: Page, cause: Cause): PageVersion {
-  if (cause === "edit") return { ...last, state, cause, page, told: last.told.slice() };
+  if (cause === "edit") return { ...last, state, cause, page: detached(page), told: last.told.slice() };
 
   const size = last.page.units.length + page.units.length;
   const origins = core.call(size, (rules) => rules.align(outlineOf(last.page), outlineOf(page)));
@@ -39,25 +50,6 @@ export function nextVersion(core: PageCore, last: PageVersion, state: string, pa
     next.told[index] = last.told[origin];
   });
   return { ...next, nextId };
-}
-
-/** Snapshots without their nodes, which would keep a whole document alive once another has replaced it. */
-export function detached(snapshots: readonly PageVersion[]): PageVersion[] {
-  const detach = (unit: Unit): Unit => (unit.source ? { ...unit, source: undefined } : unit);
-  let originals: readonly Unit[] = [];
-  let copies: readonly Unit[] = [];
-  return snapshots.map(({ page: { url, status, units, notices }, told, ...rest }) => {
-    // States that shared a unit share its copy.
-    const copyOf = (unit: Unit, index: number): Unit =>
-      unit === originals[index] ? unitAt(copies, index) : detach(unit);
-    copies = units.map(copyOf);
-    originals = units;
-    return {
-      ...rest,
-      page: { url, status, notices, units: copies },
-      told: told.map((unit, index) => unit && copyOf(unit, index)),
-    };
-  });
 }
 
 function outlineOf({ units }: PageVersion["page"]): { nodes: { parent: number; nature: Nature }[]; texts: Uint8Array } {

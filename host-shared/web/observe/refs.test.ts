@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { observerOf } from "../../../tests/support/observer.ts";
-import { read } from "../../../tests/support/read-page.ts";
+import { read, sourceOf } from "../../../tests/support/read-page.ts";
 
 const LAYOUTS: Record<string, (names: string[]) => string> = {
   "table rows": (names) =>
@@ -17,7 +17,7 @@ const LAYOUTS: Record<string, (names: string[]) => string> = {
 function refsByOwner(observer: ReturnType<typeof observerOf>): Record<string, string> {
   const buttons = observer.json().units.filter(({ role }) => role === "button");
   const ownerOf = (ref: string) =>
-    observer.resolve(ref).source!.element.attrs.find(({ name }) => name === "data-of")!.value;
+    sourceOf(observer.shown(), observer.resolve(ref)).element.attrs.find(({ name }) => name === "data-of")!.value;
   return Object.fromEntries(buttons.map(({ ref }) => [ownerOf(ref as string), ref as string]));
 }
 

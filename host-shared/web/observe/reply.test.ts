@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { observerOf } from "../../../tests/support/observer.ts";
 import { ALPHABETS, oddText, seeded } from "../../../tests/support/odd-text.ts";
 import { parts } from "../../../tests/support/page-markup.ts";
-import { read } from "../../../tests/support/read-page.ts";
+import { read, reread } from "../../../tests/support/read-page.ts";
 import { MAX_BUDGET, type ObserveOptions } from "./contract.ts";
 import { PageCore } from "./core.ts";
 import { estimator } from "./estimator.ts";
@@ -94,7 +94,7 @@ test("a cursor can be repeated, and is stale once the state has moved on", () =>
   const observer = observerOf(page);
   const { cursor } = observer.json({ budget: 200 });
   expect(observer.json({ cursor, budget: 200 }).units).toEqual(observer.json({ cursor, budget: 200 }).units);
-  observer.show(page.reread(), "edit");
+  observer.show(reread(page), "edit");
   for (const stale of [cursor, "nonsense"]) {
     expect(() => observer.observe({ cursor: stale })).toThrow(expect.objectContaining({ code: "cursor_stale" }));
   }

@@ -4,15 +4,18 @@ import type { PrivateStore } from "../../base/ports.ts";
 
 const STORED_AS = "web-numbers";
 
-/** The next of each. A life is one session, from its first page until it is dropped or the vault closes. */
-type Counters = { life: number; ref: number };
+/** The next of each. A session lasts from its first page until it is dropped or the vault closes. */
+type Counters = { session: number; ref: number };
+
+/** In the store, the sessions' counter has the key `life`. */
+const encode = ({ session, ref }: Counters): string => JSON.stringify({ life: session, ref });
 
 /** How far the stored counters run ahead. A crash skips at most this many, and a clean close none. */
-const HEADROOM: Counters = { life: 12, ref: 4000 };
+const HEADROOM: Counters = { session: 12, ref: 4000 };
 
 /** Where a step gets its numbers: from the vault's counters when it is live, and from its trace when it is checked. */
 export interface Numbering {
-  newLife(): number;
+  newSession(): number;
   /** The first of a run of refs. The run ends before anything is awaited, so it is unbroken. */
   startRefs(): number;
   endRefs(next: number): void;
@@ -28,7 +31,8 @@ export class StoredCounters {
 
   static async load(store: PrivateStore): Promise<StoredCounters> {
     const stored = await store.get(STORED_AS);
-    return new StoredCounters(store, stored ? JSON.parse(stored) : { life: 0, ref: 1 });
+    const { life: session, ref } = stored ? JSON.parse(stored) : { life: 0, ref: 1 };
+    return new StoredCounters(store, { session, ref });
   }
 
   private constructor(store: PrivateStore, stored: Counters) {
@@ -49,18 +53,20 @@ export class StoredCounters {
 
   async close(): Promise<void> {
     await this.#saving;
-    if (this.#durable.ref !== this.next.ref) await this.#store.set(STORED_AS, JSON.stringify(this.next));
+    if (this.#durable.ref !== this.next.ref) await this.#store.set(STORED_AS, encode(this.next));
   }
 
   #isCovered(share: number): boolean {
-    const { life, ref } = this.next;
-    return life + HEADROOM.life * share <= this.#durable.life && ref + HEADROOM.ref * share <= this.#durable.ref;
+    const { session, ref } = this.next;
+    return (
+      session + HEADROOM.session * share <= this.#durable.session && ref + HEADROOM.ref * share <= this.#durable.ref
+    );
   }
 
   #save(): Promise<void> {
-    const ahead = { life: this.next.life + HEADROOM.life, ref: this.next.ref + HEADROOM.ref };
+    const ahead = { session: this.next.session + HEADROOM.session, ref: this.next.ref + HEADROOM.ref };
     this.#saving ??= this.#store
-      .set(STORED_AS, JSON.stringify(ahead))
+      .set(STORED_AS, encode(ahead))
       .then(() => {
         this.#durable = ahead;
       })
@@ -71,8 +77,8 @@ export class StoredCounters {
   }
 }
 
-/** A life's name, which starts its state ids: a, b, ... z, aa, ab. Letters cost fewer tokens than digits. */
-export function nameOfSession(life: number): string {
-  const letter = String.fromCharCode(97 + (life % 26));
-  return life < 26 ? letter : nameOfSession(Math.floor(life / 26) - 1) + letter;
+/** A session's name, which starts its state ids: a, b, ... z, aa, ab. Letters cost fewer tokens than digits. */
+export function nameOfSession(session: number): string {
+  const letter = String.fromCharCode(97 + (session % 26));
+  return session < 26 ? letter : nameOfSession(Math.floor(session / 26) - 1) + letter;
 }

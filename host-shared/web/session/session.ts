@@ -10,13 +10,12 @@ import { swapInUrl } from "../../net/secrets/swap.ts";
 import { writtenCredential } from "../../net/secrets/written.ts";
 import type { ApprovedRequest } from "../../net/wire/wire.ts";
 import { ActionBatch, type ActionFailure, type BatchPorts, type BatchProgress } from "../actions/batch.ts";
-import { credentialOf } from "../actions/credential-field.ts";
 import { type Planned, planAfterLoad, planBatch } from "../actions/plan.ts";
 import { type ActRequest, LATEST_STATE, parseAct, parseObserve, parseOpen } from "../actions/requests.ts";
 import type { Refs } from "../actions/targets.ts";
+import type { Engine, Tab } from "../contract/engine.ts";
 import type { Page } from "../contract/page.ts";
 import { DEFAULT_BUDGET, type Observation, Observer, type ObserverOptions } from "../observe/index.ts";
-import type { Tab } from "../static/tab.ts";
 import { placeOf } from "./fragment.ts";
 import { type Numbering, nameOfSession } from "./numbering.ts";
 import { SessionRefs } from "./refs.ts";
@@ -32,28 +31,31 @@ export type SessionPorts = BatchPorts & { numbering: Numbering };
 
 export class Session {
   readonly refs: SessionRefs = new SessionRefs();
+  readonly engine: Engine;
   /** Given with the first page. */
-  life?: number;
-  /** The effects of this life so far. */
+  number?: number;
+  /** Its effects so far. */
   steps = 0;
-  readonly #engine: ObserverSettings;
-  #open?: { tab: Tab; observer: Observer };
+  readonly #settings: ObserverSettings;
+  #tab?: Tab;
+  #open?: { page: Page; observer: Observer };
   /** The state that a batch was sent with, while it is only a correction away from being right. */
   #correcting?: string;
 
-  constructor(engine: ObserverSettings) {
-    this.#engine = engine;
+  constructor(engine: Engine, settings: ObserverSettings) {
+    this.engine = engine;
+    this.#settings = settings;
   }
 
   get page(): Page | undefined {
-    return this.#open?.tab.page;
+    return this.#open?.page;
   }
 
   /** What it retains, in units. */
   get size(): number {
-    const { page, visits = [] } = this.#open?.tab ?? {};
-    const keptBytes = visits.reduce((sum, { kept }) => sum + (kept?.body.length ?? 0), 0);
-    const elements = page?.units[0]?.source?.document.elements.length ?? 0;
+    const { page } = this;
+    const keptBytes = this.#tab?.keptBytes ?? 0;
+    const elements = page?.snapshot.frames[0]?.document.elements.length ?? 0;
     return Math.max(page?.units.length ?? 0, elements) + Math.ceil(keptBytes / BYTES_PER_UNIT);
   }
 
@@ -77,13 +79,19 @@ export class Session {
 
   close(): void {
     this.#open?.observer.close();
+    this.#tab?.close();
+  }
+
+  async #newBatch(world: SessionPorts, state?: string): Promise<ActionBatch> {
+    this.#tab ??= await this.engine.open();
+    return new ActionBatch(this.#tab, world, { page: this.page, state });
   }
 
   async #openUrl({ request: given, dappId }: WebCall, world: SessionPorts): Promise<Observation> {
     const { url, goal, budget, format } = parseOpen(given);
     const planned: Planned = { action: { do: "navigate" }, url: parseAddress(url).href };
     if (dappId !== undefined) refuseCredential(planned);
-    const batch = new ActionBatch(this.#open?.tab, world);
+    const batch = await this.#newBatch(world);
     await batch.run([planned], false, await world.wire.approved());
     if (batch.failure) throw batch.failure.error;
     return this.refs.during(world.numbering, () => this.#show(batch, world).observe({ goal, budget, format }));
@@ -103,7 +111,7 @@ export class Session {
     });
 
     const since = this.#open?.observer.state;
-    const batch = new ActionBatch(this.#open?.tab, world, since);
+    const batch = await this.#newBatch(world, since);
     await batch.run(plan, request.onFailure === "continue", approved);
     return this.refs.during(world.numbering, () => this.#answer(request, batch, since, world));
   }
@@ -117,20 +125,20 @@ export class Session {
 
   #plan({ state, actions }: ActRequest, handsOutRefs: boolean): Planned[] {
     if (!this.#open && state !== LATEST_STATE) throw failure("stale_state", { state, current: null });
-    const { observer, tab } = this.#opened;
+    const { observer, page } = this.#opened;
     if (state !== LATEST_STATE && state !== this.#correcting) observer.expect(state);
     const refs: Refs = handsOutRefs ? observer : { locate: (ref) => observer.locate(ref), refOf: () => "" };
-    return planBatch(actions, tab.page, refs);
+    return planBatch(actions, page, refs);
   }
 
   #answer(request: ActRequest, batch: ActionBatch, since: string | undefined, world: SessionPorts): Observation {
     const { goal, format, budget = DEFAULT_BUDGET } = request;
     const { failure: failed, reports: report } = batch;
     if (failed && batch.hadNoEffect) throw this.#explain(failed, batch);
-    if (!batch.tab) return this.#downloadedOnly(batch, failed);
+    if (!batch.page) return this.#downloadedOnly(batch, failed);
 
     const observer = this.#show(batch, world);
-    const place = batch.jumpedTo === undefined ? undefined : placeOf(batch.jumpedTo, batch.tab.page);
+    const place = batch.jumpedTo === undefined ? undefined : placeOf(batch.jumpedTo, batch.page);
     const scope = place === undefined ? { since } : { within: observer.refOf(place) };
     if (!failed) return observer.observe({ goal, budget, format, report, ...scope });
 
@@ -152,14 +160,14 @@ export class Session {
   }
 
   /** Makes what a batch did the session's state. */
-  #show({ tab, cause }: ActionBatch, { numbering }: SessionPorts): Observer {
-    if (tab && cause) {
-      this.life ??= numbering.newLife();
+  #show({ page, cause }: ActionBatch, { numbering }: SessionPorts): Observer {
+    if (page && cause) {
+      this.number ??= numbering.newSession();
       const observer =
         this.#open?.observer ??
-        new Observer({ ...this.#engine, statePrefix: nameOfSession(this.life), refs: this.refs });
-      observer.show(tab.page, cause);
-      this.#open = { tab, observer };
+        new Observer({ ...this.#settings, statePrefix: nameOfSession(this.number), refs: this.refs });
+      observer.show(page, cause);
+      this.#open = { page, observer };
       this.#correcting = undefined;
     }
     return this.#opened.observer;
@@ -179,7 +187,7 @@ export class Session {
     return Object.assign(errorOf({ code: error.code, data }), { cause: error.cause });
   }
 
-  get #opened(): { tab: Tab; observer: Observer } {
+  get #opened(): { page: Page; observer: Observer } {
     if (!this.#open) throw failure("no_page");
     return this.#open;
   }
@@ -196,11 +204,11 @@ function beforeStart<Result>(check: () => Result): Result {
 }
 
 /** A dApp's calls are recorded as they are. */
-function refuseCredential({ action: { value, secret }, unit, url }: Planned): void {
+function refuseCredential({ action: { value, secret }, credential, url }: Planned): void {
   const parameter = url && writtenCredential((swap) => swapInUrl(url, swap));
   if (parameter) throw failure("secret_required", { parameter });
   const hasLogin = url !== undefined && (new URL(url).username || new URL(url).password);
-  const isTyped = secret === undefined ? value && unit && credentialOf(unit) : isHandle(secret);
+  const isTyped = secret === undefined ? value && credential : isHandle(secret);
   if (hasLogin || isTyped) throw failure("secret_required", {});
 }
 

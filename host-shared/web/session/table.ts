@@ -2,7 +2,7 @@ import type { Session } from "./session.ts";
 
 type Bounds = { sessions: number; units: number };
 
-/** A tab that went with its connection, and how many effects it had seen. */
+/** A tab that went with its connection, by its session's number, and how many effects it had seen. It is sealed. */
 export type ClosedTab = { life: number; steps: number };
 
 export const SESSION_BOUNDS: Bounds = { sessions: 128, units: 250_000 };
@@ -33,7 +33,7 @@ export class SessionTable {
 
   /** Takes a session back after a step. One that has no page is not worth keeping, nor one whose connection has `closed`. */
   put(key: string, session: Session, closed?: AbortSignal): void {
-    if (session.life === undefined || closed?.aborted) {
+    if (session.number === undefined || closed?.aborted) {
       this.#noteClosed(session);
       return;
     }
@@ -56,9 +56,9 @@ export class SessionTable {
 
   /** Drops tabs that another table saw close. One whose last step is still to come stays. */
   drop(closed: ClosedTab[]): void {
-    const stepsByLife = new Map<number | undefined, number>(closed.map(({ life, steps }) => [life, steps]));
+    const stepsByNumber = new Map<number | undefined, number>(closed.map(({ life, steps }) => [life, steps]));
     for (const [key, { session }] of this.#idle) {
-      if (stepsByLife.get(session.life) === session.steps) this.take(key)?.close();
+      if (stepsByNumber.get(session.number) === session.steps) this.take(key)?.close();
     }
   }
 
@@ -71,7 +71,7 @@ export class SessionTable {
   }
 
   #noteClosed(session: Session | undefined): void {
-    if (session?.life !== undefined) this.#closed.push({ life: session.life, steps: session.steps });
+    if (session?.number !== undefined) this.#closed.push({ life: session.number, steps: session.steps });
     session?.close();
   }
 }

@@ -6,14 +6,16 @@ import type { ClosedTab } from "./table.ts";
 export type Trace = {
   /** The engine's version. Steps by another engine are counted as unchecked, where they might otherwise fail. */
   engine: number;
+  /** The name of the engine that had the page, unless it was the static one. */
+  engineName?: string;
   seed: string;
   /** The connection whose own tab it used, if the tab was not a shared one. */
   connection?: string;
   /** The tabs that closed since the last effect, which a verifier need keep no longer. */
   closed?: ClosedTab[];
-  /** The session's life, unless it had no page when the effect ended. */
+  /** The session's number, unless it had no page when the effect ended. */
   life?: number;
-  /** How many effects that life had seen before this one. */
+  /** How many effects that session had seen before this one. */
   step: number;
   /** The first number of each run of refs. */
   refs: number[];

@@ -2,36 +2,24 @@
 
 import { failure } from "../../base/errors/failure.ts";
 import { URL } from "../../base/text/url.ts";
-import type { CredentialKind } from "../../net/secrets/classify.ts";
 import type { Wire } from "../../net/wire/wire.ts";
-import type { Action } from "../actions/requests.ts";
 import { attribute } from "../contract/dom.ts";
-import type { Source } from "../contract/page.ts";
+import type { EditCommand } from "../contract/engine.ts";
+import type { Source } from "./forms/controls.ts";
 
 /** Resolves to a remark, if the result is not quite what was asked for. A failure leaves the control as it was. */
-export async function edit(
-  action: Action,
-  source: Source,
-  wire: Wire,
-  kind?: CredentialKind,
-): Promise<string | undefined> {
+export async function edit(command: EditCommand, source: Source, wire: Wire): Promise<string | undefined> {
   const { element, controls } = source;
-  if (action.secret !== undefined) {
-    const field = attribute(element, "name") ?? "";
-    controls.fillSecret(element, await wire.secret(action.secret, recipientOf(source), field, kind));
-  } else if (action.value !== undefined) {
-    const { cutAt } = controls.fill(element, action.value);
+  if (command.do === "fill") {
+    const { cutAt } = controls.fill(element, command.value);
     if (cutAt !== undefined) return `cut to the field's limit of ${cutAt} characters`;
-  } else if (action.old !== undefined) {
-    replace(source, action.old, action.new ?? "");
-  } else if (action.options) {
-    controls.select(element, action.options);
-  } else if (action.file !== undefined) {
-    await upload(source, action.file, wire);
-  } else {
-    const toggled = controls.typeOf(element) === "radio" || !controls.isChecked(element);
-    controls.setChecked(element, action.do === "click" ? toggled : action.do === "check");
-  }
+  } else if (command.do === "fillSecret") {
+    const field = attribute(element, "name") ?? "";
+    controls.fillSecret(element, await wire.secret(command.secret, recipientOf(source), field, command.kind));
+  } else if (command.do === "replace") replace(source, command.old, command.new);
+  else if (command.do === "select") controls.select(element, command.options);
+  else if (command.do === "upload") await upload(source, command.file, wire);
+  else controls.setChecked(element, command.isChecked);
   return undefined;
 }
 

@@ -2,6 +2,7 @@ import { defaultTreeAdapter, html as names, Parser, type TreeAdapter, type TreeA
 import { URL } from "../../base/text/url.ts";
 import {
   type Attribute,
+  addTo,
   attribute,
   type Document,
   type Element,
@@ -9,7 +10,6 @@ import {
   isText,
   type Node,
 } from "../contract/dom.ts";
-import { addTo } from "../extract/markup.ts";
 import { checkAttributes, checkDepth, ParseBudget } from "./limits.ts";
 import { StridingTokenizer } from "./tokenizer.ts";
 

@@ -2,8 +2,7 @@ import type { AttributeSelector, CssNode, PseudoClassSelector, Selector, Selecto
 import parse from "css-tree/parser";
 import { ident } from "css-tree/utils";
 import { lowerCase } from "../../base/text/unicode.ts";
-import { attribute, type Document, type Element, lastIndexIn } from "../contract/dom.ts";
-import { addTo, tokensOf } from "../extract/markup.ts";
+import { addTo, attribute, type Document, type Element, lastIndexIn, tokensOf } from "../contract/dom.ts";
 import { withoutDeepNesting } from "./nesting.ts";
 
 /** Undefined where the answer depends on the user, as with `:hover`, or on what is not implemented. */

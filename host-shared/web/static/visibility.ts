@@ -1,66 +1,35 @@
 import { lowerCase } from "../../base/text/unicode.ts";
 import { attribute, type Document, type Element, hasAttribute, isText, textContent, withTag } from "../contract/dom.ts";
+import { Display, isUnrendered } from "../contract/visibility.ts";
 import { SelectorEngine } from "./selectors.ts";
 import { type DisplayStyle, mentionsShowing, showingOf, showingRules } from "./stylesheet.ts";
-
-/** The element or an ancestor has no box, or is hidden from assistive technology. */
-const REMOVED = 1;
-/** By `visibility`, which a descendant can undo. */
-const INVISIBLE = 2;
-/** Styled as something other than inline text, so its words stand apart from their neighbours. */
-const BOXED = 4;
 
 const IMPORTANT = 2 ** 31;
 const INLINE_STYLE = 2 ** 30;
 
-/** Elements whose content is never shown as text. */
-const UNRENDERED = new Set(
-  `head title script style link meta base datalist noembed noframes param source track rp
-   defs desc metadata symbol annotation annotation-xml`.split(/\s+/),
-);
-
 type Winners = Record<keyof DisplayStyle, Map<Element, { value: string; weight: number }>>;
 
-/** What a desktop browser with scripts off and no external style sheets would show. */
-export class Visibility {
-  private readonly flags: Uint8Array;
-
-  constructor(document: Document) {
-    const { display, visibility } = cascade(document);
-    this.flags = new Uint8Array(document.elements.length);
-    for (const element of document.elements) {
-      const { parent } = element;
-      // Pages hide their whole body until a script has run, to avoid flicker or framing.
-      if (!parent || element.tag === "body") continue;
-      let flags = (this.flags[parent.index] as number) & ~BOXED;
-      if (!(flags & REMOVED)) {
-        const box = display.get(element)?.value;
-        const seen = visibility.get(element)?.value;
-        if (box === "none" || isHiddenByMarkup(element)) flags |= REMOVED;
-        else if (box !== undefined && box !== "inline" && box !== "contents") flags |= BOXED;
-        if (seen === "hidden" || seen === "collapse") flags |= INVISIBLE;
-        else if (seen === "visible" || seen === "initial") flags &= ~INVISIBLE;
-      }
-      this.flags[element.index] = flags;
+/** A frame's `display`: what a desktop browser with scripts off and no external style sheets would show. */
+export function displayOf(document: Document): Uint8Array {
+  const { display, visibility } = cascade(document);
+  const all = new Uint8Array(document.elements.length);
+  for (const element of document.elements) {
+    const { parent } = element;
+    // Pages hide their whole body until a script has run, to avoid flicker or framing.
+    if (!parent || element.tag === "body") continue;
+    let flags = (all[parent.index] as number) & ~Display.boxed;
+    if (!(flags & Display.removed)) {
+      const box = display.get(element)?.value;
+      const seen = visibility.get(element)?.value;
+      if (box === "none" || isHiddenByMarkup(element)) flags |= Display.removed;
+      else if (box !== undefined && box !== "inline" && box !== "contents") flags |= Display.boxed;
+      if (seen === "hidden" || seen === "collapse") flags |= Display.invisible;
+      else if (seen === "visible" || seen === "initial") flags &= ~Display.invisible;
     }
+    all[element.index] = flags;
   }
-
-  /** Whether nothing in it can be seen. */
-  isRemoved(element: Element): boolean {
-    return ((this.flags[element.index] as number) & REMOVED) !== 0;
-  }
-
-  /** Whether the element itself, with its own text, is out of sight. */
-  isHidden(element: Element): boolean {
-    return ((this.flags[element.index] as number) & (REMOVED | INVISIBLE)) !== 0;
-  }
-
-  isBoxed(element: Element): boolean {
-    return ((this.flags[element.index] as number) & BOXED) !== 0;
-  }
+  return all;
 }
-
-export const isUnrendered = (element: Element): boolean => UNRENDERED.has(element.tag);
 
 function isHiddenByMarkup(element: Element): boolean {
   for (const { name, value } of element.attrs) {

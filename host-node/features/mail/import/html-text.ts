@@ -1,9 +1,10 @@
 import { attribute, type Element, isText, textContent } from "../../../../host-shared/web/contract/dom.ts";
+import { Visibility } from "../../../../host-shared/web/contract/visibility.ts";
 import { isBlock } from "../../../../host-shared/web/extract/markup.ts";
 import { tidy } from "../../../../host-shared/web/extract/text.ts";
 import { checkSize } from "../../../../host-shared/web/static/limits.ts";
 import { parseDocument } from "../../../../host-shared/web/static/parse.ts";
-import { Visibility } from "../../../../host-shared/web/static/visibility.ts";
+import { displayOf } from "../../../../host-shared/web/static/visibility.ts";
 
 /** Each line repeats them, so without a bound a small message could outgrow its batch. */
 const MAX_QUOTE_MARKS = 6;
@@ -20,7 +21,7 @@ const TOO_SMALL = /^(?:0(?:\.0*)?[a-z%]*|(?:1|0?\.\d+)p[xt])\s*$/i;
 export function textOfHtml(html: string): string {
   checkSize(html.length);
   const document = parseDocument(html, "about:blank", "utf-8");
-  return new TextWriter(new Visibility(document)).textOf(document.root);
+  return new TextWriter(new Visibility(displayOf(document))).textOf(document.root);
 }
 
 class TextWriter {

@@ -2,7 +2,7 @@
 
 import { isUtf8 } from "node:buffer";
 import { getBOMEncoding, normalizeEncoding } from "@exodus/bytes/encoding.js";
-import { decodeAs } from "../../../../host-shared/web/static/decode.ts";
+import { decodeAs } from "../../../../host-shared/net/http/decode.ts";
 
 const LF = 0x0a;
 const CR = 0x0d;

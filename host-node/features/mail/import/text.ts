@@ -1,4 +1,4 @@
-import { decodeAs } from "../../../../host-shared/web/static/decode.ts";
+import { decodeAs } from "../../../../host-shared/net/http/decode.ts";
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are what is removed
 const CONTROLS = /[\0-\x08\x0b-\x1f\x7f-\x9f\ufeff]/g;

@@ -2,9 +2,8 @@
 
 import type { FieldChange } from "../../../net/http/http.ts";
 import { attribute, type Element } from "../../contract/dom.ts";
-import type { Source } from "../../contract/page.ts";
 import { createControls } from "./control-state.ts";
-import type { Controls } from "./controls.ts";
+import type { Controls, Source } from "./controls.ts";
 import { optionLabel } from "./options.ts";
 
 /** A control's accessible name, where the caller knows it. */

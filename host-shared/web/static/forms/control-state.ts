@@ -3,8 +3,15 @@
 
 import { failure } from "../../../base/errors/failure.ts";
 import type { FormFile } from "../../../net/http/http.ts";
-import { ancestor, attribute, type Element, hasAttribute, type Document as Tree } from "../../contract/dom.ts";
-import { isControl, SUBMIT_TYPES, typeOf } from "./control-types.ts";
+import {
+  ancestor,
+  attribute,
+  type Element,
+  hasAttribute,
+  isControl,
+  type Document as Tree,
+} from "../../contract/dom.ts";
+import { SUBMIT_TYPES, typeOf } from "./control-types.ts";
 import type { Controls } from "./controls.ts";
 import { defaultSelection, findOptions, isOptionDisabled, listOfOptions, optionValue } from "./options.ts";
 import { defaultValueOf, typedValue } from "./values.ts";

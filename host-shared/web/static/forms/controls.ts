@@ -1,5 +1,8 @@
 import type { FormFile } from "../../../net/http/http.ts";
-import type { Element } from "../../contract/dom.ts";
+import type { Document, Element } from "../../contract/dom.ts";
+
+/** An element, with the document that holds it, which may be a `srcdoc` frame's. */
+export type Source = { element: Element; document: Document; controls: Controls };
 
 /** A document's form controls, with what has been typed and chosen in them. */
 export interface Controls {

@@ -3,8 +3,8 @@
 
 import { hasPlaceholder } from "../../../base/values/placeholder.ts";
 import type { FormEntry, FormFile } from "../../../net/http/http.ts";
-import { attribute, type Element } from "../../contract/dom.ts";
-import { BUTTON_TYPES, CHECKABLE_TYPES, countAttribute, keyword, TEXT_TYPES } from "./control-types.ts";
+import { attribute, countAttribute, type Element } from "../../contract/dom.ts";
+import { BUTTON_TYPES, CHECKABLE_TYPES, keyword, TEXT_TYPES } from "./control-types.ts";
 import type { Controls } from "./controls.ts";
 import { directionOf } from "./direction.ts";
 import { defaultValueOf } from "./values.ts";

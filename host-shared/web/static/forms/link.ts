@@ -5,10 +5,10 @@ import { withoutFragment } from "../../../base/web-url.ts";
 import type { WebRequest } from "../../../net/http/http.ts";
 import { isReferrerPolicy, referrerHeaders } from "../../../net/http/referrer.ts";
 import { attribute, type Element, type Document as Tree } from "../../contract/dom.ts";
-import type { Source } from "../../contract/page.ts";
+import { brief } from "../../contract/page.ts";
 import { resolveUrl } from "../../contract/resolve-url.ts";
 import { keyword } from "./control-types.ts";
-import { brief } from "./options.ts";
+import type { Source } from "./controls.ts";
 
 /** Where a link or a form's action leads. Anything but the web is refused by name. */
 export function destinationOf(reference: string, tree: Tree): URL {

@@ -2,12 +2,11 @@
 
 import { failure } from "../../../base/errors/failure.ts";
 import { lowerCase, normalize } from "../../../base/text/unicode.ts";
-import { attribute, type Element, hasAttribute, isText, type Node } from "../../contract/dom.ts";
-import { countAttribute } from "./control-types.ts";
+import { attribute, countAttribute, type Element, hasAttribute, isText, type Node } from "../../contract/dom.ts";
+import { brief } from "../../contract/page.ts";
 import { strip } from "./values.ts";
 
 const LISTED_OPTIONS = 12;
-const LISTED_LENGTH = 60;
 
 export function listOfOptions(parent: Element, options: Element[] = []): Element[] {
   for (const child of parent.children) {
@@ -69,9 +68,6 @@ export function findOptions(select: Element, options: Element[], wanted: readonl
     throw failure("invalid_value", { problem: `has the option ${JSON.stringify(brief(text))} disabled` });
   });
 }
-
-export const brief = (text: string): string =>
-  (text.length > LISTED_LENGTH ? `${text.slice(0, LISTED_LENGTH)}…` : text).toWellFormed();
 
 /** In a long list, the labels that hold the wanted text are the ones worth showing. */
 function unknownOption(wanted: string, options: Element[]): Error {

@@ -1,23 +1,24 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { act, DEPARTURES, pageOf, readCases, requestFor } from "../../../../tests/support/form-cases.ts";
+import { sourceOf } from "../../../../tests/support/read-page.ts";
 import { fromUtf8, utf8 } from "../../../base/values/json.ts";
 import { placeholderOf } from "../../../base/values/placeholder.ts";
 import type { Page } from "../../contract/page.ts";
 import { activate, encodeSubmission, referrerHeaders } from "./index.ts";
 
-const sourceOf = (page: Page, label: string) =>
-  page.units.find(({ name, role }) => name === label && role !== "text")!.source!;
+const sourceNamed = (page: Page, label: string) =>
+  sourceOf(page, page.units.find(({ name, role }) => name === label && role !== "text")!);
 
 function formOf(fields: string, attributes = "") {
   const page = pageOf(`<form action=/to method=post ${attributes}>${fields}<button>Send</button></form>`);
-  const labelOf = (control: unknown) => page.units.find(({ source }) => source?.element === control)?.name;
+  const labelOf = (control: unknown) => page.units.find((unit) => sourceOf(page, unit).element === control)?.name;
   return {
     page,
-    controls: sourceOf(page, "Send").controls,
-    field: (label: string) => sourceOf(page, label).element,
+    controls: sourceNamed(page, "Send").controls,
+    field: (label: string) => sourceNamed(page, label).element,
     async send(seed = "seed") {
-      const outcome = await activate(sourceOf(page, "Send"), { seed, labelOf });
+      const outcome = await activate(sourceNamed(page, "Send"), { seed, labelOf });
       if ("nothing" in outcome) throw new Error(outcome.nothing);
       return { ...outcome, body: fromUtf8(outcome.request.body!) };
     },

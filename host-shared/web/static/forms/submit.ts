@@ -7,12 +7,13 @@ import { boundaryFor, contentTypeOf, encodeSubmission } from "../../../net/http/
 import type { FieldChange, FormSubmission, WebRequest } from "../../../net/http/http.ts";
 import { referrerHeaders } from "../../../net/http/referrer.ts";
 import { attribute, type Element, hasAttribute } from "../../contract/dom.ts";
-import type { Source } from "../../contract/page.ts";
+import { brief } from "../../contract/page.ts";
 import { changedFields, type LabelOf, nameOf } from "./changes.ts";
 import { BUTTON_TYPES, keyword, TEXT_TYPES } from "./control-types.ts";
+import type { Source } from "./controls.ts";
 import { entryList } from "./entry-list.ts";
 import { destinationOf, hidesReferrer, staysOnPage } from "./link.ts";
-import { brief, isDropDown } from "./options.ts";
+import { isDropDown } from "./options.ts";
 import { validate } from "./validity.ts";
 import { strip } from "./values.ts";
 

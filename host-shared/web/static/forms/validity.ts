@@ -3,11 +3,12 @@
 
 import { URL } from "../../../base/text/url.ts";
 import { hasPlaceholder } from "../../../base/values/placeholder.ts";
-import { ancestor, attribute, type Element, hasAttribute } from "../../contract/dom.ts";
-import { countAttribute, TEXT_TYPES } from "./control-types.ts";
+import { ancestor, attribute, countAttribute, type Element, hasAttribute } from "../../contract/dom.ts";
+import { brief } from "../../contract/page.ts";
+import { TEXT_TYPES } from "./control-types.ts";
 import type { Controls } from "./controls.ts";
 import { NUMERIC_TYPES, type NumericRange, type NumericType, numericRangeOf } from "./numeric.ts";
-import { brief, isDropDown } from "./options.ts";
+import { isDropDown } from "./options.ts";
 import type { PatternMatcher } from "./pattern.ts";
 import { addressesIn } from "./values.ts";
 

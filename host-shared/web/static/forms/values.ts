@@ -6,8 +6,8 @@ import names from "colord/plugins/names";
 import { failure } from "../../../base/errors/failure.ts";
 import { URL } from "../../../base/text/url.ts";
 import { hasPlaceholder } from "../../../base/values/placeholder.ts";
-import { attribute, type Element, hasAttribute, textContent } from "../../contract/dom.ts";
-import { CHECKABLE_TYPES, countAttribute, TEXT_TYPES, typeOf } from "./control-types.ts";
+import { attribute, countAttribute, type Element, hasAttribute, textContent } from "../../contract/dom.ts";
+import { CHECKABLE_TYPES, TEXT_TYPES, typeOf } from "./control-types.ts";
 import { NUMERIC_TYPES, type NumericType, numericRangeOf, tidyNumber } from "./numeric.ts";
 
 extend([names]);

@@ -57,7 +57,7 @@ function insertPage(db: IndexDatabase, page: IndexedPage, secrets: SpelledSecret
 }
 
 async function pagesOf(effect: Effect, readBlob: ReadBlob): Promise<PageText[]> {
-  const { readPage } = await import("../../../../../host-shared/web/extract/index.ts");
+  const { readPage } = await import("../../../../../host-shared/web/read-page.ts");
   const { wire = [] } = (decodeJson<Answer>(await readBlob(effect.answer)).trace ?? {}) as Partial<Trace>;
   const pages: PageText[] = [];
   for (const { asked, answer } of wire) {

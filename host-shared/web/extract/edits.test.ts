@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { read, sketch } from "../../../tests/support/read-page.ts";
+import { read, reread, sketch, sourceOf } from "../../../tests/support/read-page.ts";
 
 const HTML = `<p>Text</p><form><input id=a aria-label=A><input type=password id=p aria-label=P>
   <input type=radio name=r checked aria-label=R1><input type=radio name=r id=r aria-label=R2>
@@ -7,7 +7,7 @@ const HTML = `<p>Text</p><form><input id=a aria-label=A><input type=password id=
 
 function open() {
   const page = read(HTML);
-  const { controls, document } = page.units[0]!.source!;
+  const { controls, document } = sourceOf(page, page.units[0]!);
   return { page, controls, byId: (id: string) => document.ids.get(id)! };
 }
 
@@ -18,7 +18,7 @@ test("only the changed units are new, and the first page stays as it was", () =>
   controls.fill(byId("p"), "hunter2");
   controls.setChecked(byId("r"), true);
   controls.select(byId("s"), ["Two"]);
-  const next = page.reread();
+  const next = reread(page);
   expect(sketch(next).filter((_, at) => next.units[at + 1] !== page.units[at + 1])).toEqual([
     "  textbox A = typed",
     "  textbox:password P [filled]",
@@ -29,21 +29,21 @@ test("only the changed units are new, and the first page stays as it was", () =>
     "    option Two [selected]",
   ]);
   expect(sketch(page)).toEqual(before);
-  expect(next.reread().units.every((unit, at) => unit === next.units[at])).toBe(true);
+  expect(reread(next).units.every((unit, at) => unit === next.units[at])).toBe(true);
 });
 
 test("a complaint makes a field invalid until it is withdrawn", () => {
   const { page, controls, byId } = open();
   controls.complain(byId("a"), "is required");
-  const refused = page.reread();
+  const refused = reread(page);
   expect(refused.units[3]).toMatchObject({ states: ["invalid"], description: "is required" });
   controls.complain(byId("a"), undefined);
-  expect(refused.reread().units[3]).toMatchObject({ states: [], description: undefined });
+  expect(reread(refused).units[3]).toMatchObject({ states: [], description: undefined });
 });
 
 test("controls in a srcdoc frame are followed too", () => {
   const page = read('<iframe srcdoc="<form><input name=a></form>"></iframe>');
-  const { controls, element } = page.units.at(-1)!.source!;
+  const { controls, element } = sourceOf(page, page.units.at(-1)!);
   controls.fill(element, "inner");
-  expect(page.reread().units.at(-1)!.value).toBe("inner");
+  expect(reread(page).units.at(-1)!.value).toBe("inner");
 });

@@ -1,13 +1,12 @@
-// A page and the way back from it. A tab never changes, so a failed step simply keeps the one that it had.
+// A page and the way back from it. A history never changes, so a failed step simply keeps the one that it had.
 
 import { failure } from "../../base/errors/failure.ts";
 import { URL } from "../../base/text/url.ts";
 import { withoutFragment } from "../../base/web-url.ts";
-import type { WebRequest, WebResponse } from "../../net/http/http.ts";
+import type { FieldChange, WebRequest, WebResponse } from "../../net/http/http.ts";
 import { antiForgeryTokens } from "../../net/policy/changes.ts";
-import type { Page } from "../contract/page.ts";
-import { readPage } from "../extract/index.ts";
 import { referrerHeaders } from "./forms/index.ts";
+import type { StaticPage } from "./page.ts";
 
 const MAX_VISITS = 50;
 const MAX_KEPT_BYTES = 2_000_000;
@@ -19,37 +18,43 @@ const MAX_REFRESH_SECONDS = 1;
 export type Visit = { url: string; isRepeatable: boolean; kept?: WebResponse };
 
 /** The last visit is the page's own. */
-export type Tab = { page: Page; visits: readonly Visit[] };
+export type History = { page: StaticPage; visits: readonly Visit[] };
 
-export type Fetch = (request: WebRequest) => Promise<WebResponse>;
+export type Loader = {
+  fetch(request: WebRequest, changes?: FieldChange[]): Promise<WebResponse>;
+  read(response: WebResponse): Promise<StaticPage>;
+};
 
 export const addressed = (url: string): WebRequest => ({ method: "GET", url, headers: {} });
 
 /** Reads a response and follows its refreshes. The page that they end at comes after those visits. */
-export async function arrive(first: WebResponse, earlier: readonly Visit[], fetch: Fetch): Promise<Tab> {
+export async function arrive(first: WebResponse, earlier: readonly Visit[], loader: Loader): Promise<History> {
   let response = first;
   for (let refreshes = 0; ; refreshes++) {
-    const page = readPage(response);
-    const next = refreshOf(page, response.method);
+    const page = await loader.read(response);
+    const next = refreshRequest(page, response.method);
     if (!next) return { page, visits: withVisit(earlier, response) };
     if (refreshes === MAX_REFRESHES) {
       throw failure("limit_exceeded", { what: "A chain of refreshing pages", limit: MAX_REFRESHES, unit: "refreshes" });
     }
-    response = await fetch(next);
+    response = await loader.fetch(next);
   }
 }
 
 /** Loads the last of those visits again, without repeating a submission. */
-export async function revisit(visits: readonly Visit[], fetch: Fetch, mayUseKept: boolean): Promise<Tab> {
+export async function revisit(visits: readonly Visit[], loader: Loader, mayUseKept: boolean): Promise<History> {
   const visit = visits.at(-1);
   if (!visit) throw failure("no_history");
   const { url, isRepeatable, kept } = visit;
-  if (isRepeatable) return arrive(await fetch({ ...addressed(url), from: url }), visits.slice(0, -1), fetch);
-  if (kept && mayUseKept) return { page: readPage(kept), visits };
+  if (isRepeatable) return arrive(await loader.fetch({ ...addressed(url), from: url }), visits.slice(0, -1), loader);
+  if (kept && mayUseKept) return { page: await loader.read(kept), visits };
   throw failure("not_repeatable", { url });
 }
 
-function refreshOf({ refresh, url: from, referrerPolicy: policy }: Page, method: string): WebRequest | undefined {
+function refreshRequest(
+  { refresh, url: from, referrerPolicy: policy }: StaticPage,
+  method: string,
+): WebRequest | undefined {
   if (!refresh || refresh.seconds > MAX_REFRESH_SECONDS || !/^https?:/.test(refresh.url)) return undefined;
   if (method === "GET" && withoutFragment(refresh.url) === withoutFragment(from)) return undefined;
   return {

@@ -1,0 +1,42 @@
+import type { Element } from "./dom.ts";
+
+/** How an element is shown, as bits. None is set for visible, inline text. */
+export const Display = {
+  /** The element or an ancestor has no box, or is hidden from assistive technology. */
+  removed: 1,
+  /** By `visibility`, which a descendant can undo. */
+  invisible: 2,
+  /** Styled as something other than inline text, so its words stand apart from their neighbours. */
+  boxed: 4,
+} as const;
+
+/** Elements whose content is never shown as text. */
+const UNRENDERED = new Set(
+  `head title script style link meta base datalist noembed noframes param source track rp
+   defs desc metadata symbol annotation annotation-xml`.split(/\s+/),
+);
+
+export const isUnrendered = (element: Element): boolean => UNRENDERED.has(element.tag);
+
+/** Reads a frame's `display`. */
+export class Visibility {
+  private readonly display: Uint8Array;
+
+  constructor(display: Uint8Array) {
+    this.display = display;
+  }
+
+  /** Whether nothing in it can be seen. */
+  isRemoved(element: Element): boolean {
+    return ((this.display[element.index] as number) & Display.removed) !== 0;
+  }
+
+  /** Whether the element itself, with its own text, is out of sight. */
+  isHidden(element: Element): boolean {
+    return ((this.display[element.index] as number) & (Display.removed | Display.invisible)) !== 0;
+  }
+
+  isBoxed(element: Element): boolean {
+    return ((this.display[element.index] as number) & Display.boxed) !== 0;
+  }
+}
