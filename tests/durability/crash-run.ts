@@ -11,13 +11,27 @@ import { tally } from "../support/tally.ts";
 import { tempDir } from "../support/temp.ts";
 import { testServer } from "../support/test-server.ts";
 
-/** Moments for a kill: mostly under load, and sometimes while the writer is still opening the vault. */
-export const randomMoments = (count: number) => fc.sample(fc.noBias(fc.tuple(fc.nat(4), fc.nat(150))), count);
+/** A kill comes this many milliseconds after the writer's start, its first step, or its first request at the shop. */
+type Moment = { after: "start" | "step" | "request"; ms: number };
+
+export function randomMoments(count: number): Moment[] {
+  const after = fc.constantFrom<Moment["after"]>("start", "step", "request", "request");
+  // A kill as the request arrives falls between a change and its outcome, however loaded the machine is.
+  const moment = fc.oneof(
+    { weight: 7, arbitrary: fc.record({ after, ms: fc.nat(150) }) },
+    { weight: 1, arbitrary: fc.constant<Moment>({ after: "request", ms: 0 }) },
+  );
+  return fc.sample(fc.noBias(moment), count);
+}
 
 /** A vault that child processes write to and die in, with a shop that counts what they send. */
 export async function crashRun() {
   const path = tempDir();
-  const shop = await testServer(() => "ok");
+  let onRequest = () => {};
+  const shop = await testServer(() => {
+    onRequest();
+    return "ok";
+  });
   const vault = await openVault({ path });
   await vault.install(tally, { grant: true });
   await vault.install(dappOf("buyer", "return (await ctx.network.request({ ...payload, method: 'POST' })).status"), {
@@ -39,11 +53,13 @@ export async function crashRun() {
     return errors.trim();
   }
 
-  async function killAt(moments: [number, number][]) {
-    for (const [underLoad, ms] of moments) {
+  async function killAt(moments: Moment[]) {
+    for (const { after, ms } of moments) {
       const errors = await write(async (child) => {
-        if (underLoad) await Promise.race([once(child.stdout!, "data"), once(child, "exit")]);
-        await sleep(underLoad ? ms / 2 : ms);
+        const request = new Promise<void>((resolve) => (onRequest = resolve));
+        if (after !== "start")
+          await Promise.race([after === "step" ? once(child.stdout!, "data") : request, once(child, "exit")]);
+        if (ms > 0) await sleep(ms);
         child.kill("SIGKILL");
       });
       expect(errors).toBe("");
