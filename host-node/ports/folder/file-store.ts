@@ -6,10 +6,11 @@ import type { History, OpenStore, Store } from "../../../host-shared/base/ports.
 import { NO_HISTORY } from "../../../host-shared/vault/stale.ts";
 import { BlobFolder } from "./blob-folder.ts";
 import { fileSource, makeFolder, OWNER_ONLY, readIfPresent } from "./files.ts";
+import { beforeOpening } from "./find-restore.ts";
 import { type VaultLayout, vaultLayout } from "./layout.ts";
 import { LogFile } from "./log-file.ts";
 import { LogIndex } from "./log-index.ts";
-import { beforeOpening, LogMarks } from "./marks.ts";
+import { LogMarks } from "./marks.ts";
 import { privateFolder } from "./private-folder.ts";
 import { readLogFile } from "./read-log.ts";
 import { removeAbandonedStaging } from "./staging.ts";

@@ -81,3 +81,12 @@ export function fileSource(fd: number, size: number = fstatSync(fd).size): ByteS
       }),
   };
 }
+
+/** Returns undefined if the task throws. */
+export function attempt<Value>(task: () => Value): Value | undefined {
+  try {
+    return task();
+  } catch {
+    return undefined;
+  }
+}

@@ -23,7 +23,7 @@ import { homedir, tmpdir } from "node:os";
 import { dirname, isAbsolute, join } from "node:path";
 import type { KeyedChange, Narrowing } from "../../../host-shared/base/ports.ts";
 import { isWithin } from "../system/is-within.ts";
-import { OWNER_ONLY } from "./files.ts";
+import { attempt, OWNER_ONLY } from "./files.ts";
 import type { LogExtent } from "./restore-signs.ts";
 
 /** A note's first line has this width, so that it can be written in place. The folder, changes and narrowings follow. */
@@ -129,14 +129,5 @@ function sweep(folder: string): void {
       }
       rmdirSync(join(folder, name));
     });
-  }
-}
-
-/** Returns undefined if the task throws. */
-export function attempt<Value>(task: () => Value): Value | undefined {
-  try {
-    return task();
-  } catch {
-    return undefined;
   }
 }

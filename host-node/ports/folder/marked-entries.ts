@@ -12,8 +12,8 @@ const DISPATCHED = Buffer.from('{"input":{"action":"system.dispatched"');
 const SYSTEM = Buffer.from('{"input":{"action":"system.');
 const NARROWING = /^(revoke|disallow|uninstall|allow|install|restrict)"/;
 
-/** An entry ends with its signature. */
-export const nameOf = (entry?: Bytes): string => (entry ? hash("sha1", entry.subarray(-200)) : "");
+/** Tells an entry from any other. Its end is enough, since that is its signature. */
+export const fingerprintOf = (entry?: Bytes): string => (entry ? hash("sha1", entry.subarray(-200)) : "");
 
 /** Returns true if the release that wrote the entry keeps a mark, as all do that run rules 2 or later. */
 export function keepsMarks(entry: Bytes): boolean {
@@ -40,5 +40,5 @@ export function narrowingIn(bytes: Bytes): Narrowing[] {
   const entry = decodeJson<Entry>(bytes);
   const step = entry.receipt.sequence;
   const owed = restrictionsOf(entry, step) as Narrowing["owed"];
-  return owed.length > 0 ? [{ step, name: nameOf(bytes), owed }] : [];
+  return owed.length > 0 ? [{ step, name: fingerprintOf(bytes), owed }] : [];
 }

@@ -1,27 +1,20 @@
 // Notes where the log stands after each append, in the vault and outside it, so that the next opening can tell a restore.
 
 import { randomUUID } from "node:crypto";
-import { type BigIntStats, closeSync, constants, openSync, readFileSync, statSync, writeSync } from "node:fs";
+import { closeSync, constants, openSync, readFileSync, statSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import type { KeyedChange, Narrowing, Restore } from "../../../host-shared/base/ports.ts";
 import type { Bytes } from "../../../host-shared/base/values/json.ts";
-import { OWNER_ONLY, syncData, syncPath } from "./files.ts";
-import { attempt, HighWater, type HighWaterMark } from "./high-water.ts";
+import { attempt, OWNER_ONLY, syncData, syncPath } from "./files.ts";
+import { findRestore, type LogBeforeOpening } from "./find-restore.ts";
+import { HighWater, type HighWaterMark } from "./high-water.ts";
 import type { VaultLayout } from "./layout.ts";
 import type { LogFile } from "./log-file.ts";
-import { keepsMarks, keyedChangeIn, nameOf, narrowingIn } from "./marked-entries.ts";
-import { identityOf, type LogMark, signOfFolderRestore, signWithoutMark, wasRepaired } from "./restore-signs.ts";
+import { fingerprintOf, keyedChangeIn, narrowingIn } from "./marked-entries.ts";
+import { identityOf, type LogMark } from "./restore-signs.ts";
 
 /** One sector, which is written whole or not at all, and in place even on a full disk. */
 const MARK_BYTES = 512;
-
-/** What opening would change, and so must be seen first. */
-export type LogBeforeOpening = { stats?: BigIntStats; signWithoutMark?: string };
-
-export function beforeOpening(layout: VaultLayout): LogBeforeOpening {
-  const stats = attempt(() => statSync(layout.log, { bigint: true }));
-  return { stats, signWithoutMark: stats && attempt(() => signWithoutMark(layout, stats)) };
-}
 
 export class LogMarks {
   restore?: Restore;
@@ -41,7 +34,7 @@ export class LogMarks {
   ): Promise<LogMarks> {
     const marks = new LogMarks(layout, log);
     const [first, last] = await Promise.all([entryAt(log, 0), entryAt(log, log.length - 1)]);
-    if (!log.damage) await marks.#judge(unopened, first, last, Boolean(importing) && log.length === 0);
+    if (!log.damage) await marks.#begin(unopened, first, last, Boolean(importing) && log.length === 0);
     return marks;
   }
 
@@ -56,9 +49,9 @@ export class LogMarks {
     if (!mark || entries.length === 0) return;
     const isFirst = mark.length === 0;
     mark.length = this.#log.length;
-    mark.newest = nameOf(entries.at(-1));
+    mark.newest = fingerprintOf(entries.at(-1));
     attempt(() => this.#write());
-    if (isFirst) this.#outside = new HighWater(this.#layout.root, nameOf(entries[0]));
+    if (isFirst) this.#outside = new HighWater(this.#layout.root, fingerprintOf(entries[0]));
     if (isFirst && !mark.restore) this.#outside?.begin(mark);
     this.#outside?.advance(mark, [...entries.flatMap(keyedChangeIn), ...entries.flatMap(narrowingIn)]);
   }
@@ -79,7 +72,7 @@ export class LogMarks {
     this.#mark = this.#fd = undefined;
   }
 
-  async #judge(
+  async #begin(
     unopened: LogBeforeOpening,
     first: Bytes | undefined,
     last: Bytes | undefined,
@@ -87,35 +80,11 @@ export class LogMarks {
   ): Promise<void> {
     const layout = this.#layout;
     const now = statSync(layout.log, { bigint: true });
-    const reach = { length: this.#log.length, newest: nameOf(last) };
+    const reach = { length: this.#log.length, newest: fingerprintOf(last) };
     const old = readMark(layout);
-    this.#outside = first && new HighWater(layout.root, nameOf(first));
-    const related = (this.#outside?.read() ?? []).filter(({ id }) => !old?.id || id === old.id);
-    const own = related.find(({ root }) => root === this.#outside?.root);
-    const isUpgrade = !own && (old ? old.restore?.isUpgrade : last && !keepsMarks(last));
-    const notes = isUpgrade ? [] : related;
-    const isVouchedFor = own?.length === reach.length && own.newest === reach.newest;
-    const isTorn = this.#log.notices.length > 0 && unopened.stats?.size !== now.size;
-    const isRepaired = old !== undefined && !isTorn && wasRepaired(layout, old, reach.length);
-
-    let sign: string | undefined;
-    if (isImport) sign = "it was imported from an export";
-    else if (!old) sign = last && (keepsMarks(last) ? "its log came without its mark" : unopened.signWithoutMark);
-    else if (isRepaired)
-      sign = now.ino === BigInt(Number.parseInt(old.file, 10)) ? undefined : "its log is another file";
-    else if (last || old.length > 0) {
-      // The writer before this one may have moved on between the first look and the lock.
-      const stats = identityOf(now).changed === old.changed ? now : (unopened.stats ?? now);
-      sign = signOfFolderRestore(old, { ...reach, stats, isVouchedFor });
-    }
-    if (own && !isRepaired && own.length >= reach.length && !isVouchedFor) sign ??= "it went further in this folder";
-
-    const furthest = own && own.length > reach.length ? [own] : notes;
-    const behind = Math.max(old?.length ?? 0, ...furthest.map(({ length }) => length)) - reach.length;
-    const missing = (isImport ? 0 : Math.max(behind, old?.restore?.missing ?? 0)) || undefined;
-    const restore =
-      sign || old?.restore ? { sign: old?.restore?.sign ?? (sign as string), missing, isUpgrade } : undefined;
-    const id = isImport ? undefined : (old?.id ?? own?.id ?? (restore ? undefined : randomUUID()));
+    this.#outside = first && new HighWater(layout.root, fingerprintOf(first));
+    const opened = { layout, unopened, now, reach, last, hasNotices: this.#log.notices.length > 0, isImport };
+    const { id, restore, notes, ahead } = findRestore(opened, old, this.#outside);
     const mark: LogMark = { id, ...reach, ...identityOf(now), isOpen: true, restore };
     if (!restore) mark.recorded = old?.recorded;
     this.#mark = mark;
@@ -127,8 +96,6 @@ export class LogMarks {
       return;
     }
     const recorded = (): Promise<void> => this.#recorded(mark, notes, reach.length);
-    // A copy that went no further than this one has lost nothing here. An opening that was cut short has moved this one on.
-    const ahead = furthest.filter((note) => note === own || note.length > reach.length || old?.restore);
     const narrowings = await lostNarrowings(this.#log, ahead);
     this.restore = { ...restore, changes: lostChanges(notes), narrowings, recorded };
   }
@@ -175,7 +142,7 @@ async function entryAt(log: LogFile, sequence: number): Promise<Bytes | undefine
 async function lostNarrowings(log: LogFile, notes: HighWaterMark[]): Promise<Narrowing[]> {
   const lost: Narrowing[] = [];
   for (const each of notes.flatMap(({ narrowings }) => narrowings)) {
-    if (each.step >= log.length || nameOf(await entryAt(log, each.step)) !== each.name) lost.push(each);
+    if (each.step >= log.length || fingerprintOf(await entryAt(log, each.step)) !== each.name) lost.push(each);
   }
   return lost;
 }

@@ -3,7 +3,7 @@
 import { closeSync, mkdtempSync, openSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { tryLock } from "../system/lock.ts";
-import { attempt } from "./high-water.ts";
+import { attempt } from "./files.ts";
 
 const LOCK = "import.lock";
 

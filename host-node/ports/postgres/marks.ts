@@ -5,7 +5,7 @@ import type { KeyedChange, Narrowing, Restore } from "../../../host-shared/base/
 import type { Bytes } from "../../../host-shared/base/values/json.ts";
 import { keepsMarks, keyedChangeIn, narrowingIn } from "../folder/marked-entries.ts";
 import type { PostgresDatabase } from "./database.ts";
-import { type FoundDatabase, findMark, signOfDatabaseRestore, writeMark } from "./place.ts";
+import { type FoundDatabase, findMark, signOfDatabaseRestore, writeMark } from "./mark-row.ts";
 import type { VaultRows } from "./vault-rows.ts";
 
 const REMEMBERED_VAULTS = 10_000;

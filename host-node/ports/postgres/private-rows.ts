@@ -2,9 +2,9 @@ import { createHmac, hkdfSync, randomBytes } from "node:crypto";
 import { failure } from "../../../host-shared/base/errors/failure.ts";
 import type { PrivateStore } from "../../../host-shared/base/ports.ts";
 import { Queues } from "../../../host-shared/runtime/pipeline/queues.ts";
-import { seal, unseal } from "./seal.ts";
+import { decrypt, encrypt } from "./encryption.ts";
 import { KEY_BYTES } from "./store-key.ts";
-import { KEY_ROW, type Keys, sealVaultKey, type VaultKey } from "./vault-key.ts";
+import { encryptVaultKey, KEY_ROW, type Keys, type VaultKey } from "./vault-key.ts";
 import type { VaultRows } from "./vault-rows.ts";
 import type { VaultWriter } from "./vault-writer.ts";
 
@@ -20,7 +20,7 @@ export async function privateRows(held: Held, keys: Keys, found: VaultKey | unde
   let isKeyStored = found !== undefined;
 
   async function storeKey(): Promise<void> {
-    await writer.write([{ kind: "private", name: KEY_ROW, body: await sealVaultKey(key, vaultId, keys) }]);
+    await writer.write([{ kind: "private", name: KEY_ROW, body: await encryptVaultKey(key, vaultId, keys) }]);
     isKeyStored = true;
   }
 
@@ -30,16 +30,16 @@ export async function privateRows(held: Held, keys: Keys, found: VaultKey | unde
   return {
     get: (name) =>
       queues.inTurn(name, async () => {
-        const sealed = isKeyStored ? await rows.sealed(rowOf(name)) : undefined;
-        const value = sealed && unseal(key, [vaultId, name], sealed);
-        if (sealed && !value) throw failure("private_damaged", { vault: vaultId });
+        const encrypted = isKeyStored ? await rows.encrypted(rowOf(name)) : undefined;
+        const value = encrypted && decrypt(key, [vaultId, name], encrypted);
+        if (encrypted && !value) throw failure("private_damaged", { vault: vaultId });
         return value?.toString();
       }),
     set: (name, value) =>
       queues.inTurn(name, async () => {
         if (value === undefined) return writer.write([{ kind: "no-private", name: rowOf(name) }]);
         if (!isKeyStored) await storeKey();
-        const body = seal(key, [vaultId, name], Buffer.from(value));
+        const body = encrypt(key, [vaultId, name], Buffer.from(value));
         return writer.write([{ kind: "private", name: rowOf(name), body }]);
       }),
   };

@@ -69,7 +69,7 @@ export class VaultRows {
     return found && { sequence: Number(found.row[1]), trees: found.bytes };
   }
 
-  async sealed(name: string): Promise<Bytes | undefined> {
+  async encrypted(name: string): Promise<Bytes | undefined> {
     const text = `SELECT ${piece("sealed")} FROM counterfoil.private WHERE vault = $2 AND name = $3`;
     return (await this.#whole(text, this.#id, name))?.bytes;
   }
