@@ -1,6 +1,7 @@
 import { expect, onTestFinished } from "vitest";
 import { type CounterfoilError, openVault, type RunOptions } from "../../host-node/entries/index.ts";
 import type { Action } from "../../host-shared/web/actions/requests.ts";
+import type { Engine } from "../../host-shared/web/contract/engine.ts";
 import { memoryStore } from "../support/memory-store.ts";
 import { testServer } from "../support/test-server.ts";
 
@@ -16,13 +17,18 @@ type Fields = Record<string, unknown>;
  * A vault and a loopback site, by path, that it may read and submit to. When the test ends, every web answer in the
  * vault must be derived again, so each test is also one of the verifier.
  */
-export async function browse(pages: Record<string, string | Handler>, { submit = true } = {}) {
+export async function browse(
+  pages: Record<string, string | Handler>,
+  { submit = true, engine }: { submit?: boolean; engine?: Engine } = {},
+) {
   const site = await testServer((request, response) => {
     const page = pages[request.url.split("?")[0]!] ?? "<title>Done</title><p>Done";
     return typeof page === "string" ? page : page(request, response);
   });
   const store = memoryStore();
-  let vault = await openVault({ store });
+  // The service takes engines, which the library's own type does not offer.
+  const web = engine && ({ engines: [engine] } as object);
+  let vault = await openVault({ store, web });
   await vault.allow(site.origin, { submit });
   onTestFinished(async () => {
     const report = await vault.verify();
@@ -52,7 +58,7 @@ export async function browse(pages: Record<string, string | Handler>, { submit =
     act: (actions: Action[], fields: Fields = {}) => call("web.act", { state, actions, ...fields }),
     async restart() {
       await vault.close();
-      vault = await openVault({ store });
+      vault = await openVault({ store, web });
     },
     /** Every entry and blob. */
     recorded: () => Buffer.concat([...store.log, ...store.blobs.values()]).toString(),

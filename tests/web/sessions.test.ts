@@ -82,7 +82,7 @@ describe("sessions", () => {
     expect(new Set(opened.map((reply) => unitNamed(reply, "Next").ref)).size).toBe(3);
   });
 
-  test("lose their page when too many others are newer, and then start a new life", async () => {
+  test("lose their page when too many others are newer, and then start a new session", async () => {
     const web = await browse({ "/": HOME });
     const first = await web.open("/");
     for (let other = 0; other < SESSION_BOUNDS.sessions; other++) await web.open("/", { session: `s${other}` });

@@ -90,3 +90,23 @@ const isProgram = (element: Element): boolean => /^$|module|script/i.test(attrib
 
 export const hasScripts = (document: Document): boolean =>
   withTag(document, "script").some(isProgram) || document.elements.some((element) => hasAttribute(element, "onclick"));
+
+/** Numbers a finished tree's elements, and returns a document's tables of them. `checkDepth` may throw. */
+export function indexTree(
+  root: Element,
+  checkDepth: (depth: number) => void,
+): Pick<Document, "elements" | "tags" | "ids"> {
+  const elements: Element[] = [];
+  const ids = new Map<string, Element>();
+  const tags = new Map<string, Element[]>();
+  const enter = (element: Element, depth: number): void => {
+    checkDepth(depth);
+    element.index = elements.push(element) - 1;
+    const id = attribute(element, "id");
+    if (id && !ids.has(id)) ids.set(id, element);
+    addTo(tags, element.tag, element);
+    for (const child of element.children) if (!isText(child)) enter(child, depth + 1);
+  };
+  enter(root, 1);
+  return { elements, tags, ids };
+}

@@ -2,11 +2,11 @@ import { defaultTreeAdapter, html as names, Parser, type TreeAdapter, type TreeA
 import { URL } from "../../base/text/url.ts";
 import {
   type Attribute,
-  addTo,
   attribute,
   type Document,
   type Element,
   hasAttribute,
+  indexTree,
   isText,
   type Node,
 } from "../contract/dom.ts";
@@ -31,18 +31,7 @@ export function parseDocument(
 
   const root = parser.document.children[0] as Element;
   root.parent = null;
-  const elements: Element[] = [];
-  const ids = new Map<string, Element>();
-  const tags = new Map<string, Element[]>();
-  const enter = (element: Element, depth: number): void => {
-    checkDepth(depth);
-    element.index = elements.push(element) - 1;
-    const id = attribute(element, "id");
-    if (id && !ids.has(id)) ids.set(id, element);
-    addTo(tags, element.tag, element);
-    for (const child of element.children) if (!isText(child)) enter(child, depth + 1);
-  };
-  enter(root, 1);
+  const { elements, tags, ids } = indexTree(root, checkDepth);
   const base = tags
     .get("base")
     ?.map((element) => attribute(element, "href"))
