@@ -55,6 +55,8 @@ export function reserve(run: Run): Checked {
   }
   answerRepeats(run, run.payload.get("actor"), lost);
   const result = object().copy("operation", run.payload).setText("status", "unknown").copy("summary", run.payload);
+  // A second copy, from which a repair can still read the key if damage hits the first.
+  if (run.rules >= 2) result.copy("actor", run.payload).set("run", lost);
   return new Checked(result.build());
 }
 

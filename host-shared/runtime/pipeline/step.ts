@@ -74,5 +74,6 @@ function errorIn(entry: Entry, answer: Answer): CounterfoilError | undefined {
   if ("error" in answer) return errorOf(answer.error);
   const settled = answer.result as { operation: number; status: string; summary: string };
   const unknown = ["system.settle", "system.reserve"].includes(entry.receipt.intent) && settled.status === "unknown";
-  return unknown ? failure("outcome_unknown", settled) : undefined;
+  if (!unknown) return undefined;
+  return failure("outcome_unknown", { operation: settled.operation, status: settled.status, summary: settled.summary });
 }
