@@ -1,3 +1,4 @@
+import { BoundedMap } from "../../base/bounded-map.ts";
 import { failure } from "../../base/errors/failure.ts";
 import { withoutFragment } from "../../base/web-url.ts";
 import type { Cause, Page, Unit } from "../contract/page.ts";
@@ -41,7 +42,7 @@ export class Observer {
   readonly #options: ObserverOptions;
   readonly #weights: Weights;
   readonly #familiar = new Set<string>();
-  readonly #cursors = new Map<string, RemainingBlocks>();
+  readonly #cursors = new BoundedMap<RemainingBlocks>(RETAINED.cursors);
   /** States of the current page, oldest first. */
   #versions: PageVersion[] = [];
   #structure: Structure | undefined;
@@ -207,6 +208,5 @@ export class Observer {
   #keepCursor(cursor: string, reading: RemainingBlocks): void {
     this.#cursorCount++;
     this.#cursors.set(cursor, reading);
-    if (this.#cursors.size > RETAINED.cursors) this.#cursors.delete(this.#cursors.keys().next().value as string);
   }
 }
