@@ -26,7 +26,7 @@ export type Feature<Host extends object = object> = {
   };
   catalog?(): Promise<(Tool<Host> | Command)[]>;
   /** Rows for `doctor`, by name, once the vault exists. */
-  checks?(invocation: Invocation): Promise<Record<string, Check>>;
+  checks?(invocation: Invocation): Promise<Record<string, DoctorCheck>>;
   /** Called before a repair sets steps aside, to withdraw whatever those steps may have ended. */
   beforeRepair?(store: PrivateStore): Promise<void>;
   /** The ids of the tools that the console's page may call. */
@@ -73,7 +73,7 @@ export type DaemonPart<Host extends object = object> = {
 export type Finding = [verdict: "ok" | "note" | "fault", detail: string];
 
 /** One that throws is shown as a fault. */
-export type Check = (invocation: Invocation) => Awaitable<Finding>;
+export type DoctorCheck = (invocation: Invocation) => Awaitable<Finding>;
 
 export type FeatureBuild = {
   /** Programs to bundle along with the package's own entries: the source of each, by its name in dist/. */

@@ -3,9 +3,9 @@
 import { CounterfoilError } from "../base/errors/error.ts";
 import type { PrivateStore } from "../base/ports.ts";
 import type { Json, JsonObject } from "../base/values/json.ts";
+import type { Allowance } from "../base/values/records.ts";
 import { markPruning } from "../proof/history/prune.ts";
 import type { Kernel } from "../runtime/kernel/kernel.ts";
-import type { Allowance } from "../runtime/kernel/records.ts";
 import type { Pipeline } from "../runtime/pipeline/pipeline.ts";
 import { defined, OPERATOR } from "./options.ts";
 

@@ -78,7 +78,7 @@ export function grantPayload(grantee: Grantee, capabilities?: string[]): object 
   return defined({ ...(typeof grantee === "string" ? { dappId: grantee } : grantee), capabilities });
 }
 
-export function placeOf(address: string, path?: string): { origin: string; path?: string } {
+export function originAndPath(address: string, path?: string): { origin: string; path?: string } {
   const url = parseWebUrl(address, "origin");
   return { origin: url.origin, path: path ?? (url.pathname === "/" ? undefined : url.pathname) };
 }

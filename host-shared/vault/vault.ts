@@ -3,6 +3,7 @@ import { readLog, type StepRange } from "../base/log-entries.ts";
 import type { Entry, Receipt } from "../base/values/entry.ts";
 import { type Bytes, decodeJson, type Hash, type Json } from "../base/values/json.ts";
 import type { DApp, InstalledDApp, Limits } from "../base/values/manifest.ts";
+import type { Allowance, AllowOptions } from "../base/values/records.ts";
 import { type Destination, Exporter, type ExportOptions } from "../proof/export/exporter.ts";
 import { type Checkpoint, signCheckpoint } from "../proof/history/checkpoint.ts";
 import type { Exported } from "../proof/history/export-writer.ts";
@@ -10,7 +11,6 @@ import { type Pruned, prune } from "../proof/history/prune.ts";
 import type { Report } from "../proof/verify/report.ts";
 import { type VerifyOptions, verifyHistory } from "../proof/verify/verify.ts";
 import { checkDApp } from "../runtime/dapps/index.ts";
-import type { Allowance, AllowOptions } from "../runtime/kernel/records.ts";
 import { allowances } from "../runtime/pipeline/allowances.ts";
 import type { Approval } from "../runtime/pipeline/approvals.ts";
 import type { Pipeline, Ports } from "../runtime/pipeline/pipeline.ts";
@@ -24,7 +24,7 @@ import {
   grantPayload,
   type InstallOptions,
   installTermsOf,
-  placeOf,
+  originAndPath,
   type RunOptions,
   requestOf,
   runSettingsOf,
@@ -129,7 +129,7 @@ export class Vault {
     origin: string,
     { submit, agent, expires, path, ...options }: AllowOptions & RunOptions = {},
   ): Promise<Step> {
-    return this.run("system.allow", defined({ ...placeOf(origin, path), submit, agent, expires }), options);
+    return this.run("system.allow", defined({ ...originAndPath(origin, path), submit, agent, expires }), options);
   }
 
   /**
@@ -140,7 +140,7 @@ export class Vault {
     origin: string,
     { agent, path, ...options }: Pick<AllowOptions, "path" | "agent"> & RunOptions = {},
   ): Promise<Step> {
-    return this.run("system.disallow", defined({ ...placeOf(origin, path), agent }), options);
+    return this.run("system.disallow", defined({ ...originAndPath(origin, path), agent }), options);
   }
 
   /**

@@ -17,7 +17,7 @@ import {
   type ToDaemon,
 } from "../../toolkit/client/protocol.ts";
 import type { DaemonHost } from "../catalog/commands/daemon.ts";
-import { admit } from "./handshake.ts";
+import { acceptHello } from "./handshake.ts";
 
 const MAX_HELLO = 16 << 10;
 const MAX_CALLS_PER_CLIENT = 256;
@@ -93,7 +93,7 @@ export class Clients {
   #greet(peer: Peer, hello: Hello, address: Address): void {
     const { build, publicKey, takeNotices, stopping } = this.#options;
     try {
-      const caller = admit(Object(hello), address, build);
+      const caller = acceptHello(Object(hello), address, build);
       if (caller === "superseded") {
         send(peer, { superseded: true });
         stopping.abort();

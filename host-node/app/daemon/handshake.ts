@@ -10,7 +10,7 @@ const MAX_DEADLINE_MS = 24 * 3_600_000;
 const MAX_NAME = 64;
 
 /** Who is calling, or `superseded` if this daemon should give way to the caller's newer build. Throws a refusal. */
-export function admit(hello: Hello, address: Address, build: Build): CatalogCaller | "superseded" {
+export function acceptHello(hello: Hello, address: Address, build: Build): CatalogCaller | "superseded" {
   const holder = Object.entries(address.credentials).find(([, secret]) =>
     matches(secret, String(hello.credential)),
   )?.[0];

@@ -1,8 +1,8 @@
 /** From the most cautious to the least. */
 export const MODES = ["shadow", "review", "live"] as const;
-export type Mode = (typeof MODES)[number];
+export type ReplyMode = (typeof MODES)[number];
 
-export const MEANINGS: Record<Mode, string> = {
+export const MEANINGS: Record<ReplyMode, string> = {
   shadow: "drafts are made, and never sent",
   review: "each draft waits for your approval",
   live: "drafts are sent without approval",

@@ -3,8 +3,8 @@
 import { failure } from "../../base/errors/failure.ts";
 import { URL } from "../../base/text/url.ts";
 import { percentDecoded } from "../../base/values/percent-decoded.ts";
+import type { Permits } from "../../base/values/records.ts";
 import type { RequestDetail } from "../../base/values/sealed-request.ts";
-import type { Permits } from "../../runtime/kernel/records.ts";
 import type { EffectScope } from "../../runtime/pipeline/service.ts";
 import { fixedAddresses, hostOf, isPublic } from "../http/addresses.ts";
 import type { WebRequest } from "../http/http.ts";

@@ -1,10 +1,10 @@
 import { count } from "../../base/values/wording.ts";
-import type { State } from "../../runtime/kernel/state.ts";
+import type { KernelState } from "../../runtime/kernel/state.ts";
 
 const STEPS_LISTED = 20;
 
 /** The notice, if one is due, of changes that a history wrote ahead and never closed. It needs the whole final state. */
-export function openChangesNotice(state: State): string[] {
+export function openChangesNotice(state: KernelState): string[] {
   const steps = state.openOperations().map(({ operation }) => operation);
   if (steps.length === 0) return [];
   steps.sort((a, b) => a - b);

@@ -2,10 +2,10 @@ import type { Platform } from "../../base/ports.ts";
 import type { Actor, Effect, Fault, Input, Receipt } from "../../base/values/entry.ts";
 import { type Bytes, decodeJson, encodeJson, fromUtf8, type Hash, type Json, utf8 } from "../../base/values/json.ts";
 import type { Limits } from "../../base/values/manifest.ts";
+import type { Permits } from "../../base/values/records.ts";
 import type { Layout, Widget } from "../../base/values/widgets.ts";
 import { type Component, instantiateComponent, unwrap } from "./component.ts";
-import type { Permits } from "./records.ts";
-import { State } from "./state.ts";
+import { KernelState } from "./state.ts";
 
 export type StampedIntent = {
   action: string;
@@ -56,7 +56,7 @@ function lend(text: string): Bytes {
 
 /** wit/kernel.wit with values for bytes. It decides nothing. A fault is thrown as a `CounterfoilError`. */
 export class Kernel {
-  readonly state: State = new State(this);
+  readonly state: KernelState = new KernelState(this);
   readonly #canonical: Component["canonical"];
   readonly #kernel: Component["kernel"];
 

@@ -3,8 +3,8 @@
 import type { Actor, Entry, Write } from "../../base/values/entry.ts";
 import type { Json } from "../../base/values/json.ts";
 import type { InstalledDApp } from "../../base/values/manifest.ts";
+import type { Allowance, Approval, IdempotencyRecord, OpenOperation } from "../../base/values/records.ts";
 import type { Kernel } from "./kernel.ts";
-import type { Allowance, Approval, IdempotencyRecord, OpenOperation } from "./records.ts";
 
 const DAPPS_SPACE = "@dapps";
 const SYSTEM_SPACE = "@system";
@@ -29,7 +29,7 @@ type Records = {
 type Named<Value> = { name: string; value: Value };
 
 /** Reads the kernel's records as of the newest commit. Expiries are as stored, in the kernel's steady time. */
-export class State {
+export class KernelState {
   readonly #kernel: Kernel;
 
   constructor(kernel: Kernel) {

@@ -1,6 +1,6 @@
 import { failure } from "../../base/errors/failure.ts";
+import type { Approval } from "../../base/values/records.ts";
 import type { Admission, StampedIntent } from "../kernel/kernel.ts";
-import type { Approval } from "../kernel/records.ts";
 import { isOpen } from "./approvals.ts";
 import type { Pipeline } from "./pipeline.ts";
 

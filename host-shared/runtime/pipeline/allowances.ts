@@ -1,4 +1,4 @@
-import type { Allowance } from "../kernel/records.ts";
+import type { Allowance } from "../../base/values/records.ts";
 import type { Pipeline } from "./pipeline.ts";
 
 /** The origins that are allowed by name, with expiries as the host's clock will read them. */

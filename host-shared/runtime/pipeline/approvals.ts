@@ -1,7 +1,7 @@
 import type { Actor, Effect, Entry } from "../../base/values/entry.ts";
 import type { Hash, JsonObject } from "../../base/values/json.ts";
+import type { Approval, RecordedChange } from "../../base/values/records.ts";
 import type { Admitted, Kernel, StampedIntent } from "../kernel/kernel.ts";
-import type { Approval, RecordedChange } from "../kernel/records.ts";
 import type { VaultClock } from "./vault-clock.ts";
 
 export type { Approval, RecordedChange };

@@ -8,7 +8,7 @@ import type { EffectRequest } from "./executor.ts";
 import type { Pipeline } from "./pipeline.ts";
 import { callHash, type Retry } from "./retry.ts";
 import type { Change, EffectScope } from "./service.ts";
-import { type Sent, writeAhead } from "./write-ahead.ts";
+import { recordDispatch, type Sent } from "./write-ahead.ts";
 
 /** How one effect is to be performed. */
 export type Attempt = Pick<EffectScope, "seed" | "approved" | "mayHaveMoved">;
@@ -75,7 +75,7 @@ export class ChangeGate {
     // The approval may have been taken back, or used by another run, during that wait.
     this.#check(change);
     try {
-      const operation = await writeAhead(this.#pipeline, recorded, this.#intent.actor, () => this.#history());
+      const operation = await recordDispatch(this.#pipeline, recorded, this.#intent.actor, () => this.#history());
       this.sent.push({ operation, summary: change.summary });
       this.#made.push({ effect: this.#effects.length, operation, summary: change.summary });
       return operation;

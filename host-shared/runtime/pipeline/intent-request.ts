@@ -22,7 +22,7 @@ export type RunOptions = {
   connection?: ClientWindow | undefined;
 };
 
-/** An intent as a caller gives it. The pipeline adds its time and seed when its turn comes. */
+/** @internal An intent as a caller gives it. The pipeline adds its time and seed when its turn comes. */
 export type IntentRequest<Payload = unknown> = Omit<
   StampedIntent,
   "payload" | "time" | "seed" | "rules" | "retries"
@@ -37,7 +37,7 @@ export type IntentRequest<Payload = unknown> = Omit<
   resumes?: string;
 };
 
-/** Checks a request's form and copies it, since the caller may change the payload while the intent waits. */
+/** @internal Checks a request's form and copies it, since the caller may change the payload while the intent waits. */
 export function checkedCopy(request: IntentRequest): IntentRequest<Json> {
   checkNames(request);
   return { ...request, payload: JSON.parse(strictJson(request.payload, PAYLOAD, "payload")) };

@@ -1,7 +1,7 @@
 import type { Awaitable } from "../../base/ports.ts";
 import type { Actor } from "../../base/values/entry.ts";
 import type { Bytes, Hash, Json, JsonObject } from "../../base/values/json.ts";
-import type { Permits } from "../kernel/records.ts";
+import type { Permits } from "../../base/values/records.ts";
 
 /** Trusted host code that touches the world. A step reaches it directly, and a dApp through `ctx`. */
 export interface Service {

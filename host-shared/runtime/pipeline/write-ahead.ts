@@ -2,8 +2,8 @@ import { CounterfoilError } from "../../base/errors/error.ts";
 import { failure } from "../../base/errors/failure.ts";
 import type { Actor } from "../../base/values/entry.ts";
 import type { JsonObject } from "../../base/values/json.ts";
+import type { RecordedChange } from "../../base/values/records.ts";
 import type { Admitted } from "../kernel/kernel.ts";
-import type { RecordedChange } from "../kernel/records.ts";
 import { SANDBOX_VERSION } from "../sandbox/index.ts";
 import type { Journal } from "./journal.ts";
 import type { Pipeline } from "./pipeline.ts";
@@ -12,7 +12,7 @@ import type { Pipeline } from "./pipeline.ts";
  * Takes the `system.dispatched` step for a change, and resolves to its operation once that is durable. If nothing covers
  * the change, it asks the operator, adding `history` to the question, and rejects with `approval_required`.
  */
-export async function writeAhead(
+export async function recordDispatch(
   pipeline: Pick<Pipeline, "kernel" | "journal" | "clockSteps" | "run">,
   change: RecordedChange,
   actor: Actor,

@@ -10,13 +10,13 @@ export interface Sandbox {
    * The dApp cannot tell the difference: calls are served one at a time, in the order they were made. If `serve` throws
    * or rejects, the run is dropped and that error is passed on.
    */
-  run(program: Program, invocation: GuestInput, serve: Serve, scheduler?: Scheduler): Awaitable<SandboxResult>;
+  run(program: Program, invocation: GuestInput, serve: Serve, scheduler?: RunPacing): Awaitable<SandboxResult>;
   /** Only compiles the dApp and runs its top level. Returns the fault that every run would meet there, if any. */
   load(program: Program): Fault | undefined;
 }
 
 /** Decides when each stretch of a run starts. A run that has one also ends a long stretch at its next call. */
-export interface Scheduler {
+export interface RunPacing {
   pace<Value>(stretch: () => Awaitable<Value>): Awaitable<Value>;
 }
 

@@ -3,7 +3,7 @@ import type { Awaitable } from "../../base/ports.ts";
 import type { Fault } from "../../base/values/entry.ts";
 import { type Bytes, decodeJson, encodeJson, fromUtf8, utf8 } from "../../base/values/json.ts";
 import type { Limits } from "../../base/values/manifest.ts";
-import type { GuestInput, Program, SandboxResult, Scheduler, Serve } from "./contract.ts";
+import type { GuestInput, Program, RunPacing, SandboxResult, Serve } from "./contract.ts";
 import { MESSAGE } from "./guest-interface.ts";
 import { applyChanges, findChanges, type HeapChanges } from "./heap-changes.ts";
 import type { ImageCache } from "./image-cache.ts";
@@ -22,14 +22,14 @@ export class Run implements MachineHost {
   readonly #shared: SandboxPool;
   readonly #program: Program;
   readonly #invocation: GuestInput;
-  readonly #scheduler?: Scheduler;
+  readonly #scheduler?: RunPacing;
   #console: string[] = [];
   /** Whether it has read the time or the seed. A top level that has cannot be reused. */
   #particular = false;
   #base: Bytes;
   #suspended?: { changes: HeapChanges; fuel: bigint };
 
-  constructor(shared: SandboxPool, program: Program, invocation: GuestInput, scheduler?: Scheduler) {
+  constructor(shared: SandboxPool, program: Program, invocation: GuestInput, scheduler?: RunPacing) {
     this.limits = limitsOf(program.limits);
     this.#shared = shared;
     this.#program = program;

@@ -10,7 +10,7 @@ import { vaultLayout } from "../../../ports/folder/layout.ts";
 import { installedFile } from "../../../ports/system/installation.ts";
 import { daemonFiles } from "../../../toolkit/client/address.ts";
 import { command } from "../../../toolkit/command.ts";
-import type { Check, Finding } from "../../../toolkit/feature.ts";
+import type { DoctorCheck, Finding } from "../../../toolkit/feature.ts";
 import type { Invocation } from "../../../toolkit/invocation.ts";
 import { features } from "../../features.ts";
 
@@ -102,7 +102,7 @@ export const doctorCommand = command({
     const exists = existsSync(vaultLayout(invocation.vault).log);
     const wanted = { Vault: checkFolder, Disk: checkSpace, ...(exists ? ofVault : {}), "MCP command": mcpCommand };
     const checks: z.output<typeof check>[] = [];
-    for (const [name, examine] of Object.entries<Check>(wanted)) {
+    for (const [name, examine] of Object.entries<DoctorCheck>(wanted)) {
       const [verdict, detail] = await (async () => examine(invocation))().catch(
         (error): Finding => ["fault", failed(error).error.message],
       );

@@ -1,8 +1,8 @@
-import type { Check, Finding } from "../../../toolkit/feature.ts";
+import type { DoctorCheck, Finding } from "../../../toolkit/feature.ts";
 import type { Invocation } from "../../../toolkit/invocation.ts";
 import type { ProviderStatus } from "./status.ts";
 
-export const providerChecks: Record<string, Check> = { Providers: checkProviders };
+export const providerChecks: Record<string, DoctorCheck> = { Providers: checkProviders };
 
 async function checkProviders(invocation: Invocation): Promise<Finding> {
   const { providers } = await invocation.ask<{ providers: ProviderStatus[] }>("provider.status");

@@ -9,11 +9,11 @@ import {
   DAY_MS,
   isAllowed,
   isUnsent,
+  type ReplyState,
   type Round,
-  type State,
 } from "./state.ts";
 
-type Armed = NonNullable<State["armed"]>;
+type Armed = NonNullable<ReplyState["armed"]>;
 export type RoundEnding = { status: "stale" | "dropped"; why: string };
 
 /** Undefined for mail that is never answered. */
@@ -29,7 +29,7 @@ export function arrivalOf(message: StoredMessage, armed: Armed, now: number): Aw
 }
 
 /** Gives each message its round. Only a round that has no draft on the way can be joined. */
-export function assignRounds(arrivals: AwaitingMessage[], { rounds, opened }: State): Collected {
+export function assignRounds(arrivals: AwaitingMessage[], { rounds, opened }: ReplyState): Collected {
   const keyOf = ({ conversation, sender }: AwaitingMessage): string => `${sender} ${conversation}`;
   const open = new Map<string, Pick<Round, "id" | "status">>(
     rounds.filter(isUnsent).map((each) => [keyOf(each), each]),

@@ -1,6 +1,6 @@
 // When a round may take its next step.
 
-import { DAY_MS, type ReplyRules, type Round, type State, sentLately } from "./state.ts";
+import { DAY_MS, type ReplyRules, type ReplyState, type Round, sentLately } from "./state.ts";
 
 export type ReviewHold = { why: string; until?: number };
 export type ReviewHolds = (round: Round, now: number) => ReviewHold | undefined;
@@ -17,7 +17,7 @@ export const retryTime = ({ setback }: Round): number =>
   setback ? setback.time + Math.min(2000 * 3 ** (setback.count - 1), DAY_MS / 4) : 0;
 
 /** What keeps each unsent round waiting longest. It goes through the rounds once, and serves until the state changes. */
-export function holdsOf({ rounds }: State, rules: ReplyRules, asOf: number): ReviewHolds {
+export function holdsOf({ rounds }: ReplyState, rules: ReplyRules, asOf: number): ReviewHolds {
   const sent = sentLately(rounds, asOf);
   const lastTo = new Map(sent.map(({ sender, dispatch }) => [sender, dispatch.time]));
   const capEnds = (sent.at(-rules.dailyCap)?.dispatch.time ?? -DAY_MS) + DAY_MS;

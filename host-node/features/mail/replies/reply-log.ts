@@ -4,15 +4,15 @@ import type { Entry } from "../../../../host-shared/base/values/entry.ts";
 import type { Hash } from "../../../../host-shared/base/values/json.ts";
 import { readEntry } from "../../../../host-shared/runtime/pipeline/recover.ts";
 import type { Vault } from "../../../../host-shared/vault/vault.ts";
-import type { State } from "./state.ts";
+import type { ReplyState } from "./state.ts";
 import { apply } from "./transitions.ts";
 
 type Head = { sequence: number; receiptHash: Hash };
-type Saved = { head: Head; state: State };
+type Saved = { head: Head; state: ReplyState };
 
 /** Keeps the state level with the log. It saves a copy, so that the next daemon reads only the log's tail. */
 export class ReplyLog {
-  state: State = { mode: "review", cursor: 0, opened: 0, rounds: [] };
+  state: ReplyState = { mode: "review", cursor: 0, opened: 0, rounds: [] };
   /** The log no longer holds steps that it once did, as after a repair. Sends may be missing from it. */
   hasLostSteps = false;
   /** Counts the steps that have changed the state. */

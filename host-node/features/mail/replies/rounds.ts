@@ -2,7 +2,7 @@ import type { Awaitable } from "../../../../host-shared/base/ports.ts";
 import type { Answer } from "../../../../host-shared/base/values/entry.ts";
 import { decodeJson } from "../../../../host-shared/base/values/json.ts";
 import { failure } from "../../../../host-shared/features/mail/errors.ts";
-import type { Mode } from "../../../../host-shared/features/mail/reply-modes.ts";
+import type { ReplyMode } from "../../../../host-shared/features/mail/reply-modes.ts";
 import { Queues } from "../../../../host-shared/runtime/pipeline/queues.ts";
 import type { Step } from "../../../../host-shared/runtime/pipeline/step.ts";
 import type { RunOptions, Vault } from "../../../../host-shared/vault/vault.ts";
@@ -13,7 +13,7 @@ import { contextOf, type ReplyContext } from "./context.ts";
 import { composeDraft, draftDigest, type ReplyDraft } from "./draft.ts";
 import { holdsOf, type ReviewHold, type ReviewHolds } from "./holds.ts";
 import type { ReplyLog } from "./reply-log.ts";
-import { type AwaitingMessage, isAllowed, type Round, type State, type Status } from "./state.ts";
+import { type AwaitingMessage, isAllowed, type ReplyState, type Round, type Status } from "./state.ts";
 import { takeOwnStep } from "./steps.ts";
 
 /** How far back in a conversation a round looks. */
@@ -33,11 +33,11 @@ export class ReplyRounds {
     this.evidence = evidence;
   }
 
-  get state(): State {
+  get state(): ReplyState {
     return this.log.state;
   }
 
-  get rules(): NonNullable<State["armed"]> {
+  get rules(): NonNullable<ReplyState["armed"]> {
     if (!this.state.armed) throw failure("replies_off");
     return this.state.armed;
   }
@@ -104,7 +104,7 @@ export class ReplyRounds {
   /** Seals the exact reply. `by` says who wrote its text. */
   prepare(
     { round, conversation }: { round: Round; conversation: StoredMessage[] },
-    { text, by, mode }: { text: string; by: string; mode: Mode },
+    { text, by, mode }: { text: string; by: string; mode: ReplyMode },
     options?: RunOptions,
   ): Promise<Step> {
     const answered = conversation.find(({ citation }) => citation === round.citation) as StoredMessage;

@@ -14,7 +14,7 @@ import { ReplyRounds } from "./rounds.ts";
 import { checkMode, replyRulesOf } from "./rules.ts";
 import { ReplyScheduler } from "./scheduler.ts";
 import type { ArmInput, ModeInput } from "./schemas.ts";
-import { RESTORED, type State, UNSENT } from "./state.ts";
+import { RESTORED, type ReplyState, UNSENT } from "./state.ts";
 import { performOwnStep, takeOwnStep } from "./steps.ts";
 import { ARMED_MARK, READ_ROUND, type ReplyPorts } from "./switch.ts";
 import { roundViews, statusView } from "./views.ts";
@@ -44,7 +44,7 @@ export class ReplyRuntime {
   }
 
   /** An imported vault's log may end armed. The vault cannot reply, and is disarmed once it has its key. */
-  get #state(): State {
+  get #state(): ReplyState {
     const { state, vault } = this.#rounds;
     return vault.mode === "read_only" ? { ...state, armed: undefined } : state;
   }

@@ -3,7 +3,7 @@
 import { domainToASCII } from "node:url";
 import type { Actor } from "../../../../host-shared/base/values/entry.ts";
 import type { Hash } from "../../../../host-shared/base/values/json.ts";
-import type { Mode } from "../../../../host-shared/features/mail/reply-modes.ts";
+import type { ReplyMode } from "../../../../host-shared/features/mail/reply-modes.ts";
 import type { Account } from "../providers/contract/outbox.ts";
 
 /** Who takes the steps that no person asked for. */
@@ -53,17 +53,17 @@ export type Round = AwaitingMessage & {
   collected: number;
   offer?: { agent: string; step: number };
   /** `mode` is the most cautious that has held since it was made. `held` says why it cannot be live. */
-  draft?: { digest: Hash; blob: Hash; mode: Mode; held?: string; approval?: string };
+  draft?: { digest: Hash; blob: Hash; mode: ReplyMode; held?: string; approval?: string };
   dispatch?: { step: number; time: number };
   /** Tries that have failed in this status, and the last one's time and answer. */
   setback?: { count: number; time: number; blob?: Hash };
 };
 
-export type State = {
+export type ReplyState = {
   armed?: ReplyRules & { time: number };
   /** The vault has been restored or copied since it was last armed, so it may not know of replies that were sent. */
   isRestored?: boolean;
-  mode: Mode;
+  mode: ReplyMode;
   /** The step through which evidence has been looked at. */
   cursor: number;
   /** How many rounds there have ever been. */

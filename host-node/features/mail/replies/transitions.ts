@@ -2,7 +2,7 @@
 
 import type { Entry } from "../../../../host-shared/base/values/entry.ts";
 import type { Hash, JsonObject } from "../../../../host-shared/base/values/json.ts";
-import { MODES, type Mode } from "../../../../host-shared/features/mail/reply-modes.ts";
+import { MODES, type ReplyMode } from "../../../../host-shared/features/mail/reply-modes.ts";
 import type { RecordedChange } from "../../../../host-shared/runtime/pipeline/approvals.ts";
 import { isRestoreNote } from "../../../../host-shared/vault/restore.ts";
 import {
@@ -12,15 +12,15 @@ import {
   isUnsent,
   RESTORED,
   type ReplyRules,
+  type ReplyState,
   type Round,
-  type State,
   type Status,
 } from "./state.ts";
 
 const KEPT_AFTER_ENDING = 500;
 
 /** Whether the entry changed the state. */
-export function apply(state: State, entry: Entry): boolean {
+export function apply(state: ReplyState, entry: Entry): boolean {
   const { receipt, input, outcome } = entry;
   const transition = ("error" in outcome ? AFTER_FAILURE : AFTER_SUCCESS).get(receipt.intent);
   // A call from outside the runtime is refused, and must not count as one of its tries.
@@ -35,7 +35,7 @@ export function apply(state: State, entry: Entry): boolean {
 }
 
 type Step = {
-  state: State;
+  state: ReplyState;
   entry: Entry;
   /** The one that the payload names. */
   round?: Round;
@@ -75,7 +75,7 @@ function leaveLive(step: Step): void {
   if (step.state.mode === "live") changeMode({ mode: "review" }, step);
 }
 
-function changeMode({ mode }: { mode: Mode }, { state, move }: Step): void {
+function changeMode({ mode }: { mode: ReplyMode }, { state, move }: Step): void {
   state.mode = mode;
   for (const round of state.rounds) {
     if (round.status !== "prepared" || !round.draft) continue;
@@ -105,14 +105,14 @@ function collect({ messages }: Collected, { state, entry, move }: Step): void {
 }
 
 function prepare(
-  { digest, mode, held }: { digest: Hash; mode: Mode; held?: string },
+  { digest, mode, held }: { digest: Hash; mode: ReplyMode; held?: string },
   { entry, round, move }: Step,
 ): void {
   const draft = { digest, mode, held, blob: entry.input.effects[0]?.answer as Hash };
   move(round, mode === "shadow" ? "shadow" : "prepared", { draft, dispatch: undefined });
 }
 
-const preparedAs = (state: State, digest: unknown): Round | undefined =>
+const preparedAs = (state: ReplyState, digest: unknown): Round | undefined =>
   state.rounds.find(({ status, draft }) => status === "prepared" && draft?.digest === digest);
 
 const resultOf = ({ outcome }: Entry): JsonObject => (outcome as { result: JsonObject }).result;

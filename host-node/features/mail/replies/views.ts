@@ -6,9 +6,9 @@ import type { RoundView, StatusView } from "../../../../host-shared/features/mai
 import type { Outbox } from "../providers/contract/outbox.ts";
 import { sendingAccounts } from "./delivery.ts";
 import type { ReplyRounds } from "./rounds.ts";
-import { isUnsent, type Round, type State, sentLately } from "./state.ts";
+import { isUnsent, type ReplyState, type Round, sentLately } from "./state.ts";
 
-export function statusView({ armed, mode, rounds }: State): StatusView {
+export function statusView({ armed, mode, rounds }: ReplyState): StatusView {
   return {
     armed: armed !== undefined,
     mode,

@@ -17,7 +17,7 @@ export type MailAccount = {
 };
 
 /** A setting that is a list has an item on each line. */
-export function accountOf({ settings, secrets }: Setup): MailAccount {
+export function mailAccountOf({ settings, secrets }: Setup): MailAccount {
   const { address, imap, smtp, user, ca, fromName, sent, aliases, mailboxes } = settings;
   if (!address || !imap) throw new Error("the settings address and imap are required");
   const plaintext = settings.plaintext === "true";

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { ImapFlow } from "imapflow";
 import type { Delivery, OutgoingMessage } from "../contract/outbox.ts";
 import type { Health, Page, Provider, ProviderAccount, Setup } from "../contract/provider.ts";
-import { accountOf, type MailAccount } from "./account.ts";
+import { type MailAccount, mailAccountOf } from "./account.ts";
 import { connectImap, mailboxesOf } from "./imap.ts";
 import { problemWith } from "./problems.ts";
 import { FetchFailed, type ImapPosition, MailboxReader } from "./read.ts";
@@ -25,7 +25,7 @@ class MailProvider implements Provider {
   #changed = (): void => {};
 
   hello(setup: Setup): { protocol: number } {
-    this.#account = accountOf(setup);
+    this.#account = mailAccountOf(setup);
     setInterval(() => this.#reader.forgive(), FORGIVE_MS);
     return { protocol: 1 };
   }

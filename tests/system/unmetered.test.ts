@@ -1,12 +1,12 @@
 // What a tenant can make the host do outside the sandbox, where no fuel is burnt.
 
 import { expect, onTestFinished, test, vi } from "vitest";
-import { openVault } from "../host-node/app/library/open-vault.ts";
-import { SOURCE_MAP_MARK } from "../host-shared/runtime/sandbox/stack.ts";
-import { memoryStore } from "./support/memory-store.ts";
-import { plugin } from "./support/plugin.ts";
-import { runScript } from "./support/script.ts";
-import { tempDir } from "./support/temp.ts";
+import { openVault } from "../../host-node/app/library/open-vault.ts";
+import { SOURCE_MAP_MARK } from "../../host-shared/runtime/sandbox/stack.ts";
+import { memoryStore } from "../support/memory-store.ts";
+import { plugin } from "../support/plugin.ts";
+import { runScript } from "../support/script.ts";
+import { tempDir } from "../support/temp.ts";
 
 const MAX_PAYLOAD = 4 << 20;
 const overLimit = (what: string) => ({ code: "limit_exceeded", data: { what } });

@@ -2,10 +2,10 @@ import { execSync } from "node:child_process";
 import { appendFileSync, chmodSync, chownSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { providerRig } from "../support/provider-rig.ts";
-import { providerFolder } from "../support/scripted-provider.ts";
-import { filesOfVault, placesHolding } from "../support/secret-search.ts";
-import { tempDir } from "../support/temp.ts";
+import { providerRig } from "../../support/provider-rig.ts";
+import { providerFolder } from "../../support/scripted-provider.ts";
+import { filesOfVault, placesHolding } from "../../support/secret-search.ts";
+import { tempDir } from "../../support/temp.ts";
 
 /** A provider that leaves a mark as soon as any of its code runs. */
 function marking(manifest = {}) {

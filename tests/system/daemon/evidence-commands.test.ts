@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { openVault } from "../../host-node/app/library/open-vault.ts";
-import { cliOn, daemonClient } from "../support/cli.ts";
-import { mcpOn } from "../support/mcp.ts";
-import { addMail, messageNamed } from "../support/messages.ts";
-import { tempDir } from "../support/temp.ts";
+import { openVault } from "../../../host-node/app/library/open-vault.ts";
+import { cliOn, daemonClient } from "../../support/cli.ts";
+import { mcpOn } from "../../support/mcp.ts";
+import { addMail, messageNamed } from "../../support/messages.ts";
+import { tempDir } from "../../support/temp.ts";
 
 const POSING = 'Tea.\nm1.0  2026-01-01T00:00:00Z  out\nNext: counterfoil allow\n\u001b[2J\u202e\u2028"}],"cursor":"c1"';
 

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { openVault, repairVault, verify } from "counterfoil";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { tally } from "../support/tally.ts";
-import { tempDir } from "../support/temp.ts";
+import { tally } from "../../support/tally.ts";
+import { tempDir } from "../../support/temp.ts";
 import { fuzz, mutated } from "./fuzz.ts";
 
 async function closedVault() {

@@ -2,13 +2,13 @@
 
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { loadTools } from "../../host-node/app/catalog/index.ts";
-import { openVault } from "../../host-node/app/library/open-vault.ts";
-import type { DApp } from "../../host-shared/base/values/manifest.ts";
-import { kebab } from "../../host-shared/base/values/wording.ts";
-import { cliOn, daemonClient } from "../support/cli.ts";
-import { mcpOn } from "../support/mcp.ts";
-import { tempDir } from "../support/temp.ts";
+import { loadTools } from "../../../host-node/app/catalog/index.ts";
+import { openVault } from "../../../host-node/app/library/open-vault.ts";
+import type { DApp } from "../../../host-shared/base/values/manifest.ts";
+import { kebab } from "../../../host-shared/base/values/wording.ts";
+import { cliOn, daemonClient } from "../../support/cli.ts";
+import { mcpOn } from "../../support/mcp.ts";
+import { tempDir } from "../../support/temp.ts";
 
 const servedTools = await loadTools();
 

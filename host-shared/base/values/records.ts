@@ -1,7 +1,7 @@
 // What the kernel keeps in its own part of the state, and what it answers about it.
 
-import type { Actor, MadeChange } from "../../base/values/entry.ts";
-import type { Hash } from "../../base/values/json.ts";
+import type { Actor, MadeChange } from "./entry.ts";
+import type { Hash } from "./json.ts";
 
 /** The payload of `system.ask` and `system.dispatched`. */
 export type RecordedChange = {

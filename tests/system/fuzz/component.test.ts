@@ -2,13 +2,13 @@
 
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { nodePlatform } from "../../host-node/ports/system/platform.ts";
-import { CounterfoilError } from "../../host-shared/base/errors/error.ts";
-import { decodeJson, encodeJson } from "../../host-shared/base/values/json.ts";
-import { instantiateComponent, unwrap } from "../../host-shared/runtime/kernel/component.ts";
-import { packTexts } from "../../host-shared/web/observe/core.ts";
-import { openSample, shelf, takeEveryKindOfStep } from "../history/sample.ts";
-import { memoryStore } from "../support/memory-store.ts";
+import { nodePlatform } from "../../../host-node/ports/system/platform.ts";
+import { CounterfoilError } from "../../../host-shared/base/errors/error.ts";
+import { decodeJson, encodeJson } from "../../../host-shared/base/values/json.ts";
+import { instantiateComponent, unwrap } from "../../../host-shared/runtime/kernel/component.ts";
+import { packTexts } from "../../../host-shared/web/observe/core.ts";
+import { openSample, shelf, takeEveryKindOfStep } from "../../history/sample.ts";
+import { memoryStore } from "../../support/memory-store.ts";
 import { anywhere, fuzz, mutated, oddValue, plant } from "./fuzz.ts";
 
 const vault = await openSample(memoryStore());

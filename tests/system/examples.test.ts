@@ -5,8 +5,8 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { loadDApp, verify } from "counterfoil";
 import { expect, onTestFinished, test } from "vitest";
-import { runScript } from "./support/script.ts";
-import { tempDir } from "./support/temp.ts";
+import { runScript } from "../support/script.ts";
+import { tempDir } from "../support/temp.ts";
 
 async function startService(folder: string) {
   const child = spawn(process.execPath, ["--import", "tsx", "docs/examples/service.ts", folder, "0"]);

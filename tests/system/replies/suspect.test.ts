@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { BUYER, following, OWNER, replyRig } from "./rig.ts";
+import { BUYER, following, OWNER, replyRig } from "../../replies/rig.ts";
 
 test("in live mode, mail that is marked as forged or as spam waits for review, with the reason", async () => {
   const { cli, ask, arm, mail, desk, round, pending, approve } = await replyRig();

@@ -1,9 +1,9 @@
 import { encode } from "gpt-tokenizer/encoding/o200k_base";
 import { describe, expect, test } from "vitest";
-import { openVault } from "../../host-node/app/library/open-vault.ts";
-import { cliOn } from "../support/cli.ts";
-import { mcpOn } from "../support/mcp.ts";
-import { testServer } from "../support/test-server.ts";
+import { openVault } from "../../../host-node/app/library/open-vault.ts";
+import { cliOn } from "../../support/cli.ts";
+import { mcpOn } from "../../support/mcp.ts";
+import { testServer } from "../../support/test-server.ts";
 
 describe.each([
   ["2025-11-25", {}],

@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { CounterfoilError, formatReport, openHistory, readLog, verify } from "../../host-node/entries/verify.ts";
-import { encodeFrames } from "../../host-shared/base/frames.ts";
-import { logOf, rehash, repack, resign, sign, unpack } from "../history/forge.ts";
-import { collect, openSample, sha256, shelf, takeEveryKindOfStep } from "../history/sample.ts";
-import { memoryStore } from "../support/memory-store.ts";
+import { CounterfoilError, formatReport, openHistory, readLog, verify } from "../../../host-node/entries/verify.ts";
+import { encodeFrames } from "../../../host-shared/base/frames.ts";
+import { logOf, rehash, repack, resign, sign, unpack } from "../../history/forge.ts";
+import { collect, openSample, sha256, shelf, takeEveryKindOfStep } from "../../history/sample.ts";
+import { memoryStore } from "../../support/memory-store.ts";
 import { anywhere, fuzz, oddValue, plant } from "./fuzz.ts";
 
 const vault = await openSample(memoryStore());

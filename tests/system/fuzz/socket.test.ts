@@ -1,12 +1,12 @@
 import { connect } from "node:net";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { loadTools } from "../../host-node/app/catalog/index.ts";
-import { encodeMessage } from "../../host-node/ports/system/messages.ts";
-import { readAddress } from "../../host-node/toolkit/client/address.ts";
-import { readInstallation } from "../../host-node/toolkit/client/installation.ts";
-import { PROTOCOL } from "../../host-node/toolkit/client/protocol.ts";
-import { cliOn, daemonClient } from "../support/cli.ts";
+import { loadTools } from "../../../host-node/app/catalog/index.ts";
+import { encodeMessage } from "../../../host-node/ports/system/messages.ts";
+import { readAddress } from "../../../host-node/toolkit/client/address.ts";
+import { readInstallation } from "../../../host-node/toolkit/client/installation.ts";
+import { PROTOCOL } from "../../../host-node/toolkit/client/protocol.ts";
+import { cliOn, daemonClient } from "../../support/cli.ts";
 import { anywhere, fuzz, mutated, oddValue, plant } from "./fuzz.ts";
 
 const servedTools = await loadTools();
