@@ -8,14 +8,14 @@ import { PlaybackWire } from "../net/wire/playback.ts";
 import { differenceAt } from "../proof/verify/difference.ts";
 import type { RederivationVerdict, Rederiver } from "../proof/verify/rederivation.ts";
 import { boundedAnswer, type ReadBlob } from "../runtime/pipeline/blobs.ts";
-import type { Engine } from "./contract/engine.ts";
+import { BROWSER, type Engine } from "./contract/engine.ts";
 import { ENGINE_RELEASES, ENGINE_VERSION } from "./engine-version.ts";
 import { loadPageCore, type PageCore } from "./observe/index.ts";
 import { tabKey } from "./session/caller.ts";
 import type { Numbering } from "./session/numbering.ts";
 import { Session } from "./session/session.ts";
 import { type ClosedTab, SESSION_BOUNDS, SessionTable } from "./session/table.ts";
-import type { Trace } from "./session/trace.ts";
+import type { SealedImage, Trace } from "./session/trace.ts";
 import { staticEngine } from "./static/engine.ts";
 
 const unchecked = (reason: string): RederivationVerdict => ({ verdict: "unchecked", reason });
@@ -55,7 +55,8 @@ export function createRederiver(
     if (!continues && trace.step > 0) return unchecked("session");
 
     core ??= await loadPageCore(platform);
-    const session = continues && known ? known : new Session(engine, { core, weights: trace.weights });
+    const first = engine.name === BROWSER ? staticEngine : engine;
+    const session = continues && known ? known : new Session([first, ...engines], { core, weights: trace.weights });
     let verdict: RederivationVerdict | undefined;
     try {
       verdict = compare(sealed, await derive(session, call, trace, readBlob));
@@ -85,7 +86,12 @@ async function derive(session: Session, call: Effect, trace: Trace, readBlob: Re
     endRefs: () => {},
     isForeign: (ref) => trace.foreign.includes(ref),
   };
-  const [ending] = await Promise.allSettled([session.perform(call, { wire, seed: trace.seed, numbering })]);
+  const screenshot = async (): Promise<SealedImage> => {
+    if (!trace.screenshot) throw new CounterfoilError("effect_mismatch", "No screenshot was sealed.");
+    await readBlob(trace.screenshot.blob);
+    return trace.screenshot;
+  };
+  const [ending] = await Promise.allSettled([session.perform(call, { wire, seed: trace.seed, numbering, screenshot })]);
   wire.finish();
   if (ending.status === "fulfilled") return { result: ending.value };
   if (ending.reason instanceof CounterfoilError) return { error: ending.reason.fault };

@@ -1,23 +1,22 @@
 // The service behind `web.open`, `web.observe` and `web.act`.
 
 import { CounterfoilError } from "../base/errors/error.ts";
+import { failure } from "../base/errors/failure.ts";
 import type { Platform, PrivateStore } from "../base/ports.ts";
 import type { Json } from "../base/values/json.ts";
 import type { Network } from "../net/wire/network.ts";
 import type { EffectScope, Service, ServiceCall } from "../runtime/pipeline/service.ts";
 import { concealBatch, concealMalformed, concealUrl, type TypedTextKeeper } from "./actions/conceal.ts";
 import { parseAct, parseObserve, parseOpen } from "./actions/requests.ts";
-import type { Engine } from "./contract/engine.ts";
+import type { Tab } from "./contract/engine.ts";
 import { ENGINE_VERSION } from "./engine-version.ts";
 import { loadPageCore, type Tokenizer, type Weights } from "./observe/index.ts";
 import { jarOwnerOf, tabKey, tabOwnerOf } from "./session/caller.ts";
 import { type Numbering, StoredCounters } from "./session/numbering.ts";
-import { type ObserverSettings, Session } from "./session/session.ts";
+import { type Engines, type ObserverSettings, Session } from "./session/session.ts";
 import { SESSION_BOUNDS, SessionTable } from "./session/table.ts";
-import type { Trace } from "./session/trace.ts";
+import type { SealedImage, Trace } from "./session/trace.ts";
 import { staticEngine } from "./static/engine.ts";
-
-type Engines = readonly [Engine, ...Engine[]];
 
 export type WebServiceOptions = {
   platform: Platform;
@@ -80,15 +79,22 @@ class WebService implements Service {
   async perform(call: ServiceCall, scope: EffectScope): Promise<Json> {
     const caller = jarOwnerOf(call);
     const [key, owner] = [tabKey(call), tabOwnerOf(call)];
-    const session = this.#sessions.take(key) ?? new Session(this.#engines[0], this.#settings);
+    const session = this.#sessions.take(key) ?? new Session(this.#engines, this.#settings);
     const wire = this.#network.wire(caller, scope);
     const { seed } = scope;
     const numbers: Pick<Trace, "refs" | "foreign"> = { refs: [], foreign: [] };
     const { steps: step, page: before } = session;
     this.#counters.keepAhead();
 
+    let image: SealedImage | undefined;
+    async function screenshot(tab: Tab): Promise<SealedImage> {
+      if (!tab.screenshot) throw failure("unsupported", { feature: "A screenshot in this engine" });
+      const { type, bytes } = await tab.screenshot();
+      image = { type, blob: await scope.keep(bytes) };
+      return image;
+    }
     const [ending] = await Promise.allSettled([
-      session.perform(call, { wire, seed, numbering: this.#number(numbers) }),
+      session.perform(call, { wire, seed, screenshot, numbering: this.#number(numbers) }),
     ]);
     // After a bug the session may be half changed, so it ends there.
     const isSound = ending.status === "fulfilled" || ending.reason instanceof CounterfoilError;
@@ -107,6 +113,7 @@ class WebService implements Service {
       life: session.number,
       step,
       ...numbers,
+      screenshot: image,
       wire: record,
     };
     scope.trace({ ...trace, closed: this.#sessions.takeClosed() });

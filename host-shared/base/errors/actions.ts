@@ -48,6 +48,7 @@ export const actionErrors = {
     const takes = data.takes.length > 0 ? `takes ${data.takes.join(" or ")}` : "takes no action";
     return `Cannot ${data.do} ${described(data.target)}: it ${data.state ? `is ${data.state}` : takes}.`;
   },
+  expectation_failed: ({ text }: { text: string }) => `The page does not show ${quote(text)}.`,
   replace_mismatch: ({ count }: { count: number }) =>
     count === 0
       ? 'The field does not hold the text in "old". Observe within its ref, and copy the text exactly.'

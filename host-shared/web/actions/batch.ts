@@ -8,6 +8,7 @@ import type { Cause, Page } from "../contract/page.ts";
 import type { Handle } from "../contract/snapshot.ts";
 import { extractPage } from "../extract/index.ts";
 import type { ActionReport } from "../observe/index.ts";
+import { expectText } from "./expect.ts";
 import { commandFor, isEdit, isLink, type Planned } from "./plan.ts";
 
 export type ActionFailure = { at: number; error: CounterfoilError; progress: RequestProgress };
@@ -64,6 +65,12 @@ export class ActionBatch {
     if (this.cause === "edit" && this.page) await this.#readEdits(this.page);
   }
 
+  /** Takes in what the page has done by itself. */
+  async catchUp(): Promise<void> {
+    await this.#perform({ do: "wait" });
+    if (this.cause === "edit" && this.page) await this.#readEdits(this.page);
+  }
+
   /** Whether the same call could be made again: nothing has come of this one. */
   get hadNoEffect(): boolean {
     return !this.cause && this.#answers === 0;
@@ -75,6 +82,7 @@ export class ActionBatch {
     const answersBefore = this.#answers;
     try {
       const remark = await this.#perform(approved ? { do: "resume", approved } : commandFor(planned));
+      if (action.text !== undefined) expectText(action.text, this.page);
       // Only the last page is observed, so this is all that the caller hears of the others.
       const passed = !isLast && this.page && this.page !== before ? summaryOf(this.page) : undefined;
       const detail = remark ?? passed;
@@ -100,7 +108,7 @@ export class ActionBatch {
     const { change, jumpedTo, remark } = await this.#tab.act(command, this.#context());
     if (change === "edit") this.cause ??= change;
     else if (change) {
-      this.cause = change;
+      if (this.cause !== "navigation") this.cause = change;
       this.jumpedTo = undefined;
       this.page = extractPage(await this.#tab.snapshot());
     }

@@ -6,7 +6,8 @@ import { percentDecoded } from "../../base/values/percent-decoded.ts";
 import { isHandle } from "../../base/values/placeholder.ts";
 import { BLANK, blanked } from "../../net/secrets/blanked.ts";
 import { type Swap, swapInUrl } from "../../net/secrets/swap.ts";
-import { isEnter, type Planned } from "./plan.ts";
+import { keyNamed } from "./keys.ts";
+import type { Planned } from "./plan.ts";
 import { type Action, type ActRequest, VERBS } from "./requests.ts";
 
 const NO_URL = `http://${BLANK}`;
@@ -63,12 +64,12 @@ export async function concealBatch(
 async function concealAction(given: Action, planned: Planned | undefined, hold: TypedTextKeeper): Promise<Action> {
   const action = { ...given };
   if (action.url !== undefined) action.url = await concealUrl(action.url, hold, planned?.url);
-  if (action.key !== undefined && !isEnter(action.key)) action.key = BLANK;
+  if (action.key !== undefined && !keyNamed(action.key)) action.key = BLANK;
   // A caller cannot use a handle that it read in the log.
   if (action.secret !== undefined && isHandle(action.secret)) action.secret = BLANK;
-  if (!planned?.unit) {
+  if (!planned?.unit && action.do !== "dialog") {
     for (const field of ["value", "old", "new"] as const) if (action[field]) action[field] = BLANK;
-  } else if (action.value && planned.credential) {
+  } else if (action.value && planned?.credential) {
     const { value, ...rest } = action;
     return { ...rest, secret: await hold.text(value) };
   }

@@ -1,13 +1,16 @@
 // Checking a whole batch before any of it has an effect.
 
 import { CounterfoilError } from "../../base/errors/error.ts";
-import { failure } from "../../base/errors/failure.ts";
+import { failure, invalidInput } from "../../base/errors/failure.ts";
 import { parseAddress, URL } from "../../base/text/url.ts";
 import { type CredentialKind, kindOfField } from "../../net/secrets/classify.ts";
 import { attribute } from "../contract/dom.ts";
-import type { Command } from "../contract/engine.ts";
+import { type Command, DIRECTIONS, type Spot } from "../contract/engine.ts";
+import { needsScripts } from "../contract/needs-scripts.ts";
 import type { Page, Unit } from "../contract/page.ts";
 import { type ControlSnapshot, elementOf, type Snapshot } from "../contract/snapshot.ts";
+import { keyNamed } from "./keys.ts";
+import { nameWordsOf } from "./names.ts";
 import type { Action } from "./requests.ts";
 import { needsTarget, type Refs, Targets } from "./targets.ts";
 
@@ -15,6 +18,8 @@ import { needsTarget, type Refs, Targets } from "./targets.ts";
 export type Planned = {
   action: Action;
   unit?: Unit;
+  /** What a drag ends on. */
+  onto?: Unit;
   /** Set when the unit is a control or a form. */
   control?: ControlSnapshot;
   /** Set when the unit is a field for a credential. */
@@ -31,7 +36,7 @@ export const isLink = (unit: Unit): boolean => unit.actions.includes("follow");
 
 /** Whether an action only changes controls, so that the page stays and the next action can use it. */
 export function isEdit({ action, unit, control }: Planned): boolean {
-  if (["fill", "replace", "check", "uncheck", "select", "upload"].includes(action.do)) return true;
+  if (["fill", "replace", "check", "uncheck", "select", "upload", "expect"].includes(action.do)) return true;
   if (!unit || !control || action.do === "download" || isLink(unit)) return false;
   const { type } = control;
   return type === "reset" || (action.do === "press" ? type === "textarea" : type === "checkbox" || type === "radio");
@@ -68,13 +73,8 @@ function addressOf(typed: string, path: string, page: Page): string {
   return parseAddress(isRelative ? new URL(typed, page.url).href : typed, path).href;
 }
 
-export const isEnter = (key: unknown): boolean => typeof key === "string" && /^(?:enter|return)$/i.test(key);
-
 function planTarget(action: Action, path: string, targets: Targets, snapshot: Snapshot): Planned {
   try {
-    if (action.do === "press" && !isEnter(action.key)) {
-      throw failure("unsupported", { feature: "A key other than Enter", remedy: "Use fill, check or select." });
-    }
     const unit = targets.find(action);
     const control = unit.handle === undefined ? undefined : snapshot.controls.get(unit.handle);
     const credential = control && credentialOf(unit, control, snapshot);
@@ -84,7 +84,9 @@ function planTarget(action: Action, path: string, targets: Targets, snapshot: Sn
         problem: "cannot replace part of a password or another credential. Fill the whole of it",
       });
     }
-    return { action, unit, control, credential };
+    const { do: verb, to = "" } = action;
+    const onto = verb === "drag" ? targets.find({ do: verb, [/^e\d+$/.test(to) ? "ref" : "name"]: to }) : undefined;
+    return { action, unit, onto, control, credential };
   } catch (problem) {
     if (problem instanceof CounterfoilError) return { action, problem };
     throw problem;
@@ -103,11 +105,26 @@ function credentialOf(
 }
 
 /** Returns what to ask of the tab. Throws the action's problem, if it has one. */
-export function commandFor({ action, unit, credential, url, problem }: Planned): Command {
+export function commandFor({ action, unit, onto, credential, url, problem }: Planned): Command {
   if (problem) throw problem;
   const { do: verb, value = "", secret, old = "", options = [], file } = action;
   if (url !== undefined) return { do: "navigate", url, file };
+  if (verb === "expect") return { do: "wait", text: action.text };
+  if (verb === "dialog") return { do: verb, accept: action.accept ?? false, value: action.value };
+  if (verb === "scroll") {
+    return { do: verb, target: unit?.handle, direction: DIRECTIONS.find((each) => each === action.to) ?? "down" };
+  }
+  if (verb === "press") {
+    const key = keyNamed(action.key ?? "");
+    if (!key) throw invalidInput("key", "must name one key, such as Enter, ArrowDown or Control+a. To type, use fill");
+    if (!unit || !isLink(unit) || key !== "Enter") return { do: verb, target: unit?.handle, key };
+  }
   if (!unit) return { do: verb === "back" ? "back" : "reload" };
+  if (verb === "hover") return { do: verb, ...spotOf(unit, action.name) };
+  if (onto) return { do: "drag", ...spotOf(unit, action.name), to: spotOf(onto, action.to) };
+  if (verb === "click" && (!isLink(unit) || (action.count ?? 1) > 1)) {
+    return { do: verb, ...spotOf(unit, action.name), count: action.count };
+  }
   if (unit.role === "page") return { do: "save", file };
   const { handle: target, destination = "" } = unit;
   if (isLink(unit) || target === undefined) return { do: "follow", target, url: destination, file };
@@ -117,5 +134,12 @@ export function commandFor({ action, unit, credential, url, problem }: Planned):
   if (verb === "check" || verb === "uncheck") return { do: "check", target, isChecked: verb === "check" };
   if (verb === "select") return { do: verb, target, options };
   if (verb === "upload") return { do: verb, target, file: file ?? "" };
-  return verb === "press" ? { do: verb, target, key: "Enter" } : { do: "click", target, file };
+  return { do: "click", target, file };
+}
+
+/** Plain text shares its element with its neighbours, so the tab is told which words to point at. */
+function spotOf({ handle, name, actions }: Unit, named?: string): Spot {
+  if (handle === undefined) throw needsScripts("Pointing at text");
+  if (actions.length > 0) return { target: handle };
+  return { target: handle, text: named && nameWordsOf(name).includes(nameWordsOf(named)) ? named : name };
 }

@@ -3,6 +3,7 @@
 import * as z from "zod/mini";
 import { toDotPath } from "zod/v4/core";
 import { failure, invalidInput } from "../../base/errors/failure.ts";
+import { BROWSER, DIRECTIONS } from "../contract/engine.ts";
 import { DEFAULT_BUDGET, MAX_BUDGET } from "../observe/contract.ts";
 
 export const DEFAULT_SESSION = "default";
@@ -22,13 +23,26 @@ const FIELDS = {
   upload: [...TARGET, "file"],
   follow: TARGET,
   submit: TARGET,
-  click: TARGET,
+  click: [...TARGET, "count"],
+  hover: TARGET,
+  drag: [...TARGET, "to"],
   press: [...TARGET, "key"],
+  scroll: [...TARGET, "to"],
+  dialog: ["accept", "value"],
+  expect: ["text"],
   download: [...TARGET, "url", "file"],
   navigate: ["url"],
   back: [],
   reload: [],
 } as const;
+
+/** The fields that an action may go without. Any one of a target's is enough. */
+const OPTIONAL: Partial<Record<Verb, readonly string[]>> = {
+  click: ["count"],
+  press: ["target"],
+  scroll: ["target", "to"],
+  dialog: ["value"],
+};
 
 export type Verb = keyof typeof FIELDS;
 export const VERBS = Object.keys(FIELDS) as Verb[];
@@ -53,22 +67,31 @@ const actionFields = z.strictObject({
   old: text("replace"),
   new: text(),
   options: z.optional(z.array(z.string()).check(z.describe("select"))),
-  key: text("press: Enter"),
+  key: text("press: Enter, Control+a"),
+  count: z.optional(z.literal([1, 2, 3])),
+  to: text("drag: ref or label. scroll: up, top, bottom"),
+  accept: z.optional(z.boolean()),
+  text: text("expect: stop unless shown"),
   url: text("navigate"),
   file: text("upload, download"),
 });
 
-export const openRequest = z.strictObject({ url: z.string(), ...view });
+export const openRequest = z.strictObject({
+  url: z.string(),
+  ...view,
+  engine: z.optional(z.enum(["auto", "static", BROWSER])),
+});
 
 export const observeRequest = z.strictObject({
   ...view,
   within: text("A ref: show only that part"),
   cursor: text("From a reply: read on"),
   since: text("A state: show what changed"),
+  screenshot: z.optional(z.boolean()),
 });
 
 export const actRequest = z.strictObject({
-  state: z.string().check(z.describe("From the last reply")),
+  state: z.string().check(z.describe('From the last reply, or "latest"')),
   actions: z
     .array(actionFields)
     .check(z.minLength(1), z.describe("In order. After one that loads a page, only navigate may follow")),
@@ -82,8 +105,16 @@ export type ActRequest = z.infer<typeof actRequest>;
 export type Action = z.infer<typeof actionFields>;
 
 /** Longer text in these fields is a mistake, and would be echoed or matched against every unit. */
-const MAX_LENGTHS = { goal: 2000, session: 64, name: 2000, in: 2000, ref: 64, state: 64, since: 64, within: 64 };
-const KINDS: Record<string, string> = { string: "a string", array: "an array", object: "an object" };
+const MAX_LENGTHS = {
+  ...{ goal: 2000, name: 2000, in: 2000, to: 2000, text: 2000 },
+  ...{ session: 64, ref: 64, state: 64, since: 64, within: 64 },
+};
+const KINDS: Record<string, string> = {
+  string: "a string",
+  array: "an array",
+  object: "an object",
+  boolean: "true or false",
+};
 
 export const parseOpen = (given: unknown): OpenRequest => parse(openRequest, given);
 export const parseObserve = (given: unknown): ObserveRequest => parse(observeRequest, given);
@@ -146,16 +177,20 @@ function checkAction(action: Action, path: string): void {
   const stray = Object.keys(action).find((field) => field !== "do" && has(field) && !fields.some((f) => f === field));
   if (stray)
     throw invalidInput(`${path}.${stray}`, `is not for ${action.do}, which takes ${fields.join(", ") || "nothing"}`);
-  const blank = TARGET.find((field) => action[field]?.trim() === "");
+  const blank = ([...TARGET, "to", "text"] as const).find((field) => action[field]?.trim() === "");
   if (blank) throw invalidInput(`${path}.${blank}`, "must not be empty");
 
+  const optional = OPTIONAL[action.do] ?? [];
   if (action.do === "download" && has("url")) {
     for (const field of TARGET) needOne("url", field);
-  } else if (fields.includes("ref") && !TARGET.some(has)) {
+  } else if (fields.includes("ref") && !TARGET.some(has) && !optional.includes("target")) {
     throw invalidInput(path, `(${action.do}) needs a target: ref, name or in`);
   }
   if (action.do === "fill") needOne("value", "secret");
   else if (action.do === "download") needOne("file");
-  else for (const field of fields) if (!TARGET.some((target) => target === field)) needOne(field);
+  else for (const field of fields) if (![...TARGET, ...optional].includes(field)) needOne(field);
+  if (action.do === "scroll" && has("to") && !DIRECTIONS.some((direction) => direction === action.to)) {
+    throw invalidInput(`${path}.to`, `must be one of ${DIRECTIONS.join(", ")}`);
+  }
   if (action.old === "") throw invalidInput(`${path}.old`, "must not be empty");
 }

@@ -2,6 +2,7 @@
 
 import type { Candidate } from "../../base/errors/actions.ts";
 import { failure } from "../../base/errors/failure.ts";
+import { needsScripts } from "../contract/needs-scripts.ts";
 import type { Page, Role, Unit, UnitAction, UnitState } from "../contract/page.ts";
 import { brief } from "../contract/page.ts";
 import type { Observer } from "../observe/index.ts";
@@ -29,9 +30,13 @@ const SORTS: Partial<Record<Verb, Sort[][]>> = {
   click: [["link", "button", "checkbox", "radio"]],
   press: [["textbox"], ["select", "checkbox", "radio", "button", "link"]],
   download: [["link"], ["button"]],
+  hover: [["link", "button"]],
 };
 
-export const needsTarget = (action: Action): boolean => action.do in SORTS && action.url === undefined;
+/** With scripts, anything that a person sees may answer these. */
+const POINTING = new Set<Verb>(["click", "hover", "drag", "scroll"]);
+
+export const needsTarget = ({ ref, name, in: place }: Action): boolean => (ref ?? name ?? place) !== undefined;
 
 /** How well a verb suits a unit: lower is better, and -1 is not at all. */
 function rankOf(verb: Verb, unit: Unit): number {
@@ -85,26 +90,26 @@ export class Targets {
   readonly #units: readonly Unit[];
   readonly #refs: Refs;
   readonly #lookups: Lookups;
+  readonly #runsScripts: boolean;
 
   constructor(page: Page, refs: Refs) {
     this.#lookups = lookupsByPage.get(page) ?? new Lookups(page);
     lookupsByPage.set(page, this.#lookups);
     this.#units = page.units;
     this.#refs = refs;
+    this.#runsScripts = page.snapshot.runsScripts;
   }
 
   /** The unit that the action means and can apply to. It need not have been shown. */
   find(action: Action): Unit {
     const index = action.ref === undefined ? this.#search(action) : this.#refs.locate(action.ref);
     const unit = this.#at(index);
+    if (this.#pointsAtAnything(action) && !unit.states.includes("disabled")) return this.#withElement(index);
     const applies = rankOf(action.do, unit) >= 0;
     // With the wrong verb, it helps more to hear the right ones.
     const state = applies || unit.actions.length === 0 ? obstacleTo(action.do, unit) : undefined;
     if (applies && !state) return unit;
-    if (state === "inert") {
-      const remedy = "Look for a link or a form that does the same.";
-      throw failure("unsupported", { feature: `${this.#refs.refOf(index)} needs scripts, and running them`, remedy });
-    }
+    if (state === "inert") throw needsScripts(this.#refs.refOf(index));
     throw failure("not_actionable", { do: action.do, target: this.#candidate(index), state, takes: [...unit.actions] });
   }
 
@@ -115,7 +120,36 @@ export class Targets {
       if (found.length === 1) return found[0] as number;
       if (found.length > 1) throw this.#ambiguous(action, found);
     }
-    throw this.#missing(action, suited);
+    const found = this.#pointsAtAnything(action) ? this.#showing(action) : [];
+    // Any of a box's contents leads to that box.
+    if (found.length === 1 || (found.length > 1 && action.do === "scroll")) return found[0] as number;
+    throw found.length > 1 ? this.#ambiguous(action, found) : this.#missing(action, suited);
+  }
+
+  #pointsAtAnything({ do: verb }: Action): boolean {
+    return POINTING.has(verb) && (this.#runsScripts || verb !== "click");
+  }
+
+  /** The units of any role that show the action's text. */
+  #showing(action: Action): readonly number[] {
+    for (const holders of this.#lookups.outline.holdersOf(action.name ?? action.in ?? "")) {
+      const sorted = holders.toSorted((a, b) => a - b);
+      const found = (action.name === undefined ? sorted : this.#narrow(action, sorted)) ?? [];
+      // A row or a region is often named by the very text that it holds.
+      const innermost = found.filter(
+        (index, nth) => (found[nth + 1] ?? Infinity) >= this.#lookups.outline.endOf(index),
+      );
+      if (innermost.length > 0) return innermost;
+    }
+    return [];
+  }
+
+  /** Text with no element of its own is pointed at inside the nearest that holds it. */
+  #withElement(index: number): Unit {
+    const unit = this.#at(index);
+    let holder = unit;
+    while (holder.handle === undefined && holder.parent >= 0) holder = this.#at(holder.parent);
+    return holder === unit || unit.actions.length > 0 ? unit : { ...unit, handle: holder.handle };
   }
 
   #narrow(action: Action, indexes: readonly number[]): readonly number[] | undefined {
@@ -135,7 +169,7 @@ export class Targets {
     return [...distinct.values()];
   }
 
-  #ambiguous(action: Action, found: number[]): Error {
+  #ambiguous(action: Action, found: readonly number[]): Error {
     const listed = found.slice(0, LISTED_CANDIDATES);
     const contexts = listed.map((index) => this.#lookups.outline.contextOf(index));
     const tellsApart = new Set(contexts).size > 1;

@@ -1,10 +1,13 @@
 // What a session asks of a web engine. An engine owns its pages: nothing above it edits a control or builds a request.
 
-import type { Json } from "../../base/values/json.ts";
+import type { Bytes, Json } from "../../base/values/json.ts";
 import type { CredentialKind } from "../../net/secrets/classify.ts";
 import type { ApprovedRequest, Wire } from "../../net/wire/wire.ts";
 import type { Cause } from "./page.ts";
 import type { Handle, Snapshot } from "./snapshot.ts";
+
+/** The name of the engine that runs scripts, where a host has one. */
+export const BROWSER = "browser";
 
 export interface Engine {
   /** Sealed with each step, so that a verifier derives it again with an engine of the same name. */
@@ -19,12 +22,21 @@ export interface Tab {
   act(command: Command, context: ActContext): Promise<ActResult>;
   /** Describes the page. Call it only once a command has reported a change. */
   snapshot(): Promise<Snapshot>;
+  /** Pictures what is in view, with secrets masked. A verifier never calls it. */
+  screenshot?(): Promise<Screenshot>;
   /** Returns a function that takes back all that was done since, provided nothing was sent. Not every engine can. */
   savepoint?(): () => void;
   /** The memory that it holds besides its snapshot. */
   readonly keptBytes: number;
   close(): void;
 }
+
+export type Screenshot = { type: "image/png" | "image/jpeg"; bytes: Bytes };
+
+/** Where the pointer goes: to the middle of an element, or of that `text` inside it. */
+export type Spot = { target: Handle; text?: string };
+
+export const DIRECTIONS = ["down", "up", "top", "bottom"] as const;
 
 /** One action, with its target found. With `file`, the answer to its request is saved there and the page stays. */
 export type Command =
@@ -33,8 +45,20 @@ export type Command =
   /** To an address that the page gave. Its refresh, and a link in a file, have no element. */
   | { do: "follow"; target?: Handle; url: string; file?: string }
   /** On a form, a click submits it. */
-  | { do: "click"; target: Handle; file?: string }
-  | { do: "press"; target: Handle; key: "Enter" }
+  | ({ do: "click"; count?: number; file?: string } & Spot)
+  | ({ do: "hover" } & Spot)
+  | ({ do: "drag"; to: Spot } & Spot)
+  /** A `KeyboardEvent.key`, after any modifiers, as in `Control+a`. With no target it goes to what has the focus. */
+  | { do: "press"; target?: Handle; key: string }
+  /** Scrolls the nearest box that can, from the target outwards, or else the page. `down` and `up` go by one view. */
+  | { do: "scroll"; target?: Handle; direction: (typeof DIRECTIONS)[number] }
+  /** Answers the open alert, confirm or prompt. */
+  | { do: "dialog"; accept: boolean; value?: string }
+  /**
+   * Reports what the page has done by itself since the last snapshot. With `text`, it first waits a while for the page
+   * to show that, case and spacing aside. It does not fail if the text never comes: the caller judges the snapshot.
+   */
+  | { do: "wait"; text?: string }
   | { do: "back" | "reload" }
   /** Downloads the page itself. */
   | { do: "save"; file?: string }
@@ -64,7 +88,7 @@ export type ActContext = {
 };
 
 export type ActResult = {
-  /** How the page now differs, if it does. */
+  /** How the page now differs, if it does. What scripts did to the same document is a `reload`. */
   change?: Cause;
   /** The address of a place on this same page that a link led to. */
   jumpedTo?: string;

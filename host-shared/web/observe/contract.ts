@@ -31,6 +31,7 @@ export type ObserveOptions = {
   since?: string;
   format?: Format;
   report?: readonly ActionReport[];
+  engine?: string;
 };
 
 /** `text` alone is the whole reply. */

@@ -28,6 +28,8 @@ export type ResetReason = "navigation" | "expired" | "rewritten";
 /** All of a reply but its units. */
 export type Frame = {
   state: string;
+  /** Named unless it is the static one. */
+  engine?: string;
   since?: string;
   reset?: ResetReason;
   /** Absent after an edit, and from later parts of a reading. */

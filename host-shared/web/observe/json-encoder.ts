@@ -21,6 +21,7 @@ export const jsonEncoder: Encoder = {
       actions: report.map(reportEntry),
       budgetExceeded: frame.isExceeded,
       cursor: frame.cursor,
+      engine: frame.engine,
       estimator: page?.estimator,
       notices: page?.notices.map((notice) => notice.toWellFormed()),
       omitted: overBudget + irrelevant > 0 && { irrelevant, overBudget },

@@ -118,6 +118,7 @@ export class Observer {
     const cursor = `${state}c${this.#cursorCount + 1}`;
     const blank = {
       state,
+      engine: request.engine,
       report,
       cursor,
       removed: [],

@@ -28,7 +28,7 @@ export const textEncoder: Encoder = {
 
 function frameLines(frame: Frame, view: UnitView, refOf: RefOf): string[] {
   const { state, since, reset, status, page, cursor, overBudget, irrelevant } = frame;
-  const fields = { state, since, reset, status, cursor, over_budget: overBudget, irrelevant };
+  const fields = { state, engine: frame.engine, since, reset, status, cursor, over_budget: overBudget, irrelevant };
   const first = Object.entries(fields).flatMap(([key, value]) => (value ? `${key}=${value}` : []));
   const lines = [first.join(" ") + (frame.isExceeded ? " budget_exceeded" : ""), ...reportLines(frame.report)];
   if (page) lines.push(`page: ${escapeInline(`${page.title} ${page.url}`.trim())}`);

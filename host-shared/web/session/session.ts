@@ -13,37 +13,51 @@ import { ActionBatch, type ActionFailure, type BatchPorts, type BatchProgress } 
 import { type Planned, planAfterLoad, planBatch } from "../actions/plan.ts";
 import { type ActRequest, LATEST_STATE, parseAct, parseObserve, parseOpen } from "../actions/requests.ts";
 import type { Refs } from "../actions/targets.ts";
-import type { Engine, Tab } from "../contract/engine.ts";
+import { BROWSER, type Engine, type Tab } from "../contract/engine.ts";
+import { needsScripts } from "../contract/needs-scripts.ts";
 import type { Page } from "../contract/page.ts";
 import { DEFAULT_BUDGET, type Observation, Observer, type ObserverOptions } from "../observe/index.ts";
 import { placeOf } from "./fragment.ts";
 import { type Numbering, nameOfSession } from "./numbering.ts";
 import { SessionRefs } from "./refs.ts";
+import type { SealedImage } from "./trace.ts";
 
 /** About what a unit and its nodes take in memory, for weighing bytes against units. */
 const BYTES_PER_UNIT = 500;
 /** Set aside from the budget for the lines that say how a batch failed, besides the error's own words. */
 const FAILURE_TOKENS = 40;
+const USABLE_STATES = 64;
 
 export type ObserverSettings = Pick<ObserverOptions, "core" | "tokenizer" | "weights">;
 export type WebCall = { action: string; request: Json; dappId?: string };
-export type SessionPorts = BatchPorts & { numbering: Numbering };
+export type SessionPorts = BatchPorts & {
+  numbering: Numbering;
+  /** Takes a tab's screenshot and seals it. A verifier answers with the one that was sealed. */
+  screenshot(tab: Tab): Promise<SealedImage>;
+};
+/** A session starts in the first. */
+export type Engines = readonly [Engine, ...Engine[]];
 
 export class Session {
   readonly refs: SessionRefs = new SessionRefs();
-  readonly engine: Engine;
+  /** The engine of its tab. */
+  engine: Engine;
   /** Given with the first page. */
   number?: number;
   /** Its effects so far. */
   steps = 0;
   readonly #settings: ObserverSettings;
+  readonly #engines: Engines;
   #tab?: Tab;
   #open?: { page: Page; observer: Observer };
   /** The state that a batch was sent with, while it is only a correction away from being right. */
   #correcting?: string;
+  /** Earlier states that a batch may still name, since only the page's own scripts have changed it. */
+  #stillUsable: string[] = [];
 
-  constructor(engine: Engine, settings: ObserverSettings) {
-    this.engine = engine;
+  constructor(engines: Engines, settings: ObserverSettings) {
+    [this.engine] = engines;
+    this.#engines = engines;
     this.#settings = settings;
   }
 
@@ -63,8 +77,7 @@ export class Session {
     this.steps++;
     if (call.action === "web.open") return this.#openUrl(call, world);
     if (call.action === "web.act") return this.#act(call, world);
-    const { session: _, ...request } = parseObserve(call.request);
-    return this.refs.during(world.numbering, () => this.#opened.observer.observe(request));
+    return this.#observe(call, world);
   }
 
   /** What `perform` would make of a batch, or undefined if it would refuse the whole. It leaves no trace. */
@@ -87,14 +100,44 @@ export class Session {
     return new ActionBatch(this.#tab, world, { page: this.page, state });
   }
 
+  get #label(): { engine?: string } {
+    return this.engine.name === BROWSER ? { engine: BROWSER } : {};
+  }
+
+  async #observe({ request: given }: WebCall, world: SessionPorts): Promise<Observation> {
+    const { session: _, screenshot, ...request } = parseObserve(given);
+    const { page, observer } = this.#opened;
+    if (screenshot && !page.snapshot.runsScripts)
+      throw needsScripts("A screenshot", 'Open the page with engine "browser".');
+    // A cursor reads on in the snapshot that it came from.
+    if (page.snapshot.runsScripts && request.cursor === undefined) {
+      const batch = await this.#newBatch(world);
+      await batch.catchUp();
+      const usable = [...this.#stillUsable, observer.state ?? ""].slice(-USABLE_STATES);
+      this.#show(batch, world);
+      if (batch.cause !== "navigation") this.#stillUsable = usable;
+    }
+    const image = screenshot && this.#tab && { screenshot: await world.screenshot(this.#tab) };
+    return { ...this.refs.during(world.numbering, () => observer.observe({ ...request, ...this.#label })), ...image };
+  }
+
   async #openUrl({ request: given, dappId }: WebCall, world: SessionPorts): Promise<Observation> {
-    const { url, goal, budget, format } = parseOpen(given);
+    const { url, goal, budget, format, engine: wanted } = parseOpen(given);
     const planned: Planned = { action: { do: "navigate" }, url: parseAddress(url).href };
     if (dappId !== undefined) refuseCredential(planned);
-    const batch = await this.#newBatch(world);
+    const engine = wanted === BROWSER ? this.#engines.find(({ name }) => name === BROWSER) : this.#engines[0];
+    if (!engine) throw failure("unsupported", { feature: "The browser engine on this host" });
+    const tab = (engine === this.engine && this.#tab) || (await engine.open());
+    const batch = new ActionBatch(tab, world, { page: this.page });
     await batch.run([planned], false, await world.wire.approved());
+    if (tab !== this.#tab && batch.failure && this.#tab) tab.close();
+    else if (tab !== this.#tab) {
+      this.#tab?.close();
+      [this.engine, this.#tab] = [engine, tab];
+    }
     if (batch.failure) throw batch.failure.error;
-    return this.refs.during(world.numbering, () => this.#show(batch, world).observe({ goal, budget, format }));
+    const view = { goal, budget, format, ...this.#label };
+    return this.refs.during(world.numbering, () => this.#show(batch, world).observe(view));
   }
 
   async #act({ request: given, dappId }: WebCall, world: SessionPorts): Promise<Observation> {
@@ -126,7 +169,7 @@ export class Session {
   #plan({ state, actions }: ActRequest, handsOutRefs: boolean): Planned[] {
     if (!this.#open && state !== LATEST_STATE) throw failure("stale_state", { state, current: null });
     const { observer, page } = this.#opened;
-    if (state !== LATEST_STATE && state !== this.#correcting) observer.expect(state);
+    if (![LATEST_STATE, this.#correcting, ...this.#stillUsable].includes(state)) observer.expect(state);
     const refs: Refs = handsOutRefs ? observer : { locate: (ref) => observer.locate(ref), refOf: () => "" };
     return planBatch(actions, page, refs);
   }
@@ -140,13 +183,17 @@ export class Session {
     const observer = this.#show(batch, world);
     const place = batch.jumpedTo === undefined ? undefined : placeOf(batch.jumpedTo, batch.page);
     const scope = place === undefined ? { since } : { within: observer.refOf(place) };
-    if (!failed) return observer.observe({ goal, budget, format, report, ...scope });
+    if (!failed) return observer.observe({ goal, budget, format, report, ...scope, ...this.#label });
 
     const isRepeatable = request.actions.every(({ do: verb }) => verb !== "replace" && verb !== "click");
     if (failed.error.code === "invalid_form" && batch.cause === "edit" && isRepeatable)
       this.#correcting = request.state;
     const left = Math.max(budget - FAILURE_TOKENS - Math.ceil(failed.error.message.length / 3), 1);
-    throw this.#explain(failed, batch, observer.observe({ goal, budget: left, format, report, ...scope }));
+    throw this.#explain(
+      failed,
+      batch,
+      observer.observe({ goal, budget: left, format, report, ...scope, ...this.#label }),
+    );
   }
 
   /** An approved download can outlive its page. */
@@ -169,6 +216,7 @@ export class Session {
       observer.show(page, cause);
       this.#open = { page, observer };
       this.#correcting = undefined;
+      this.#stillUsable = [];
     }
     return this.#opened.observer;
   }

@@ -1,6 +1,9 @@
+import type { Hash } from "../../base/values/json.ts";
 import type { WireRecord } from "../../net/wire/record.ts";
 import type { Weights } from "../observe/index.ts";
 import type { ClosedTab } from "./table.ts";
+
+export type SealedImage = { type: string; blob: Hash };
 
 /** All that varied in one web effect, sealed beside its answer. It is stored, so it may only gain optional members. */
 export type Trace = {
@@ -25,5 +28,6 @@ export type Trace = {
   tokenizer?: string;
   /** The ranking weights that an embedder replaced. */
   weights?: Partial<Weights>;
+  screenshot?: SealedImage;
   wire: WireRecord;
 };

@@ -3,6 +3,7 @@
 import { failure } from "../../base/errors/failure.ts";
 import type { FieldChange, WebRequest } from "../../net/http/http.ts";
 import type { ActContext, ActResult, Command, Engine, Tab } from "../contract/engine.ts";
+import { needsScripts } from "../contract/needs-scripts.ts";
 import type { Handle, Snapshot } from "../contract/snapshot.ts";
 import { edit } from "./edits.ts";
 import { CHECKABLE_TYPES } from "./forms/control-types.ts";
@@ -33,9 +34,19 @@ class StaticTab implements Tab {
       case "follow":
         return this.#follow(command, context);
       case "click":
+        if ((command.count ?? 1) > 1) throw needsScripts("A double click");
         return this.#click(command.target, context, command.file);
       case "press":
+        if (command.key !== "Enter") throw needsScripts("A key other than Enter", "Use fill, check or select.");
+        if (command.target === undefined) throw needsScripts("A key with no target", "Name the field.");
         return this.#press(pressEnter, command.target, context);
+      case "hover":
+      case "drag":
+      case "scroll":
+      case "dialog":
+        throw needsScripts(`The action ${command.do}`);
+      case "wait":
+        return {};
       default:
         return { change: "edit", remark: await edit(command, this.#page.sourceOf(command.target), context.wire) };
     }
