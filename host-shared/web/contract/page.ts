@@ -24,7 +24,16 @@ export type Role =
   | "image";
 
 export type UnitState =
-  "disabled" | "checked" | "selected" | "expanded" | "required" | "invalid" | "readonly" | "filled" | "inert";
+  | "disabled"
+  | "checked"
+  | "selected"
+  | "expanded"
+  | "required"
+  | "invalid"
+  | "readonly"
+  | "filled"
+  | "inert"
+  | "invisible";
 
 export type UnitAction = NodeAction;
 

@@ -17,6 +17,8 @@ export type Snapshot = {
   /** Whether the page answers a submission or reports a failure, so that messages are to be expected. */
   isAnswer: boolean;
   runsScripts: boolean;
+  /** What is missing or dead because scripts do not run. Absent if the page works without them. */
+  needsScripts?: readonly ScriptNeed[];
   /** Where a meta refresh or `Refresh` header leads, and after how long. */
   refresh?: { url: string; seconds: number };
   /** The page's own frame comes first. Give the same array again if only controls have changed, to spare a new reading. */
@@ -29,12 +31,24 @@ export type Snapshot = {
   file?: { name: string; type: string; text?: string };
 };
 
+export type ScriptNeed = {
+  /** `page`: next to nothing works. `content`: a part that scripts would load. `control`: one that only they can work. */
+  kind: "page" | "content" | "control";
+  /** The page's own words for it, such as a picker's label, or else its id. Empty for the page. */
+  name: string;
+};
+
+/** The text of an element's `::before` and `::after`, with `attr()` and counters filled in. */
+export type GeneratedText = { before?: string; after?: string };
+
 /** The arrays go by element index. */
 export type FrameSnapshot = {
   document: Document;
   handles: Uint32Array;
   /** The bits of `Display`. */
   display: Uint8Array;
+  /** By element index. Text that is hidden or unseen is left out. */
+  generated?: ReadonlyMap<number, GeneratedText>;
   /** The `iframe` that shows this frame. One that shows none is offered as a link. */
   owner?: Handle;
 };

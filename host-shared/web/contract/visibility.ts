@@ -8,6 +8,14 @@ export const Display = {
   invisible: 2,
   /** Styled as something other than inline text, so its words stand apart from their neighbours. */
   boxed: 4,
+  /** A screen reader says it, but no eye sees it: of zero size or opacity, off the screen, or clipped. Set on descendants too. */
+  unseen: 8,
+  /** Its own text keeps its spaces and line breaks, by `white-space: pre`, `pre-wrap` or `break-spaces`. */
+  keepsSpaces: 16,
+  /** Its own text keeps only its line breaks, by `white-space: pre-line`. */
+  keepsLines: 32,
+  /** Styled to take lines of its own: a block, but not an item in a row of a flex or grid container. Set with `boxed`. */
+  block: 64,
 } as const;
 
 /** Elements whose content is never shown as text. */
@@ -37,6 +45,14 @@ export class Visibility {
   }
 
   isBoxed(element: Element): boolean {
-    return ((this.display[element.index] as number) & Display.boxed) !== 0;
+    return this.has(element, Display.boxed);
+  }
+
+  isUnseen(element: Element): boolean {
+    return this.has(element, Display.unseen);
+  }
+
+  has({ index }: Element, anyOf: number): boolean {
+    return ((this.display[index] as number) & anyOf) !== 0;
   }
 }

@@ -16,9 +16,9 @@ import {
   tokensOf,
   withTag,
 } from "../contract/dom.ts";
-import type { ControlSnapshot } from "../contract/snapshot.ts";
+import type { ControlSnapshot, FrameSnapshot } from "../contract/snapshot.ts";
 import { isUnrendered, type Visibility } from "../contract/visibility.ts";
-import { explicitRole, hasAriaLabel, isBlock, isPresentational, setOf } from "./markup.ts";
+import { explicitRole, hasAriaLabel, headingLevel, isBlock, isPresentational, setOf } from "./markup.ts";
 import { MAX_TEXT, tidy } from "./text.ts";
 import { marksAround } from "./typography.ts";
 
@@ -55,10 +55,13 @@ function captionOf(element: Element): Element | undefined {
 }
 
 const isBlank = (text: string): boolean => !/[^\t\n\f\r ]/.test(text);
+/** Generated icons and punctuation would only make a name harder to write. */
+const wordsIn = (generated = ""): string => (/[\dA-Za-z\xc0-\u1fff\u3040-\ud7ff]/.test(generated) ? generated : "");
 const flatten = (text: string): string => text.replace(/[\t\n\f\r ]+/g, " ").replace(/^ | $/g, "");
 
 export class AccessibleNames {
   private readonly document: Document;
+  private readonly generated: FrameSnapshot["generated"];
   private readonly visibility: Visibility;
   private readonly stateOf: (control: Element) => ControlSnapshot;
   private readonly labels = new Map<Element, Element[]>();
@@ -68,8 +71,13 @@ export class AccessibleNames {
   private steps = 0;
   private limit = 0;
 
-  constructor(document: Document, visibility: Visibility, stateOf: (control: Element) => ControlSnapshot) {
+  constructor(
+    { document, generated }: FrameSnapshot,
+    visibility: Visibility,
+    stateOf: (control: Element) => ControlSnapshot,
+  ) {
     this.document = document;
+    this.generated = generated;
     this.visibility = visibility;
     this.stateOf = stateOf;
     for (const label of withTag(document, "label")) {
@@ -117,7 +125,11 @@ export class AccessibleNames {
   isNamedFromWithin(element: Element): boolean {
     const last = lastIndexIn(element);
     const isWithin = (part: Element | undefined): boolean =>
-      part !== undefined && part.index > element.index && part.index <= last && !this.visibility.isHidden(part);
+      part !== undefined &&
+      part.index > element.index &&
+      part.index <= last &&
+      !this.visibility.isHidden(part) &&
+      !this.visibility.isUnseen(part);
     const targets = this.referenced(element, "aria-labelledby");
     if (targets.length > 0) return targets.some(isWithin);
     return isBlank(attribute(element, "aria-label") ?? "") && isWithin(captionOf(element));
@@ -196,13 +208,15 @@ export class AccessibleNames {
   private content(element: Element, traversal: Traversal): string {
     if (element.tag === "select" || element.tag === "textarea" || element.tag === "iframe") return "";
     const showsText = traversal.includesHidden || element === traversal.root || !this.visibility.isHidden(element);
-    let text = "";
+    const generated = showsText ? this.generated?.get(element.index) : undefined;
+    let text = this.counted(wordsIn(generated?.before));
     for (const child of element.children) {
       if (this.wasCut) break;
       if (isText(child)) {
         this.lastText = showsText ? this.counted(child.text) : "";
         text += this.lastText;
-      } else if (this.isSpent(child, traversal) || isUnrendered(child)) this.steps++;
+      } else if (this.isSpent(child, traversal) || isUnrendered(child) || this.isUnseenInHeading(child, traversal))
+        this.steps++;
       else {
         const isApart = isBlock(child) || this.visibility.isBoxed(child);
         if (isApart) this.lastText = "";
@@ -213,7 +227,12 @@ export class AccessibleNames {
         if (isApart) this.lastText = "";
       }
     }
-    return text;
+    return text + this.counted(wordsIn(generated?.after));
+  }
+
+  /** A heading is text to be read, so it says only what is seen. */
+  private isUnseenInHeading(element: Element, { root }: Traversal): boolean {
+    return this.visibility.isUnseen(element) && headingLevel(root) > 0;
   }
 
   /** Whether an element has had its say, unless it now refers to others that have not. */

@@ -1,10 +1,12 @@
 import { attribute, type Element, hasAttribute, isControl, isText } from "../contract/dom.ts";
 import type { Role, Zone } from "../contract/page.ts";
 import { resolveUrl } from "../contract/resolve-url.ts";
+import { Display } from "../contract/visibility.ts";
 import { Alerts } from "./alerts.ts";
 import { type FrameReader, readFrame, readImage, readPlayer } from "./embedded.ts";
 import { Fields } from "./fields.ts";
 import { Flow } from "./flow.ts";
+import { drawnFormula, formulaText, hasDrawnCopy } from "./formulas.ts";
 import { readLink } from "./links.ts";
 import { ariaStates, explicitRole, hasAriaLabel, headingLevel, isBlock, isPresentational, setOf } from "./markup.ts";
 import { Contains, type DocumentMetrics } from "./metrics.ts";
@@ -54,11 +56,14 @@ export class UnitExtractor {
   };
 
   private readChildren(element: Element): void {
-    const showsText = !this.flow.isSpoken && !this.survey.visibility.isHidden(element);
+    const showsText = !this.flow.isSpoken && !this.survey.visibility.has(element, Display.invisible | Display.unseen);
+    const generated = showsText ? this.survey.frame.generated?.get(element.index) : undefined;
+    if (generated?.before) this.flow.addGenerated(element, generated.before);
     for (const child of element.children) {
       if (!isText(child)) this.read(child);
-      else if (showsText) this.flow.line.addText(child.text);
+      else if (showsText) this.flow.addText(element, child.text);
     }
+    if (generated?.after) this.flow.addGenerated(element, generated.after);
   }
 
   private readBlock(element: Element): void {
@@ -73,7 +78,7 @@ export class UnitExtractor {
   private read(element: Element): void {
     const { visibility } = this.survey;
     if (isControl(element)) this.readControl(element);
-    else if (visibility.isRemoved(element)) return;
+    else if (visibility.isRemoved(element)) this.flow.line.addText(this.flow.isSpoken ? "" : drawnFormula(element));
     else if (visibility.isHidden(element)) this.readChildren(element);
     else {
       const { tone, isSpoken } = this.flow;
@@ -83,10 +88,9 @@ export class UnitExtractor {
         this.flow.tone = ownTone === "notice" ? (tone ?? ownTone) : ownTone;
       }
       this.flow.isSpoken = !ownTone && (isSpoken || this.fields.spoken.has(element));
-      const isBoxed = visibility.isBoxed(element);
-      if (isBoxed) this.flow.line.addSpace();
+      this.flow.addEdge(element);
       this.readVisible(element, explicitRole(element));
-      if (isBoxed) this.flow.line.addSpace();
+      this.flow.addEdge(element);
       if (ownTone) this.flow.endLine();
       this.flow.tone = tone;
       this.flow.isSpoken = isSpoken;
@@ -97,10 +101,13 @@ export class UnitExtractor {
     const { tag } = element;
     const isLink = role === "link" || ((tag === "a" || tag === "area") && hasAttribute(element, "href"));
     const isImage = tag === "img" || role === "img" || role === "image";
-    if (isImage && readImage(this.flow, element, role)) return;
+    const isUnseen = this.survey.visibility.isUnseen(element);
+    if (isImage && !isUnseen && readImage(this.flow, element, role)) return;
     const widget = WIDGETS.get(role);
     if (isLink) readLink(this.flow, element, this.contentOf);
     else if (widget && this.isLeaf(element) && tag !== "summary" && tag !== "label") this.readWidget(element, widget);
+    else if (tag === "math") this.readFormula(element);
+    else if (isUnseen && tag !== "form" && tag !== "label") this.readUnseen(element);
     else if (tag === "iframe" || tag === "frame") readFrame(this.flow, element, this.contentOfFrame);
     else if (tag === "video" || tag === "audio" || tag === "embed") readPlayer(this.flow, element);
     else if (tag === "progress" || tag === "meter") this.readBar(element);
@@ -108,6 +115,17 @@ export class UnitExtractor {
     else if (tag === "br" && this.flow.line.preformatted) this.flow.line.addText("\n");
     else if (role !== "" || isBlock(element)) this.readZoned(element, role);
     else this.readInline(element);
+  }
+
+  /** Only its links and controls count, and any text that sets a size of its own again. */
+  private readUnseen(element: Element): void {
+    if (!/^(?:iframe|video|audio|progress|meter)$/.test(element.tag)) this.readPlain(element);
+  }
+
+  /** Typesetters clip the MathML, and draw a copy that is hidden from screen readers. */
+  private readFormula(math: Element): void {
+    const isOutOfSight = this.survey.visibility.isUnseen(math) && !hasDrawnCopy(math);
+    if (!isOutOfSight && !this.flow.isSpoken) this.flow.line.addText(formulaText(math));
   }
 
   /** What it holds is for browsers that cannot draw it. */

@@ -125,6 +125,9 @@ export class Fields {
     if (role === undefined && hasAttribute(element, "readonly")) all.push("readonly");
     if ((role !== "button" || type === "file") && this.isRejected(element)) all.push("invalid");
     if (isInert) all.push("inert");
+    // Styled choices and uploads lie unseen over their picture. An unseen text field is often a trap for robots.
+    const isDrawnOver = role === "checkbox" || role === "radio" || role === "select" || type === "file";
+    if (!isDrawnOver && this.survey.visibility.isUnseen(element)) all.push("invisible");
     return all;
   }
 

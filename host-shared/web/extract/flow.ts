@@ -1,11 +1,15 @@
 import { attribute, type Element } from "../contract/dom.ts";
 import type { Role, Zone } from "../contract/page.ts";
+import { Display } from "../contract/visibility.ts";
 import type { AlertKind } from "./alerts.ts";
 import { nameByNeighbours } from "./guesses.ts";
 import type { DocumentMetrics } from "./metrics.ts";
-import { clipText, tidy } from "./text.ts";
+import { clipText, tidy, withoutUnseen } from "./text.ts";
 import { TextRun } from "./text-run.ts";
 import { UnitNode } from "./unit-node.ts";
+
+/** Generated bullets, arrows, quotes and separators, which say nothing. A sign, a tick or a currency does. */
+const ORNAMENT = /^[\s|¦·•‣◦«»‹›<>/\\,;:.()[\]–—"'`“”‘’¶§#\u2190-\u21ff\u25a0-\u25ff]*$/;
 
 /** Where a walk through a document has got to, and the drafts that it has made there. */
 export class Flow {
@@ -49,6 +53,36 @@ export class Flow {
     const container = this.draft(role, isSaid ? "" : name, element);
     container.children = takesFirst ? content.slice(1) : content;
     return container;
+  }
+
+  /** Adds an element's own text, with the spacing that its style keeps. */
+  addText(element: Element, text: string): void {
+    const { visibility } = this.survey;
+    const isStyled = visibility.has(element, Display.keepsSpaces | Display.keepsLines);
+    if (!isStyled || this.line.preformatted || this.isInHeading || this.tone) this.line.addText(text);
+    else if (visibility.has(element, Display.keepsSpaces)) this.line.addSpaced(text);
+    else {
+      text.split("\n").forEach((part, at) => {
+        if (at > 0) this.line.addBreak();
+        this.line.addText(part);
+      });
+    }
+  }
+
+  addGenerated(element: Element, text: string): void {
+    const shown = withoutUnseen(text);
+    const isCode = this.line.preformatted || this.survey.visibility.has(element, Display.keepsSpaces);
+    if (isCode || !ORNAMENT.test(shown)) this.addText(element, shown);
+    else this.line.addSpace();
+  }
+
+  /** Parts a styled box from the text before or after it. */
+  addEdge(element: Element): void {
+    const { visibility } = this.survey;
+    if (!visibility.isBoxed(element)) return;
+    const isCode = this.line.preformatted || (visibility.has(element, Display.keepsSpaces) && !this.isInHeading);
+    if (isCode && visibility.has(element, Display.block)) this.line.addBreak();
+    else this.line.addSpace();
   }
 
   add(draft: UnitNode): void {

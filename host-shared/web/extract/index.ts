@@ -4,14 +4,12 @@ import type { Page, Zone } from "../contract/page.ts";
 import { type FrameSnapshot, handleOf, type Snapshot } from "../contract/snapshot.ts";
 import { withEdits } from "./edits.ts";
 import { UnitExtractor } from "./extractor.ts";
-import { seemsToNeedScripts, titleOf } from "./metadata.ts";
+import { scriptsNotice, titleOf } from "./metadata.ts";
 import { DocumentMetrics } from "./metrics.ts";
 import { unitsOfText } from "./plain.ts";
 import { finish } from "./shapes.ts";
 import { clipText, SHORT_NAME, tidy } from "./text.ts";
 import { UnitNode, unitsOf } from "./unit-node.ts";
-
-const NEEDS_SCRIPTS = "This page seems to need scripts, which are not run. Controls marked inert do nothing here.";
 
 /**
  * Reads a snapshot. The same one gives the same page on every host. If it has the very frames of the `earlier` page,
@@ -19,11 +17,10 @@ const NEEDS_SCRIPTS = "This page seems to need scripts, which are not run. Contr
  */
 export function extractPage(snapshot: Snapshot, earlier?: Page): Page {
   if (earlier?.snapshot.frames === snapshot.frames) return withEdits(earlier, snapshot);
-  const { url, status, frames, controls, runsScripts } = snapshot;
+  const { url, status, frames, controls, needsScripts } = snapshot;
   const [top] = frames;
   const units = unitsOf(top ? readHtml(snapshot, top) : readFile(snapshot), controls);
-  const needsScripts = top && !runsScripts && seemsToNeedScripts(top.document, units);
-  const notices = needsScripts ? [...snapshot.notices, NEEDS_SCRIPTS] : snapshot.notices;
+  const notices = needsScripts ? [...snapshot.notices, scriptsNotice(needsScripts)] : snapshot.notices;
   return { url, status, units, notices, snapshot };
 }
 

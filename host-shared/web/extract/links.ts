@@ -24,6 +24,7 @@ export function linkDraft(flow: Flow, element: Element, name: string, href: stri
     link.actions = FOLLOWING;
     if (!scripted && href === "#" && hasAttribute(element, "onclick")) states.push("inert");
   }
+  if (flow.survey.visibility.isUnseen(element)) states.push("invisible");
   if (states.length > 0) link.states = states;
   return link;
 }
@@ -39,7 +40,7 @@ export function readLink(flow: Flow, element: Element, contentOf: (element: Elem
     return;
   }
   link.description = survey.names.unsaidWords(element, link.name);
-  if (link.name === "" || flow.isSpoken) line.addAside(link);
+  if (link.name === "" || flow.isSpoken || survey.visibility.isUnseen(element)) line.addAside(link);
   else if (survey.holds(element, Contains.heading | Contains.structure)) flow.add(headingAround(flow, link, element));
   else {
     line.addText(spaced.slice(0, spaced.length - spaced.trimStart().length));

@@ -41,7 +41,7 @@ export class DocumentMetrics {
     this.frame = frame;
     this.document = document;
     this.visibility = new Visibility(frame.display);
-    this.names = new AccessibleNames(document, this.visibility, (control) => this.stateOf(control));
+    this.names = new AccessibleNames(frame, this.visibility, (control) => this.stateOf(control));
     const count = document.elements.length;
     this.text = new Uint32Array(count);
     this.linked = new Uint32Array(count);
@@ -98,7 +98,7 @@ export class DocumentMetrics {
     for (let at = 0; at < count; at++) {
       const child = element.children[at] as Node;
       if (isText(child)) {
-        const { length } = child.text.trim();
+        const length = this.visibility.isUnseen(element) ? 0 : child.text.trim().length;
         text += length;
         running += length;
       } else if (!this.visibility.isRemoved(child)) {

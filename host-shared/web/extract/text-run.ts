@@ -1,5 +1,5 @@
 import type { Zone } from "../contract/page.ts";
-import { collapse, lineCut, proseCut } from "./text.ts";
+import { collapse, lineCut, proseCut, withoutUnseen } from "./text.ts";
 import { type Source, UnitNode } from "./unit-node.ts";
 
 /** What pages put between links only to keep them apart. */
@@ -11,9 +11,14 @@ export class TextRun {
   /** Looking at the end of `text` would copy all of it, each time. */
   private lastAdded = "";
   private endsInSpace = true;
+  private isAtLineStart = true;
   private hasWords = false;
   /** Links with their spans, and whatever else came up in mid-sentence. */
   private inlines: UnitNode[] = [];
+  /** What parts the next text from the last, where spacing is kept. */
+  private gap: "" | " " | "\n" = "";
+  /** Whether a style has kept spacing that prose would lose. */
+  private hasSpacing = false;
   preformatted = false;
 
   get isEmpty(): boolean {
@@ -32,29 +37,53 @@ export class TextRun {
 
   addText(raw: string): void {
     if (raw === "") return;
-    if (this.preformatted) this.text += raw;
+    if (this.preformatted) this.append(raw);
     else {
       const text = this.endsInSpace ? collapse(raw.trimStart()).trimStart() : collapse(raw);
       if (text === "") return;
-      this.text += text;
-      this.endsInSpace = text.charCodeAt(text.length - 1) === 0x20;
+      this.append(text);
     }
     this.lastAdded = raw;
     this.hasWords ||= !SEPARATORS.test(raw);
   }
 
+  /** Adds text whose spaces and line breaks a style keeps. */
+  addSpaced(raw: string): void {
+    const text = withoutUnseen(raw);
+    if (text === "") return;
+    this.hasSpacing ||= /[\n\t]| {2}/.test(text) || (this.endsInSpace && text[0] === " ");
+    this.append(text);
+    this.lastAdded = text;
+    this.hasWords ||= !SEPARATORS.test(text);
+  }
+
   addSpace(): void {
-    if (this.endsInSpace || this.preformatted) return;
-    this.text += " ";
-    this.endsInSpace = true;
+    if (this.preformatted) this.gap ||= this.isAtLineStart ? "" : " ";
+    else if (!this.endsInSpace) this.append(" ");
+  }
+
+  /** Has the next text start a line, unless it does so itself. */
+  addBreak(): void {
+    if (!this.isAtLineStart) this.gap = "\n";
+  }
+
+  private append(text: string): void {
+    if (this.gap !== "" && text[0] !== "\n") {
+      this.text += this.gap;
+      this.hasSpacing ||= this.gap === "\n";
+    }
+    this.gap = "";
+    this.text += text;
+    const last = text.charCodeAt(text.length - 1);
+    this.isAtLineStart = last === 0x0a;
+    this.endsInSpace = last === 0x20 || last === 0x0a;
   }
 
   /** Adds a link whose name is part of the text. */
   addLink(link: UnitNode): void {
-    link.span = [this.text.length, this.text.length + link.name.length];
-    this.text += link.name;
+    this.append(link.name);
+    link.span = [this.text.length - link.name.length, this.text.length];
     this.lastAdded = link.name;
-    this.endsInSpace = false;
     this.inlines.push(link);
   }
 
@@ -77,13 +106,16 @@ export class TextRun {
     }
     this.text = "";
     this.endsInSpace = true;
+    this.isAtLineStart = true;
+    this.gap = "";
+    this.hasSpacing = false;
     this.hasWords = false;
     if (this.inlines.length > 0) this.inlines = [];
   }
 
   private cut(out: UnitNode[], links: UnitNode[], zone: Zone, source: Source | undefined): void {
-    const { preformatted } = this;
     const text = this.text.trimEnd();
+    const preformatted = this.preformatted || (this.hasSpacing && /^\s|[\n\t]| {2}/.test(text));
     let next = 0;
     for (let start = 0, end = 0; start < text.length; start = end) {
       end = preformatted ? lineCut(text, start) : proseCut(text, start);

@@ -14,6 +14,8 @@ const UNTIDY =
   /[\0-\x1f\x7f-\xa0\xad\u1680\u2000-\u200b\u2028-\u202f\u205f-\u2069\u3000\ue000-\uf8ff\ufeff\ufffc]| {2}/;
 // biome-ignore-end lint/suspicious/noControlCharactersInRegex: these are what is removed
 
+export const withoutUnseen = (text: string): string => text.replace(UNSEEN, "");
+
 /** Text as it is seen, with each run of white space as one space. */
 export const collapse = (text: string): string =>
   UNTIDY.test(text) ? text.replace(UNSEEN, "").replace(/\s{2,}|[^\S ]/g, " ") : text;

@@ -12,6 +12,7 @@ import { referrerPolicyOf, refreshOf } from "./directives.ts";
 import { createControls } from "./forms/control-state.ts";
 import type { Source } from "./forms/controls.ts";
 import { checkFrameDepth, checkSize, ParseBudget } from "./limits.ts";
+import { scriptNeedsOf } from "./needs-scripts.ts";
 import { parseDocument } from "./parse.ts";
 import { displayOf } from "./visibility.ts";
 
@@ -53,6 +54,8 @@ export class StaticPage {
       scripted: new Map(),
       ...(!document && fileOf(response, type)),
     };
+    const [top] = this.#frames;
+    if (top?.hasScripts()) this.#loaded.needsScripts = scriptNeedsOf(top.frame, this.#loaded.controls);
   }
 
   snapshot(): Snapshot {
