@@ -1,6 +1,7 @@
 import type { OpenStore } from "../../host-shared/base/ports.ts";
 import type { Services } from "../../host-shared/runtime/pipeline/service.ts";
 import { type SharedSettings, standardServices, type WebOptions } from "../../host-shared/vault/services/standard.ts";
+import type { Engine } from "../../host-shared/web/contract/engine.ts";
 import { nodePlatform } from "./system/platform.ts";
 import type { NetworkOptions } from "./transport/options.ts";
 
@@ -9,6 +10,7 @@ export type ServiceOptions = {
   folder?: string;
   network?: NetworkOptions;
   web?: WebOptions;
+  engines?: Engine[];
   /** To share them with other services. */
   settings?: SharedSettings;
 };
@@ -18,6 +20,7 @@ export function nodeServices(store: OpenStore, options: ServiceOptions = {}): Se
   return standardServices(store, {
     platform: nodePlatform,
     web: options.web,
+    engines: options.engines,
     settings: options.settings,
     network: async (kept) => (await import("./transport/node-network.ts")).nodeNetwork(store, kept, options),
     transport: async (config) =>

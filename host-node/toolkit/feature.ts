@@ -7,6 +7,7 @@ import type { Tool } from "../../host-shared/catalog/tool.ts";
 import type { Service, Services } from "../../host-shared/runtime/pipeline/service.ts";
 import type { SharedSettings } from "../../host-shared/vault/services/standard.ts";
 import type { Vault } from "../../host-shared/vault/vault.ts";
+import type { Engine } from "../../host-shared/web/contract/engine.ts";
 import type { Command } from "./command.ts";
 import type { Invocation } from "./invocation.ts";
 
@@ -45,7 +46,11 @@ export type VaultPorts = {
 /** A feature's share of one open vault. */
 export type VaultPart = {
   /** A service that holds a process or a connection ends it in its own `close`. */
-  services: Services;
+  services?: Services;
+  /** Web engines besides the static one. Each loads its code when its first tab opens. */
+  engines?: Engine[];
+  /** The origins at which the part itself listens, which no request may reach. */
+  refused?(): string[];
   /** Called before the opener gets the vault. `wasRestored` says that it was opened from a backup or a copy. */
   opened?(vault: Vault, wasRestored: boolean): Awaitable<void>;
   /** Called after a prune, to forget what was derived from the blobs. */

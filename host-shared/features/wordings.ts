@@ -1,4 +1,5 @@
 import type { Wording } from "../proof/audit/wording.ts";
+import "./browser/errors.ts";
 import { mailWording } from "./mail/index.ts";
 
 /** Every feature's words. A new feature adds its own here, and every app and package entry then has them. */

@@ -67,6 +67,8 @@ export async function openVaultWith(own: Services, options: VaultOptions): Promi
   const parts = features.flatMap(
     (feature) => feature.inVault?.({ folder: path, store: opened, settings, vault: whenOpen.promise }) ?? [],
   );
+  const engines = parts.flatMap((part) => part.engines ?? []);
+  const refused = (): string[] => [options.network, ...parts].flatMap((each) => each?.refused?.() ?? []);
   const vault = await openVaultOn({
     store: { open: async () => opened },
     platform: nodePlatform,
@@ -79,7 +81,13 @@ export async function openVaultWith(own: Services, options: VaultOptions): Promi
     signer: async (held) => signer ?? storedSigner(held),
     services: (held) => ({
       ...services,
-      ...nodeServices(held, { folder: path, network: options.network, web: options.web, settings }),
+      ...nodeServices(held, {
+        folder: path,
+        network: { ...options.network, refused },
+        web: options.web,
+        engines,
+        settings,
+      }),
       ...Object.assign({}, ...parts.map((part) => part.services)),
       ...own,
     }),

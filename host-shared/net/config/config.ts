@@ -1,9 +1,18 @@
 import type { PrivateStore } from "../../base/ports.ts";
 import { PrivateRecord } from "../../base/private-record.ts";
 import type { Json, JsonObject } from "../../base/values/json.ts";
-import { SETTINGS, type SettingKey, type SettingValue } from "./settings.ts";
+import { SETTINGS, type Setting, type SettingKey, type SettingValue } from "./settings.ts";
 
 type Stored = { version: 1; values: JsonObject };
+
+/**
+ * Adds a feature's setting to every vault of this program, and returns the function that reads it.
+ * @example const trayOf = defineSetting("printer.tray", { about, expected, fallback: 1, parse });
+ */
+export function defineSetting<Value extends Json>(key: string, row: Setting<Value>): (config: Config) => Value {
+  Object.assign(SETTINGS, { [key]: row });
+  return (config) => config.get(key as SettingKey) as Value;
+}
 
 /** A vault's settings. They describe one machine and may hold credentials, so they live in the private store. */
 export class Config {

@@ -1,4 +1,5 @@
-// Every setting. To add one, add a row: the services, their errors and their listing follow from it.
+// Every setting. To add one, add a row: the services, their errors and their listing follow from it. A feature
+// adds its own with `defineSetting`.
 
 import type { Json } from "../../base/values/json.ts";
 import { parseWebUrl } from "../../base/web-url.ts";
@@ -13,6 +14,8 @@ export type Setting<Value extends Json | undefined> = {
   /** How it appears in the log and in answers, if it can hold a credential. */
   mask?(value: Json): Json;
   isPath?: true;
+  /** Throws to refuse a parsed value, such as a path that leads nowhere. */
+  check?(value: Json): Promise<void>;
 };
 
 type Parser<Value> = (input: Json) => Value | undefined;
@@ -47,7 +50,7 @@ const listOf =
     return items.includes(undefined) ? undefined : [...new Set(items as string[])];
   };
 
-const absolutePath = matching(/^(?:\/|[a-z]:[\\/]|\\\\)[^\0]*$/i);
+export const absolutePath: Parser<string> = matching(/^(?:\/|[a-z]:[\\/]|\\\\)[^\0]*$/i);
 const origin: Parser<string> = (input) =>
   typeof input === "string" ? attempt(() => parseWebUrl(input).origin) : undefined;
 

@@ -5,7 +5,7 @@ import type { Config } from "../config/config.ts";
 import { isSettingKey, SETTINGS, type SettingKey } from "../config/settings.ts";
 import { CONCEALED, concealingService } from "./concealing-service.ts";
 
-const KEYS = Object.keys(SETTINGS) as SettingKey[];
+const allKeys = (): SettingKey[] => Object.keys(SETTINGS) as SettingKey[];
 
 /** The host's own check of a parsed value, such as that a folder exists. It throws to refuse it. */
 export type CheckSetting = (key: SettingKey, value: Json) => Promise<void>;
@@ -18,7 +18,7 @@ export function createConfigService(config: Config, check?: CheckSetting): Servi
       fields: ["key"],
       recorded: ({ key }) => ({ key: recordedKey(key) }),
       async perform({ key }) {
-        const keys = key === undefined ? KEYS : [checkKey(key)];
+        const keys = key === undefined ? allKeys() : [checkKey(key)];
         return {
           settings: keys.map((key) => ({ ...current(key), isDefault: !config.isSet(key), about: SETTINGS[key].about })),
         };
@@ -37,6 +37,7 @@ export function createConfigService(config: Config, check?: CheckSetting): Servi
         if (value === undefined)
           throw failure("invalid_input", { path: key, problem: `must be ${SETTINGS[key].expected}` });
         await check?.(key, value);
+        await SETTINGS[key].check?.(value);
         await config.set(key, value);
         return current(key);
       },
@@ -63,5 +64,5 @@ function shown(key: SettingKey, value: Json | undefined): Json {
 
 function checkKey(key: Json | undefined): SettingKey {
   if (isSettingKey(key)) return key;
-  throw failure("invalid_input", { path: "key", problem: `must be one of ${KEYS.join(", ")}` });
+  throw failure("invalid_input", { path: "key", problem: `must be one of ${allKeys().join(", ")}` });
 }

@@ -7,6 +7,7 @@ import type { ModelEndpoint } from "../../net/services/model-service.ts";
 import type { NetworkPorts } from "../../net/wire/live-wire.ts";
 import type { Network } from "../../net/wire/network.ts";
 import type { Services } from "../../runtime/pipeline/service.ts";
+import type { Engine } from "../../web/contract/engine.ts";
 import type { Tokenizer } from "../../web/observe/contract.ts";
 import type { Weights } from "../../web/observe/core.ts";
 
@@ -23,6 +24,8 @@ export type ServicePorts = {
   transport(config: Config): Promise<Transport>;
   checkSetting: CheckSetting;
   web?: WebOptions;
+  /** The web engines that the host has besides the static one. */
+  engines?: Engine[];
   /** For a host that has other services, which must see the same settings. */
   settings?: SharedSettings;
 };
@@ -46,7 +49,15 @@ export function standardServices(store: OpenStore, host: ServicePorts): Services
   return {
     ...serving(["web.open", "web.observe", "web.act"], async () => {
       const { createWebService } = await import("../../web/service.ts");
-      return createWebService({ ...host.web, platform: host.platform, store: store.private, network: await network() });
+      const { staticEngine } = await import("../../web/static/engine.ts");
+      const engines = [staticEngine, ...(host.engines ?? [])] as const;
+      return createWebService({
+        ...host.web,
+        engines,
+        platform: host.platform,
+        store: store.private,
+        network: await network(),
+      });
     }),
     ...serving(["network.request"], async () => {
       const { createRequestService } = await import("../../net/services/request-service.ts");
