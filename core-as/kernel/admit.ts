@@ -1,10 +1,20 @@
 // Routing and the grant check.
 
-import { checkEvidence, isContextCapability, isOperator, mayReadEvidence, notGranted, sift } from "./capabilities";
+import {
+  checkEvidence,
+  checkHolds,
+  isContextCapability,
+  isOperator,
+  mayReadEvidence,
+  notGranted,
+  sift,
+} from "./capabilities";
 import { fault } from "./fault";
 import { ABSENT, EMPTY_ARRAY, Json, object } from "./json";
-import { Access, isName, reservationOf } from "./names";
+import { Access, isEmbedders, isName, reservationOf, SERVICE } from "./names";
 import { Caller, ruleFor } from "./rules";
+import { steadyTime } from "./rules/clock";
+import { denied, permitFor } from "./rules/permits";
 import { Route, Run } from "./run";
 
 /** Finds the run's route, and settles it if it is refused or is a system rule's. False if nothing has that name. */
@@ -59,9 +69,23 @@ function serviceAccess(run: Run): Access {
 }
 
 function checkService(run: Run): Json {
+  if (run.rules >= 2 && run.action.says("server.call")) return checkDenial(run, run.payload);
+  if (run.rules >= 2 && isEmbedders(run.action)) {
+    const name = run.action.content();
+    const tool = Json.string(name.slice(SERVICE.length + 1, name.length));
+    const call = object().setText("server", SERVICE).set("tool", tool).build();
+    return checkHolds(run.view, run.actor, run.action).or(checkDenial(run, call));
+  }
   const access = serviceAccess(run);
   if (access === Access.Granted) return checkEvidence(run.view, run.actor);
   return access === Access.Anyone || isOperator(run.actor) ? ABSENT : operatorOnly(run);
+}
+
+/** A retry has the earlier run's time, so a denial that expires is left for its write-ahead to judge. */
+function checkDenial(run: Run, call: Json): Json {
+  const permit = permitFor(run.view, run.actor, call, steadyTime(run));
+  const mayHaveExpired = run.intent.get("retries").exists && permit.get("expires").exists;
+  return permit.get("decision").says("deny") && !mayHaveExpired ? denied(call) : ABSENT;
 }
 
 function checkRequired(run: Run): Json {

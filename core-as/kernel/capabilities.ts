@@ -2,7 +2,7 @@
 
 import { fault } from "./fault";
 import { ABSENT, Json, object } from "./json";
-import { EVIDENCE, isAmong, isName, prefixOf } from "./names";
+import { EVIDENCE, isAmong, isEmbedders, isName, prefixOf } from "./names";
 import { Transaction } from "./transaction";
 
 const STORAGE_READ = Json.text("storage.read");
@@ -16,9 +16,7 @@ const SINGLE_CALLS = ["storage.read", "storage.write", "storage.list", "storage.
 /** Whether this names part of `ctx`, as opposed to a gate that a dApp defines for its own intents. */
 export function isContextCapability(name: Json): bool {
   if (!isName(name)) return false;
-  const prefix = prefixOf(name);
-  const isEmbedders = prefix.is("service") && name.content().length > prefix.length + 1;
-  return isEmbedders || isAmong(prefix, WHOLE_SERVICES) || isAmong(name.content(), SINGLE_CALLS);
+  return isEmbedders(name) || isAmong(prefixOf(name), WHOLE_SERVICES) || isAmong(name.content(), SINGLE_CALLS);
 }
 
 /** The call's own name if the dApp declares that, or else the wider capability that covers it. */
@@ -33,21 +31,28 @@ export function isOperator(actor: Json): bool {
   return actor.get("role").says("operator");
 }
 
-export function mayReadEvidence(view: Transaction, actor: Json): bool {
-  const evidence = Json.text(EVIDENCE);
+function holds(view: Transaction, actor: Json, capability: Json): bool {
   return (
     isOperator(actor) ||
-    view.record("agent", actor.get("name")).includes(evidence) ||
-    view.record("agent", EVERY_AGENT).includes(evidence)
+    view.record("agent", actor.get("name")).includes(capability) ||
+    view.record("agent", EVERY_AGENT).includes(capability)
   );
 }
 
-/** The refusal for an actor who may not read evidence, or `ABSENT`. */
+export function mayReadEvidence(view: Transaction, actor: Json): bool {
+  return holds(view, actor, Json.text(EVIDENCE));
+}
+
 export function checkEvidence(view: Transaction, actor: Json): Json {
-  if (mayReadEvidence(view, actor)) return ABSENT;
+  return checkHolds(view, actor, Json.text(EVIDENCE));
+}
+
+/** The refusal for an actor who lacks the capability, or `ABSENT`. */
+export function checkHolds(view: Transaction, actor: Json, capability: Json): Json {
+  if (holds(view, actor, capability)) return ABSENT;
   const data = object()
     .set("agent", actor.get("name"))
-    .set("capabilities", Json.array([Json.text(EVIDENCE)]));
+    .set("capabilities", Json.array([capability]));
   return fault("permission_required", data);
 }
 

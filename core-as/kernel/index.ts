@@ -11,6 +11,7 @@ import { idempotencyName, normalise } from "./intent";
 import { ABSENT, Json, object } from "./json";
 import { permitsFor } from "./policy";
 import { totalSetback } from "./rules/clock";
+import { decisionFor } from "./rules/permits";
 import { Route, Run } from "./run";
 import { Transaction } from "./transaction";
 
@@ -90,6 +91,7 @@ export class Kernel {
     const request = parse(text);
     const view = this.view();
     const time = request.get("time").asInteger() + totalSetback(view);
+    if (request.get("server").exists) return decisionFor(view, request.get("actor"), request, time);
     return permitsFor(view, request.get("actor"), request, time).toJson();
   }
 

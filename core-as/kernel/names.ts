@@ -16,6 +16,7 @@ export enum Access {
 }
 
 export const EVIDENCE = "evidence";
+export const SERVICE = "service";
 
 /** A prefix that the runtime keeps for itself, from one version of the rules on. */
 export class Reservation {
@@ -40,7 +41,7 @@ const RESERVATIONS: Array<Reservation> = [
   new Reservation("provider", Access.Operator),
   new Reservation("reply", Access.Operator),
   new Reservation("secret", Access.Operator),
-  new Reservation("service", Access.Operator),
+  new Reservation(SERVICE, Access.Operator),
   new Reservation("vault", Access.Operator),
   new Reservation("server", Access.Operator, 2),
 ];
@@ -50,6 +51,11 @@ export function prefixOf(name: Json): Bytes {
   const content = name.content();
   const dot = content.indexOf(0x2e);
   return dot < 0 ? content : content.slice(0, dot);
+}
+
+/** Returns true for `service.NAME`, which names one of an embedder's services. */
+export function isEmbedders(name: Json): bool {
+  return isName(name) && prefixOf(name).is(SERVICE) && name.content().length > SERVICE.length + 1;
 }
 
 export function isAmong(name: Bytes, names: Array<string>): bool {

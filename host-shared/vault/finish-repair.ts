@@ -3,10 +3,11 @@
 import { CounterfoilError } from "../base/errors/error.ts";
 import type { PrivateStore } from "../base/ports.ts";
 import type { Json, JsonObject } from "../base/values/json.ts";
-import type { Allowance } from "../base/values/records.ts";
+import type { Allowance, Permit } from "../base/values/records.ts";
 import { markPruning } from "../proof/history/prune.ts";
 import type { Kernel } from "../runtime/kernel/kernel.ts";
 import type { Pipeline } from "../runtime/pipeline/pipeline.ts";
+import { narrowedPermit } from "./narrow-permit.ts";
 import { defined, OPERATOR } from "./options.ts";
 
 const STORED_AS = "repair";
@@ -21,6 +22,7 @@ export type PendingRepairStep =
   | { grantee: JsonObject; granted: string[]; origins?: Json }
   /** It replaced the allowance for that place and agent, which may have been wider. */
   | { allowance: Allowance }
+  | { permit: Permit }
   | { rejectAll: true }
   | { notice: string };
 
@@ -56,6 +58,7 @@ export async function finishRepair(pipeline: Pipeline, store: PrivateStore): Pro
 
 /** What the present state leaves of an owed step, if anything. */
 export function stillDue(kernel: Kernel, step: PendingRepairStep): PendingRepairStep | undefined {
+  if ("permit" in step) return permitting(kernel, step.permit);
   return "grantee" in step ? revoking(kernel, step) : "allowance" in step ? narrowing(kernel, step) : step;
 }
 
@@ -92,6 +95,13 @@ function narrowing(kernel: Kernel, { allowance }: { allowance: Allowance }): Pen
   if (submit === Boolean(held.submit) && expires === held.expires) return undefined;
   const notice = `Narrowed the allowance for ${held.origin} again, as a step that was set aside had.`;
   return { action: "system.allow", payload: defined({ ...held, submit, expires }) as JsonObject, notice };
+}
+
+function permitting(kernel: Kernel, lost: Permit): PendingRepairStep | undefined {
+  const held = kernel.state.permits().filter(({ server }) => server === lost.server);
+  const payload = narrowedPermit(lost, held);
+  const notice = `Narrowed the permits again, as a step that was set aside had: ${JSON.stringify(payload)}`;
+  return payload && { action: "system.permit", payload, notice };
 }
 
 /** A payload may be malformed, or revoke what only another set-aside step had granted. A reserve always ends as unknown. */

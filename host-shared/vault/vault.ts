@@ -3,7 +3,7 @@ import { readLog, type StepRange } from "../base/log-entries.ts";
 import type { Entry, Receipt } from "../base/values/entry.ts";
 import { type Bytes, decodeJson, type Hash, type Json } from "../base/values/json.ts";
 import type { DApp, InstalledDApp, Limits } from "../base/values/manifest.ts";
-import type { Allowance, AllowOptions } from "../base/values/records.ts";
+import type { Allowance, AllowOptions, Decision, Permit } from "../base/values/records.ts";
 import { type Destination, Exporter, type ExportOptions } from "../proof/export/exporter.ts";
 import { type Checkpoint, signCheckpoint } from "../proof/history/checkpoint.ts";
 import type { Exported } from "../proof/history/export-writer.ts";
@@ -141,6 +141,37 @@ export class Vault {
     { agent, path, ...options }: Pick<AllowOptions, "path" | "agent"> & RunOptions = {},
   ): Promise<Step> {
     return this.run("system.disallow", defined({ ...originAndPath(origin, path), agent }), options);
+  }
+
+  /**
+   * Decides calls to `service.NAME`, or to another server's tools as `SERVER` or `SERVER.TOOL`. The most specific permit wins.
+   * @example await vault.permit("service.charge", "allow", { agent: "scout", expires: Date.now() + 3_600_000 });
+   */
+  async permit(
+    target: string,
+    decision: Decision,
+    { agent, expires, ...options }: Pick<AllowOptions, "agent" | "expires"> & RunOptions = {},
+  ): Promise<Step> {
+    const [server, tool] = target.split(/\.(.*)/s);
+    return this.run("system.permit", defined({ server, tool, decision, agent, expires }), options);
+  }
+
+  /**
+   * The permits that have not expired.
+   * @example const denied = vault.permits().filter(({ decision }) => decision === "deny");
+   */
+  permits(): Permit[] {
+    const { kernel, time, clock } = this.#pipeline;
+    const permits = kernel.state.permits().map((permit) => time.withClockExpiry(permit));
+    return permits.filter(({ expires }) => expires === undefined || expires > clock());
+  }
+
+  /**
+   * Sets how long later requests wait for a decision, and later approvals for their caller. It is a day at first.
+   * @example await vault.setApprovalLifetime(4 * 24 * 60 * 60 * 1000);
+   */
+  setApprovalLifetime(ms: number, options?: RunOptions): Promise<Step> {
+    return this.run("system.lifetime", { ms }, options);
   }
 
   /**

@@ -4,13 +4,27 @@
 
 import { Checked } from "../canonical";
 import { isOperator } from "../capabilities";
-import { fault } from "../fault";
+import { fault, invalidInput } from "../fault";
 import { ABSENT, Json, object } from "../json";
 import { isName } from "../names";
 import { Run } from "../run";
 import { setbackOf, steadyTime } from "./clock";
 
-const LIFETIME_MS: i64 = 24 * 60 * 60 * 1000;
+const DAY_MS: i64 = 24 * 60 * 60 * 1000;
+const LIFETIME = Json.text("lifetime");
+
+/** Takes `{ms}`: how long later requests wait for a decision, and later approvals for their caller. */
+export function setLifetime(run: Run): Checked {
+  if (run.rules < 2) return Checked.failed(fault("unknown_action", object().set("action", run.action)));
+  const ms = run.payload.get("ms").asInteger(0);
+  if (ms < 1000 || ms > 366 * DAY_MS) return Checked.failed(invalidInput("The lifetime", "must be a second to a year"));
+  run.view.setRecord("setting", LIFETIME, Json.integer(ms));
+  return new Checked(object().copy("ms", run.payload).build());
+}
+
+function newExpiry(run: Run): i64 {
+  return steadyTime(run) + (run.rules < 2 ? DAY_MS : run.view.record("setting", LIFETIME).asInteger(DAY_MS));
+}
 
 /** `change` is the payload of `system.ask` and of `system.dispatched`. */
 function requestName(actor: Json, change: Json): Json {
@@ -43,7 +57,7 @@ export function ask(run: Run): Checked {
     approval = object()
       .set("actor", run.actor)
       .set("change", run.payload)
-      .set("expires", Json.integer(steadyTime(run) + LIFETIME_MS))
+      .set("expires", Json.integer(newExpiry(run)))
       .set("id", id)
       .setText("status", "pending")
       .build();
@@ -95,7 +109,7 @@ function decide(run: Run, status: string): Checked {
     const reason = open ? Json.text("expired") : was.or(Json.text("unknown"));
     return Checked.failed(fault("approval_closed", object().set("id", id).set("status", reason)));
   }
-  moveTo(run, approval, status, steadyTime(run) + LIFETIME_MS, run.sequence);
+  moveTo(run, approval, status, newExpiry(run), run.sequence);
   const change = approval.get("change");
   return new Checked(
     object().copy("digest", change).set("id", id).setText("status", status).copy("summary", change).build(),

@@ -26,13 +26,17 @@ export function steadyTime(run: Run): i64 {
   return run.time + setbackOf(run);
 }
 
+export function steadyExpiry(run: Run, expires: Json): Json {
+  return expires.exists ? Json.integer(min(expires.asInteger() + setbackOf(run), MAX_SAFE_INTEGER)) : expires;
+}
+
 /** Returns an allowance as it is stored, with its expiry in steady time. */
 export function withSteadyExpiry(run: Run, allowance: Json): Json {
   const expires = allowance.get("expires");
   if (!expires.exists) return allowance;
   return object()
     .copy("agent", allowance)
-    .set("expires", Json.integer(min(expires.asInteger() + setbackOf(run), MAX_SAFE_INTEGER)))
+    .set("expires", steadyExpiry(run, expires))
     .copy("origin", allowance)
     .copy("path", allowance)
     .copy("submit", allowance)

@@ -4,7 +4,7 @@ import { Checked } from "../canonical";
 import { setOf, sift } from "../capabilities";
 import { fault, invalidInput } from "../fault";
 import { Json, object } from "../json";
-import { EVIDENCE, isActorName } from "../names";
+import { EVIDENCE, isActorName, isEmbedders } from "../names";
 import { Run } from "../run";
 import { findDApp } from "./dapps";
 
@@ -26,6 +26,12 @@ function change(run: Run, granting: bool): Checked {
     possible = installed.value.get("manifest").get("capabilities");
   } else if (dappId.exists || !isActorName(agent)) {
     return Checked.failed(invalidInput("agent", "must be an agent's name or *, with no dappId"));
+  } else if (run.rules >= 2) {
+    // The kernel does not know an embedder's services, so an agent is granted them only by name.
+    const listed = run.payload.get("capabilities").items();
+    const services = listed.filter((name: Json): bool => isEmbedders(name));
+    const revocable = granting ? services : services.concat(run.view.record("agent", agent).items());
+    possible = setOf(possible.items().concat(revocable));
   }
 
   const named = run.payload.get("capabilities").or(possible);

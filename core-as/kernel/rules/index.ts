@@ -5,12 +5,13 @@ import { CLOCK, GENESIS, isHex } from "../chain";
 import { invalidInput } from "../fault";
 import { Json, NULL } from "../json";
 import { Run } from "../run";
-import { approve, ask, reject } from "./approvals";
+import { approve, ask, reject, setLifetime } from "./approvals";
 import { setClock } from "./clock";
 import { install, uninstall } from "./dapps";
 import { grant, revoke } from "./grants";
 import { dispatched, reserve, settle } from "./operations";
 import { allow, disallow } from "./origins";
+import { permit, unpermit } from "./permits";
 import { restrict, unrestrict } from "./restrictions";
 
 /** Who may name a rule. The pipeline takes its own on an actor's behalf. */
@@ -37,6 +38,9 @@ const RULES: Array<Rule> = [
   new Rule("system.revoke", revoke),
   new Rule("system.allow", allow),
   new Rule("system.disallow", disallow),
+  new Rule("system.permit", permit),
+  new Rule("system.unpermit", unpermit),
+  new Rule("system.lifetime", setLifetime),
   new Rule("system.restrict", restrict, Caller.Anyone),
   new Rule("system.unrestrict", unrestrict),
   new Rule("system.ask", ask, Caller.Pipeline),

@@ -10,13 +10,17 @@ import { permitsFor } from "../policy";
 import { Run } from "../run";
 import { useApproval } from "./approvals";
 import { steadyTime } from "./clock";
+import { decisionFor, denied } from "./permits";
 
 /** Writes a change ahead, under an approval of its digest or else a standing grant. */
 export function dispatched(run: Run): Checked {
   const change = run.payload;
+  const call = run.rules < 2 ? ABSENT : change.get("permit");
+  const decision = call.exists ? decisionFor(run.view, run.actor, call, steadyTime(run)) : ABSENT;
+  if (decision.says("deny")) return Checked.failed(denied(call));
   const approval = useApproval(run, "approved");
   if (!approval.exists) {
-    if (!hasStandingGrant(run, change)) return Checked.failed(fault("approval_required"));
+    if (decision.says("ask") || !hasStandingGrant(run, change)) return Checked.failed(fault("approval_required"));
     // A question that a standing grant has since answered must not be approved into a second send.
     useApproval(run, "pending");
   }

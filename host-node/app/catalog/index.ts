@@ -6,6 +6,7 @@ import { approvalTools } from "../../../host-shared/catalog/tools/approvals.ts";
 import { authorityTools } from "../../../host-shared/catalog/tools/authority.ts";
 import { dappTools } from "../../../host-shared/catalog/tools/dapps.ts";
 import { operationTools } from "../../../host-shared/catalog/tools/operations.ts";
+import { permitTools } from "../../../host-shared/catalog/tools/permits.ts";
 import { settingTools } from "../../../host-shared/catalog/tools/settings.ts";
 import { stepTools } from "../../../host-shared/catalog/tools/steps.ts";
 import { webTools } from "../../../host-shared/catalog/tools/web.ts";
@@ -31,6 +32,7 @@ export async function loadCatalog(): Promise<(Tool<DaemonHost> | Command)[]> {
     demoCommand,
     ...webTools,
     ...authorityTools,
+    ...permitTools,
     ...approvalTools,
     ...decisionCommands,
     consoleCommand,

@@ -4,6 +4,7 @@ import { type ByteSource, findEntryAfter, readFrames } from "../../../host-share
 import { parseEntry } from "../../../host-shared/base/log-entries.ts";
 import type { Entry } from "../../../host-shared/base/values/entry.ts";
 import type { Bytes, JsonObject } from "../../../host-shared/base/values/json.ts";
+import type { Permit } from "../../../host-shared/base/values/records.ts";
 import { recordsWritten } from "../../../host-shared/runtime/kernel/state.ts";
 import type { RecordedChange } from "../../../host-shared/runtime/pipeline/approvals.ts";
 import type { PendingRepairStep } from "../../../host-shared/vault/finish-repair.ts";
@@ -12,7 +13,7 @@ import type { LogPosition } from "./log-index.ts";
 import { isDamage } from "./read-log.ts";
 
 /** These only narrow what is allowed, so they are safe to repeat on the word of a damaged log. */
-const RESTRICTIONS = ["system.revoke", "system.disallow", "system.uninstall"];
+const RESTRICTIONS = ["system.revoke", "system.disallow", "system.uninstall", "system.unpermit"];
 const LONGEST_SALVAGE = 64 << 20;
 
 /** What the steps from a position on still call for once they are gone. */
@@ -45,6 +46,7 @@ export function restrictionsOf(
 function consequencesOf(action: string, payload: JsonObject, result: JsonObject, kept: number): PendingRepairStep[] {
   const { dappId, agent, granted } = result;
   if (action === "system.allow") return [{ allowance: result as Allowance }];
+  if (action === "system.permit") return [{ permit: result as Permit }];
   if (action === "system.reserve") return [{ action, payload }];
   if (action === "system.restrict") return [{ action, payload: result }];
   // Its blobs are gone, and only a prune step excuses that.
@@ -107,7 +109,8 @@ function salvageAs(action: string, entry: string, kept: number): PendingRepairSt
   if (!RESTRICTIONS.includes(action)) return consequences;
 
   const notice = `Took a damaged step again: ${action}`;
-  const targets = results.flatMap(({ origin, dappId }): JsonObject[] => {
+  const targets = results.flatMap(({ origin, dappId, server }): JsonObject[] => {
+    if (server) return [{ server }];
     if (action === "system.revoke") return [];
     return origin ? [{ origin }] : [{ dappId: dappId ?? null }];
   });

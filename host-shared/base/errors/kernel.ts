@@ -22,7 +22,14 @@ const MANIFEST_PROBLEMS: Record<string, string> = {
 };
 
 type JsonProblem = { path: string; problem: string; offset?: number; type?: string };
-type Refusal = { dappId?: string; agent?: string; capabilities?: string[]; action?: string };
+type Refusal = {
+  dappId?: string;
+  agent?: string;
+  capabilities?: string[];
+  action?: string;
+  server?: string;
+  tool?: string;
+};
 
 const quoted = (value: unknown): string => JSON.stringify(value) ?? "nothing";
 
@@ -34,7 +41,9 @@ function explainJson({ path, problem, offset, type }: JsonProblem): string {
   return `${where} ${JSON_PROBLEMS[problem]}.`;
 }
 
-function explainRefusal({ dappId, agent, capabilities = [], action }: Refusal): string {
+function explainRefusal({ dappId, agent, capabilities = [], action, server, tool }: Refusal): string {
+  if (server)
+    return `A permit denies ${quoted(`${server}.${tool}`)} to this caller. The operator can see it: counterfoil permits`;
   if (action) return `Only the operator can run ${action}.`;
   const grantee = agent ? `--to-agent ${shellWord(agent)}` : dappId;
   const lacks = `${agent ? `The agent ${quoted(agent)}` : dappId} has not been granted ${capabilities.join(", ")}.`;

@@ -1,7 +1,7 @@
 // What the kernel keeps in its own part of the state, and what it answers about it.
 
 import type { Actor, MadeChange } from "./entry.ts";
-import type { Hash } from "./json.ts";
+import type { Hash, Json } from "./json.ts";
 
 /** The payload of `system.ask` and `system.dispatched`. */
 export type RecordedChange = {
@@ -24,11 +24,17 @@ export type RecordedChange = {
   origin?: string;
   path?: string;
   needsApproval?: boolean;
+  /** The tool that is called, where permits decide. */
+  permit?: ToolCall;
+  /** In `system.ask` alone: a service's request, packed. */
+  request?: Json;
 };
 
 export type Approval = {
   id: string;
   status: "pending" | "approved" | "rejected" | "used" | "stale";
+  /** What a service is asked for. One that is over 64 KiB is only in the blob `change.detail`. */
+  request?: Json;
   /** Who asked. */
   actor: Actor;
   change: RecordedChange;
@@ -60,3 +66,10 @@ export type Permits = {
   /** The caller is a dApp that may reach its own origins alone, so no approval can open another. */
   confined: boolean;
 };
+
+export type Decision = "allow" | "ask" | "deny";
+
+/** An embedder's services are the tools of the server `service`. With `approval`, one asks unless a permit differs. */
+export type ToolCall = { server: string; tool: string; approval?: boolean };
+
+export type Permit = { server: string; decision: Decision; tool?: string; agent?: string; expires?: number };

@@ -25,7 +25,7 @@ const place = {
 };
 
 /** A repeat of `--for` comes later, and so names a later moment. It is the same request if all else is. */
-async function firstExpiry(error: CounterfoilError, expires: number | undefined, vault: Vault): Promise<number> {
+export async function firstExpiry(error: CounterfoilError, expires: number | undefined, vault: Vault): Promise<number> {
   if (error.code !== "idempotency_conflict" || expires === undefined) throw error;
   const step = error.data.sequence as number;
   const { value: first } = await vault.log({ from: step, to: step }).next();

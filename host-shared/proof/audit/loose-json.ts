@@ -25,7 +25,7 @@ export function toJson(value: Loose, indent?: number): string {
   }
 }
 
-const clip = (text: string, limit: number): string =>
+export const clip = (text: string, limit: number): string =>
   text.length > limit ? `${text.slice(0, limit).toWellFormed()}…` : text;
 
 /** As JSON, so that foreign words cannot pass for the timeline's own. */

@@ -62,9 +62,16 @@ function grantChange(preposition: string, { payload, result }: Said): string {
 const place = (payload: Loose): string =>
   `${word(at(payload, "origin"))}${phrase(" under ", at(payload, "path"))}${phrase(" for agent ", at(payload, "agent"))}`;
 
+const until = (payload: Loose): string =>
+  phrase(" until ", at(payload, "expires"), (ms) => (typeof ms === "number" ? localTime(ms) : word(ms)));
+
+function permit({ payload }: Said): string {
+  const target = `${word(at(payload, "server"))}${phrase(".", at(payload, "tool"))}`;
+  return `${target} to ${word(at(payload, "decision"))}${phrase(" for agent ", at(payload, "agent"))}${until(payload)}`;
+}
+
 function allowance({ payload }: Said): string {
-  const expiry = phrase(" until ", at(payload, "expires"), (ms) => (typeof ms === "number" ? localTime(ms) : word(ms)));
-  return `${at(payload, "submit") === true ? "reading and submitting" : "reading"} at ${place(payload)}${expiry}`;
+  return `${at(payload, "submit") === true ? "reading and submitting" : "reading"} at ${place(payload)}${until(payload)}`;
 }
 
 function installation({ payload, result }: Said): string {
@@ -93,6 +100,9 @@ const RULES = new Map<string, [EventKind, (said: Said) => string]>([
   ["system.revoke", ["revoked", (said) => grantChange("from", said)]],
   ["system.allow", ["allowed", allowance]],
   ["system.disallow", ["disallowed", ({ payload }) => place(payload)]],
+  ["system.permit", ["set", permit]],
+  ["system.unpermit", ["revoked", ({ payload }) => `the permits that allowed ${word(at(payload, "server"))}`]],
+  ["system.lifetime", ["set", ({ payload }) => `the lifetime of approvals to ${word(at(payload, "ms"))} ms`]],
   ["system.restrict", ["restricted", ({ payload }) => `after a logged-in read of ${word(at(payload, "origin"))}`]],
   ["system.unrestrict", ["unrestricted", ({ payload }) => `agent ${word(at(payload, "agent"))}`]],
   ["system.approve", ["approved", decision]],

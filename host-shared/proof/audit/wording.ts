@@ -1,9 +1,11 @@
 // What a feature tells the timeline, the account of a step and the approval cards. None of those knows any feature.
 
+import { unpackJson } from "../../base/values/any-json.ts";
 import type { Effect } from "../../base/values/entry.ts";
+import { printable } from "../../base/values/printable.ts";
 import type { RequestDetail } from "../../base/values/sealed-request.ts";
 import type { Happening } from "./event.ts";
-import type { Loose } from "./loose-json.ts";
+import { at, type Loose, toJson, word } from "./loose-json.ts";
 import { describeRequest } from "./request-review.ts";
 
 /** One feature's words. Its errors' words come from `defineErrors`, which its entry must load. */
@@ -35,8 +37,14 @@ export type DeliveryRule = {
 export function describeChange(wordings: Wording[], detail: Loose, digest?: string): string | undefined {
   const { kind } = Object(detail);
   if (kind === "http") return describeRequest(detail as RequestDetail);
+  if (kind === "service" && at(detail, "action")) return describeServiceCall(detail);
   if (typeof kind !== "string") return undefined;
   return wordings.find(({ requests = {} }) => Object.hasOwn(requests, kind))?.requests?.[kind]?.(detail, digest);
+}
+
+function describeServiceCall(detail: Loose): string {
+  const request = toJson(unpackJson(at(detail, "request") ?? null), 2);
+  return `${word(at(detail, "action"))} ${request}`.split("\n").map(printable).join("\n");
 }
 
 export const deliveryRuleOf = (wordings: Wording[], action: unknown): DeliveryRule | undefined =>

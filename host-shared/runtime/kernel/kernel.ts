@@ -2,7 +2,7 @@ import type { Platform } from "../../base/ports.ts";
 import type { Actor, Effect, Fault, Input, Receipt } from "../../base/values/entry.ts";
 import { type Bytes, decodeJson, encodeJson, fromUtf8, type Hash, type Json, utf8 } from "../../base/values/json.ts";
 import type { Limits } from "../../base/values/manifest.ts";
-import type { Permits } from "../../base/values/records.ts";
+import type { Decision, Permits, ToolCall } from "../../base/values/records.ts";
 import type { Layout, Widget } from "../../base/values/widgets.ts";
 import { type Component, instantiateComponent, unwrap } from "./component.ts";
 import { KernelState } from "./state.ts";
@@ -125,6 +125,10 @@ export class Kernel {
   }
 
   permits(request: { actor: Actor; dappId?: string; origin: string; path: string; time: number }): Permits {
+    return decodeJson(this.#kernel.permits(encodeJson(request)));
+  }
+
+  decision(request: ToolCall & { actor: Actor; time: number }): Decision {
     return decodeJson(this.#kernel.permits(encodeJson(request)));
   }
 

@@ -3,7 +3,7 @@
 import type { Actor, Entry, Write } from "../../base/values/entry.ts";
 import type { Json } from "../../base/values/json.ts";
 import type { InstalledDApp } from "../../base/values/manifest.ts";
-import type { Allowance, Approval, IdempotencyRecord, OpenOperation } from "../../base/values/records.ts";
+import type { Allowance, Approval, IdempotencyRecord, OpenOperation, Permit } from "../../base/values/records.ts";
 import type { Kernel } from "./kernel.ts";
 
 const DAPPS_SPACE = "@dapps";
@@ -19,6 +19,7 @@ type Records = {
   operation: OpenOperation;
   origin: Allowance[];
   origins: Json;
+  permit: Permit[];
   request: string;
   restriction: string[];
   route: { dappId: string };
@@ -72,6 +73,10 @@ export class KernelState {
 
   allowances(): Allowance[] {
     return this.#scan("origin").flatMap(({ value }) => value);
+  }
+
+  permits(): Permit[] {
+    return this.#scan("permit").flatMap(({ value }) => value);
   }
 
   /** The origins that an agent has read while logged in. */

@@ -1,3 +1,4 @@
+import { unpackJson } from "../../base/values/any-json.ts";
 import type { Actor, Effect, Entry } from "../../base/values/entry.ts";
 import type { Hash, JsonObject } from "../../base/values/json.ts";
 import type { Approval, RecordedChange } from "../../base/values/records.ts";
@@ -33,6 +34,7 @@ export class Approvals {
 
   get(id: string): Approval | undefined {
     const approval = this.#kernel.state.approval(id);
+    if (approval?.change.request !== undefined) approval.request = unpackJson(approval.change.request);
     return approval && this.#time.withClockExpiry(approval);
   }
 

@@ -75,7 +75,11 @@ export class ChangeGate {
     // The approval may have been taken back, or used by another run, during that wait.
     this.#check(change);
     try {
-      const operation = await recordDispatch(this.#pipeline, recorded, this.#intent.actor, () => this.#history());
+      const question = (): Partial<RecordedChange> => ({
+        ...this.#history(),
+        ...(change.request !== undefined && { request: change.request }),
+      });
+      const operation = await recordDispatch(this.#pipeline, recorded, this.#intent.actor, question);
       this.sent.push({ operation, summary: change.summary });
       this.#made.push({ effect: this.#effects.length, operation, summary: change.summary });
       return operation;
@@ -100,7 +104,7 @@ export class ChangeGate {
   }
 
   async #record(
-    { digest, summary, url, needsApproval, detail }: Change,
+    { digest, summary, url, needsApproval, permit, detail }: Change,
     effect: Effect,
     effectSeed: string,
     seal: (bytes: Bytes) => Promise<Hash>,
@@ -115,7 +119,7 @@ export class ChangeGate {
     const hash = await seal(kernel.canonical(isBare ? { change: detail } : forRetry));
     const run = { action, digest: this.#admitted.digest, seed, idempotencyKey };
     const place = { effect: this.#effects.length, call: callHash(kernel, effect), boundTo: this.#boundTo(digest) };
-    const target = { dappId: this.#dappId, origin: url?.origin, path: url?.pathname, needsApproval };
+    const target = { dappId: this.#dappId, origin: url?.origin, path: url?.pathname, needsApproval, permit };
     // A round trip through JSON leaves out what is undefined.
     return JSON.parse(JSON.stringify({ digest, summary, detail: hash, run, ...place, ...target }));
   }

@@ -1,8 +1,9 @@
 import { bounded } from "../../base/bound.ts";
 import { CounterfoilError } from "../../base/errors/error.ts";
 import { failure } from "../../base/errors/failure.ts";
+import { isCanonical } from "../../base/values/any-json.ts";
 import type { Answer, Effect } from "../../base/values/entry.ts";
-import { type Bytes, decodeJson, type Hash, type Json } from "../../base/values/json.ts";
+import { type Bytes, decodeJson, type Hash, type Json, utf8 } from "../../base/values/json.ts";
 import type { Permits } from "../../base/values/records.ts";
 import type { Admitted, StampedIntent } from "../kernel/kernel.ts";
 import { ANSWER, boundedAnswer } from "./blobs.ts";
@@ -78,7 +79,9 @@ export class LiveEffects implements Effects {
       // A service may take a failure for one part of its work, but a wait is the whole effect's.
       if (this.#gate.stop) throw this.#gate.stop;
       const text = bounded(JSON.stringify({ result: result ?? null, trace }), ANSWER);
-      bytes = boundedAnswer(this.#pipeline.kernel.canonicalText(text));
+      // Only the blob's hash enters the chain, so the blob can hold fractions.
+      const isPlain = service.takesAnyJson && !isCanonical(result ?? null);
+      bytes = boundedAnswer(isPlain ? utf8(text) : this.#pipeline.kernel.canonicalText(text));
     } catch (error) {
       const known = error instanceof CounterfoilError;
       const { fault } = known ? error : failure("internal_error", { action: effect.action });
@@ -107,6 +110,12 @@ export class LiveEffects implements Effects {
         return hash;
       },
       permits: (url) => this.#permits(url, attempt),
+      decide: (call) => {
+        const { kernel, time } = this.#pipeline;
+        const decision = kernel.decision({ ...call, actor: this.#intent.actor, time: time.nowForKernel() });
+        if (decision === "deny") throw failure("permission_required", { server: call.server, tool: call.tool });
+        return decision;
+      },
       noteLogin: ({ origin }) => restrict(this.#pipeline, this.#intent.actor, origin),
       dispatch: async (change) => {
         const operation = await this.#gate.dispatch(change, effect, attempt.seed, async (bytes) => {

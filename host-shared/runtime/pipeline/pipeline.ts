@@ -1,5 +1,6 @@
 import { failure } from "../../base/errors/failure.ts";
 import type { Clock, CreateFile, DerivedIndex, Entropy, OpenStore, Platform, Signer } from "../../base/ports.ts";
+import { packJson } from "../../base/values/any-json.ts";
 import { type Hash, type Json, utf8 } from "../../base/values/json.ts";
 import type { Admitted, Kernel, RunEnding, StampedIntent } from "../kernel/kernel.ts";
 import { admit } from "./admission.ts";
@@ -97,6 +98,7 @@ export class Pipeline {
   async #takeTurn(request: IntentRequest<Json>, service?: Service): Promise<Turn> {
     if (this.journal.failure) throw this.journal.failure;
     const { signal, deadlineMs, connection, concealed, resumes, ...asked } = request;
+    if (service?.takesAnyJson && !concealed) asked.payload = packJson(asked.payload);
     const recordable = service && !concealed ? await this.services.conceal(asked, service, connection) : asked;
     const intent = this.clockSteps.stamp(recordable);
     const admitted = admit(this, intent, resumes);

@@ -1,10 +1,12 @@
 import type { Awaitable } from "../../base/ports.ts";
 import type { Actor } from "../../base/values/entry.ts";
 import type { Bytes, Hash, Json, JsonObject } from "../../base/values/json.ts";
-import type { Permits } from "../../base/values/records.ts";
+import type { Decision, Permits, ToolCall } from "../../base/values/records.ts";
 
 /** Trusted host code that touches the world. A step reaches it directly, and a dApp through `ctx`. */
 export interface Service {
+  /** Its answers may hold any JSON number, and so may a direct call's request, which it gets packed. */
+  takesAnyJson?: true;
   /** The queue in which a direct call waits until it commits. Calls with none overlap freely. */
   queue?(call: ServiceCall): string | undefined;
   /** Returns the payload to record in place of the caller's, with what must stay out of the log swapped for handles. */
@@ -27,7 +29,7 @@ export type ServiceCall = {
 };
 
 /** One of several windows of one actor. It is no part of the intent, so a repeat from another window is the same call. */
-export type ClientWindow = { id: string; closed: AbortSignal };
+export type ClientWindow = { id: string; closed: AbortSignal; onProgress?(progress: JsonObject): void };
 
 /** What the pipeline lends a service for one effect. */
 export interface EffectScope {
@@ -47,6 +49,8 @@ export interface EffectScope {
   trace(record: Json): void;
   /** What the origin policy allows this caller at a URL. */
   permits(url: URL): Permits;
+  /** What the permits decide for this caller, now. A denial is thrown. */
+  decide(call: ToolCall): Exclude<Decision, "deny">;
   /** Records that the caller is about to read a logged-in answer from there, which restricts an agent from then on. */
   noteLogin(url: URL): Promise<void>;
   /**
@@ -69,6 +73,10 @@ export type Change = {
   url?: URL;
   /** Whether it needs an approval whatever is granted. */
   needsApproval?: boolean;
+  /** The tool that is called, for the permits. */
+  permit?: ToolCall;
+  /** What `vault.approvals()` shows as its `request`, packed. */
+  request?: Json;
   /** One line for the log, such as `POST https://example.org/save`. */
   summary: string;
   /** Sealed as a blob: what the operator reviews, and what the service needs to send it later. Holds no secret. */

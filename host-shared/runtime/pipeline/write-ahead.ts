@@ -1,5 +1,5 @@
 import { CounterfoilError } from "../../base/errors/error.ts";
-import { failure } from "../../base/errors/failure.ts";
+import { errorOf, failure } from "../../base/errors/failure.ts";
 import type { Actor } from "../../base/values/entry.ts";
 import type { JsonObject } from "../../base/values/json.ts";
 import type { RecordedChange } from "../../base/values/records.ts";
@@ -27,6 +27,7 @@ export async function recordDispatch(
     return entry.receipt.sequence;
   }
   kernel.discard(run);
+  if (refusal.code === "permission_required") throw errorOf(refusal);
   const asked = await pipeline.run({
     action: "system.ask",
     payload: { ...change, ...history() },

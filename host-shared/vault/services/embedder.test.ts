@@ -72,7 +72,7 @@ test("a ServiceError is for the dApp to read", async () => {
   expect((await vault.verify()).ok).toBe(true);
 });
 
-test.each([new Date(0), Number.NaN, 1.5, new Map(), 1n])("an answer that holds %s is refused", async (value) => {
+test.each([new Date(0), Number.NaN, new Map(), 1n])("an answer that holds %s is refused", async (value) => {
   const vault = await vaultWith({ work: () => ({ value }) });
   const refusal = { code: "invalid_json", data: { path: "result.value" } };
   await expect(vault.run("plugin.run")).rejects.toMatchObject(refusal);

@@ -6,7 +6,7 @@ import type { JsonObject } from "../../base/values/json.ts";
 export type ServiceCaller = {
   /** Who ran the intent. */
   actor: Actor;
-  /** The dApp that is calling, unless the operator ran `service.NAME` itself. */
+  /** The dApp that is calling, unless the actor ran `service.NAME` itself. */
   dappId?: string;
   /** Unique to this call. A mutating call's is in the log before it starts, so pass it on to find its outcome later. */
   callId: string;
@@ -24,10 +24,12 @@ export type ServiceFunction = (request: any, caller: ServiceCaller) => unknown;
 export type HostService = {
   /** It changes the world, so each call is written to the log before it starts, and is never repeated after a crash. */
   mutating?: boolean;
+  /** Each call waits for `vault.approve` and `vault.resume`, unless a permit allows it. */
+  approval?: boolean;
   run: ServiceFunction;
 };
 
-/** By name. A dApp needs the capability `service.NAME` for each. */
+/** By name. A dApp or an agent needs the capability `service.NAME` for each. */
 export type HostServices = Record<string, ServiceFunction | HostService>;
 
 /**
