@@ -36,7 +36,7 @@ const SETTLED_RUN = new RegExp(`[${ASSIGNED}]{1,4096}`, "gu");
 const UNSETTLED = new RegExp(`([^${ASSIGNED}])`, "u");
 const NOT_ASCII = /[\u0080-\uffff]/;
 
-export function normalize(text: string, form: "NFC" | "NFKC"): string {
+export function normalize(text: string, form: "NFC" | "NFKC" | "NFKD"): string {
   if (!NOT_ASCII.test(text)) return text;
   const parts = text.split(UNSETTLED);
   return parts.map((part, at) => (at % 2 === 0 ? part.normalize(form) : part)).join("");

@@ -25,7 +25,7 @@ const common = {
   show: (data: Observation) => [text(data)],
 } as const;
 
-const { url: _, engine: __, ...view } = openRequest.shape;
+const { url: _url, find: _find, engine: __, ...view } = openRequest.shape;
 const target = described(z.string(), "A ref such as e5, or a label");
 const targetOf = (typed: string): Partial<Action> => (/^e\d+$/.test(typed) ? { ref: typed } : { name: typed });
 

@@ -21,7 +21,17 @@ export type TypedTextKeeper = {
 };
 
 /** Fields that say what to act on and how to answer. Any other text could be a password in the wrong place. */
-const REQUEST_FIELDS = new Set(["state", "onFailure", "goal", "session", "format", "within", "cursor", "since"]);
+const REQUEST_FIELDS = new Set([
+  "state",
+  "onFailure",
+  "goal",
+  "find",
+  "session",
+  "format",
+  "within",
+  "cursor",
+  "since",
+]);
 const ACTION_FIELDS = new Set(["ref", "name", "in", "file"]);
 
 /** The user name and password before a host, as a URL parser finds them: up to the authority's last `@`. */

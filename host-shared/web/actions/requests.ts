@@ -76,14 +76,18 @@ const actionFields = z.strictObject({
   file: text("upload, download"),
 });
 
+const find = text("Exact text: show only what holds it");
+
 export const openRequest = z.strictObject({
   url: z.string(),
   ...view,
+  find,
   engine: z.optional(z.enum(["auto", "static", BROWSER])),
 });
 
 export const observeRequest = z.strictObject({
   ...view,
+  find,
   within: text("A ref: show only that part"),
   cursor: text("From a reply: read on"),
   since: text("A state: show what changed"),
@@ -106,7 +110,7 @@ export type Action = z.infer<typeof actionFields>;
 
 /** Longer text in these fields is a mistake, and would be echoed or matched against every unit. */
 const MAX_LENGTHS = {
-  ...{ goal: 2000, name: 2000, in: 2000, to: 2000, text: 2000 },
+  ...{ goal: 2000, find: 2000, name: 2000, in: 2000, to: 2000, text: 2000 },
   ...{ session: 64, ref: 64, state: 64, since: 64, within: 64 },
 };
 const KINDS: Record<string, string> = {
@@ -129,7 +133,7 @@ export function parseAct(given: unknown): ActRequest {
   return request;
 }
 
-function parse<Request extends object>(schema: z.ZodMiniType<Request>, given: unknown): Request {
+export function parse<Request extends object>(schema: z.ZodMiniType<Request>, given: unknown): Request {
   const { data, error } = schema.safeParse(given, { reportInput: true });
   if (error) {
     // A misspelt field explains the missing one.

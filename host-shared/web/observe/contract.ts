@@ -21,6 +21,8 @@ export type Format = "text" | "json";
 
 export type ObserveOptions = {
   goal?: string;
+  /** Only the units that hold this text, with their rows or headings. */
+  find?: string;
   /** In tokens, for the whole reply. */
   budget?: number;
   /** A ref: only that unit and what it holds, or a heading's section. */

@@ -34,6 +34,10 @@ export type Frame = {
   reset?: ResetReason;
   /** Absent after an edit, and from later parts of a reading. */
   status?: number;
+  /** How many places hold the text that was to be found. */
+  found?: number;
+  /** Nothing on the page matches much of the goal, so the reply has the outline too. */
+  isWeak?: boolean;
   /** Absent from those and from most diffs. */
   page?: { title: string; url: string; notices: readonly string[]; estimator: string };
   report: readonly (ActionReport & { count?: number })[];

@@ -23,6 +23,7 @@ export const jsonEncoder: Encoder = {
       cursor: frame.cursor,
       engine: frame.engine,
       estimator: page?.estimator,
+      found: frame.found,
       notices: page?.notices.map((notice) => notice.toWellFormed()),
       omitted: overBudget + irrelevant > 0 && { irrelevant, overBudget },
       order: placements.map(({ after, units }) => ({ after: refOf(after), refs: units.map(refOf) })),
@@ -33,6 +34,7 @@ export const jsonEncoder: Encoder = {
       status: frame.status,
       units: pageEntry ? [pageEntry, ...units] : units,
       url: page?.url.toWellFormed(),
+      weakMatch: frame.isWeak,
     }) as JsonObservation;
   },
 
@@ -45,7 +47,7 @@ function reportEntry({ code, count, detail, do: action, outcome }: Frame["report
 
 function withoutEmpty(fields: Record<string, unknown>): JsonObject {
   const isSaid = ([key, value]: [string, unknown]): boolean =>
-    Array.isArray(value) ? value.length > 0 || key === "units" : Boolean(value);
+    Array.isArray(value) ? value.length > 0 || key === "units" : Boolean(value) || (key === "found" && value === 0);
   return Object.fromEntries(Object.entries(fields).filter(isSaid)) as JsonObject;
 }
 

@@ -17,7 +17,7 @@ import { jsonEncoder } from "./json-encoder.ts";
 import { Structure, unitsIn } from "./layout.ts";
 import { firstVersion, nextVersion, type PageVersion, unitAt } from "./page-version.ts";
 import { fitReply, type RemainingBlocks, type RenderTools } from "./reply.ts";
-import { type Start, startInFull, startSince } from "./start.ts";
+import { type Start, startFinding, startInFull, startSince } from "./start.ts";
 import { textEncoder } from "./text-encoder.ts";
 
 export type ObserverOptions = {
@@ -169,7 +169,7 @@ export class Observer {
     };
   }
 
-  /** What a request asks to read: the rest of an earlier reading, a diff, a scope or the page. */
+  /** What a request asks to read: the rest of an earlier reading, a text's places, a diff, a scope or the page. */
   #start(request: ObserveOptions, blank: Frame, budget: number, means: RenderTools): Start {
     const { within, since, cursor } = request;
     const earlier = cursor === undefined ? undefined : this.#cursors.get(cursor);
@@ -179,6 +179,7 @@ export class Observer {
     this.#structure ??= new Structure(current.page.units);
     const from = within === undefined ? 0 : this.locate(within);
     const scope = { current, structure: this.#structure, from, goal: request.goal?.trim() ?? "", blank, means };
+    if (request.find?.trim()) return startFinding(request.find, scope);
     if (since === undefined) return startInFull(scope);
     const base = this.#versions.find(({ state }) => state === since);
     return base ? startSince(base, scope, budget) : startInFull(scope, this.#whyGone(since));

@@ -84,7 +84,7 @@ export function fitReply(reading: RemainingBlocks, draft: Frame, allowed: number
       title: unitAt(view.units, 0).name,
       room: Math.max(0, Math.floor(room * SCALE)),
       ceiling: MAX_BUDGET * SCALE,
-      outline: frame.page !== undefined && budget >= SMALLEST_OUTLINED,
+      outline: frame.page !== undefined && frame.found === undefined && budget >= SMALLEST_OUTLINED,
       advance: reading.isResumed === true,
       weights: means.weights,
     };

@@ -2,6 +2,7 @@
 
 import { abridge, changesBetween, type PageDiff, placementsOf } from "./changes.ts";
 import type { Frame, ResetReason, UnitView } from "./encoder.ts";
+import { findIn } from "./find.ts";
 import { type Block, blockOf, layOut, type Structure, scopeEnd, unitsIn } from "./layout.ts";
 import { type PageVersion, unitAt } from "./page-version.ts";
 import { costOf, type RemainingBlocks, type RenderTools } from "./reply.ts";
@@ -32,6 +33,12 @@ export function startInFull(scope: Scope, reset?: ResetReason, changed?: Remaini
     reading: { view: viewOf(scope), goal, changed, blocks },
     frame: { ...blank, reset, status, page: pageOf(scope) },
   };
+}
+
+export function startFinding(text: string, scope: Scope): Start {
+  const { reading, frame } = startInFull(scope);
+  const { blocks, count } = findIn(reading.blocks, reading.view.units, scope.structure, text);
+  return { reading: { ...reading, blocks }, frame: { ...frame, found: count } };
 }
 
 export function startSince(base: PageVersion, scope: Scope, budget: number): Start {

@@ -30,6 +30,8 @@ function frameLines(frame: Frame, view: UnitView, refOf: RefOf): string[] {
   const { state, since, reset, status, page, cursor, overBudget, irrelevant } = frame;
   const fields = { state, engine: frame.engine, since, reset, status, cursor, over_budget: overBudget, irrelevant };
   const first = Object.entries(fields).flatMap(([key, value]) => (value ? `${key}=${value}` : []));
+  if (frame.found !== undefined) first.push(`found=${frame.found}`);
+  if (frame.isWeak) first.push("weak_match");
   const lines = [first.join(" ") + (frame.isExceeded ? " budget_exceeded" : ""), ...reportLines(frame.report)];
   if (page) lines.push(`page: ${escapeInline(`${page.title} ${page.url}`.trim())}`);
   for (const notice of page?.notices ?? []) lines.push(`note: ${escapeInline(notice)}`);

@@ -122,7 +122,7 @@ export class Session {
   }
 
   async #openUrl({ request: given, dappId }: WebCall, world: SessionPorts): Promise<Observation> {
-    const { url, goal, budget, format, engine: wanted } = parseOpen(given);
+    const { url, goal, find, budget, format, engine: wanted } = parseOpen(given);
     const planned: Planned = { action: { do: "navigate" }, url: parseAddress(url).href };
     if (dappId !== undefined) refuseCredential(planned);
     const engine = wanted === BROWSER ? this.#engines.find(({ name }) => name === BROWSER) : this.#engines[0];
@@ -136,7 +136,7 @@ export class Session {
       [this.engine, this.#tab] = [engine, tab];
     }
     if (batch.failure) throw batch.failure.error;
-    const view = { goal, budget, format, ...this.#label };
+    const view = { goal, find, budget, format, ...this.#label };
     return this.refs.during(world.numbering, () => this.#show(batch, world).observe(view));
   }
 
