@@ -34,7 +34,11 @@ async function bundle(): Promise<void> {
     `host-node/entries/${file}`,
   ]);
   const { metafile } = await build({
-    entryPoints: Object.assign(Object.fromEntries(entries), ...builds.map(({ entryPoints }) => entryPoints)),
+    entryPoints: Object.assign(
+      { "pdf-process": "host-node/ports/pdf/pdf-process.ts" },
+      Object.fromEntries(entries),
+      ...builds.map(({ entryPoints }) => entryPoints),
+    ),
     outdir: "dist",
     chunkNames: "chunks/[name]-[hash]",
     bundle: true,

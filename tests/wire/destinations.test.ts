@@ -136,13 +136,19 @@ describe("destination policy", () => {
 });
 
 describe("behind a proxy", () => {
-  /** Tunnels everything to one port on loopback. */
+  const SHUT = 81;
+
+  /** Tunnels to one port on loopback, except to `SHUT`. It answers a request to forward by itself. */
   async function proxyTo(port: number) {
     const asked: string[] = [];
-    const server = createServer().on("connect", ({ url, headers }, client) => {
+    const server = createServer(({ url, headers }, response) => {
+      asked.push(`${url} as ${atob(headers["proxy-authorization"]!.slice(6))}`);
+      response.end("through");
+    }).on("connect", ({ url, headers }, client) => {
       if (headers["proxy-authorization"] !== `Basic ${btoa("me:p@ss-for-proxy")}`)
         return client.end("HTTP/1.1 407 No\r\n\r\n");
       asked.push(url!);
+      if (url!.endsWith(`:${SHUT}`)) return client.end("HTTP/1.1 403 No\r\n\r\n");
       client.write("HTTP/1.1 200 OK\r\n\r\n");
       client.pipe(connect(port, "127.0.0.1").on("error", () => {})).pipe(client.on("error", () => {}));
     });
@@ -151,7 +157,7 @@ describe("behind a proxy", () => {
     return { asked, origin: `http://127.0.0.1:${(server.address() as AddressInfo).port}` };
   }
 
-  it("gives the proxy only checked addresses and allowed names, and keeps its password out of the log", async () => {
+  it("gives the proxy a name only if it is allowed or a tunnel is refused, and keeps its password out of the log", async () => {
     const { site, request, fence, vault, set, expectNoTraceOf } = await rig();
     const { port, requests } = await site(() => "through", "nothing");
     const proxy = await proxyTo(port);
@@ -166,11 +172,17 @@ describe("behind a proxy", () => {
     await vault.allow("http://named.test");
     expect((await request("http://good.test/")).body).toBe("through");
     expect((await request("http://named.test/")).body).toBe("through");
+    expect((await request(`http://good.test:${SHUT}/a?b`)).body).toBe("through");
     for (const host of ["inside.test", "unknown.test"])
       expect(await refusal(request(`http://${host}/`))).toMatchObject(denied);
     await set("network.proxyBypass", "good.test");
     await request(`http://good.test:${port}/`);
-    expect(proxy.asked).toEqual([`${PUBLIC}:80`, "named.test:80"]);
+    expect(proxy.asked).toEqual([
+      `${PUBLIC}:80`,
+      "http://named.test/ as me:p@ss-for-proxy",
+      `${PUBLIC}:${SHUT}`,
+      `http://good.test:${SHUT}/a?b as me:p@ss-for-proxy`,
+    ]);
     expect(requests[0]?.headers).toMatchObject({ host: "good.test" });
     expect(requests[0]?.headers).not.toHaveProperty("proxy-authorization");
     expectNoTraceOf("p@ss-for-proxy");

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { connect, isIP, type LookupFunction, type Socket } from "node:net";
+import { connect, isIP, type Socket } from "node:net";
 import type { SecureContext } from "node:tls";
 import { CounterfoilError } from "../../../host-shared/base/errors/error.ts";
 import { failure } from "../../../host-shared/base/errors/failure.ts";
@@ -7,16 +7,13 @@ import { hostOf, portOf } from "../../../host-shared/net/http/addresses.ts";
 import type { TransportTarget } from "../../../host-shared/net/http/transport.ts";
 import { basicCredentials } from "../../../host-shared/net/secrets/keyring.ts";
 import { trustedAuthorities } from "./authorities.ts";
+import { firstConnection } from "./first-connection.ts";
 import type { Guard } from "./guard.ts";
 
 /** Starts a connection to one of these IP addresses. It is never given a name, so nothing is resolved twice. */
 export type Dial = (addresses: string[], port: number) => Socket;
 
-export const systemDial: Dial = (addresses, port) => {
-  const all = addresses.map((address) => ({ address, family: isIP(address) }));
-  const lookup: LookupFunction = (_host, _options, done) => process.nextTick(done, null, all);
-  return connect({ host: "checked.invalid", port, lookup, autoSelectFamily: true });
-};
+export const systemDial: Dial = ([host], port) => connect({ host, port });
 
 /** @internal */
 export type ProxySettings = { proxy?: string; proxyBypass: string[]; ca?: string; timeoutMs: number };
@@ -56,30 +53,49 @@ export class Connector {
     return this.#secure(socket.setNoDelay(), url).catch(failed(url, "tls"));
   }
 
+  /** The headers for a proxy that is to forward this request. Undefined unless it is plain HTTP and has a proxy. */
+  forwardingHeaders(url: URL): Record<string, string> | undefined {
+    const proxy = url.protocol === "http:" ? this.#proxyFor(url) : undefined;
+    return proxy && loginHeader(proxy);
+  }
+
+  /** Opens a connection to the proxy itself, for requests that it forwards. */
+  async openProxy({ url }: TransportTarget): Promise<Socket> {
+    return (await this.#reachProxy(this.#proxyFor(url) as URL).catch(failed(url, "proxy"))).setNoDelay();
+  }
+
   /** Gives up the connections that are not yet open. */
   abandon(): void {
     for (const socket of this.#opening) socket.destroy(timedOut());
   }
 
   async #connect(destination: TransportTarget, addresses: string[]): Promise<Socket> {
-    const socket = this.#dial(addresses, portOf(destination.url));
+    const socket = await this.#reach(addresses, portOf(destination.url));
     return this.#during(socket, async () => {
-      await once(socket, "connect");
       this.#guard.checkAddress(destination, socket.remoteAddress ?? "");
       return socket;
     });
   }
 
+  #reach(addresses: string[], port: number): Promise<Socket> {
+    return firstConnection(
+      addresses,
+      (address) => this.#dial([address], port),
+      (socket) => this.#during(socket, () => once(socket, "connect")),
+    );
+  }
+
+  async #reachProxy(proxy: URL): Promise<Socket> {
+    return this.#secure(await this.#reach(await this.#guard.addressesOf(proxy), portOf(proxy)), proxy);
+  }
+
   async #tunnel(proxy: URL, addresses: string[], port: number): Promise<Socket> {
     const { request } = await import("node:http");
-    const plain = this.#dial(await this.#guard.addressesOf(proxy), portOf(proxy));
-    await this.#during(plain, () => once(plain, "connect"));
-    const socket = await this.#secure(plain, proxy);
+    const socket = await this.#reachProxy(proxy);
 
     const host = addresses.find((address) => isIP(address) !== 6) ?? `[${addresses[0]}]`;
     const path = `${host}:${port}`;
-    const login = decodeURIComponent(`${proxy.username}:${proxy.password}`);
-    const headers = { host: path, ...(login !== ":" && { "proxy-authorization": `Basic ${basicCredentials(login)}` }) };
+    const headers = { host: path, ...loginHeader(proxy) };
     return this.#during(socket, async () => {
       const asking = request({ method: "CONNECT", path, headers, createConnection: () => socket }).end();
       const [{ statusCode }] = await once(asking, "connect");
@@ -98,7 +114,8 @@ export class Connector {
       const identity = { host, servername: isIP(host) ? undefined : host, secureContext: this.#trusted };
       const socket = tls.connect({ ...identity, socket: plain, ALPNProtocols: ["http/1.1"] });
       await this.#during(socket, () => once(socket, "secureConnect")).catch((error) => {
-        throw socket.authorizationError ? networkError(url, "certificate", error) : error;
+        if (!socket.authorizationError) throw error;
+        throw networkError(url, error.code === "UNABLE_TO_VERIFY_LEAF_SIGNATURE" ? "chain" : "certificate", error);
       });
       return socket;
     });
@@ -125,6 +142,11 @@ export class Connector {
     const bypassed = proxyBypass.some((host) => hostname === host || hostname.endsWith(`.${host}`));
     return proxy === undefined || bypassed ? undefined : new URL(proxy);
   }
+}
+
+function loginHeader({ username, password }: URL): Record<string, string> {
+  const login = decodeURIComponent(`${username}:${password}`);
+  return login === ":" ? {} : { "proxy-authorization": `Basic ${basicCredentials(login)}` };
 }
 
 const timedOut = (): Error => Object.assign(new Error("Timed out"), { code: "ETIMEDOUT" });

@@ -1,7 +1,8 @@
 import { pipeline, Readable, type Transform } from "node:stream";
-import { createBrotliDecompress, createGunzip, createInflate, createInflateRaw } from "node:zlib";
+import { createBrotliDecompress, createInflate, createInflateRaw } from "node:zlib";
 import { failure } from "../../../host-shared/base/errors/failure.ts";
 import type { Bytes } from "../../../host-shared/base/values/json.ts";
+import { gunzip } from "./gunzip.ts";
 
 export const ACCEPT_ENCODING = "gzip, deflate, br";
 
@@ -9,12 +10,12 @@ const MAX_CODINGS = 3;
 // Each chunk costs a trip to the thread pool, and most pages fit in one of this size.
 const options = { chunkSize: 256 * 1024 };
 
-const DECODERS = new Map<string, (firstByte: number) => Transform>([
-  ["gzip", () => createGunzip(options)],
-  ["x-gzip", () => createGunzip(options)],
-  ["br", () => createBrotliDecompress(options)],
+const DECODERS = new Map<string, (body: AsyncIterable<Bytes>) => AsyncIterable<Bytes>>([
+  ["gzip", (body) => gunzip(body, options)],
+  ["x-gzip", (body) => gunzip(body, options)],
+  ["br", (body) => decode(body, () => createBrotliDecompress(options))],
   // Some servers leave out the zlib wrapper, whose first byte ends in 8.
-  ["deflate", (firstByte) => ((firstByte & 0x0f) === 8 ? createInflate(options) : createInflateRaw(options))],
+  ["deflate", (body) => decode(body, (first) => ((first & 0x0f) === 8 ? createInflate : createInflateRaw)(options))],
 ]);
 
 /** Decodes no faster than it is read, so a reader that stops at a limit stops a compression bomb too. */
@@ -26,7 +27,7 @@ export async function* decompress(body: AsyncIterable<Bytes>, contentEncoding: s
   const decoders = codings.flatMap((coding) => DECODERS.get(coding) ?? []);
   if (decoders.length > MAX_CODINGS)
     throw failure("limit_exceeded", { what: "The number of content encodings", limit: MAX_CODINGS });
-  yield* decoders.reduceRight(decode, body);
+  yield* decoders.reduceRight((encoded, decoder) => decoder(encoded), body);
 }
 
 async function* decode(

@@ -2,6 +2,7 @@ import type { OpenStore } from "../../../host-shared/base/ports.ts";
 import { createNetwork, type NetworkPorts } from "../../../host-shared/net/wire/live-wire.ts";
 import type { Network } from "../../../host-shared/net/wire/network.ts";
 import { blobReader } from "../../../host-shared/runtime/pipeline/blobs.ts";
+import { readPdf } from "../pdf/read-pdf.ts";
 import { nodePlatform } from "../system/platform.ts";
 import { GrantedFiles } from "./granted-files.ts";
 import { NodeTransport } from "./node-transport.ts";
@@ -20,5 +21,6 @@ export function nodeNetwork(
     readBlob: blobReader(store, nodePlatform),
     transport: new NodeTransport(kept.config, network),
     files,
+    readPdf,
   });
 }

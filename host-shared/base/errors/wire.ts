@@ -24,6 +24,8 @@ const NETWORK_PROBLEMS: Record<string, string> = {
   connect: "did not accept a connection. Check that the server is running",
   certificate:
     "has a certificate that cannot be trusted. If a private authority signed it: counterfoil config set network.ca FILE",
+  chain:
+    "sent its certificate without the intermediate certificate that signed it. The site should send its whole chain. To supply the missing one, or a private authority's: counterfoil config set network.ca FILE",
   tls: "could not set up TLS. Check whether it expects http://",
   proxy: "could not be reached through the proxy. Check: counterfoil config get network.proxy",
   closed: "closed the connection before its answer was complete",

@@ -28,7 +28,7 @@ export class CookieRules {
   cookiesFor({ url, method, from }: CookieRequest): StoredCookie[] {
     const isSameSite = from === undefined || siteOf(new URL(from)) === siteOf(url);
     const sameSiteContext = isSameSite ? "strict" : method === "GET" || method === "HEAD" ? "lax" : "none";
-    const cookies = this.#jar.getCookiesSync(url.href, { sameSiteContext, sort: true });
+    const cookies = this.#jar.getCookiesSync(spelled(url), { sameSiteContext, sort: true });
     return cookies.map(storedOf).map((cookie) => this.#kept.get(keyOf(cookie)) ?? cookie);
   }
 
@@ -46,7 +46,7 @@ export class CookieRules {
       if (expiry !== Infinity) cookie.expires = new Date(Math.max(0, Math.min(expiry, Date.now() + MAX_LIFE_MS)));
       cookie.maxAge = null;
 
-      const accepted = this.#jar.setCookieSync(cookie, url.href, { ignoreError: true });
+      const accepted = this.#jar.setCookieSync(cookie, spelled(url), { ignoreError: true });
       const stored = storedOf(cookie);
       const earlier = this.#kept.get(keyOf(stored));
       stored.known = earlier?.value === stored.value ? earlier.known : isKnown(stored.value) || undefined;
@@ -60,7 +60,7 @@ export class CookieRules {
   }
 
   add(cookies: StoredCookie[]): StoredCookie[] {
-    const usable = cookies.filter((cookie) => isSendable(cookie) && !isExpired(cookie));
+    const usable = cookies.filter((cookie) => isSendable(cookie) && !isExpired(cookie)).map(withEscapedPath);
     for (const stored of usable) {
       const { name: key, expires, known: _, login: __, ...rest } = stored;
       void this.#store.putCookie(new Cookie({ ...rest, key, expires: expires ? new Date(expires) : "Infinity" }));
@@ -121,7 +121,16 @@ function isAlike(cookie: StoredCookie, earlier: StoredCookie | undefined): boole
   return isSame && (cookie.expires === earlier.expires || moved < (expires - Date.now()) / 100);
 }
 
-function siteOf(url: URL): string {
+/** Browsers compare paths as they are spelled. The library decodes a request's path once, which this undoes. */
+const spelled = ({ origin, pathname }: URL): string => origin + pathname.replaceAll("%", "%25");
+
+/** A jar from 0.1.0 holds a default path decoded. */
+const withEscapedPath = (cookie: StoredCookie): StoredCookie => ({
+  ...cookie,
+  path: cookie.path.toWellFormed().replace(/[^!-~]+/g, encodeURI),
+});
+
+export function siteOf(url: URL): string {
   const host = hostOf(url);
   return url.protocol + (getPublicSuffix(host, { allowSpecialUseDomain: true, ignoreError: true }) ?? host);
 }

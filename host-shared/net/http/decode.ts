@@ -1,6 +1,8 @@
 // From a response's bytes to its media type and text.
 
 import { getBOMEncoding, legacyHookDecode, normalizeEncoding } from "@exodus/bytes/encoding.js";
+import { latin1fromString, latin1toString } from "@exodus/bytes/single-byte.js";
+import { analyse } from "chardet";
 import sniffEncoding from "html-encoding-sniffer";
 import { lowerCase } from "../../base/text/unicode.ts";
 import type { WebResponse } from "./http.ts";
@@ -8,6 +10,9 @@ import type { WebResponse } from "./http.ts";
 export type Decoded = { text: string; encoding: string; isDeclared: boolean };
 
 export const CHARSET = /charset\s*=\s*["']?([^\s"';,]+)/i;
+const SAMPLE_BYTES = 16_384;
+/** Of 100. The detector gives 10 to any bytes that are merely valid in an encoding. */
+const MIN_CONFIDENCE = 11;
 const XML_DECLARATION = /^<\?xml[^>]*encoding\s*=\s*["']([^"']+)/;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: the MIME Sniffing standard's binary data bytes
 const BINARY = /[\0-\x08\x0b\x0e-\x1a\x1c-\x1f]/;
@@ -25,7 +30,7 @@ export function mediaTypeOf({ headers, body }: WebResponse): string {
   return BINARY.test(opening) ? "application/octet-stream" : "text/plain";
 }
 
-/** Decodes by the WHATWG rules. Where nothing names an encoding, it is UTF-8 if the bytes say so, else windows-1252. */
+/** Decodes by the WHATWG rules. Where nothing names an encoding, it is UTF-8 if the bytes say so, and else it is detected. */
 export function decode({ headers, body }: WebResponse, isHtml: boolean): Decoded {
   const label = CHARSET.exec(headers["content-type"] ?? "")?.[1];
   const options = { xml: !isHtml, transportLayerEncodingLabel: label, defaultEncoding: "" };
@@ -35,7 +40,21 @@ export function decode({ headers, body }: WebResponse, isHtml: boolean): Decoded
   const text = decodeAs(body, "utf-8");
   const isAscii = text.length === body.length && !text.includes("\ufffd");
   if (!isAscii && isMostlyValid(text)) return { text, encoding: "utf-8", isDeclared: false };
-  return { text: isAscii ? text : decodeAs(body, "windows-1252"), encoding: "windows-1252", isDeclared: false };
+  const encoding = isAscii ? "windows-1252" : detectEncoding(body);
+  return { text: isAscii ? text : decodeAs(body, encoding), encoding, isDeclared: false };
+}
+
+/** The detector's guess among the legacy encodings. With too little to go on, it is windows-1252, as in a browser. */
+function detectEncoding(body: Uint8Array): string {
+  // Markup and scripts would pass for English, so the sample is the stretches of text that are not ASCII.
+  const stretches = latin1toString(body.subarray(0, 1_000_000)).split(/[<>\n]/);
+  const sample = stretches
+    .filter((stretch) => /[\x80-\xff]/.test(stretch))
+    .join(" ")
+    .slice(0, SAMPLE_BYTES);
+  const guesses = analyse(latin1fromString(sample)).filter(({ confidence }) => confidence >= MIN_CONFIDENCE);
+  const encodings = guesses.map(({ name }) => normalizeEncoding(name));
+  return encodings.find((name) => name && !/^(?:utf|replacement)/.test(name)) ?? "windows-1252";
 }
 
 export const decodeAs = (body: Uint8Array, encoding: string): string =>

@@ -8,13 +8,16 @@ import type { ReadBlob } from "../../runtime/pipeline/blobs.ts";
 import type { EffectScope } from "../../runtime/pipeline/service.ts";
 import type { CookieJars } from "../cookies/jar.ts";
 import type { FieldChange, FormFile, WebRequest, WebResponse } from "../http/http.ts";
+import type { PdfReader } from "../http/pdf-text.ts";
 import type { Files } from "../http/transport.ts";
 import { type LinkedPage, ShownLinks } from "../policy/shown-links.ts";
 import type { CredentialKind } from "../secrets/classify.ts";
 import { Redactor } from "../secrets/redactor.ts";
 import { concealWritten } from "../secrets/written.ts";
+import { isNavigation } from "./fetch-metadata.ts";
 import type { HopContext, HopResponse } from "./hop.ts";
 import { type JarOwner, type LiveWire, type Network, ownerKey } from "./network.ts";
+import { readDocument } from "./read-document.ts";
 import { limitedBody, readRedacted } from "./read-response.ts";
 import { questionFor, sealFile, unsealRequest, type WireRecord } from "./record.ts";
 import { WireRecorder } from "./recorder.ts";
@@ -29,6 +32,8 @@ export type NetworkPorts = Pick<HopContext, "config" | "keyring" | "transport"> 
   readBlob: ReadBlob;
   /** Absent where the host has no folders. */
   files?: Files;
+  /** Absent where the host cannot read PDFs. */
+  readPdf?: PdfReader;
 };
 
 export function createNetwork(ports: NetworkPorts): Network {
@@ -62,7 +67,11 @@ class SealingWire implements LiveWire {
   }
 
   fetch(request: WebRequest, changes: FieldChange[] = [], note?: Json): Promise<WebResponse> {
-    const response = this.#send(request, { changes, note }, readRedacted);
+    const { readPdf, keyring } = this.#ports;
+    const response = this.#send(request, { changes, note }, (answer) => {
+      if (!readPdf || !isNavigation(request)) return readRedacted(answer);
+      return readDocument(answer, readPdf, () => keyring.needlesFor(answer.url.origin, ownerKey(this.#caller)));
+    });
     return this.#recorder.record(questionFor(request), response, async ({ body, ...rest }) => ({
       ...rest,
       body: await this.#keep(body),

@@ -8,8 +8,11 @@ import type { HopResponse } from "./hop.ts";
 
 const MAX_PAGE_BYTES = 10_000_000;
 
-/** Reads a whole response, and returns it as it may be shown and sealed. */
-export async function readRedacted(response: HopResponse): Promise<WebResponse> {
+/** Reads a whole response, and returns it as it may be shown and sealed. `convert` may give a redacted body in place of its own. */
+export async function readRedacted(
+  response: HopResponse,
+  convert?: (body: Bytes) => Promise<{ body: Bytes } | undefined>,
+): Promise<WebResponse> {
   const { method, url, redactor, isChange } = response;
   const chunks: Bytes[] = [];
   for await (const chunk of limitedBody(response, "The response", MAX_PAGE_BYTES)) chunks.push(chunk);
@@ -18,13 +21,14 @@ export async function readRedacted(response: HopResponse): Promise<WebResponse> 
   const shown = Object.entries(response.headers).filter(([name]) => isShownHeader(name));
   // A token that one part gives away is then known in the parts after it, so the headers are read before and after.
   for (const [name, value] of shown) if (kindOfParameter(name, value)) await redactor.header(name, value);
-  const [address, content] = [await redactor.url(url), await redactor.body(body, response.headers["content-type"])];
+  const address = await redactor.url(url);
+  const content = (await convert?.(body)) ?? { body: await redactor.body(body, response.headers["content-type"]) };
   const headers = shown.map(async ([name, value]) => [await redactor.text(name), await redactor.header(name, value)]);
   return {
     url: address,
     status: response.status,
     headers: Object.fromEntries(await Promise.all(headers)),
-    body: content,
+    ...content,
     method,
     ...(isChange && method === "GET" && { acted: true }),
   };

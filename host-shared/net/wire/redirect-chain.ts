@@ -1,5 +1,6 @@
 import { failure } from "../../base/errors/failure.ts";
 import type { WebRequest } from "../http/http.ts";
+import { withFetchMetadata } from "./fetch-metadata.ts";
 import { type HopContext, type HopRequest, type HopResponse, sendHop } from "./hop.ts";
 import { Watchdog } from "./watchdog.ts";
 import type { ReviewContext } from "./write-ahead.ts";
@@ -17,10 +18,11 @@ export async function followRedirects<Value>(
   read: (response: HopResponse) => Promise<Value>,
 ): Promise<Value> {
   const watchdog = new Watchdog(context.scope.signal, context.config.get("network.timeoutMs"), request);
+  const chain = { ...context, transport: withFetchMetadata(context.transport, request) };
   try {
     let step: ChainStep<Value> = { request };
     for (let redirects = 0; "request" in step; redirects++) {
-      step = await sendHop(context, step, { watchdog, review }, async (response): Promise<ChainStep<Value>> => {
+      step = await sendHop(chain, step, { watchdog, review }, async (response): Promise<ChainStep<Value>> => {
         if (!response.next) return { value: await read(response) };
         if (redirects < MAX_REDIRECTS) return response.next;
         throw failure("limit_exceeded", { what: "The chain of redirects", limit: MAX_REDIRECTS });

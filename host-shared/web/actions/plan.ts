@@ -119,6 +119,7 @@ export function commandFor({ action, unit, onto, credential, url, problem }: Pla
     if (!key) throw invalidInput("key", "must name one key, such as Enter, ArrowDown or Control+a. To type, use fill");
     if (!unit || !isLink(unit) || key !== "Enter") return { do: verb, target: unit?.handle, key };
   }
+  if (!unit && verb === "download") return { do: "save", file };
   if (!unit) return { do: verb === "back" ? "back" : "reload" };
   if (verb === "hover") return { do: verb, ...spotOf(unit, action.name) };
   if (onto) return { do: "drag", ...spotOf(unit, action.name), to: spotOf(onto, action.to) };

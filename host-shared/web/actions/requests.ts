@@ -40,6 +40,7 @@ const FIELDS = {
 const OPTIONAL: Partial<Record<Verb, readonly string[]>> = {
   click: ["count"],
   press: ["target"],
+  download: ["target"],
   scroll: ["target", "to"],
   dialog: ["value"],
 };

@@ -57,6 +57,8 @@ export type Unit = {
   ordinal?: number;
   /** A finer role: an input's type, `textarea`, `multiple`, `pre`, `header` on a cell, `ordered`, `frame`, `error`... */
   kind?: string;
+  /** Set on `continued` text that follows the piece before it with no space left out between them. */
+  isJoined?: boolean;
   states: readonly UnitState[];
   actions: readonly UnitAction[];
   /** A link's absolute URL, or a form's action. */

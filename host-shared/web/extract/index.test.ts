@@ -25,7 +25,7 @@ describe("encodings", () => {
 describe("other types", () => {
   test("Markdown has headings, outside its code", () => {
     const page = read("\ufeff# Title\r\n\r\nText\r\n```\r\n# no\r\n```\r\n## Next ##\r\n", typed("text/markdown"));
-    expect(sketch(page)).toEqual(["heading:1 Title", "text:pre Text\n```\n# no\n```", "heading:2 Next"]);
+    expect(sketch(page)).toEqual(["heading:1 Title", "text:pre Text", "text:pre ```\n# no\n```", "heading:2 Next"]);
   });
 
   test.each([",", ";"])("CSV with %s is a table", (mark) => {
@@ -47,9 +47,9 @@ describe("other types", () => {
     expect(sketch(read('a,"b\nc', typed("text/csv")))).toEqual(['text:pre a,"b\nc']);
   });
 
-  test("JSON on one line comes in pieces that lose nothing", () => {
+  test("A long line comes in pieces that lose nothing", () => {
     const json = JSON.stringify(Array.from({ length: 200 }, (_, id) => ({ id, name: "a b" })));
-    const pieces = read(json, typed("application/vnd.api+json")).units.slice(1);
+    const pieces = read(json, typed("text/plain")).units.slice(1);
     expect(pieces.map((piece) => piece.name).join("")).toBe(json);
     expect(pieces.length).toBeGreaterThan(5);
   });

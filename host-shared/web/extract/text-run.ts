@@ -133,6 +133,7 @@ export class TextRun {
       const piece = new UnitNode("text", name, zone, source);
       if (preformatted && (start === 0 || text[start - 1] === "\n")) piece.kind = "pre";
       else if (start > 0) piece.kind = "continued";
+      piece.isJoined = piece.kind === "continued" && (preformatted || (text[start - 1] !== " " && text[start] !== " "));
       const offset = !preformatted && text[start] === " " ? start + 1 : start;
       if (next > first) piece.children = links.slice(first, next);
       for (const link of piece.children) link.span = link.span && [link.span[0] - offset, link.span[1] - offset];

@@ -22,6 +22,7 @@ export class UnitNode {
   level: number | undefined;
   ordinal: number | undefined;
   kind: string | undefined;
+  isJoined = false;
   destination: string | undefined;
   span: [start: number, end: number] | undefined;
   identity: string | undefined;
@@ -75,6 +76,7 @@ export function unitsOf(page: UnitNode, controls: Snapshot["controls"]): Unit[] 
     const { role, name, zone, states, actions, source } = draft;
     const unit: Unit = { role, name, parent: parents[index] as number, zone, states, actions, handle: source?.handle };
     if (draft.kind !== undefined) unit.kind = draft.kind;
+    if (draft.isJoined) unit.isJoined = true;
     if (draft.destination !== undefined) unit.destination = draft.destination;
     if (draft.span !== undefined) unit.span = draft.span;
     if (draft.column !== undefined) unit.column = draft.column;

@@ -130,7 +130,7 @@ class Printer {
     const { units, structure } = this.#view;
     const last = unitAt(units, this.#last);
     if (unit.role === "option") return last.role === "option" ? " | " : " options: ";
-    if (unit.kind === "continued") return last.name.charCodeAt(last.name.length - 1) >= 0x2e80 ? "" : " ";
+    if (unit.kind === "continued") return unit.isJoined ? "" : " ";
     const row = structure.rows[index] as number;
     if (row >= 0 && row === structure.rows[this.#last]) {
       if (unit.role === "list") return "";

@@ -1,7 +1,6 @@
 // A response as the static engine holds it: parsed, with the state of its controls.
 
-import { URL } from "../../base/text/url.ts";
-import { decode, mediaTypeOf } from "../../net/http/decode.ts";
+import { mediaTypeOf } from "../../net/http/decode.ts";
 import type { WebResponse } from "../../net/http/http.ts";
 import { attribute, type Document, type Element, hasScripts, withTag } from "../contract/dom.ts";
 import { type ControlSnapshot, elementIn, type Handle, handleOf, type Snapshot } from "../contract/snapshot.ts";
@@ -9,15 +8,14 @@ import { Visibility } from "../contract/visibility.ts";
 import { CONTROL_TAGS, type LiveFrame, snapshotOfControl } from "./control-snapshot.ts";
 import { parseResponse } from "./decode.ts";
 import { referrerPolicyOf, refreshOf } from "./directives.ts";
+import { fileOf } from "./file.ts";
 import { createControls } from "./forms/control-state.ts";
 import type { Source } from "./forms/controls.ts";
-import { checkFrameDepth, checkSize, ParseBudget } from "./limits.ts";
+import { checkFrameDepth, ParseBudget } from "./limits.ts";
 import { scriptNeedsOf } from "./needs-scripts.ts";
 import { parseDocument } from "./parse.ts";
+import { statusNotices } from "./status-notices.ts";
 import { displayOf } from "./visibility.ts";
-
-const isTextual = (type: string): boolean =>
-  /^text\/|[/+](?:json|xml|yaml|csv)$|^application\/(?:x-)?(?:ndjson|jsonl|javascript|toml|sql|sh|yaml)$/.test(type);
 
 export class StaticPage {
   readonly url: string;
@@ -54,6 +52,7 @@ export class StaticPage {
       scripted: new Map(),
       ...(!document && fileOf(response, type)),
     };
+    this.#loaded.notices = [...statusNotices(response), ...this.#loaded.notices];
     const [top] = this.#frames;
     if (top?.hasScripts()) this.#loaded.needsScripts = scriptNeedsOf(top.frame, this.#loaded.controls);
   }
@@ -108,16 +107,4 @@ export class StaticPage {
     }
     return into;
   }
-}
-
-function fileOf(response: WebResponse, type: string): Pick<Snapshot, "file" | "notices"> {
-  const { url, headers, body } = response;
-  const offered = /filename\s*=\s*(?:"([^"]*)"|([^;]+))/i.exec(headers["content-disposition"] ?? "");
-  const name = offered?.[1] ?? offered?.[2] ?? URL.parse(url)?.pathname.split("/").at(-1) ?? "";
-  if (!isTextual(type)) {
-    const notice = `This is a file of type ${type}, ${body.length} bytes. It cannot be read here, but can be downloaded.`;
-    return { file: { name, type }, notices: [notice] };
-  }
-  checkSize(body.length);
-  return { file: { name, type, text: decode(response, false).text }, notices: [] };
 }
