@@ -5,10 +5,11 @@ import type { Effect, Entry } from "../../base/values/entry.ts";
 import type { ReadBlob } from "../../runtime/pipeline/blobs.ts";
 import type { Difference } from "./report.ts";
 
-export type RederivationVerdict =
+/** `apart` is `countedApartAs` for one effect, where a kind makes claims of both strengths. */
+export type RederivationVerdict = { apart?: string } & (
   | { verdict: "passed" }
   | { verdict: "unchecked"; reason: string; release?: string }
-  | { verdict: "failed"; problem: string; difference?: Difference };
+  | { verdict: "failed"; problem: string; difference?: Difference });
 
 export interface Rederiver<Verdict = RederivationVerdict> {
   /** Call for each covered effect that is not `reused`, in log order, one at a time. */

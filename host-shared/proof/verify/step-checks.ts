@@ -83,7 +83,7 @@ export class StepChecks {
       const rederiver = this.#rederivers.get(kind) ?? (await kind.load(this.#platform, this.#blobs.read));
       this.#rederivers.set(kind, rederiver);
       const derived = await rederiver.check(entry, effect);
-      if (derived) return { derived, apart: kind.countedApartAs };
+      if (derived) return { derived, apart: derived.apart ?? kind.countedApartAs };
     }
     return { derived: { verdict: "unchecked", reason: "unknown_engine" } };
   }

@@ -27,6 +27,8 @@ export type Snapshot = {
   controls: ReadonlyMap<Handle, ControlSnapshot>;
   /** What scripts let a widget or a link with no address do. One that is not here is inert. */
   scripted: ReadonlyMap<Handle, readonly NodeAction[]>;
+  /** The open dialog that covers the rest of the page. */
+  modal?: Handle;
   /** Set in place of frames when the page is not HTML. `text` is absent if the file cannot be read. */
   file?: { name: string; type: string; text?: string };
 };
