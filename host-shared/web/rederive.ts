@@ -8,6 +8,7 @@ import { PlaybackWire } from "../net/wire/playback.ts";
 import { differenceAt } from "../proof/verify/difference.ts";
 import type { RederivationVerdict, Rederiver } from "../proof/verify/rederivation.ts";
 import { boundedAnswer, type ReadBlob } from "../runtime/pipeline/blobs.ts";
+import { sealedBrowser } from "./browser/sealed-tab.ts";
 import { BROWSER, type Engine } from "./contract/engine.ts";
 import { ENGINE_RELEASES, ENGINE_VERSION } from "./engine-version.ts";
 import { loadPageCore, type PageCore } from "./observe/index.ts";
@@ -29,7 +30,7 @@ function byAnotherEngine(version: number): RederivationVerdict {
 export function createRederiver(
   platform: Platform,
   readBlob: ReadBlob,
-  engines: readonly Engine[] = [staticEngine],
+  engines: readonly Engine[] = [staticEngine, sealedBrowser],
 ): Rederiver {
   // Steps commit in another order than they started in, so these bounds must outlast the live ones.
   const sessions = new SessionTable({ sessions: SESSION_BOUNDS.sessions * 2, units: SESSION_BOUNDS.units * 2 });
@@ -37,10 +38,17 @@ export function createRederiver(
   let closed: ClosedTab[] = [];
   let core: PageCore | undefined;
 
-  async function check({ input, receipt }: Entry, effect: Effect): Promise<RederivationVerdict> {
-    const call = { ...effect, actor: input.actor, dappId: receipt.dappId ?? undefined };
+  async function check(entry: Entry, effect: Effect): Promise<RederivationVerdict> {
     const { trace: sealedTrace, ...sealed } = decodeJson<Answer>(boundedAnswer(await readBlob(effect.answer)));
     const trace = sealedTrace as Trace | undefined;
+    const verdict = await checkTraced(entry, effect, sealed, trace).catch(verdictOfError);
+    // A browser's page is taken as it was sealed, so only the reading of it is checked.
+    const usedBrowser = trace?.engineName === BROWSER || trace?.wire?.some(({ asked }) => asked.call === "tab");
+    return usedBrowser ? { ...verdict, apart: "browser observation" } : verdict;
+  }
+
+  async function checkTraced({ input, receipt }: Entry, effect: Effect, sealed: Answer, trace?: Trace): Promise<RederivationVerdict> {
+    const call = { ...effect, actor: input.actor, dappId: receipt.dappId ?? undefined };
     if (!trace || effect.error === "internal_error") return unchecked("no_answer");
     if (trace.engine !== ENGINE_VERSION) return byAnotherEngine(trace.engine);
     if (trace.tokenizer !== undefined) return unchecked("tokenizer");
@@ -68,13 +76,12 @@ export function createRederiver(
     }
   }
 
-  return {
-    check: (entry, effect) =>
-      check(entry, effect).catch((error) => {
-        const isPruned = error instanceof CounterfoilError && error.code === "blob_missing";
-        return isPruned ? unchecked("blob_missing") : { verdict: "failed", problem: String(error?.message) };
-      }),
-  };
+  return { check: (entry, effect) => check(entry, effect).catch(verdictOfError) };
+}
+
+function verdictOfError(error: Error): RederivationVerdict {
+  const isPruned = error instanceof CounterfoilError && error.code === "blob_missing";
+  return isPruned ? unchecked("blob_missing") : { verdict: "failed", problem: String(error?.message) };
 }
 
 async function derive(session: Session, call: Effect, trace: Trace, readBlob: ReadBlob): Promise<Answer> {

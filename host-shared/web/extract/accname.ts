@@ -116,6 +116,11 @@ export class AccessibleNames {
     return this.alternative(element, this.begin(element));
   }
 
+  /** The words in an element, whatever its role, with the white space around them. */
+  wordsOf(element: Element): string {
+    return this.content(element, this.begin(element));
+  }
+
   /** What an element contributes when `root` is labelled or described by it. */
   textFor(root: Element, target: Element): string {
     return flatten(this.follow(target, this.begin(root), true));

@@ -7,9 +7,11 @@ import { type FrameReader, readFrame, readImage, readPlayer } from "./embedded.t
 import { Fields } from "./fields.ts";
 import { Flow } from "./flow.ts";
 import { drawnFormula, formulaText, hasDrawnCopy } from "./formulas.ts";
+import { nameByIcon } from "./icons.ts";
 import { readLink } from "./links.ts";
 import { ariaStates, explicitRole, hasAriaLabel, headingLevel, isBlock, isPresentational, setOf } from "./markup.ts";
 import { Contains, type DocumentMetrics } from "./metrics.ts";
+import { readScripted } from "./scripted.ts";
 import { cardOf, headingOf, listItemOf } from "./shapes.ts";
 import { dataRows, readRows, type TableRow } from "./tables.ts";
 import { MAX_TEXT, tidy } from "./text.ts";
@@ -102,6 +104,7 @@ export class UnitExtractor {
     const isLink = role === "link" || ((tag === "a" || tag === "area") && hasAttribute(element, "href"));
     const isImage = tag === "img" || role === "img" || role === "image";
     const isUnseen = this.survey.visibility.isUnseen(element);
+    if (this.survey.snapshot.runsScripts && readScripted(this.flow, element, role, this.contentOf)) return;
     if (isImage && !isUnseen && readImage(this.flow, element, role)) return;
     const widget = WIDGETS.get(role);
     if (isLink) readLink(this.flow, element, this.contentOf);
@@ -281,6 +284,7 @@ export class UnitExtractor {
     const control = this.fields.take(element, this.flow.zone);
     if (!control) return;
     const { survey, flow } = this;
+    if (survey.snapshot.runsScripts && element.tag === "button") control.name ||= nameByIcon(element, survey.document);
     const isWordy = control.name.length >= MAX_TEXT - 1 || survey.textIn(element) > MAX_TEXT;
     if (element.tag === "button" && (isWordy || survey.holds(element, Contains.link | Contains.field))) {
       const { isSpoken } = flow;
@@ -301,9 +305,7 @@ export class UnitExtractor {
   private readWidget(element: Element, role: Role): void {
     const widget = this.flow.draft(role, this.flow.nameOf(element), element);
     widget.description = this.survey.names.unsaidWords(element, widget.name);
-    const actions = this.survey.scriptedActionsOf(element);
-    if (actions) widget.actions = actions;
-    widget.states = actions ? ariaStates(element) : [...ariaStates(element), "inert"];
+    widget.states = [...ariaStates(element), "inert"];
     if (widget.name !== "") this.flow.add(widget);
   }
 }

@@ -2,6 +2,7 @@ import { attribute, type Element, hasAttribute, lastIndexIn } from "../contract/
 import type { UnitAction } from "../contract/page.ts";
 import { resolveHref } from "../contract/resolve-url.ts";
 import type { Flow } from "./flow.ts";
+import { nameByIcon } from "./icons.ts";
 import { ariaStates, headingLevel } from "./markup.ts";
 import { Contains } from "./metrics.ts";
 import { cardOf } from "./shapes.ts";
@@ -37,6 +38,11 @@ export function readLink(flow: Flow, element: Element, contentOf: (element: Elem
   if (isWordy || survey.holds(element, Contains.field | Contains.button)) {
     link.name = clipText(link.name);
     flow.addAll(cardOf(link, contentOf(element), survey.names.isLabelled(element)));
+    return;
+  }
+  if (link.name === "" && survey.snapshot.runsScripts && (!link.destination || attribute(element, "href") === "#")) {
+    link.name = nameByIcon(element, survey.document);
+    flow.add(link);
     return;
   }
   link.description = survey.names.unsaidWords(element, link.name);
