@@ -43,11 +43,16 @@ export function createRederiver(
     const trace = sealedTrace as Trace | undefined;
     const verdict = await checkTraced(entry, effect, sealed, trace).catch(verdictOfError);
     // A browser's page is taken as it was sealed, so only the reading of it is checked.
-    const usedBrowser = trace?.engineName === BROWSER || trace?.wire?.some(({ asked }) => asked.call === "tab");
+    const usedBrowser = trace?.engineName === BROWSER;
     return usedBrowser ? { ...verdict, apart: "browser observation" } : verdict;
   }
 
-  async function checkTraced({ input, receipt }: Entry, effect: Effect, sealed: Answer, trace?: Trace): Promise<RederivationVerdict> {
+  async function checkTraced(
+    { input, receipt }: Entry,
+    effect: Effect,
+    sealed: Answer,
+    trace?: Trace,
+  ): Promise<RederivationVerdict> {
     const call = { ...effect, actor: input.actor, dappId: receipt.dappId ?? undefined };
     if (!trace || effect.error === "internal_error") return unchecked("no_answer");
     if (trace.engine !== ENGINE_VERSION) return byAnotherEngine(trace.engine);

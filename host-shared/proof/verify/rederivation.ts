@@ -9,7 +9,8 @@ import type { Difference } from "./report.ts";
 export type RederivationVerdict = { apart?: string } & (
   | { verdict: "passed" }
   | { verdict: "unchecked"; reason: string; release?: string }
-  | { verdict: "failed"; problem: string; difference?: Difference });
+  | { verdict: "failed"; problem: string; difference?: Difference }
+);
 
 export interface Rederiver<Verdict = RederivationVerdict> {
   /** Call for each covered effect that is not `reused`, in log order, one at a time. */

@@ -2,7 +2,7 @@
 
 import { errorOf } from "../../base/errors/failure.ts";
 import type { Fault } from "../../base/values/entry.ts";
-import { utf8 } from "../../base/values/json.ts";
+import { decodeJson, encodeJson } from "../../base/values/json.ts";
 import { type ActContext, type ActResult, BROWSER, type Command, type Engine, type Tab } from "../contract/engine.ts";
 import type { Cause } from "../contract/page.ts";
 import type { Snapshot } from "../contract/snapshot.ts";
@@ -38,10 +38,8 @@ export class SealedTab implements Tab {
   }
 
   async act(command: Command, context: ActContext): Promise<ActResult> {
-    const sealed = await context.wire.tab(command.do, async () =>
-      utf8(JSON.stringify(await this.#perform(command, context))),
-    );
-    const { remark, jumpedTo, error, wasAnswered, page }: TabAnswer = JSON.parse(new TextDecoder().decode(sealed));
+    const sealed = encodeJson(await this.#perform(command, context));
+    const { remark, jumpedTo, error, wasAnswered, page } = decodeJson<TabAnswer>(sealed);
     if (wasAnswered) context.onAnswer();
     if (page) {
       const { isNew, rows, ...facts } = page;

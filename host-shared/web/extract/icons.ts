@@ -6,7 +6,8 @@ import { clipText, SHORT_NAME, tidy } from "./text.ts";
 const ICON_CLASS =
   /(?:^|\s)(?:[a-z]*icons?|fa|bi|mdi|lucide|feather|ti|ri|ph|pi)-{1,2}(?!(?:solid|regular|brands|fw|lg|sm|xs|only|button|wrapper|\d\w*)(?:\s|$))([a-z][\w-]*)/;
 /** Classes that say how a thing looks or what sort it is, and not what it does. */
-const GENERIC = /^(?:icon|svg|btn|button|ui|active|small|large|left|right|clickable|fa[srb]?|(?:css|sc|ui-state|ui-corner)-.*|.*[\d:[].*)$/;
+const GENERIC =
+  /^(?:icon|svg|btn|button|ui|active|small|large|left|right|clickable|fa[srb]?|(?:css|sc|ui-state|ui-corner)-.*|.*[\d:[].*)$/;
 const MAX_PARTS = 8;
 
 export function nameByIcon(element: Element, { elements }: Document): string {
@@ -19,14 +20,21 @@ export function nameByIcon(element: Element, { elements }: Document): string {
 }
 
 const statedName = (part: Element): string | undefined =>
-  ["aria-label", "title", "alt", "data-icon", "data-action", "data-testid"].map((name) => attribute(part, name)).find(Boolean);
+  ["aria-label", "title", "alt", "data-icon", "data-action", "data-testid"]
+    .map((name) => attribute(part, name))
+    .find(Boolean);
 
 const iconClass = (part: Element): string | undefined => ICON_CLASS.exec(attribute(part, "class") ?? "")?.[1];
 
 function fileName(part: Element): string | undefined {
-  if (part.tag === "use") return attribute(part, "href")?.split("#")[1]?.replace(/^icon-/, "");
+  if (part.tag === "use")
+    return attribute(part, "href")
+      ?.split("#")[1]
+      ?.replace(/^icon-/, "");
   return part.tag === "img" ? /([^/]+)\.\w+(?:[?#]|$)/.exec(attribute(part, "src") ?? "")?.[1] : undefined;
 }
 
 const plainName = (part: Element): string | undefined =>
-  [attribute(part, "id") ?? "", ...tokensOf(attribute(part, "class") ?? "")].find((word) => word && !GENERIC.test(word));
+  [attribute(part, "id") ?? "", ...tokensOf(attribute(part, "class") ?? "")].find(
+    (word) => word && !GENERIC.test(word),
+  );

@@ -77,7 +77,8 @@ class LiveTab {
     if (window.dialog) throw failure("dialog_open", { message: window.dialog.type });
     const hands = new Hands(window, this.#camera.handles, () => undefined);
     const holders = this.#answers.holdersOfSecrets;
-    const mask = (isOn: boolean): Promise<unknown> => Promise.all(holders.map((holder) => hands.call(holder, MASK, isOn)));
+    const mask = (isOn: boolean): Promise<unknown> =>
+      Promise.all(holders.map((holder) => hands.call(holder, MASK, isOn)));
     try {
       await mask(true);
       const { data } = await window.send<{ data: string }>("Page.captureScreenshot", { format: "png" });
@@ -118,7 +119,10 @@ class LiveTab {
     await rest().catch(unlessInterrupted);
 
     const now = this.#windows.current;
-    if (now && now !== window) progress.remarks.push(window.end ? "that window closed, so its opener is shown" : "a new window opened, and back returns from it");
+    if (now && now !== window)
+      progress.remarks.push(
+        window.end ? "that window closed, so its opener is shown" : "a new window opened, and back returns from it",
+      );
     if (traffic.report.failure) throw traffic.report.failure;
     const stayed = now === window && !window.dialog && !window.destination && load === window.loadOf(window.targetId);
     const refusal = refusals > 0 && stayed ? await refusalOf(command, stage) : undefined;
@@ -153,4 +157,5 @@ class LiveTab {
 }
 
 /** Input ends early when it opens a dialog, closes its window or replaces its document, and the page then tells the rest. */
-const unlessInterrupted = (error: unknown): undefined => (error instanceof DialogOpened ? undefined : unlessGone(error));
+const unlessInterrupted = (error: unknown): undefined =>
+  error instanceof DialogOpened ? undefined : unlessGone(error);

@@ -8,7 +8,14 @@ const KEPT = new Set(
    lang dir rel download datetime summary border hidden size data-icon data-testid data-action`.split(/\s+/),
 );
 const TOOLTIP = /^data-(?:bs-|original-|bs-original-)?(?:title|tooltip|tooltip-content|tip|tippy-content)$/;
-const REFERENCES = new Set(["for", "aria-labelledby", "aria-describedby", "aria-controls", "aria-owns", "aria-errormessage"]);
+const REFERENCES = new Set([
+  "for",
+  "aria-labelledby",
+  "aria-describedby",
+  "aria-controls",
+  "aria-owns",
+  "aria-errormessage",
+]);
 const MAX_CLASS = 200;
 
 /** Ids are unique only within a shadow root, so the ones that repeat there are told apart. */
@@ -59,7 +66,10 @@ export function attributesOf(node: PageNode, ids: Ids): string[] {
   const kept: string[] = [];
   for (const [name, value] of attributes) {
     if (name === "id" || REFERENCES.has(name)) {
-      kept.push(name, value.replace(/\S+/g, (id) => ids.unique(id, node)));
+      kept.push(
+        name,
+        value.replace(/\S+/g, (id) => ids.unique(id, node)),
+      );
     } else if (name === "class") kept.push(name, value.slice(0, MAX_CLASS));
     else if (name === "xlink:href") kept.push("href", value);
     else if (TOOLTIP.test(name) && !attributes.get("title")) kept.unshift("title", value);

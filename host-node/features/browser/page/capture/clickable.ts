@@ -76,7 +76,9 @@ function isIcon(node: PageNode): boolean {
   const { tag, box, style, attributes, children } = node;
   if (node.length > 0 || !box || Math.max(box.width, box.height) > MAX_ICON_SIZE) return false;
   if (attributes.get("aria-hidden") === "true") return false;
-  return tag === "svg" || tag === "img" || style?.hasPicture === true || children.some(isGenerated) || isFocusable(node);
+  return (
+    tag === "svg" || tag === "img" || style?.hasPicture === true || children.some(isGenerated) || isFocusable(node)
+  );
 }
 
 const isFocusable = ({ attributes }: PageNode): boolean => Number(attributes.get("tabindex") ?? -1) >= 0;

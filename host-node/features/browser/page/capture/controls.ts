@@ -84,7 +84,11 @@ export function controlOf(node: PageNode, context: ControlContext): ControlSnaps
 
 /** A rich-text editor is a field whose value is its text. */
 export function editorOf(node: PageNode, context: ControlContext): ControlSnapshot {
-  const text = linesIn(node).replace(/\n{2,}/g, "\n").replace(/[\ufeff\u200b]/g, "").replaceAll("\xa0", " ").trim();
+  const text = linesIn(node)
+    .replace(/\n{2,}/g, "\n")
+    .replace(/[\ufeff\u200b]/g, "")
+    .replaceAll("\xa0", " ")
+    .trim();
   const isPrivate = text && context.secretFields.has(context.handleOf(node));
   return { type: "editor", actions: TYPING, value: isPrivate ? CONCEALED : text };
 }
@@ -105,7 +109,10 @@ function actionsOfField(node: PageNode): readonly NodeAction[] {
 
 function isDisabled(node: PageNode): boolean {
   if (node.attributes.has("disabled") || node.attributes.get("aria-disabled") === "true") return true;
-  const barrier = closest(node, ({ tag, attributes }) => tag === "legend" || (tag === "fieldset" && attributes.has("disabled")));
+  const barrier = closest(
+    node,
+    ({ tag, attributes }) => tag === "legend" || (tag === "fieldset" && attributes.has("disabled")),
+  );
   return barrier?.tag === "fieldset";
 }
 

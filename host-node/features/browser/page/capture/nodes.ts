@@ -52,7 +52,14 @@ export type PageNode = {
   content?: PageDocument;
 };
 
-export type PageDocument = { root?: PageNode; nodes: PageNode[]; frameId: string; url: string; baseUrl: string; scrollTop: number };
+export type PageDocument = {
+  root?: PageNode;
+  nodes: PageNode[];
+  frameId: string;
+  url: string;
+  baseUrl: string;
+  scrollTop: number;
+};
 
 type Flags = { index: number[] };
 type Values = Flags & { value: number[] };
@@ -140,7 +147,14 @@ export function readDocuments({ documents, strings }: RawSnapshot): PageDocument
       parent.length += length;
     }
     const [frameId, url, baseUrl] = [string(raw.frameId), string(raw.documentURL), string(raw.baseURL)];
-    return { root: nodes[0]?.children.find(isElement), nodes, frameId, url, baseUrl, scrollTop: raw.scrollOffsetY ?? 0 };
+    return {
+      root: nodes[0]?.children.find(isElement),
+      nodes,
+      frameId,
+      url,
+      baseUrl,
+      scrollTop: raw.scrollOffsetY ?? 0,
+    };
   }
   return read(documents[0] as RawDocument);
 }
@@ -149,5 +163,15 @@ function styleOf(values: string[]): Style {
   const [display = "", visibility = "", cursor = "", opacity = "", whiteSpace = "", position = "", ...rest] = values;
   const [contentVisibility = "", direction = "", ...pictures] = rest;
   const hasPicture = pictures.some((picture) => picture.startsWith("url("));
-  return { display, visibility, cursor, opacity, whiteSpace, position, contentVisibility, isColumn: direction.startsWith("column"), hasPicture };
+  return {
+    display,
+    visibility,
+    cursor,
+    opacity,
+    whiteSpace,
+    position,
+    contentVisibility,
+    isColumn: direction.startsWith("column"),
+    hasPicture,
+  };
 }

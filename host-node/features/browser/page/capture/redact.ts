@@ -37,10 +37,13 @@ export async function redactRows(rows: readonly Row[], redactorAt: RedactorAt): 
   if (origins.size > 1) origins.delete("null");
   let result = [...rows];
   const [first, ...others] = origins;
-  if (first !== undefined) result = await redacted(await redactorAt(first), (swap) => rows.map((row) => mapRow(row, swap)));
+  if (first !== undefined)
+    result = await redacted(await redactorAt(first), (swap) => rows.map((row) => mapRow(row, swap)));
   for (const origin of others) {
     const within = indexesIn(rows, origin);
-    const mapped = await redacted(await redactorAt(origin), (swap) => within.map((at) => mapRow(rows[at] as Row, swap)));
+    const mapped = await redacted(await redactorAt(origin), (swap) =>
+      within.map((at) => mapRow(rows[at] as Row, swap)),
+    );
     for (const [nth, at] of within.entries()) result[at] = mapped[nth] as Row;
   }
   return result;
@@ -51,7 +54,8 @@ function indexesIn(rows: readonly Row[], origin: string): number[] {
   let depth = Number.POSITIVE_INFINITY;
   return [...rows.keys()].filter((at) => {
     const row = rows[at] as Row;
-    if (row[0] <= depth) depth = row[5]?.frame && originOf(row[5].frame.url) === origin ? row[0] : Number.POSITIVE_INFINITY;
+    if (row[0] <= depth)
+      depth = row[5]?.frame && originOf(row[5].frame.url) === origin ? row[0] : Number.POSITIVE_INFINITY;
     return row[0] >= depth;
   });
 }
@@ -93,7 +97,11 @@ export function holdersOfSecrets(rows: readonly Row[], shown: readonly Row[]): H
   const visibleIn = (row: Row | undefined): string =>
     !row || isTextRow(row)
       ? (row?.[1] ?? "")
-      : JSON.stringify([row[5]?.control?.value, row[5]?.control?.options, row[4].filter((_, at) => /^(?:placeholder|value|alt)$/.test(row[4][at - 1] ?? ""))]);
+      : JSON.stringify([
+          row[5]?.control?.value,
+          row[5]?.control?.options,
+          row[4].filter((_, at) => /^(?:placeholder|value|alt)$/.test(row[4][at - 1] ?? "")),
+        ]);
   for (const [at, row] of rows.entries()) {
     if (!isTextRow(row)) path[row[0]] = row[2];
     const isSecret = visibleIn(row) !== visibleIn(shown[at]) || row[5]?.control?.value === CONCEALED;

@@ -7,7 +7,16 @@ import { attributesOf, Ids } from "./attributes.ts";
 import { judgeClicks, type Surround } from "./clickable.ts";
 import { type ControlContext, controlOf, editorOf, isControl, isEditor } from "./controls.ts";
 import type { FramePlace, Handles, Place } from "./handles.ts";
-import { closest, descendantsOf, isElement, isGenerated, type PageDocument, type PageNode, roleOf, textIn } from "./nodes.ts";
+import {
+  closest,
+  descendantsOf,
+  isElement,
+  isGenerated,
+  type PageDocument,
+  type PageNode,
+  roleOf,
+  textIn,
+} from "./nodes.ts";
 
 const DROPPED = new Set(["script", "style", "link", "meta", "noscript", "template", "defs", "symbol", "base"]);
 const SVG_WITH_WORDS = new Set(["svg", "g", "a", "text", "tspan", "title", "use", "foreignobject"]);
@@ -58,7 +67,13 @@ class DocumentWriter {
   readonly #ids: Ids;
   readonly #controls: ControlContext;
 
-  constructor(process: CapturedFrame, document: PageDocument, context: CaptureContext, out: CapturedRows, owner?: Place) {
+  constructor(
+    process: CapturedFrame,
+    document: PageDocument,
+    context: CaptureContext,
+    out: CapturedRows,
+    owner?: Place,
+  ) {
     this.#process = process;
     this.#document = document;
     this.#context = context;
@@ -66,7 +81,9 @@ class DocumentWriter {
     this.#frame = { sessionId: process.sessionId, url: document.url, owner };
     this.#ids = new Ids(document.nodes);
     const handleOf = context.handles.inDocument(context.loadOf(document.frameId), this.#frame);
-    const labels = new Map(document.nodes.filter(({ tag }) => tag === "label").map((label) => [label.attributes.get("for"), label]));
+    const labels = new Map(
+      document.nodes.filter(({ tag }) => tag === "label").map((label) => [label.attributes.get("for"), label]),
+    );
     this.#controls = {
       ...context,
       handleOf: (node) => handleOf(node.backendNodeId),
@@ -121,7 +138,9 @@ class DocumentWriter {
     const isHidden = isInvisible === true;
     const isUnseen = isFaded && !isTarget;
     if (!isRemoved && !isHidden && !isFaded && isModal(node)) this.#out.modal = handle;
-    const display = isRemoved ? Display.removed : (isHidden ? Display.invisible : 0) | (isUnseen ? Display.unseen : 0) | layoutOf(node);
+    const display = isRemoved
+      ? Display.removed
+      : (isHidden ? Display.invisible : 0) | (isUnseen ? Display.unseen : 0) | layoutOf(node);
     const row: Row = [depth, tag, handle, display, attributesOf(node, this.#ids)];
     if (Object.keys(details).length > 0) row.push(details);
     const count = rows.push(row);
@@ -138,7 +157,8 @@ class DocumentWriter {
     const isClosed = node.tag === "details" && !node.attributes.has("open");
     const isSkipped = node.style?.contentVisibility === "hidden";
     for (const child of node.children) {
-      const isFolded = isSkipped || (isClosed && child.tag !== "summary" && !child.children.some(({ tag }) => tag === "summary"));
+      const isFolded =
+        isSkipped || (isClosed && child.tag !== "summary" && !child.children.some(({ tag }) => tag === "summary"));
       const around = isFolded ? { ...inherited, isRemoved: true } : inherited;
       if (isElement(child)) {
         if (!DROPPED.has(child.tag)) this.#element(child, depth, around);
@@ -180,6 +200,7 @@ function layoutOf({ style, parent }: PageNode): number {
 }
 
 function isModal(node: PageNode): boolean {
-  if (node.tag === "dialog") return node.children.some(({ tag }) => tag === "::backdrop") || node.style?.position === "fixed";
+  if (node.tag === "dialog")
+    return node.children.some(({ tag }) => tag === "::backdrop") || node.style?.position === "fixed";
   return node.attributes.get("aria-modal") === "true" && roleOf(node).endsWith("dialog") && node.length > 0;
 }

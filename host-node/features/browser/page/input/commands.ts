@@ -25,7 +25,8 @@ export async function perform(command: Command, stage: Stage, isPopup: boolean):
     case "navigate":
       return navigate(window, command.url);
     case "follow":
-      if (command.target === undefined || !isClickable(command.target, stage)) return navigate(window, command.url, window.url);
+      if (command.target === undefined || !isClickable(command.target, stage))
+        return navigate(window, command.url, window.url);
       return void (await hands.click({ target: command.target }));
     case "click": {
       const control = camera.tree.controls.get(command.target);
@@ -79,7 +80,8 @@ async function leave(window: BrowserWindow, method: string, params: object): Pro
 async function back(window: BrowserWindow, isPopup: boolean): Promise<string | undefined> {
   const { currentIndex, entries } = await window.send<History>("Page.getNavigationHistory");
   const earlier = entries[currentIndex - 1];
-  if (earlier && earlier.url !== "about:blank") return leave(window, "Page.navigateToHistoryEntry", { entryId: earlier.id });
+  if (earlier && earlier.url !== "about:blank")
+    return leave(window, "Page.navigateToHistoryEntry", { entryId: earlier.id });
   if (!isPopup) throw failure("no_history");
   window.close();
   return undefined;
@@ -112,7 +114,8 @@ async function waitFor(text: string, { hands, camera, rest }: Stage): Promise<un
   for (const end = performance.now() + TEXT_WAIT_MS; performance.now() < end; await pause(50)) {
     if (hands.window.destination) await rest();
     const { rows } = await camera.capture(hands.window);
-    const isLabel = (row: Row): boolean => row[4]?.some((value) => squeezed(value) === wanted) === true && !((row[3] ?? 0) & Display.removed);
+    const isLabel = (row: Row): boolean =>
+      row[4]?.some((value) => squeezed(value) === wanted) === true && !((row[3] ?? 0) & Display.removed);
     if (squeezed(rows.map(wordsOf).join("")).includes(wanted) || rows.some(isLabel)) break;
   }
   return undefined;
@@ -123,7 +126,8 @@ export async function refusalOf(command: Command, { hands, camera, context }: St
   if ((command.do !== "click" && command.do !== "press") || command.target === undefined) return undefined;
   const { controls } = camera.tree;
   const { type = "", form = command.target } = controls.get(command.target) ?? {};
-  const submits = command.do === "press" ? /^(?:enter|return)$/i.test(command.key) : /^(?:submit|image|form)$/.test(type);
+  const submits =
+    command.do === "press" ? /^(?:enter|return)$/i.test(command.key) : /^(?:submit|image|form)$/.test(type);
   if (!submits) return undefined;
   const fields = [];
   for (const [handle, control] of controls) {

@@ -32,7 +32,8 @@ export async function edit(command: EditCommand, stage: Stage): Promise<string |
   if (command.do === "fill") return fill(target, command.value, state, stage);
   if (command.do === "fillSecret") await fillSecret(command, state, stage);
   else if (command.do === "replace") await replace(command, state, stage);
-  else if (command.do === "select") await select(target, command.options, stage, (text) => fill(target, text, state, stage));
+  else if (command.do === "select")
+    await select(target, command.options, stage, (text) => fill(target, text, state, stage));
   else if (command.do === "upload") await upload(target, command.file, state, stage);
   else if (state.isChecked !== command.isChecked) await check(target, command.isChecked, state, stage);
   return undefined;
@@ -47,7 +48,8 @@ async function fill(target: Handle, value: string, state: FieldState, stage: Sta
   await focus(target, state, stage);
   if (type === "slider" || type === "spinbutton") await slide(target, value, state, stage);
   else if (type in PICKED) {
-    if (!(await hands.call(target, SET_VALUE, value))) throw failure("invalid_value", { problem: `takes ${PICKED[type]}` });
+    if (!(await hands.call(target, SET_VALUE, value)))
+      throw failure("invalid_value", { problem: `takes ${PICKED[type]}` });
   } else {
     await selectText(target, state, stage);
     await write(value, state, stage);
@@ -62,10 +64,16 @@ async function focus(target: Handle, { type, hasFocus }: FieldState, { hands, re
     await hands.click({ target });
     await rest();
   } else await hands.aim({ target });
-  if (!(await hands.call(target, FOCUS))) throw failure("invalid_value", { problem: "does not take the keyboard's focus" });
+  if (!(await hands.call(target, FOCUS)))
+    throw failure("invalid_value", { problem: "does not take the keyboard's focus" });
 }
 
-async function selectText(target: Handle, { type, value }: FieldState, { hands }: Stage, part?: string): Promise<boolean> {
+async function selectText(
+  target: Handle,
+  { type, value }: FieldState,
+  { hands }: Stage,
+  part?: string,
+): Promise<boolean> {
   if (value.replace(/[\s\ufeff]/g, "") === "" && type === "editor") return true;
   const isSelected = await hands.call<boolean>(target, SELECT_TEXT, part);
   // An editor learns of a selection from an event that comes later.
@@ -92,7 +100,11 @@ async function write(value: string, { type, value: before }: FieldState, { hands
 }
 
 /** The frame's origin is the browser's word, not the page's. The text goes in at once, so no key can land elsewhere. */
-async function fillSecret({ target, secret, kind }: EditCommand & { do: "fillSecret" }, state: FieldState, stage: Stage): Promise<void> {
+async function fillSecret(
+  { target, secret, kind }: EditCommand & { do: "fillSecret" },
+  state: FieldState,
+  stage: Stage,
+): Promise<void> {
   const { hands, camera, traffic } = stage;
   const element = elementOf(camera.tree, target);
   const field = (element && attribute(element, "name")) ?? "";
@@ -109,13 +121,19 @@ function originAt({ frame: { url, owner } }: Place): string {
   return url.startsWith("about:") && owner ? originAt(owner) : (URL.parse(url)?.origin ?? "null");
 }
 
-async function replace({ target, old, new: replacement }: EditCommand & { do: "replace" }, state: FieldState, stage: Stage): Promise<void> {
+async function replace(
+  { target, old, new: replacement }: EditCommand & { do: "replace" },
+  state: FieldState,
+  stage: Stage,
+): Promise<void> {
   const wanted = old.replace(/\r\n?/g, "\n");
   const parts = (state.type === "editor" ? state.value.replaceAll("\xa0", " ") : state.value).split(wanted);
   if (parts.length !== 2) throw failure("replace_mismatch", { count: parts.length - 1 });
   const whole = parts.join(replacement);
   if (state.maxLength >= 0 && whole.length > state.maxLength) {
-    throw failure("invalid_value", { problem: `takes at most ${state.maxLength} characters, so its end would be lost` });
+    throw failure("invalid_value", {
+      problem: `takes at most ${state.maxLength} characters, so its end would be lost`,
+    });
   }
   if (state.type !== "editor") return void (await fill(target, whole, state, stage));
   await focus(target, state, stage);
@@ -156,9 +174,12 @@ async function upload(target: Handle, path: string, { type }: FieldState, stage:
   const { filename, type: mediaType, bytes } = await context.wire.upload(path);
   let field = type === "file" ? hands.placeOf(target) : undefined;
   if (!field) {
-    const stop = hands.window.on<{ backendNodeId: number }>("Page.fileChooserOpened", ({ backendNodeId }, sessionId) => {
-      field = { backendNodeId, frame: { sessionId, url: "" } };
-    });
+    const stop = hands.window.on<{ backendNodeId: number }>(
+      "Page.fileChooserOpened",
+      ({ backendNodeId }, sessionId) => {
+        field = { backendNodeId, frame: { sessionId, url: "" } };
+      },
+    );
     await hands.click({ target }).then(rest).finally(stop);
   }
   if (!field) throw failure("invalid_value", { problem: "does not ask for a file" });

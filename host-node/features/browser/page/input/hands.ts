@@ -14,7 +14,8 @@ type Area = Point & { width: number; height: number };
 type Called<Value> = { result: { value: Value }; exceptionDetails?: object };
 
 const DRAG_STEPS = 8;
-const TWO_FRAMES = "new Promise((done) => { requestAnimationFrame(() => requestAnimationFrame(done)); setTimeout(done, 500); })";
+const TWO_FRAMES =
+  "new Promise((done) => { requestAnimationFrame(() => requestAnimationFrame(done)); setTimeout(done, 500); })";
 
 export class Hands {
   readonly window: BrowserWindow;
@@ -44,13 +45,22 @@ export class Hands {
     return called.result.value;
   }
 
-  async callAt<Value>({ backendNodeId, frame }: Place, script: string, values: unknown[]): Promise<Called<Value> | undefined> {
+  async callAt<Value>(
+    { backendNodeId, frame }: Place,
+    script: string,
+    values: unknown[],
+  ): Promise<Called<Value> | undefined> {
     const send = <Result>(method: string, params: object): Promise<Result | undefined> =>
       this.window.send<Result>(method, params, frame.sessionId).catch(unlessGone);
     const resolved = await send<{ object: { objectId: string } }>("DOM.resolveNode", { backendNodeId });
     if (!resolved) return undefined;
     const { objectId } = resolved.object;
-    const call = { objectId, functionDeclaration: script, arguments: values.map((value) => ({ value })), returnByValue: true };
+    const call = {
+      objectId,
+      functionDeclaration: script,
+      arguments: values.map((value) => ({ value })),
+      returnByValue: true,
+    };
     const called = send<Called<Value>>("Runtime.callFunctionOn", call);
     send("Runtime.releaseObject", { objectId }).catch(() => {});
     return called;
@@ -62,9 +72,11 @@ export class Hands {
     let hasScrolled = false;
     const own = this.placeOf(target);
     for (let place: Place | undefined = own; place; place = place.frame.owner) {
-      const aim: Aim | undefined = (await this.callAt<Aim>(place, AIM, area ? [undefined, area] : [text]))?.result.value;
+      const aim: Aim | undefined = (await this.callAt<Aim>(place, AIM, area ? [undefined, area] : [text]))?.result
+        .value;
       if (!aim) throw this.gone(target);
-      if ("covered" in aim) throw failure("target_covered", { name: text ?? this.#nameOf(target), by: brief(String(aim.covered)) });
+      if ("covered" in aim)
+        throw failure("target_covered", { name: text ?? this.#nameOf(target), by: brief(String(aim.covered)) });
       area = { ...(area ?? aim), x: aim.x, y: aim.y };
       hasScrolled ||= aim.scrolled;
     }
@@ -99,10 +111,14 @@ export class Hands {
       data = drag.data;
     });
     const held = { button: "left", buttons: 1 };
-    const drop = (type: string, { x, y }: Point): Promise<unknown> => window.send("Input.dispatchDragEvent", { type, x, y, data });
+    const drop = (type: string, { x, y }: Point): Promise<unknown> =>
+      window.send("Input.dispatchDragEvent", { type, x, y, data });
     let end: Point = start;
     await window.send("Input.setInterceptDrags", { enabled: true });
-    await Promise.all([this.#mouse("mouseMoved", start), this.#mouse("mousePressed", start, { ...held, clickCount: 1 })]);
+    await Promise.all([
+      this.#mouse("mouseMoved", start),
+      this.#mouse("mousePressed", start, { ...held, clickCount: 1 }),
+    ]);
     try {
       end = pastMiddle(start, await this.aim(to));
       for (let step = 1, hasEntered = false; step <= DRAG_STEPS + 1; step++) {

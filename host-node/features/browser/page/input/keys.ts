@@ -5,16 +5,41 @@ import { invalidInput } from "../../../../../host-shared/base/errors/failure.ts"
 const MODIFIERS: Record<string, number> = { alt: 1, control: 2, ctrl: 2, meta: 4, cmd: 4, shift: 8 };
 const SHIFT = 8;
 const NAMED: Record<string, number> = {
-  Backspace: 8, Tab: 9, Enter: 13, Shift: 16, Control: 17, Alt: 18, Escape: 27, PageUp: 33, PageDown: 34, End: 35, Home: 36,
-  ArrowLeft: 37, ArrowUp: 38, ArrowRight: 39, ArrowDown: 40, Insert: 45, Delete: 46, ContextMenu: 93,
+  Backspace: 8,
+  Tab: 9,
+  Enter: 13,
+  Shift: 16,
+  Control: 17,
+  Alt: 18,
+  Escape: 27,
+  PageUp: 33,
+  PageDown: 34,
+  End: 35,
+  Home: 36,
+  ArrowLeft: 37,
+  ArrowUp: 38,
+  ArrowRight: 39,
+  ArrowDown: 40,
+  Insert: 45,
+  Delete: 46,
+  ContextMenu: 93,
   ...Object.fromEntries(Array.from({ length: 12 }, (_, at) => [`F${at + 1}`, 112 + at])),
 };
 const ALIASES: Record<string, string> = { return: "Enter", esc: "Escape", space: " ", del: "Delete" };
 /** Each key's characters without and with Shift, its `code`, and its `keyCode`. */
 const PUNCTUATION: [string, string, number][] = [
-  [" ", "Space", 32], [";:", "Semicolon", 186], ["=+", "Equal", 187], [",<", "Comma", 188], ["-_", "Minus", 189],
-  [".>", "Period", 190], ["/?", "Slash", 191], ["`~", "Backquote", 192], ["[{", "BracketLeft", 219],
-  ["\\|", "Backslash", 220], ["]}", "BracketRight", 221], ["'\"", "Quote", 222],
+  [" ", "Space", 32],
+  [";:", "Semicolon", 186],
+  ["=+", "Equal", 187],
+  [",<", "Comma", 188],
+  ["-_", "Minus", 189],
+  [".>", "Period", 190],
+  ["/?", "Slash", 191],
+  ["`~", "Backquote", 192],
+  ["[{", "BracketLeft", 219],
+  ["\\|", "Backslash", 220],
+  ["]}", "BracketRight", 221],
+  ["'\"", "Quote", 222],
   ...[...")!@#$%^&*("].map((mark, digit): [string, string, number] => [digit + mark, `Digit${digit}`, 48 + digit]),
 ];
 

@@ -4,7 +4,8 @@
 const PARENT = "const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.getRootNode().host;";
 
 /** Where to point in the element's frame, or what is in the way. */
-export type Aim = { x: number; y: number; width: number; height: number; scrolled: boolean } | { covered: string } | null;
+export type Aim =
+  { x: number; y: number; width: number; height: number; scrolled: boolean } | { covered: string } | null;
 
 /** Takes text to aim at, and for an `iframe` the point within it. Returns an `Aim`, null if the element is not shown. */
 export const AIM = `function (text, inner) {

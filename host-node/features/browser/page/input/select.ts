@@ -1,8 +1,20 @@
 // Choosing options: in a `select`, or in a widget that draws its own list.
 
 import { CounterfoilError } from "../../../../../host-shared/base/errors/error.ts";
-import { attribute, type Element, isText, lastIndexIn, textContent } from "../../../../../host-shared/web/contract/dom.ts";
-import { elementIn, elementOf, type Handle, handleOf, type Snapshot } from "../../../../../host-shared/web/contract/snapshot.ts";
+import {
+  attribute,
+  type Element,
+  isText,
+  lastIndexIn,
+  textContent,
+} from "../../../../../host-shared/web/contract/dom.ts";
+import {
+  elementIn,
+  elementOf,
+  type Handle,
+  handleOf,
+  type Snapshot,
+} from "../../../../../host-shared/web/contract/snapshot.ts";
 import { Visibility } from "../../../../../host-shared/web/contract/visibility.ts";
 import { explicitRole } from "../../../../../host-shared/web/extract/markup.ts";
 import { findOptions, listOfOptions } from "../../../../../host-shared/web/static/forms/options.ts";
@@ -12,7 +24,12 @@ import type { Stage } from "./stage.ts";
 const OPTION_ROLES = /^(?:option|menuitem|menuitemradio|menuitemcheckbox|treeitem)$/;
 
 /** `type` fills the widget, if it is a field, so that it suggests more. */
-export async function select(target: Handle, wanted: readonly string[], stage: Stage, type: (text: string) => Promise<unknown>): Promise<void> {
+export async function select(
+  target: Handle,
+  wanted: readonly string[],
+  stage: Stage,
+  type: (text: string) => Promise<unknown>,
+): Promise<void> {
   const { hands, camera } = stage;
   const element = elementOf(camera.tree, target);
   if (!element) throw hands.gone(target);
@@ -26,7 +43,12 @@ export async function select(target: Handle, wanted: readonly string[], stage: S
   await hands.call(target, CHOOSE, indexes);
 }
 
-async function pick(target: Handle, text: string, stage: Stage, type: (text: string) => Promise<unknown>): Promise<void> {
+async function pick(
+  target: Handle,
+  text: string,
+  stage: Stage,
+  type: (text: string) => Promise<unknown>,
+): Promise<void> {
   const { hands, camera, rest } = stage;
   const look = async (): Promise<Snapshot> => {
     await rest();
@@ -60,9 +82,12 @@ function match(options: Map<Element, Handle>, text: string): Element | Counterfo
     return findOptions({ attrs: [] } as unknown as Element, all, [text])[0] as Element;
   } catch (error) {
     if (!(error instanceof CounterfoilError)) throw error;
-    const wordsOf = (option: Element): string => `${attribute(option, "aria-label") ?? ""} ${textContent(option)}`.toLowerCase();
+    const wordsOf = (option: Element): string =>
+      `${attribute(option, "aria-label") ?? ""} ${textContent(option)}`.toLowerCase();
     const hasPart = (node: Element): boolean =>
-      node.children.some((child) => (isText(child) ? child.text.trim().toLowerCase() === text.toLowerCase() : hasPart(child)));
+      node.children.some((child) =>
+        isText(child) ? child.text.trim().toLowerCase() === text.toLowerCase() : hasPart(child),
+      );
     const [exact, loose] = [all.filter(hasPart), all.filter((option) => wordsOf(option).includes(text.toLowerCase()))];
     return [exact, loose].find((each) => each.length === 1)?.[0] ?? error;
   }
@@ -75,16 +100,21 @@ function optionsOf(target: Handle, now: Snapshot, before: Snapshot): Map<Element
   const { document } = frame;
   const widget = elementIn(frame, target);
   const visibility = new Visibility(frame.display);
-  const usable = document.elements.filter((each) => now.scripted.has(handleOf(frame, each)) && !visibility.isHidden(each) && each !== widget);
+  const usable = document.elements.filter(
+    (each) => now.scripted.has(handleOf(frame, each)) && !visibility.isHidden(each) && each !== widget,
+  );
   const marked = usable.filter((each) => OPTION_ROLES.test(explicitRole(each)));
   const ids = ["aria-controls", "aria-owns"].flatMap((name) => (widget && attribute(widget, name)?.split(" ")) ?? []);
-  const lists = [widget, ...ids.map((id) => document.ids.get(id))].flatMap((list) => (list ? [[list.index, lastIndexIn(list)] as const] : []));
+  const lists = [widget, ...ids.map((id) => document.ids.get(id))].flatMap((list) =>
+    list ? [[list.index, lastIndexIn(list)] as const] : [],
+  );
   const own = marked.filter(({ index }) => lists.some(([first, last]) => index > first && index <= last));
   const isNew = (each: Element): boolean => {
     const earlier = before.frames.find((other) => elementIn(other, handleOf(frame, each)));
     return !earlier || new Visibility(earlier.display).isHidden(elementIn(earlier, handleOf(frame, each)) as Element);
   };
   const isOpen = widget && attribute(widget, "aria-expanded") === "true";
-  const found = [own, marked.filter(isNew), isOpen ? marked : [], usable.filter(isNew)].find((each) => each.length > 0) ?? [];
+  const found =
+    [own, marked.filter(isNew), isOpen ? marked : [], usable.filter(isNew)].find((each) => each.length > 0) ?? [];
   return new Map(found.map((option) => [option, handleOf(frame, option)]));
 }

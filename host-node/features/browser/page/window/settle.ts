@@ -41,7 +41,8 @@ export async function settle(windows: Windows, traffic: Traffic): Promise<Rest> 
       const isStill = !hadTraffic && !window.destination && window === windows.current;
       // A stream can keep a page loading for ever.
       const isLoaded = !window.isLoading || spent > CAP_MS / 2;
-      if (isStill && isLoaded && rests?.[0] && rests.every((rest) => rest?.isQuiet ?? true)) return { ...total, isQuiet: true };
+      if (isStill && isLoaded && rests?.[0] && rests.every((rest) => rest?.isQuiet ?? true))
+        return { ...total, isQuiet: true };
     }
     return total;
   } finally {
@@ -61,8 +62,15 @@ function restOf(window: BrowserWindow, isLast: boolean): Promise<(Rest | undefin
   const call = { expression: restCall(SLICE_MS, isLast), awaitPromise: true, returnByValue: true };
   return Promise.all(
     [window.sessionId, ...window.remoteFrames.keys()].map(async (sessionId) => {
-      const answer = await window.send<{ result: { value?: Rest } }>("Runtime.evaluate", call, sessionId).catch(unlessGone);
-      return answer && { isQuiet: answer.result.value?.isQuiet !== false, refusals: Number(answer.result.value?.refusals) || 0 };
+      const answer = await window
+        .send<{ result: { value?: Rest } }>("Runtime.evaluate", call, sessionId)
+        .catch(unlessGone);
+      return (
+        answer && {
+          isQuiet: answer.result.value?.isQuiet !== false,
+          refusals: Number(answer.result.value?.refusals) || 0,
+        }
+      );
     }),
   );
 }
