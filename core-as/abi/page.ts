@@ -82,7 +82,7 @@ export function page$defaultWeights(): usize {
 
 export function page$select(pointer: usize): usize {
   const request = changetype<Request>(pointer);
-  const verdicts = select(
+  const choice = select(
     new Blocks(request.blocks, request.blockCount, lift(request.words, request.wordsLength)),
     lift(request.goal, request.goalLength),
     lift(request.title, request.titleLength),
@@ -92,5 +92,6 @@ export function page$select(pointer: usize): usize {
     request.advance,
     changetype<Weights>(pointer + offsetof<Request>()),
   );
-  return lower(new Bytes(null, changetype<usize>(verdicts), verdicts.length));
+  store<bool>(returnArea + 8, choice.isWeak);
+  return lower(new Bytes(null, changetype<usize>(choice.verdicts), choice.verdicts.length));
 }

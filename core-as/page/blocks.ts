@@ -39,6 +39,7 @@ export class Block {
   heading: i32;
   needs: i32;
   submit: i32;
+  leadIn: i32;
   kind: u8;
   zone: u8;
   traits: u8;
@@ -53,7 +54,7 @@ export class Block {
   }
 }
 
-const BLOCK_SIZE = 20;
+const BLOCK_SIZE = 24;
 
 export class Blocks {
   constructor(

@@ -1,17 +1,18 @@
 import { Bytes } from "../kernel/bytes";
 import { isHan, isUnspaced } from "./fold";
-import { INTENTS, QUANTITY_WORDS, QUESTION_WORDS, STOP_WORDS, SYNONYMS } from "./lexicon";
+import { INTENTS, QUANTITY_WORDS, QUESTION_WORDS, STOP_WORDS } from "./lexicon";
 import { likeness } from "./likeness";
 import { Weights } from "./weights";
 import { Word, wordsOf } from "./words";
 
 /** One bit of a mask for each. */
 const MAX_TERMS = 64;
+/** How many other words may lie within a phrase. */
+const PHRASE_GAP = 2;
 
 export enum Sense {
   /** A word of the goal. */
   Literal,
-  Synonym,
   /** Another way to say what is to be done. It counts only in a control. */
   Intent,
 }
@@ -31,7 +32,6 @@ class Lexicon {
   readonly questionWords: Word[] = parse(QUESTION_WORDS);
   readonly quantityWords: Word[] = parse(QUANTITY_WORDS);
   readonly stopWords: Word[] = parse(STOP_WORDS);
-  readonly synonyms: Word[][] = SYNONYMS.map<Word[]>((line: string) => parse(line));
   readonly intents: Word[][][] = INTENTS.map<Word[][]>((line: string) =>
     line.split(" ").map<Word[]>((phrase: string) => parse(phrase)),
   );
@@ -56,6 +56,8 @@ export class Goal {
   /** What each term is worth, in hundredths, before its rarity is known. */
   readonly shares: i32[] = [];
   readonly probes: Probe[] = [];
+  /** The first so many terms are the goal's own words. */
+  literalCount: i32 = 0;
   /** The term that any number satisfies, or -1. */
   numberTerm: i32 = -1;
   /** Whether it asks for a fact. Otherwise it asks for something to be done. */
@@ -88,6 +90,7 @@ export class Goal {
     }
     const literals = meant.length > 0 ? meant : words;
     for (let i = 0; i < literals.length; i++) this.addLiteral(literals[i]);
+    this.literalCount = this.shares.length;
     for (let i = 0; i < lexicon.intents.length && !this.isQuestion; i++) this.addIntent(words, lexicon.intents[i]);
     for (let i = 0; i < words.length; i++) {
       // A Han character is often a word by itself.
@@ -97,7 +100,6 @@ export class Goal {
       if (wantsNumber && this.isQuestion && this.numberTerm < 0)
         this.numberTerm = this.addTerm(this.weights.numberShare);
     }
-    for (let i = 0; i < lexicon.synonyms.length; i++) this.addSynonyms(meant, lexicon.synonyms[i]);
   }
 
   /** Returns -1 when there are too many. */
@@ -124,14 +126,6 @@ export class Goal {
     }
   }
 
-  private addSynonyms(words: Word[], synonyms: Word[]): void {
-    const others: Word[] = [];
-    for (let i = 0; i < synonyms.length; i++) if (!this.resembles(synonyms[i], words)) others.push(synonyms[i]);
-    const term = others.length < synonyms.length ? this.addTerm(this.weights.synonymShare) : -1;
-    for (let i = 0; i < others.length && term >= 0; i++)
-      this.probes.push(new Probe(term, Sense.Synonym, others[i], null));
-  }
-
   private resembles(word: Word, words: Word[]): bool {
     const enough = this.weights.inflectionShare;
     for (let i = 0; i < words.length; i++) if (likeness(word, words[i], enough) >= enough) return true;
@@ -154,12 +148,17 @@ function holds(words: Word[], word: Word): bool {
   return false;
 }
 
+/** A phrase's words may lie apart, as in "create a new account" and "sign me in". */
 function mentions(words: Word[], phrases: Word[][]): bool {
   for (let p = 0; p < phrases.length; p++) {
     const phrase = phrases[p];
     for (let start = 0; start + phrase.length <= words.length; start++) {
       let length = 0;
-      while (length < phrase.length && words[start + length].equals(phrase[length])) length++;
+      const end = min(words.length, start + phrase.length + PHRASE_GAP);
+      for (let at = start; at < end && length < phrase.length; at++) {
+        if (words[at].equals(phrase[length])) length++;
+        else if (length === 0) break;
+      }
       if (length === phrase.length) return true;
     }
   }

@@ -1,6 +1,7 @@
 // BM25 over blocks, in integers. A term that a block lacks still counts in part where its surroundings hold it.
 
-import { Blocks, Kind, Trait } from "./blocks";
+import { Blocks, Kind, Trait, Zone } from "./blocks";
+import { isUnspaced } from "./fold";
 import { Goal, Probe, Sense } from "./goal";
 import { EXACT, isDigit, likeness, mayLieInside } from "./likeness";
 import { Weights } from "./weights";
@@ -12,6 +13,8 @@ const USUAL_LENGTH = 24;
 const NEIGHBOURS = 3;
 /** How much of a section its heading vouches for, as a cost. */
 const SECTION_OPENING = 24 << 4;
+/** What a lead-in passes to its list halves over this cost, and then ends. */
+const LIST_OPENING = 500 << 4;
 const STARTS: u32 = 32;
 
 /** The base-2 logarithm in sixteenths, linear between powers of two. */
@@ -84,8 +87,7 @@ class Occurrences {
       return isControl && probe.word.equals(word) && (after === null || after.equals(this.previous)) ? EXACT : 0;
     }
     if (word.at(0) !== probe.word.at(0) && word.length <= probe.word.length) return 0;
-    const amount = likeness(probe.word, word, this.inflected);
-    return probe.sense === Sense.Literal || amount >= this.inflected ? amount : 0;
+    return likeness(probe.word, word, this.inflected);
   }
 
   private add(block: i32, term: i32, amount: i32): void {
@@ -105,15 +107,29 @@ function probesFor(start: u32, probes: Probe[]): Probe[] {
   return possible;
 }
 
-/** Each block's match for the goal, from 0 to `BEST_MATCH`. */
-export function relevance(blocks: Blocks, goal: Goal, weights: Weights): StaticArray<i32> {
+export class Relevance {
+  constructor(
+    /** Each block's match for the goal, from 0 to `BEST_MATCH`. */
+    public scores: StaticArray<i32>,
+    /** Whether even the best block matches little of the goal. */
+    public isWeak: bool,
+  ) {}
+}
+
+export function relevance(blocks: Blocks, goal: Goal, weights: Weights): Relevance {
   const scores = new StaticArray<i32>(blocks.count);
-  if (goal.isEmpty) return scores;
+  if (goal.isEmpty) return new Relevance(scores, false);
   const found = new Occurrences(blocks, goal, weights.inflectionShare);
 
+  // What a block would score if it held each of the goal's own words once.
+  let whole: i64 = 0;
   for (let t = 0; t < goal.shares.length; t++) {
+    const holders = max(1, found.blocksWith[t]);
+    const rarity = ((log2(2 * blocks.count + 2) - log2(2 * holders + 1)) * goal.shares[t]) / 100 + 1;
+    // Most pairs of unspaced characters straddle two words, so the lack of one says little.
+    const isStray = t < goal.literalCount && found.blocksWith[t] === 0 && isUnspaced(goal.probes[t].word.at(0));
+    if (t < goal.literalCount) whole += (rarity * EXACT) >> (isStray ? 2 : 0);
     if (found.blocksWith[t] === 0) continue;
-    const rarity = ((log2(2 * blocks.count + 2) - log2(2 * found.blocksWith[t] + 1)) * goal.shares[t]) / 100 + 1;
     for (let i = 0; i < blocks.count; i++) {
       let strength = saturated(found.amount(i, t), found.lengths[i]);
       if (found.phrased[i] & (u64(1) << t)) strength += weights.phraseShare;
@@ -121,12 +137,25 @@ export function relevance(blocks: Blocks, goal: Goal, weights: Weights): StaticA
     }
   }
   shareWithinSections(blocks, scores, weights);
+  shareWithinLists(blocks, scores, weights);
   shareWithinForms(blocks, scores, weights);
 
   let best = 1;
   for (let i = 0; i < blocks.count; i++) best = max(best, scores[i]);
   for (let i = 0; i < blocks.count; i++) scores[i] = i32((i64(scores[i]) * BEST_MATCH) / best);
-  return scores;
+  discountSideMatter(blocks, goal, scores, weights);
+  return new Relevance(scores, i64(best) * 100 < whole * weights.weakShare);
+}
+
+/** Teasers and other articles share a few of a page's words. Beside a better match in the main content they count less. */
+function discountSideMatter(blocks: Blocks, goal: Goal, scores: StaticArray<i32>, weights: Weights): void {
+  let best = 0;
+  for (let i = 0; i < blocks.count; i++) if (blocks.at(i).zone === Zone.Main) best = max(best, scores[i]);
+  for (let i = 0; i < blocks.count; i++) {
+    const block = blocks.at(i);
+    const isSide = block.zone !== Zone.Main && block.zone !== Zone.Dialog && (goal.isQuestion || !block.isControl);
+    if (isSide && scores[i] * 3 < best * 2) scores[i] = (scores[i] * weights.sideShare) / 100;
+  }
 }
 
 /** BM25's term weight with k1 = 0.8 and b = 0.4, in hundredths. */
@@ -161,6 +190,20 @@ function shareWithinSections(blocks: Blocks, scores: StaticArray<i32>, weights: 
       scores[i] = max(scores[i], promise);
       spent += block.cost;
     }
+  }
+}
+
+/** Rows seldom repeat the words that introduce them, so a lead-in lifts its list or table, and those nested in it. */
+function shareWithinLists(blocks: Blocks, scores: StaticArray<i32>, weights: Weights): void {
+  const spent = new StaticArray<i32>(blocks.count);
+  for (let i = 0; i < blocks.count; i++) {
+    const leadIn = blocks.at(i).leadIn;
+    if (leadIn < 0 || spent[leadIn] >= LIST_OPENING) continue;
+    const share = weights.listShare - (weights.listShare * spent[leadIn]) / (2 * LIST_OPENING);
+    const promise = i32((i64(scores[leadIn]) * share) / 100);
+    // Among the rows, those with words of the goal still come first.
+    scores[i] = max(scores[i], promise + (min(scores[i], promise) >> 3));
+    spent[leadIn] += blocks.at(i).cost;
   }
 }
 

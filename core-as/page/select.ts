@@ -11,6 +11,11 @@ enum Verdict {
   Irrelevant,
 }
 
+/** The least match that gives a control its place, where the best is 1000. */
+const CONTROL_MATCH = 300;
+const MENU_ITEM_COST = 10 << 4;
+const TASK_WORDS = 5;
+
 class Selection {
   readonly verdicts: StaticArray<u8>;
   spent: i32 = 0;
@@ -70,7 +75,7 @@ class Selection {
   }
 
   /** The best block is worth having even where what it needs will not fit. */
-  private takeSomehow(index: i32, limit: i32): bool {
+  takeSomehow(index: i32, limit: i32): bool {
     return this.take(index, limit) || (this.isEmpty && this.takeAlone(index, limit));
   }
 }
@@ -107,7 +112,46 @@ function readInOrder(blocks: Blocks, selection: Selection, order: StaticArray<i3
   }
 }
 
-/** A verdict for each block. */
+/** A short label in a menu matches one word at most, which prose outscores, so a task's best controls go first. */
+function takeBestControls(
+  blocks: Blocks,
+  selection: Selection,
+  order: StaticArray<i32>,
+  matches: StaticArray<i32>,
+  room: i32,
+): void {
+  for (let i = 0; i < order.length; i++) {
+    const isMatch = blocks.at(order[i]).isControl && matches[order[i]] >= CONTROL_MATCH;
+    if (isMatch && selection.isOpen(order[i])) selection.take(order[i], room);
+  }
+}
+
+/** Where the goal's words fail, a caller chooses by the headings, and for a task by the menus too. */
+function takeOutline(blocks: Blocks, selection: Selection, order: StaticArray<i32>, goal: Goal, share: i32): void {
+  // A long goal describes a passage, even when it is not put as a question.
+  const isTask = !goal.isQuestion && goal.literalCount <= TASK_WORDS;
+  let limit = selection.spent + share / 2;
+  for (let i = 0; i < order.length; i++) {
+    const isOwn = i32(blocks.at(order[i]).zone) <= Zone.Content;
+    if (isOwn && isSignpost(blocks, order[i])) selection.takeAlone(order[i], limit);
+  }
+  if (!isTask) return;
+  limit += 2 * share;
+  for (let i = 0; i < order.length; i++) {
+    const block = blocks.at(order[i]);
+    const isInMenu = block.isControl && block.zone !== Zone.Main && block.cost <= MENU_ITEM_COST;
+    if (isInMenu && selection.isOpen(order[i])) selection.take(order[i], limit);
+  }
+}
+
+export class Choice {
+  constructor(
+    /** One for each block. */
+    public verdicts: StaticArray<u8>,
+    public isWeak: bool,
+  ) {}
+}
+
 export function select(
   blocks: Blocks,
   goalText: Bytes,
@@ -117,25 +161,34 @@ export function select(
   wantsOutline: bool,
   mustAdvance: bool,
   weights: Weights,
-): StaticArray<u8> {
+): Choice {
   const selection = new Selection(blocks);
   let total: i64 = 0;
   for (let i = 0; i < blocks.count; i++) total += blocks.at(i).cost;
   for (let i = 0; i < blocks.count; i++) {
     if (total <= room || blocks.at(i).has(Trait.Essential)) selection.takeAlone(i, ceiling);
   }
-  if (total <= room) return selection.verdicts;
+  if (total <= room) return new Choice(selection.verdicts, false);
 
   const goal = new Goal(goalText, title, weights);
-  const matches = relevance(blocks, goal, weights);
+  const found = relevance(blocks, goal, weights);
+  const matches = found.scores;
   const order = rank(blocks, goal, matches, weights);
-  if (!goal.isEmpty) selection.fill(order, room);
-  else readInOrder(blocks, selection, order, room, wantsOutline ? (room / 100) * weights.outlineShare : 0);
+  const outlineRoom = wantsOutline ? (room / 100) * weights.outlineShare : 0;
+  if (goal.isEmpty) readInOrder(blocks, selection, order, room, outlineRoom);
+  else {
+    // The best matches come before all else.
+    if (order.length > 0 && selection.isOpen(order[0])) selection.takeSomehow(order[0], room);
+    selection.readOn(order, room >> 2);
+    if (!goal.isQuestion) takeBestControls(blocks, selection, order, matches, min(room, selection.spent + (room >> 2)));
+    if (found.isWeak) takeOutline(blocks, selection, order, goal, min(outlineRoom, (room - selection.spent) / 3));
+    selection.fill(order, room);
+  }
   for (let i = 0; i < order.length && mustAdvance && selection.isEmpty; i++)
     selection.takeAlone(order[i], i32.MAX_VALUE);
 
   for (let i = 0; i < blocks.count && !goal.isEmpty; i++) {
     if (selection.isOpen(i) && matches[i] === 0) selection.verdicts[i] = u8(Verdict.Irrelevant);
   }
-  return selection.verdicts;
+  return new Choice(selection.verdicts, found.isWeak);
 }

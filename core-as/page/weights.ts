@@ -3,7 +3,6 @@
 export class Weights {
   version: i32;
   inflectionShare: i32;
-  synonymShare: i32;
   intentShare: i32;
   numberShare: i32;
   titleShare: i32;
@@ -11,7 +10,10 @@ export class Weights {
   neighbourShare: i32;
   headingShare: i32;
   sectionShare: i32;
+  listShare: i32;
   formShare: i32;
+  sideShare: i32;
+  weakShare: i32;
   outlineShare: i32;
   main: i32;
   aside: i32;
@@ -30,9 +32,8 @@ export class Weights {
 /** A change to these, or to any rule of ranking, is a new version. */
 export function defaultWeights(): Weights {
   const weights = changetype<Weights>(memory.data(offsetof<Weights>(), 4));
-  weights.version = 1;
+  weights.version = 2;
   weights.inflectionShare = 80;
-  weights.synonymShare = 65;
   weights.intentShare = 70;
   weights.numberShare = 70;
   weights.titleShare = 50;
@@ -40,7 +41,10 @@ export function defaultWeights(): Weights {
   weights.neighbourShare = 50;
   weights.headingShare = 35;
   weights.sectionShare = 85;
+  weights.listShare = 90;
   weights.formShare = 50;
+  weights.sideShare = 50;
+  weights.weakShare = 35;
   weights.outlineShare = 20;
   weights.main = 80;
   weights.aside = -40;

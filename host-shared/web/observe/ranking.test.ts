@@ -23,7 +23,6 @@ test.each([
   ["배송비", "배송비는 무료입니다."],
   ["ราคาสินค้า", "ดูราคาของเราได้ที่นี่"],
   ["المكتبة", "ذهبت إلى مَكْتَبَة قريبة."],
-  ["What is the price?", "The fee is modest."],
 ])("the goal %s finds %s", (goal, text) => {
   const html = `${filler}<p>${text}</p>${filler}`;
   expect(seen(html)).not.toContain(text);
@@ -83,4 +82,29 @@ test("a goal is heeded at every budget close to the whole page's cost", () => {
   for (let budget = whole - 10; budget < whole + 70; budget++) {
     expect(observerOf(page).text({ goal: "zebra", budget })).toContain("zebra");
   }
+});
+
+const items = times(6, (at) => `<li>Thing number ${at} of the set, in some detail`);
+const rows = times(6, (at) => `<tr><td>Thing number ${at}<td>of the set, in some detail`);
+test.each([
+  ["a sentence", `<p>For the expedition you must pack:</p><ul>${items}</ul>`],
+  ["a heading", `<h2>Expedition pack</h2><ol>${items}</ol>`],
+  ["a caption", `<table><caption>Expedition pack</caption><tr><th>A<th>B${rows}</table>`],
+  ["an outer row", `<table><tr><th>A<th>B<tr><td>Expedition pack<td><table><tr><th>C<th>D${rows}</table></table>`],
+])("%s that matches brings its whole list", (_, html) => {
+  const near = times(40, (at) => `<p>Some would pack it in at ${at}, as a paragraph of this length may well say.</p>`);
+  const text = seen(`${near}${filler}${html}${filler}`, "What do I pack for the expedition?", 300);
+  expect(text.match(/Thing number/g)).toHaveLength(6);
+});
+
+test("a task finds its control in a menu, though the prose has more of its words", () => {
+  const prose = times(60, (at) => `<p>To create an account ${at} of events, a writer needs time and patience.</p>`);
+  const html = `<nav><a href=/a>Shop</a> <a href=/b>Sign up</a></nav><main>${prose}</main>`;
+  expect(seen(html, "create a new account", 300)).toContain("Sign up]");
+});
+
+test("a weak match says so and gives the outline, and a good one does neither", () => {
+  const html = `<main>${filler}<h2>Postage</h2>${filler}<p>A zebra.</p>${filler}<h2>Refunds</h2>${filler}</main>`;
+  expect(seen(html, "What does delivery abroad cost?", 400)).toMatch(/^state.* weak_match\n.*Postage.*Refunds/s);
+  expect(seen(html, "zebra", 400)).not.toContain("weak_match");
 });

@@ -6,6 +6,7 @@ import { type PageCore, packTexts, type RankedBlock, type Weights } from "./core
 import type { Encoder, Frame, RefOf, UnitView } from "./encoder.ts";
 import { condense } from "./frame.ts";
 import { type Block, divide, forEachUnit, rejoin, textsIn, unitsIn } from "./layout.ts";
+import { leadInsOf } from "./lead-ins.ts";
 import { isEssential, unitAt } from "./page-version.ts";
 
 /** What is still to be shown of a page, a scope or a diff. */
@@ -88,8 +89,8 @@ export function fitReply(reading: RemainingBlocks, draft: Frame, allowed: number
       advance: reading.isResumed === true,
       weights: means.weights,
     };
-    const verdicts = means.core.call(blocks.length, (rules) => rules.select(request));
-    const reply = replyOf(reading, frame, blocks, verdicts);
+    const { verdicts, weak } = means.core.call(blocks.length, (rules) => rules.select(request));
+    const reply = replyOf(reading, { ...frame, isWeak: weak && !reading.isResumed && !view.marks }, blocks, verdicts);
     const excess = costOf(reply.frame, reply.chosen, view, means) - budget;
     if (excess > 0 && room > 0) room -= excess * attempt + 1;
     else {
@@ -133,6 +134,8 @@ function rankedBlocks(
   for (let at = blocks.length - 1; at >= 0; at--)
     for (const index of (blocks[at] as Block).units) firstBlock[index] = at;
 
+  const leadIns = reading.goal ? leadInsOf(units) : undefined;
+
   return blocks.map((block, at) => {
     const first = unitAt(units, block.units[0] as number);
     const last = unitAt(units, block.units.at(-1) as number);
@@ -151,6 +154,7 @@ function rankedBlocks(
       // Only what comes earlier can be needed, which rules out cycles.
       needs: needs < at ? needs : -1,
       submit: firstBlock[block.submit] ?? -1,
+      leadIn: firstBlock[leadIns?.[block.units[0] as number] ?? -1] ?? -1,
       kind: block.kind,
       zone: first.zone,
       traits: {
