@@ -157,11 +157,17 @@ test("any blocks and goal give a choice that fits its room", async () => {
     fc.nat(3000),
     (all, goal, room) => {
       const blocks = all.map(({ links: [heading, needs, isFree], ...rest }, index) => {
-        return { ...rest, heading: earlier(heading, index), needs: isFree ? -1 : earlier(needs, index), submit: -1 };
+        return {
+          ...rest,
+          heading: earlier(heading, index),
+          needs: isFree ? -1 : earlier(needs, index),
+          submit: -1,
+          leadIn: earlier(heading, index),
+        };
       });
       const terms = { goal, title: goal, room, ceiling: room, outline: true, advance: false };
       const words = packTexts(all.map(({ text }) => text));
-      const choice = page.select({ blocks, words, ...terms, weights: page.defaultWeights() });
+      const { verdicts: choice } = page.select({ blocks, words, ...terms, weights: page.defaultWeights() });
       expect(blocks.reduce((sum, { cost }, index) => sum + (choice[index] === 1 ? cost : 0), 0)).toBeLessThanOrEqual(
         room,
       );
