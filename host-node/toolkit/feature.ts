@@ -1,5 +1,6 @@
 // What a feature can add to the product. Every hook is optional, and app/features.ts lists the features.
 
+import type { Tool as McpTool } from "@modelcontextprotocol/server";
 import type { Metafile } from "esbuild";
 import type { Awaitable, OpenStore, PrivateStore } from "../../host-shared/base/ports.ts";
 import type { Operations } from "../../host-shared/catalog/operation.ts";
@@ -26,6 +27,8 @@ export type Feature<Host extends object = object> = {
     create(ports: DaemonPorts): Promise<DaemonPart<Host>>;
   };
   catalog?(): Promise<(Tool<Host> | Command)[]>;
+  /** Tools that `counterfoil mcp` lists at run time, from a file of the vault. Clients hear when that file changes. */
+  mcpTools?: { file(folder: string): string; list(text: string): Promise<RuntimeTool[]> };
   /** Rows for `doctor`, by name, once the vault exists. */
   checks?(invocation: Invocation): Promise<Record<string, DoctorCheck>>;
   /** Called before a repair sets steps aside, to withdraw whatever those steps may have ended. */
@@ -33,6 +36,9 @@ export type Feature<Host extends object = object> = {
   /** The ids of the tools that the console's page may call. */
   consoleTools?: string[];
 };
+
+/** A call goes to the catalog's tool `id`, with `input`, and with its own arguments as JSON text in `arguments`. */
+export type RuntimeTool = { tool: McpTool; id: string; input: Record<string, string> };
 
 export type VaultPorts = {
   /** The vault's own folder, if it has one. */

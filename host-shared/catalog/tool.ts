@@ -81,6 +81,8 @@ export type Tool<
   show?(data: z.output<Output>): Display;
   /** For a model, in place of compact JSON. Such data holds its own `cursor`, if it has one. */
   text?(data: z.output<Output>): string;
+  /** For a model, in place of any text: a whole MCP result, as JSON text. */
+  mcpResult?(data: z.output<Output>): string;
 };
 
 export type CatalogCaller = { actor: Actor; pack: Pack; connection?: ClientWindow };
@@ -139,5 +141,6 @@ export function resultFrom<Data>({ result, receipt, console }: Step<unknown>): T
   return { data: result as Data, receipt, diagnostics: console.length > 0 ? { console } : undefined };
 }
 
-/** The tool that presents any action's result. A dApp may name an intent as a tool is named, but not under `web`. */
-export const presenterOf = (action: string): string => (action.startsWith("web.") ? action : "intent.run");
+/** The tool that presents any action's result. A dApp may name an intent as a tool is named, but not under a reserved prefix. */
+export const presenterOf = (action: string): string =>
+  action.startsWith("web.") || action === "server.call" ? action : "intent.run";

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { Socket } from "node:net";
 import { CounterfoilError } from "../../../host-shared/base/errors/error.ts";
+import type { JsonObject } from "../../../host-shared/base/values/json.ts";
 import type { Call } from "../../../host-shared/catalog/dispatch/call.ts";
 import type { Dispatcher } from "../../../host-shared/catalog/dispatch/dispatcher.ts";
 import { failed, type Reply } from "../../../host-shared/catalog/envelope.ts";
@@ -116,7 +117,11 @@ export class Clients {
       send(peer, { id, reply: busy() });
       return;
     }
-    const call = dispatcher.accept(message, terms, terms.deadlineMs);
+    const onProgress = (progress: JsonObject): void => send(peer, { progressOf: id, progress });
+    const { connection } = terms;
+    const caller =
+      message.wantsProgress && connection ? { ...terms, connection: { ...connection, onProgress } } : terms;
+    const call = dispatcher.accept(message, caller, terms.deadlineMs);
     peer.calls.set(id, call);
     const answering = dispatcher.answer(call).then((reply) => {
       send(peer, { id, reply });

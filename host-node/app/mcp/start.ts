@@ -9,7 +9,7 @@ export async function startMcp({ pack = "standard" }: { pack?: Pack }, invocatio
   // If it cannot start, the first call tries again and tells the agent why.
   const starting = readAddress(vault) ? undefined : startDaemon(vault, { warm: true }).catch(() => {});
   const { serveMcp } = await import("./server.ts");
-  serveMcp(installation, pack, async (clientName) => {
+  serveMcp(installation, vault, pack, async (clientName) => {
     await starting;
     return invocation.clientAs({ name: flags.agent ?? clientName, pack, ownTab: true });
   });

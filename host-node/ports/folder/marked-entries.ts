@@ -10,7 +10,7 @@ import { restrictionsOf } from "./set-aside.ts";
 /** An entry's members are sorted, so it starts with its action. */
 const DISPATCHED = Buffer.from('{"input":{"action":"system.dispatched"');
 const SYSTEM = Buffer.from('{"input":{"action":"system.');
-const NARROWING = /^(revoke|disallow|uninstall|allow|install|restrict)"/;
+const NARROWING = /^(revoke|disallow|uninstall|allow|install|restrict|permit|unpermit)"/;
 
 /** Tells an entry from any other. Its end is enough, since that is its signature. */
 export const fingerprintOf = (entry?: Bytes): string => (entry ? hash("sha1", entry.subarray(-200)) : "");

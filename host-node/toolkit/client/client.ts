@@ -3,7 +3,7 @@ import type { ToolRequest } from "../../../host-shared/catalog/dispatch/call.ts"
 import type { Reply } from "../../../host-shared/catalog/envelope.ts";
 import type { Pack } from "../../../host-shared/catalog/packs.ts";
 import { daemonFiles, readAddress } from "./address.ts";
-import { DaemonConnection } from "./connection.ts";
+import { DaemonConnection, type OnProgress } from "./connection.ts";
 import type { Installation } from "./installation.ts";
 import { PROTOCOL } from "./protocol.ts";
 
@@ -37,11 +37,15 @@ export class Client {
   }
 
   /** A refusal or failure is a reply like any other. It rejects only when no daemon could answer. */
-  async call<Data = unknown>(request: ToolRequest, signal?: AbortSignal): Promise<Reply<Data>> {
+  async call<Data = unknown>(
+    request: ToolRequest,
+    signal?: AbortSignal,
+    onProgress?: OnProgress,
+  ): Promise<Reply<Data>> {
     for (let sends = 1; ; sends++) {
       const connection = this.#connection?.isOpen ? this.#connection : await this.connect();
       if (signal?.aborted) throw new CounterfoilError("cancelled", "The caller cancelled this call.");
-      const delivery = await connection.send(request, signal);
+      const delivery = await connection.send(request, signal, onProgress);
       if (typeof delivery === "object") return delivery as Reply<Data>;
       const { entry: tool, idempotencyKey } = request;
       const mayRepeat = idempotencyKey !== undefined || this.#options.installation.replayable.includes(tool);

@@ -1,5 +1,6 @@
 import { connect, type Socket } from "node:net";
 import { CounterfoilError } from "../../../host-shared/base/errors/error.ts";
+import type { JsonObject } from "../../../host-shared/base/values/json.ts";
 import type { ToolRequest } from "../../../host-shared/catalog/dispatch/call.ts";
 import type { Reply } from "../../../host-shared/catalog/envelope.ts";
 import { encodeMessage, readMessages } from "../../ports/system/messages.ts";
@@ -15,6 +16,8 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** A call with no reply either never began, or may have. */
 export type CallOutcome = Reply | "unsent" | "lost";
 
+export type OnProgress = (progress: JsonObject) => void;
+
 /** One socket to a daemon. It keeps the process alive only while something is awaited. */
 export class DaemonConnection {
   readonly #closed: Promise<void>;
@@ -24,6 +27,7 @@ export class DaemonConnection {
   hasSuperseded = false;
   readonly #socket: Socket;
   readonly #waiting = new Map<number, (delivery: CallOutcome) => void>();
+  readonly #listeners = new Map<number, OnProgress>();
   readonly #silence: NodeJS.Timeout;
   #unanswered: "unsent" | "lost" = "lost";
   #calls = 0;
@@ -44,6 +48,7 @@ export class DaemonConnection {
       this.#closed.then(() => resolve(undefined)).then(() => clearTimeout(patience));
       const receive = (message: ToClient): void => {
         if ("id" in message) this.#settle(message.id, message.reply);
+        else if ("progressOf" in message) this.#listeners.get(message.progressOf)?.(message.progress);
         else if ("bye" in message) this.#unanswered = "unsent";
         else if ("superseded" in message) this.hasSuperseded = true;
         else if ("refused" in message) reject(new CounterfoilError(message.refused.code, message.refused.message));
@@ -63,13 +68,14 @@ export class DaemonConnection {
     return this.#socket.writable;
   }
 
-  send(request: ToolRequest, signal?: AbortSignal): Promise<CallOutcome> {
+  send(request: ToolRequest, signal?: AbortSignal, onProgress?: OnProgress): Promise<CallOutcome> {
     const id = ++this.#calls;
-    const frames = encodeMessage({ id, ...request }, MAX_REQUEST);
+    const frames = encodeMessage({ id, ...request, wantsProgress: onProgress && true }, MAX_REQUEST);
     if (frames.length > MAX_REQUEST) {
       throw new CounterfoilError("limit_exceeded", `The request is over the limit of ${MAX_REQUEST >> 20} MiB.`);
     }
     const delivery = new Promise<CallOutcome>((resolve) => this.#waiting.set(id, resolve));
+    if (onProgress) this.#listeners.set(id, onProgress);
     this.#silence.refresh();
     // Queued calls are written together, so their error does not say which of them got through.
     const isAlone = this.#socket.writableLength === 0;
@@ -93,6 +99,7 @@ export class DaemonConnection {
   #settle(id: number, delivery: CallOutcome): void {
     this.#waiting.get(id)?.(delivery);
     this.#waiting.delete(id);
+    this.#listeners.delete(id);
     if (this.#waiting.size === 0) this.#socket.unref();
   }
 

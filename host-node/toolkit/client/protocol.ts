@@ -1,5 +1,6 @@
 // What passes over the daemon's socket.
 
+import type { JsonObject } from "../../../host-shared/base/values/json.ts";
 import type { ToolRequest } from "../../../host-shared/catalog/dispatch/call.ts";
 import type { Reply, ReplyError } from "../../../host-shared/catalog/envelope.ts";
 
@@ -36,4 +37,9 @@ export type ToDaemon = (ToolRequest & { id: number }) | { cancel: number };
  * has stopped, and says that no unanswered call was begun.
  */
 export type ToClient =
-  { welcome: Welcome } | { refused: ReplyError } | { id: number; reply: Reply } | { superseded: true } | { bye: true };
+  | { welcome: Welcome }
+  | { refused: ReplyError }
+  | { id: number; reply: Reply }
+  | { progressOf: number; progress: JsonObject }
+  | { superseded: true }
+  | { bye: true };

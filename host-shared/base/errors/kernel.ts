@@ -110,8 +110,10 @@ export const kernelErrors = {
   approval_stale: explainStale,
   effect_mismatch: ({ effect, problem }: { effect: number; problem: string }) =>
     `Effect ${effect} ${EFFECT_PROBLEMS[problem]}.`,
-  outcome_unknown: ({ summary, operation }: { summary: string; operation: number }) =>
-    `${summary} (step ${operation}) may have been sent before the vault stopped, and was not sent again. ` +
+  outcome_unknown: ({ summary, operation, because }: { summary: string; operation?: number; because?: string }) =>
+    (because
+      ? `${because}. ${summary} had been sent, and was not sent again. `
+      : `${summary} (step ${operation}) may have been sent before the vault stopped, and was not sent again. `) +
     "Check whether it took effect before asking again.",
   entry_mismatch: ({ field, expected, found }: { field: string; expected: unknown; found?: unknown }) =>
     `${field} is ${quoted(found)}, but should be ${quoted(expected)}.`,

@@ -19,6 +19,8 @@ export type ToolRequest = {
   typed?: Record<string, string>;
   idempotencyKey?: string;
   reader?: Audience;
+  /** Asks to hear the progress that a service reports. */
+  wantsProgress?: boolean;
 };
 
 /** What all calls have in common. */

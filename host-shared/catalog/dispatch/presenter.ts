@@ -22,7 +22,7 @@ export class Presenter<Host> {
 
   answer(called: Tool<Host>, answer: ToolResult, call: Call<Host>): Reply {
     const { data, coverage, running, diagnostics, presentedBy = "" } = answer;
-    const { show, text, budget } = this.#tools.get(presentedBy) ?? called;
+    const { show, text, budget, mcpResult } = this.#tools.get(presentedBy) ?? called;
     const cursor = text ? Object(data).cursor : answer.cursor;
     const next = answer.next && this.#next(answer.next);
     const about = { receipt: briefReceipt(answer.receipt), cursor, coverage, next, running, diagnostics };
@@ -32,6 +32,7 @@ export class Presenter<Host> {
     if (reader === "person") {
       return { ok: true, data: null, ...about, display: show?.(data) ?? [JSON.stringify(data, null, 2)] };
     }
+    if (mcpResult) return { ok: true, data: null, mcpResult: mcpResult(data) };
     const { receipt, running: _, ...rest } = about;
     const whole =
       text?.(data) ?? JSON.stringify({ data, step: receipt?.sequence, ...rest, next: next && forModel(next) });

@@ -87,6 +87,7 @@ function rechecks({ receipt, input, outcome }: Entry, operation: number, wording
 function statusAt({ receipt, input, outcome }: Entry, wordings: Wording[]): Operation["status"] {
   if (receipt.intent === "system.settle") return (input.payload as JsonObject).status as Operation["status"];
   if (!("error" in outcome)) return "completed";
+  if (outcome.error.code === "outcome_unknown") return "unknown";
   const rule = deliveryRuleOf(wordings, receipt.intent);
   return rule && outcome.error.code !== rule.failedCode ? "unknown" : "failed";
 }

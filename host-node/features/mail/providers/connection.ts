@@ -1,9 +1,9 @@
 import { toDotPath } from "zod/v4/core";
 import { failure } from "../../../../host-shared/features/mail/errors.ts";
+import { Concealer } from "../../../toolkit/child/concealer.ts";
 import { ANSWERS, type ProviderAnswer } from "./answers.ts";
 import type { Load } from "./child/messages.ts";
 import { ProviderProcess } from "./child/process.ts";
-import { Concealer } from "./concealer.ts";
 import { type Capability, PROVIDER_PROTOCOL } from "./contract/provider.ts";
 import type { Code } from "./pinned-code.ts";
 import type { Registration } from "./registry.ts";

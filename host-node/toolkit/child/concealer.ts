@@ -1,19 +1,14 @@
-import { utf8 } from "../../../../host-shared/base/values/json.ts";
-import { printable } from "../../../../host-shared/base/values/printable.ts";
-import { MIN_SECRET_BYTES } from "../../../../host-shared/net/secrets/redactor.ts";
-import {
-  inBase64,
-  replaceSpellings,
-  type Spellings,
-  spellingsOf,
-} from "../../../../host-shared/net/secrets/spellings.ts";
-import { CONCEALED } from "../../../../host-shared/net/services/concealing-service.ts";
+import { utf8 } from "../../../host-shared/base/values/json.ts";
+import { printable } from "../../../host-shared/base/values/printable.ts";
+import { MIN_SECRET_BYTES } from "../../../host-shared/net/secrets/redactor.ts";
+import { inBase64, replaceSpellings, type Spellings, spellingsOf } from "../../../host-shared/net/secrets/spellings.ts";
+import { CONCEALED } from "../../../host-shared/net/services/concealing-service.ts";
 
 const MAX_REMARK = 500;
 /** Far enough past the cut that no secret which begins before it is missed. */
 const SEARCHED = 100_000;
 
-/** Takes a provider's secrets out of what it says. */
+/** Takes a provider's or a server's secrets out of what it says. */
 export class Concealer {
   readonly #inRemarks: Spellings[];
   readonly #inContent: Spellings[];
