@@ -20,6 +20,7 @@ const SUPPLEMENTS: Record<string, string> = {
   undici:
     "It holds llhttp and a fetch implementation, under the MIT terms above, with these notices:\n\n" +
     "Copyright Fedor Indutny, 2018.\nCopyright (c) 2020 Ethan Arrowood",
+  unpdf: "It holds PDF.js, copyright Mozilla Foundation, under the Apache License 2.0, as Counterfoil itself is.",
   tldts:
     "It holds the Public Suffix List, which is under the Mozilla Public License 2.0 (https://mozilla.org/MPL/2.0/).\n" +
     "The list's source is at https://publicsuffix.org/list/.",

@@ -73,6 +73,8 @@ export function createRederiver(
     let verdict: RederivationVerdict | undefined;
     try {
       verdict = compare(sealed, await derive(session, call, trace, readBlob));
+      // A PDF's text is taken as it was sealed, since the file is not kept.
+      if (session.page?.snapshot.file?.type === "application/pdf") verdict.apart = "PDF observation";
       return verdict;
     } finally {
       if (verdict?.verdict === "passed") sessions.put(key, session);

@@ -33,3 +33,25 @@ it("trusts a private authority once it is configured, and only for the names tha
   await expect(askModel()).rejects.toThrow("did not answer with a chat completion");
   await expect(get("127.0.0.1")).rejects.toMatchObject(untrusted);
 });
+
+it("says when a site leaves out its intermediate certificate", async () => {
+  const folder = tempDir();
+  const issue = (name: string, signer?: string) => {
+    const flags = `req -x509 -newkey ed25519 -nodes -days 2 -subj /CN=${name} -keyout ${name}.key -out ${name}.pem`;
+    const signed = signer ? ` -CA ${signer}.pem -CAkey ${signer}.key` : "";
+    execFileSync("openssl", (flags + signed).split(" "), { cwd: folder, stdio: "ignore" });
+  };
+  issue("root");
+  issue("intermediate", "root");
+  issue("localhost", "intermediate");
+  const [key, cert] = ["key", "pem"].map((extension) => readFileSync(join(folder, `localhost.${extension}`)));
+  const server = createServer({ key, cert });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const vault = await openVault({ path: join(folder, "vault") });
+  onTestFinished(() => vault.close().then(() => void server.close()));
+
+  const url = `https://localhost:${(server.address() as AddressInfo).port}`;
+  await vault.allow(url);
+  await vault.run("config.set", { key: "network.ca", value: join(folder, "root.pem") });
+  await expect(vault.run("network.request", { url })).rejects.toThrow("without the intermediate certificate");
+});

@@ -26,6 +26,9 @@ const REVIEWED = {
   parse5: ["case"], // only compared with ASCII keywords
   "css-tree": ["case"], // the same
   colord: ["case", "math"], // the same; 10 to a small whole power, and squares
+  "@rgrove/parse-xml": ["case"], // only compared with "xml"
+  papaparse: ["math"], // 2 to the 53rd
+  chardet: ["math"], // a ratio of logarithms, rounded down to a whole percentage, which only ranks the guesses
   "@noble/hashes": ["math"], // cube roots for SHA-2's constants, which are checked by every hash
 };
 

@@ -1,5 +1,7 @@
 // A PDF's text, as a host's reader gives it.
 
+import { sha256 } from "@noble/hashes/sha2.js";
+import { toHex } from "../../base/values/hex.ts";
 import type { Bytes } from "../../base/values/json.ts";
 import type { WebResponse } from "./http.ts";
 
@@ -14,6 +16,10 @@ export type PageResponse = WebResponse & { pdf?: PdfSummary & { pagesRead: numbe
 
 /** Resolves within `PDF_LIMITS`, whatever the bytes are. */
 export type PdfReader = (bytes: Bytes) => Promise<PdfText>;
+
+export function summaryOf(file: Bytes, { pages, pageCount, problem }: PdfText): PageResponse["pdf"] {
+  return { pageCount, pagesRead: pages.length, sha256: toHex(sha256(file)), ...(problem && { problem }) };
+}
 
 /** Servers often give a PDF no type of its own. */
 export const isPdf = (bytes: Bytes, contentType: string = ""): boolean =>

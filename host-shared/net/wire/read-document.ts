@@ -1,7 +1,5 @@
-import { sha256 } from "@noble/hashes/sha2.js";
-import { toHex } from "../../base/values/hex.ts";
 import { utf8 } from "../../base/values/json.ts";
-import { isPdf, type PageResponse, type PdfReader } from "../http/pdf-text.ts";
+import { isPdf, type PageResponse, type PdfReader, summaryOf } from "../http/pdf-text.ts";
 import type { Needle } from "../secrets/keyring.ts";
 import { MIN_SECRET_BYTES } from "../secrets/redactor.ts";
 import type { HopResponse } from "./hop.ts";
@@ -19,11 +17,11 @@ export function readDocument(
   const { redactor, headers } = response;
   return readRedacted(response, async (file) => {
     if (!isPdf(file, headers["content-type"])) return undefined;
-    const { pages, pageCount, problem } = await readPdf(file);
-    const text = withSecretsWhole(pages.join("\f"), secrets());
+    const pdf = await readPdf(file);
+    const text = withSecretsWhole(pdf.pages.join("\f"), secrets());
     return {
       body: await redactor.body(utf8(text.toWellFormed()), "text/plain; charset=utf-8"),
-      pdf: { pageCount, pagesRead: pages.length, sha256: toHex(sha256(file)), ...(problem && { problem }) },
+      pdf: summaryOf(file, pdf),
     };
   });
 }

@@ -35,13 +35,13 @@ export function fileOf(response: PageResponse, declared: string): Pick<Snapshot,
     const text = fromUtf8(body);
     const missing = missingFromPdf(text, pdf);
     const file = { name, type: "application/pdf", ...(text.trim() !== "" && { text }) };
-    return { file, notices: missing.length > 0 ? [[...missing, howToDownload(response, name)].join(" ")] : [] };
+    return { file, notices: missing.length > 0 ? [[...missing, ...howToDownload(response, name)].join(" ")] : [] };
   }
   const extension = lowerCase(/\.(\w+)$/.exec(name)?.[1] ?? "");
   const type = (VAGUE.includes(declared) && BY_EXTENSION.get(extension)) || declared;
   if (!isTextual(type)) {
     const notice = `This is a file of type ${type}, ${body.length} bytes. It cannot be read here.`;
-    return { file: { name, type }, notices: [`${notice} ${howToDownload(response, name)}`] };
+    return { file: { name, type }, notices: [[notice, ...howToDownload(response, name)].join(" ")] };
   }
   checkSize(body.length);
   return { file: { name, type, text: decode(response, false).text }, notices: [] };
@@ -58,7 +58,8 @@ function missingFromPdf(text: string, { pageCount, pagesRead, problem }: NonNull
   ];
 }
 
-function howToDownload({ method, acted }: PageResponse, name: string): string {
+function howToDownload({ url, method, acted }: PageResponse, name: string): string[] {
+  if (!url.startsWith("http")) return [];
   // The site chose the name, so only its plainest characters are repeated.
   const file =
     name
@@ -66,6 +67,8 @@ function howToDownload({ method, acted }: PageResponse, name: string): string {
       .slice(-60)
       .replace(/^[.-]+/, "") || "download";
   if (method !== "GET" || acted)
-    return `It answered a submission. To save it, go back and submit again with {"do":"download","ref":BUTTON,"file":"${file}"}.`;
-  return `To save it, call web_act with this state and "actions":[{"do":"download","file":"${file}"}].`;
+    return [
+      `It answered a submission. To save it, go back and submit again with {"do":"download","ref":BUTTON,"file":"${file}"}.`,
+    ];
+  return [`To save it, call web_act with this state and "actions":[{"do":"download","file":"${file}"}].`];
 }
