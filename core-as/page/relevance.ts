@@ -15,6 +15,8 @@ const NEIGHBOURS = 3;
 const SECTION_OPENING = 24 << 4;
 /** What a lead-in passes to its list halves over this cost, and then ends. */
 const LIST_OPENING = 500 << 4;
+/** A lead-in that matches less would fill the budget with a list that was not asked for. */
+const LEAD_IN_MATCH = 600;
 const STARTS: u32 = 32;
 
 /** The base-2 logarithm in sixteenths, linear between powers of two. */
@@ -137,12 +139,12 @@ export function relevance(blocks: Blocks, goal: Goal, weights: Weights): Relevan
     }
   }
   shareWithinSections(blocks, scores, weights);
-  shareWithinLists(blocks, scores, weights);
   shareWithinForms(blocks, scores, weights);
 
   let best = 1;
   for (let i = 0; i < blocks.count; i++) best = max(best, scores[i]);
   for (let i = 0; i < blocks.count; i++) scores[i] = i32((i64(scores[i]) * BEST_MATCH) / best);
+  shareWithinLists(blocks, scores, weights);
   discountSideMatter(blocks, goal, scores, weights);
   return new Relevance(scores, i64(best) * 100 < whole * weights.weakShare);
 }
@@ -198,11 +200,11 @@ function shareWithinLists(blocks: Blocks, scores: StaticArray<i32>, weights: Wei
   const spent = new StaticArray<i32>(blocks.count);
   for (let i = 0; i < blocks.count; i++) {
     const leadIn = blocks.at(i).leadIn;
-    if (leadIn < 0 || spent[leadIn] >= LIST_OPENING) continue;
+    if (leadIn < 0 || scores[leadIn] < LEAD_IN_MATCH || spent[leadIn] >= LIST_OPENING) continue;
     const share = weights.listShare - (weights.listShare * spent[leadIn]) / (2 * LIST_OPENING);
     const promise = i32((i64(scores[leadIn]) * share) / 100);
     // Among the rows, those with words of the goal still come first.
-    scores[i] = max(scores[i], promise + (min(scores[i], promise) >> 3));
+    scores[i] = max(scores[i], min(BEST_MATCH, promise + (min(scores[i], promise) >> 3)));
     spent[leadIn] += blocks.at(i).cost;
   }
 }
