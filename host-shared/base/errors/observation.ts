@@ -1,3 +1,4 @@
+import { quote } from "../values/label.ts";
 import type { Explanations } from "./error.ts";
 
 export const observationErrors = {
@@ -10,6 +11,10 @@ export const observationErrors = {
     `Nothing on the current page has the ref ${ref}. Observe the page for its refs, or name the target.`,
   foreign_ref: ({ ref }: { ref: string }) =>
     `The ref ${ref} belongs to another session. Use it there, or observe this session's page for its own refs.`,
+  no_rows: ({ in: place }: { in?: string }) =>
+    place === undefined
+      ? "There is no table or repeated list to extract. Observe the page, and name one with in."
+      : `There is no table or repeated list at ${quote(place)}. Observe the page for its heading or its ref.`,
   cursor_stale: ({ cursor, why }: { cursor?: string; why?: string }) =>
     why
       ? `The cursor cannot be used: ${why}. Start again without it.`
