@@ -20,11 +20,12 @@ export function nameByIcon(element: Element, { elements }: Document): string {
 }
 
 const statedName = (part: Element): string | undefined =>
-  ["aria-label", "title", "alt", "data-icon", "data-action", "data-testid"]
+  ["aria-label", "title", "alt", "data-icon", "data-action", "data-value", "data-testid"]
     .map((name) => attribute(part, name))
     .find(Boolean);
 
-const iconClass = (part: Element): string | undefined => ICON_CLASS.exec(attribute(part, "class") ?? "")?.[1];
+/** The word in the class of an icon font or sprite, as in `fa-trash`. */
+export const iconClass = (part: Element): string | undefined => ICON_CLASS.exec(attribute(part, "class") ?? "")?.[1];
 
 function fileName(part: Element): string | undefined {
   if (part.tag === "use")

@@ -5,7 +5,7 @@ import type { Role } from "../contract/page.ts";
 import { handleOf } from "../contract/snapshot.ts";
 import { Display } from "../contract/visibility.ts";
 import type { Flow } from "./flow.ts";
-import { nameByIcon } from "./icons.ts";
+import { iconClass, nameByIcon } from "./icons.ts";
 import { ariaStates, explicitRole, headingLevel, isBlock } from "./markup.ts";
 import { Contains } from "./metrics.ts";
 import { cardOf } from "./shapes.ts";
@@ -36,7 +36,8 @@ export function readScripted(flow: Flow, element: Element, role: string, content
   const editor = survey.snapshot.controls.get(handleOf(survey.frame, element));
   const actions = editor?.type === "editor" ? editor.actions : survey.scriptedActionsOf(element);
   const isAddressed = element.tag === "a" && hasAttribute(element, "href") && !ROLES.has(role) && role !== "option";
-  if (!actions || isAddressed || role === "link" || element.tag === "label") return false;
+  if (!actions) return readIcon(flow, element);
+  if (isAddressed || role === "link" || element.tag === "label") return false;
 
   const unit = flow.draft(editor ? "textbox" : (ROLES.get(role) ?? "button"), flow.nameOf(element), element);
   unit.actions = actions;
@@ -50,6 +51,14 @@ export function readScripted(flow: Flow, element: Element, role: string, content
   else if (unit.role === "select" || unit.role === "textbox") readChooser(flow, unit, element, contentOf);
   else readClickable(flow, unit, element, contentOf);
   return true;
+}
+
+/** A picture that a style draws says something too, such as a tick in a table. */
+function readIcon(flow: Flow, element: Element): boolean {
+  const isEmpty = (element.tag === "i" || element.tag === "span") && element.children.length === 0;
+  const word = isEmpty && !flow.isSpoken && !flow.isInHeading && iconClass(element);
+  if (word) flow.line.addText(` (${word} icon) `);
+  return Boolean(word);
 }
 
 function readEditor(flow: Flow, unit: UnitNode, element: Element, text: string | undefined): void {

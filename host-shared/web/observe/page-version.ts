@@ -1,6 +1,7 @@
 import type { Cause } from "../contract/page.ts";
 import { isField, type Page, type Unit } from "../contract/page.ts";
 import { type Nature, type PageCore, packTexts } from "./core.ts";
+import { keepToElements, type Marked, rowsOf } from "./elements.ts";
 
 /** A page as it was in one state. The arrays run parallel to its units. */
 export type PageVersion = {
@@ -14,6 +15,8 @@ export type PageVersion = {
   readonly refs: Float64Array;
   /** Each unit as the agent last saw it, if it has. */
   readonly told: (Unit | undefined)[];
+  /** The key of each control's row, where scripts run. */
+  readonly rows: Marked["rows"];
   readonly nextId: number;
 };
 
@@ -32,6 +35,7 @@ export function firstVersion(state: string, page: Page, cause: Cause): PageVersi
     ids,
     refs: new Float64Array(count),
     told: new Array(count),
+    rows: rowsOf(page),
     nextId: count,
   };
 }
@@ -41,8 +45,9 @@ export function nextVersion(core: PageCore, last: PageVersion, state: string, pa
   if (cause === "edit") return { ...last, state, cause, page: detached(page), told: last.told.slice() };
 
   const size = last.page.units.length + page.units.length;
-  const origins = core.call(size, (rules) => rules.align(outlineOf(last.page), outlineOf(page)));
+  const origins = [...core.call(size, (rules) => rules.align(outlineOf(last.page), outlineOf(page)))];
   const next = firstVersion(state, page, cause);
+  keepToElements(origins, { units: last.page.units, rows: last.rows }, { units: page.units, rows: next.rows });
   let { nextId } = last;
   origins.forEach((origin, index) => {
     next.ids[index] = last.ids[origin] ?? nextId++;

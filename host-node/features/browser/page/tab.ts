@@ -12,6 +12,7 @@ import { Answers } from "./answers.ts";
 import { BLANK, Camera } from "./capture/capture.ts";
 import { perform, refusalOf } from "./input/commands.ts";
 import { Hands } from "./input/hands.ts";
+import { retarget } from "./input/retarget.ts";
 import { MASK } from "./input/scripts.ts";
 import type { Stage } from "./input/stage.ts";
 import { settle, untilHeld } from "./window/settle.ts";
@@ -114,7 +115,8 @@ class LiveTab {
     const stage: Stage = { hands, camera: this.#camera, traffic, context, rest };
     const load = window.loadOf(window.targetId);
 
-    const remark = await untilHeld(traffic, perform(command, stage, this.#windows.isPopup)).catch(unlessInterrupted);
+    const doing = retarget(command, stage).then((aimed) => perform(aimed, stage, this.#windows.isPopup));
+    const remark = await untilHeld(traffic, doing).catch(unlessInterrupted);
     if (remark) progress.remarks.push(remark);
     await rest().catch(unlessInterrupted);
 

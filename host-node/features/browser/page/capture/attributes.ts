@@ -5,7 +5,7 @@ import { isElement, type PageNode } from "./nodes.ts";
 const KEPT = new Set(
   `id class role href src alt title name type value for placeholder label required readonly disabled multiple open
    action method colspan rowspan headers scope start reversed width height min max maxlength autocomplete inputmode
-   lang dir rel download datetime summary border hidden size data-icon data-testid data-action`.split(/\s+/),
+   lang dir rel download datetime summary border hidden size data-icon data-testid data-action data-value`.split(/\s+/),
 );
 const TOOLTIP = /^data-(?:bs-|original-|bs-original-)?(?:title|tooltip|tooltip-content|tip|tippy-content)$/;
 const REFERENCES = new Set([

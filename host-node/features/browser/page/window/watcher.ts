@@ -50,6 +50,7 @@ export const WATCHER = `(() => {
   const restless = new WeakSet();
   let changed = new Set(), refusals = 0;
   const observer = new MutationObserver((records) => {
+    rest.hasChanged = true;
     for (const { target } of records) if (changed.size < 1000 && !restless.has(target)) changed.add(target);
   });
   const watch = (root) => observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
@@ -96,6 +97,7 @@ export const WATCHER = `(() => {
     }
     const result = { isQuiet, refusals };
     refusals = 0;
+    rest.hasChanged = false;
     return result;
   }
   Object.defineProperty(window, ${KEY}, { value: rest });
@@ -103,3 +105,6 @@ export const WATCHER = `(() => {
 
 /** An expression that waits up to `limit` ms for a painted frame in which nothing changed and nothing is due. */
 export const restCall = (limit: number, isLast: boolean): string => `window[${KEY}]?.(${limit}, ${isLast})`;
+
+/** Whether an element has gone, or its frame has changed, since the frame last came to rest. */
+export const HAS_CHANGED = `function () { return !this.isConnected || window[${KEY}]?.hasChanged !== false; }`;
