@@ -1,5 +1,6 @@
 // A page in a browser holds real secrets, so they are taken out of all that is read from it.
 
+import { URL } from "../../../../../host-shared/base/text/url.ts";
 import { utf8 } from "../../../../../host-shared/base/values/json.ts";
 import type { Redactor } from "../../../../../host-shared/net/secrets/redactor.ts";
 import { type ElementRow, isTextRow, type Row } from "../../../../../host-shared/web/browser/rows.ts";

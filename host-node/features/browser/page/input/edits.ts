@@ -1,5 +1,6 @@
 // The commands that change a field, a widget or an editor.
 
+import { URL } from "../../../../../host-shared/base/text/url.ts";
 import { failure } from "../../../../../host-shared/web/browser/errors.ts";
 import { attribute } from "../../../../../host-shared/web/contract/dom.ts";
 import type { EditCommand } from "../../../../../host-shared/web/contract/engine.ts";

@@ -52,8 +52,10 @@ export async function settle(windows: Windows, traffic: Traffic): Promise<Rest> 
 
 /** Gives up on a call when a request is held, since a page that waits for one may answer nothing. */
 export async function untilHeld<Value>(traffic: Traffic, call: Promise<Value>): Promise<Value | undefined> {
-  const { promise: held, resolve } = Promise.withResolvers<undefined>();
-  const timer = setInterval(() => traffic.report.held && resolve(undefined), 20);
+  let timer: NodeJS.Timeout | undefined;
+  const held = new Promise<undefined>((resolve) => {
+    timer = setInterval(() => traffic.report.held && resolve(undefined), 20);
+  });
   return Promise.race([call, held]).finally(() => clearInterval(timer));
 }
 

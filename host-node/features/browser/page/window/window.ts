@@ -105,15 +105,20 @@ export class BrowserWindow {
   send<Result = unknown>(method: string, params: object = {}, sessionId: string = this.sessionId): Promise<Result> {
     if (this.end) return Promise.reject(this.#endError);
     if (this.dialog) return Promise.reject(new DialogOpened());
-    const { promise, resolve, reject } = Promise.withResolvers<Result>();
-    const timer = setInterval(() => {
-      if (!this.destination) this.close(failure("page_unresponsive", { seconds: PATIENCE_SECONDS }));
-    }, PATIENCE_SECONDS * 1000);
-    this.#waiting.add(reject);
-    this.#cdp.send<Result>(method, params, sessionId).then(resolve, reject);
-    return promise.finally(() => {
-      clearInterval(timer);
-      this.#waiting.delete(reject);
+    return new Promise<Result>((resolve, reject) => {
+      const timer = setInterval(() => {
+        if (!this.destination) this.close(failure("page_unresponsive", { seconds: PATIENCE_SECONDS }));
+      }, PATIENCE_SECONDS * 1000);
+      const finish = (): void => {
+        clearInterval(timer);
+        this.#waiting.delete(interrupt);
+      };
+      const interrupt = (reason: Error): void => {
+        finish();
+        reject(reason);
+      };
+      this.#waiting.add(interrupt);
+      this.#cdp.send<Result>(method, params, sessionId).then(resolve, reject).finally(finish);
     });
   }
 
