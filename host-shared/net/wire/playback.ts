@@ -1,5 +1,6 @@
 import { CounterfoilError } from "../../base/errors/error.ts";
 import { errorOf } from "../../base/errors/failure.ts";
+import type { Bytes } from "../../base/values/json.ts";
 import type { SealedFile } from "../../base/values/sealed-request.ts";
 import type { ReadBlob } from "../../runtime/pipeline/blobs.ts";
 import type { FormFile, WebRequest, WebResponse } from "../http/http.ts";
@@ -41,6 +42,19 @@ export class PlaybackWire implements Wire {
 
   async download(request: WebRequest, path: string): Promise<Download> {
     return this.#answer(questionFor(request, path));
+  }
+
+  async tab(command: string): Promise<Bytes> {
+    // What the browser itself asked for is sealed around its answers, and is not asked for again.
+    const skipToTab = (): void => {
+      while ((this.#record[this.#answered]?.asked.call ?? "tab") !== "tab") this.#answered++;
+    };
+    skipToTab();
+    try {
+      return this.#readBlob(this.#answer({ call: "tab", command }));
+    } finally {
+      skipToTab();
+    }
   }
 
   async approved(): Promise<ApprovedRequest | undefined> {

@@ -16,6 +16,7 @@ export type WireRequest =
   | { call: "fetch" | "download"; method: string; url: string; digest: Hash }
   | { call: "secret"; name: string; origin: string; field: string }
   | { call: "upload"; path: string }
+  | { call: "tab"; command: string }
   | { call: "approved" };
 
 export type SealedResponse = Omit<WebResponse, "body"> & { body: Hash };

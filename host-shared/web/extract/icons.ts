@@ -4,7 +4,7 @@ import { attribute, type Document, type Element, lastIndexIn, tokensOf } from ".
 import { clipText, SHORT_NAME, tidy } from "./text.ts";
 
 const ICON_CLASS =
-  /(?:^|\s)(?:[a-z]*icons?|fa|bi|mdi|lucide|feather|ti|ri|ph|pi)-{1,2}(?!(?:solid|regular|brands|fw|lg|sm|xs|only|button|wrapper|\d\w*)(?:\s|$))([a-z][\w-]*)/;
+  /(?:^|\s)(?:(?:[a-z]+-)?[a-z]*icons?|fa|bi|mdi|lucide|feather|ti|ri|ph|pi)-{1,2}(?!(?:solid|regular|brands|fw|blank|background|space|lg|sm|xs|only|button|wrapper|\d\w*)(?:\s|$))([a-z][\w-]*)/;
 /** Classes that say how a thing looks or what sort it is, and not what it does. */
 const GENERIC =
   /^(?:icon|svg|btn|button|ui|active|small|large|left|right|clickable|fa[srb]?|(?:css|sc|ui-state|ui-corner)-.*|.*[\d:[].*)$/;

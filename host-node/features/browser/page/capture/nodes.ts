@@ -37,7 +37,7 @@ export type PageNode = {
   text: string;
   /** Set if it has a box of its own. */
   style?: Style;
-  box?: { top: number; width: number; height: number };
+  box?: { left: number; top: number; width: number; height: number };
   /** Whether it or anything in it has a box. */
   isLaidOut: boolean;
   /** The characters of text that it shows. */
@@ -131,9 +131,9 @@ export function readDocuments({ documents, strings }: RawSnapshot): PageDocument
     for (const [at, index] of raw.layout.nodeIndex.entries()) {
       const node = nodeAt(index);
       if (isGenerated(node)) node.text += string(raw.layout.text[at]);
-      const [, top = 0, width = 0, height = 0] = raw.layout.bounds[at] ?? [];
+      const [left = 0, top = 0, width = 0, height = 0] = raw.layout.bounds[at] ?? [];
       node.isLaidOut = true;
-      node.box ??= { top, width, height };
+      node.box ??= { left, top, width, height };
       if (node.tag === "#text") node.length = node.text.trim().length;
       else node.style ??= styleOf((raw.layout.styles[at] ?? []).map(string));
     }

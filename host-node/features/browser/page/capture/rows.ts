@@ -26,6 +26,7 @@ const SPACING: Record<string, number> = {
   "preserve-breaks": Display.keepsLines,
 };
 const MAX_DEPTH = 400;
+const FAR = 900;
 const VIEW_HEIGHT = 720;
 
 /** One process's documents, and the frames in them that other processes show, by their owners' node ids. */
@@ -42,7 +43,7 @@ export type CapturedRows = { rows: Row[]; modal?: Handle };
 type Inherited = Surround & {
   isRemoved?: boolean;
   isInvisible?: boolean;
-  /** Its text is fully transparent. Controls are often so, under a drawing of them. */
+  /** Its text is transparent, or out of sight. Controls are often so, under a drawing of them. */
   isFaded?: boolean;
   /** It is shown, though it has no box: an option, or content that is laid out only when it comes into view. */
   needsNoBox?: boolean;
@@ -113,7 +114,7 @@ class DocumentWriter {
     const isUnspoken = attributes.get("aria-hidden") === "true" && !(actions && node.length === 0);
     const isRemoved = isAbsent || isUnspoken || (attributes.has("hidden") && !style);
     const isTarget = within.isInTarget || actions !== undefined;
-    const isFaded = above.isFaded || (style?.opacity === "0" && this.#isInView(node));
+    const isFaded = above.isFaded || (style?.opacity === "0" && this.#isInView(node)) || isPutAway(node);
     const isInvisible = style ? style.visibility !== "visible" : above.isInvisible;
     const id = attributes.get("id");
     const keepsText = above.keepsText || /^(?:title|option|label)$/.test(tag) || this.#ids.referenced.has(id ?? " ");
@@ -131,7 +132,7 @@ class DocumentWriter {
     const handle = this.#controls.handleOf(node);
     if (isSvg) details.isSvg = true;
     else if (isControl(node)) details.control = controlOf(node, this.#controls);
-    else if (isEditor(node) && !isRemoved && !descendantsOf(node).some(isEditor)) {
+    else if (isEditor(node) && !isRemoved && !isFaded && !descendantsOf(node).some(isEditor)) {
       details.control = editorOf(node, this.#controls);
     }
     if (actions && !isRemoved) details.scripted = actions;
@@ -188,6 +189,12 @@ function shownText(node: PageNode, { isRemoved, isInvisible, keepsText, needsNoB
   if (isGenerated(node)) return !isRemoved && /[\p{L}\p{N}]/u.test(node.text) ? node.text : "";
   if (node.tag !== "#text" || ((isRemoved || isInvisible) && !keepsText)) return "";
   return node.isLaidOut || keepsText || needsNoBox ? node.text : node.text.trim() ? "" : " ";
+}
+
+/** Text for screen readers alone is clipped to a point, or moved far off the page. */
+function isPutAway({ style, box }: PageNode): boolean {
+  if (!box || style?.position !== "absolute") return false;
+  return (box.width === 1 && box.height === 1) || box.left + box.width < -FAR;
 }
 
 function layoutOf({ style, parent }: PageNode): number {

@@ -29,7 +29,9 @@ function sameAs(target: Handle, before: Snapshot, now: Snapshot): Handle | undef
   if (!seen) return undefined;
   const alikeIn = ({ frames }: Snapshot): Handle[] =>
     frames.flatMap((frame) =>
-      (frame.document.tags.get(seen.tag) ?? []).filter((each) => lookOf(each) === look).map((each) => handleOf(frame, each)),
+      (frame.document.tags.get(seen.tag) ?? [])
+        .filter((each) => lookOf(each) === look)
+        .map((each) => handleOf(frame, each)),
     );
   const [look, row, keyOf] = [lookOf(seen), rowKeysOf(before)(target), rowKeysOf(now)];
   const alike = alikeIn(now);
@@ -39,4 +41,5 @@ function sameAs(target: Handle, before: Snapshot, now: Snapshot): Handle | undef
   return twins.includes(target) ? target : twins.length === 1 ? twins[0] : undefined;
 }
 
-const isInRow = ({ tag, parent }: Element): boolean => tag === "li" || tag === "tr" || (parent !== null && isInRow(parent));
+const isInRow = ({ tag, parent }: Element): boolean =>
+  tag === "li" || tag === "tr" || (parent !== null && isInRow(parent));
