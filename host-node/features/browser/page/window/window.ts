@@ -56,7 +56,6 @@ export class BrowserWindow {
     // A popup answers only once its first document has come, so nothing here is waited for. Calls keep their order.
     Promise.all([
       window.#prepare(sessionId),
-      send("Inspector.enable", {}),
       send("Emulation.setDeviceMetricsOverride", VIEWPORT),
       send("Emulation.setFocusEmulationEnabled", { enabled: true }),
       send("Emulation.setEmulatedMedia", { features: [{ name: "prefers-reduced-motion", value: "reduce" }] }),
