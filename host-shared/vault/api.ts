@@ -4,6 +4,7 @@ export type { OpenStore, PrivateStore, Signer, Store } from "../base/ports.ts";
 export type { Actor } from "../base/values/entry.ts";
 export type { Json, JsonObject } from "../base/values/json.ts";
 export type { DApp, InstalledDApp, Limits, Manifest } from "../base/values/manifest.ts";
+export type { Decision, Permit } from "../base/values/records.ts";
 export type { Destination, ExportOptions } from "../proof/export/exporter.ts";
 export type { Exported } from "../proof/history/export-writer.ts";
 export type { Pruned } from "../proof/history/prune.ts";

@@ -1,7 +1,7 @@
 // An MCP server without the SDK, so that it can misbehave and keep numbers exact. It notes each call in FOLDER/calls.
 // Usage: scripted-server.mjs FOLDER [http]. Over HTTP it prints its port.
 
-import { appendFileSync, existsSync, readFileSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync, rm } from "node:fs";
 import { createServer } from "node:http";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
@@ -57,6 +57,7 @@ if (http) {
   const server = createServer(async (request, response) => {
     const line = await text(request);
     if (!line.includes('"id"')) return response.writeHead(request.method === "POST" ? 202 : 405).end();
+    if (existsSync(`${folder}/expired`)) return rm(`${folder}/expired`, () => response.writeHead(404).end());
     response.writeHead(200, { "content-type": "text/event-stream" }).flushHeaders();
     handle(line, (message) => response.end(`data: ${message}\n`), `${request.headers.authorization} ${request.url}`);
   }).listen(0, "127.0.0.1", () => console.log(server.address().port));

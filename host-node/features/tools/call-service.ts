@@ -10,6 +10,7 @@ import { failure } from "../../../host-shared/features/tools/errors.ts";
 import { sayCall } from "../../../host-shared/features/tools/index.ts";
 import type { EffectScope, Service, ServiceCall } from "../../../host-shared/runtime/pipeline/service.ts";
 import { parseExactly, sortedJson, stringifyExactly } from "../../toolkit/json-rpc/exact-numbers.ts";
+import type { ServerConnection } from "./connection/connection.ts";
 import { differenceOf } from "./registry/difference.ts";
 import type { Registration } from "./registry/registration.ts";
 import type { Servers } from "./servers.ts";
@@ -74,16 +75,27 @@ export async function createCallService(servers: Servers, store: PrivateStore): 
             permit,
           })
         : undefined;
-    if (signal.aborted || !connection.isRunning) {
-      dispatched?.neverLeft();
-      throw signal.reason ?? connection.failure();
-    }
+    const send = async (over: ServerConnection): Promise<string> => {
+      if (!over.isRunning) throw over.failure(true);
+      return over.call(call.tool, text, { signal, onProgress: caller?.onProgress });
+    };
+    // A remote server forgets idle sessions. A call that it turned away goes again in a new one, to the same tool.
+    const sendAgain = async (error: unknown): Promise<string> => {
+      if (!isUnsent(error)) throw error;
+      const next = await servers.connect(server);
+      const tools = await untilAborted(next.tools(), signal).catch(() => []);
+      if (!tools.some(({ definition }) => definition === offered.definition)) throw error;
+      return send(next);
+    };
+    if (signal.aborted) dispatched?.neverLeft();
+    signal.throwIfAborted();
     try {
-      return { json: await connection.call(call.tool, text, { signal, onProgress: caller?.onProgress }) };
+      return { json: await send(connection).catch(sendAgain) };
     } catch (error) {
       const data = problemOf(error, server.name);
       if (!data) throw error;
-      if (isReadOnly) throw failure("server_failed", data);
+      if (data.unsent) dispatched?.neverLeft();
+      if (isReadOnly || data.unsent) throw failure("server_failed", data);
       throw failure("outcome_unknown", { summary, because: `The server ${data.server} ${data.problem}` });
     }
   }
@@ -97,6 +109,8 @@ function problemOf(error: unknown, server: string): JsonObject | undefined {
   if (error.code === "timeout") return { server, problem: `timed out: it did not answer within ${error.data.ms} ms` };
   return error.code === "server_failed" ? error.data : undefined;
 }
+
+const isUnsent = (error: unknown): boolean => error instanceof CounterfoilError && error.data.unsent === true;
 
 const indented = (json: string): string => stringifyExactly(parseExactly(json), 2);
 

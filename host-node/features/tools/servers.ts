@@ -18,8 +18,8 @@ export class Servers {
     this.all = all;
   }
 
-  static async open(store: PrivateStore): Promise<Servers> {
-    const record = new PrivateRecord<Registration[]>(store, "servers");
+  static async open(store: PrivateStore, storedAs: string): Promise<Servers> {
+    const record = new PrivateRecord<Registration[]>(store, storedAs);
     return new Servers(record, (await record.load()) ?? []);
   }
 

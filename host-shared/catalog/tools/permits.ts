@@ -3,7 +3,7 @@ import { timeText } from "../../base/values/wording.ts";
 import type { Step } from "../../runtime/pipeline/step.ts";
 import { tableOr } from "../envelope.ts";
 import { described, durationMs, nothing, optional } from "../fields.ts";
-import { administration, resultFrom, tool } from "../tool.ts";
+import { administration, type HandlerContext, resultFrom, tool } from "../tool.ts";
 import { firstExpiry } from "./authority.ts";
 
 const decision = z.enum(["allow", "ask", "deny"]);
@@ -14,6 +14,9 @@ const permit = z.object({
   agent: z.optional(z.string()),
   expires: z.optional(z.int()),
 });
+
+/** A host that runs other servers knows their tools, and can warn of a permit that names none. */
+export type PermitsHost = { checkPermit?(target: string): Promise<string | undefined> };
 
 const MEANINGS = { allow: "go with no approval", ask: "each need an approval", deny: "are refused" };
 
@@ -36,18 +39,22 @@ export const permitTools = [
       toAgent: optional(z.string(), "Only this agent"),
       for: optional(z.string(), "Only for this long, such as 15m, 2h or 7d"),
     }),
-    output: permit,
-    async handle({ target, decision, toAgent, for: duration }, { vault, options }) {
+    output: z.extend(permit, { warning: z.optional(z.string()) }),
+    async handle({ target, decision, toAgent, for: duration }, { vault, options, host }: HandlerContext<PermitsHost>) {
       const agent = toAgent === "*" ? undefined : toAgent;
       const expires = duration === undefined ? undefined : Date.now() + durationMs(duration, "for");
       const set = (expires?: number): Promise<Step> => vault.permit(target, decision, { ...options, agent, expires });
-      return resultFrom(await set(expires).catch(async (error) => set(await firstExpiry(error, expires, vault))));
+      const { result, receipt } = await set(expires).catch(async (error) =>
+        set(await firstExpiry(error, expires, vault)),
+      );
+      return { data: { ...(result as z.output<typeof permit>), warning: await host.checkPermit?.(target) }, receipt };
     },
     show(set) {
       const by = set.agent === undefined ? "" : ` by agent ${set.agent}`;
       const until = set.expires === undefined ? "" : ` until ${timeText(set.expires)}`;
       return [
         `Calls to ${targetOf(set)}${by} ${MEANINGS[set.decision]}${until}, unless a more specific permit differs.`,
+        ...(set.warning ? [{ tone: "bad" as const, text: set.warning }] : []),
       ];
     },
   }),

@@ -83,6 +83,7 @@ test("a call asks, and once approved goes once, by a repeat or by a wait", async
 test("a permit decides by tool and agent, and an odd name is made fit", async () => {
   const { cli, folder, call } = await rig("allow");
   await cli.run("permit", "s.echo", "deny", "--to-agent", "scout", "--for", "1h");
+  expect((await cli.run("permit", "s.ecko", "deny")).stdout).toContain("no pinned tool of that name");
   expect((await call("s_echo")).text).toMatch(/^permission_required/);
   expect((await call("s_odd_name_1")).text).toBe("odd.name/1");
   expect((await cli.json("--agent", "other", "server", "call", "s.echo")).ok).toBe(true);
@@ -178,6 +179,13 @@ test.each([overStdio, overHttp])(
     expect(record).not.toMatch(new RegExp(`s3cr3t|${btoa(TOKEN).slice(0, 12)}`));
   },
 );
+
+test("a call goes once when a remote server has forgotten its session", async () => {
+  const { folder, call } = await embedded(overHttp);
+  writeFileSync(join(folder, "expired"), "");
+  expect(JSON.parse(await call("echo", { a: 1 })).structuredContent).toEqual({ a: 1 });
+  expect(callsIn(folder)).toEqual(['echo {"a":1}']);
+});
 
 test("a name that is taken is reported", async () => {
   const { vault, folder } = await embedded(overStdio);

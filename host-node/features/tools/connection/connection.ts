@@ -25,6 +25,12 @@ const toolList = z.object({
   nextCursor: z.nullish(z.string()),
 });
 
+/** Returns true if nothing listened, or the server refused the session or the credentials. */
+function wasTurnedAway(error: unknown): boolean {
+  const { cause, data } = Object(error);
+  return cause?.code === "ECONNREFUSED" || [400, 401, 403, 404].includes(data?.status);
+}
+
 export type CallOptions = { signal: AbortSignal; onProgress?(progress: JsonObject): void };
 
 /** One run of one server. Once it has ended, each call fails with the reason. All that it says is concealed here. */
@@ -84,12 +90,13 @@ export class ServerConnection {
       if (this.isRunning && error instanceof ProtocolError)
         throw failure("server_refused", { server: this.#name, code: String(error.code), said: this.#reasonOf(error) });
       this.#end(`failed: ${this.#reasonOf(error)}`);
-      throw this.failure();
+      throw this.failure(wasTurnedAway(error));
     }
   }
 
-  failure(): Error {
-    return failure("server_failed", { server: this.#name, problem: this.#problem ?? "failed" });
+  /** `unsent` says that the server surely did not take the call. */
+  failure(unsent = false): Error {
+    return failure("server_failed", { server: this.#name, problem: this.#problem ?? "failed", unsent });
   }
 
   async close(): Promise<void> {

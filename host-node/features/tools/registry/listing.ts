@@ -44,3 +44,13 @@ export function listingOf(registry: Registration[]): RuntimeTool[] {
     }),
   );
 }
+
+/** Returns a warning if a permit for that target would decide nothing, as a misspelt denial must not pass unnoticed. */
+export function checkTarget(registry: Pinned[], target: string): string | undefined {
+  const [name, tool] = target.split(/\.(.*)/s);
+  const server = registry.find((each) => each.name === name);
+  if (!server) return name === "service" ? undefined : `There is no server ${name} yet. See: counterfoil server list`;
+  const names = server.tools.map((each) => each.name);
+  if (tool === undefined || names.includes(tool)) return undefined;
+  return `${name} has no pinned tool of that name. Its tools are: ${names.join(", ")}`;
+}
