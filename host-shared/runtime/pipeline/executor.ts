@@ -6,6 +6,7 @@ import type { Admitted, Kernel, RunEnding, StampedIntent } from "../kernel/kerne
 import type { Program, Sandbox, SandboxResult, Serve } from "../sandbox/contract.ts";
 import { loadSandbox, SANDBOX_VERSION } from "../sandbox/index.ts";
 import type { ReadBlob } from "./blobs.ts";
+import { withNewerCalls } from "./newer-calls.ts";
 import { Pacer } from "./pacer.ts";
 import { PLANNER_ID, Planner } from "./planner.ts";
 import { Programs } from "./programs.ts";
@@ -59,7 +60,7 @@ export class Executor {
 
   async #runDApp<Value>(
     { run, dappId, payload }: Admitted & { route: "dapp" },
-    { action, actor, time, seed }: StampedIntent,
+    { action, actor, time, seed, rules }: StampedIntent,
     effects: Effects,
     end: (ending: RunEnding, remarks: RunDetails) => Value,
   ): Promise<Value> {
@@ -73,7 +74,7 @@ export class Executor {
 
     const invocation = { action, payload, actor, publicKey: this.#publicKey, time, seed };
     const serve: Serve = (call) => this.#serve(run, call, effects);
-    const ending = await this.#sandbox.run(program, invocation, serve, Pacer.of(this.#platform));
+    const ending = await this.#sandbox.run(withNewerCalls(program, rules), invocation, serve, Pacer.of(this.#platform));
     const outcome = this.#recordable(ending);
     const sealed = await effects.sealed();
 

@@ -74,7 +74,7 @@ export class Replayer {
     try {
       // A service step's answer is not run through anything, so it replays even when that blob is pruned.
       const sealed = new SealedEffects(effects, admitted.route === "dapp" ? this.#readBlob : undefined);
-      const replayed = await this.#executor.execute(admitted, intent, sealed, (ending) => {
+      const replayed = await this.#executor.execute(admitted, { ...intent, rules: runtime.rules }, sealed, (ending) => {
         return this.#kernel.rehearse(admitted.run, { ...ending, sandbox: runtime.sandbox }, bytes);
       });
       return replayed

@@ -68,7 +68,8 @@ export class Run implements MachineHost {
     const { machine, images } = this.#shared;
     const { codeHash, manifest, source } = this.#program;
     const { fuel, memory } = this.limits;
-    const key = `${codeHash} ${fuel} ${memory}`;
+    // One dApp is given more capabilities under newer rules, and its image holds the `ctx` made from them.
+    const key = `${codeHash} ${fuel} ${memory} ${manifest.capabilities.length}`;
     this.#vacate();
 
     const cached = images.get(key);
