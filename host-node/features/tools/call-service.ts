@@ -68,7 +68,7 @@ export async function createCallService(servers: Servers, store: PrivateStore): 
     const dispatched =
       asks || scope.approved || !isReadOnly
         ? await scope.dispatch({
-            digest: keyedHash(server, JSON.stringify([sortedJson(offered.definition), sortedJson(text)])),
+            digest: keyedHash(server, JSON.stringify([(isChanged ? offered : pinned)?.definition, sortedJson(text)])),
             summary,
             detail: { kind: "tool", ...permit, arguments: indented(call.arguments), difference },
             needsApproval: isChanged || undefined,

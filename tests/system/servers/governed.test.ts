@@ -187,6 +187,12 @@ test("a call goes once when a remote server has forgotten its session", async ()
   expect(callsIn(folder)).toEqual(['echo {"a":1}']);
 });
 
+test("a change that a server does not announce is noticed", async () => {
+  const { folder, call } = await embedded(overHttp);
+  writeFileSync(join(folder, "changed"), "Something else.");
+  await until(async () => expect(await call("echo")).toMatch(/^approval_required.*has changed/));
+});
+
 test("a name that is taken is reported", async () => {
   const { vault, folder } = await embedded(overStdio);
   const added = vault.run("server.add", { name: "operation", ...overStdio(folder) });

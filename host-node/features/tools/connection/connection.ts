@@ -16,6 +16,8 @@ const START_MS = 100_000;
 const NO_TIMEOUT = 2 ** 31 - 1;
 /** How long a server has to show life after a call timed out, and after one was cancelled, which it may be finishing. */
 const PROBE_MS = { timeout: 2000, cancelled: 10_000 };
+/** How long a list of tools stands, from a server that may not say when it changes. */
+const LIST_STANDS_MS = 1000;
 const MAX_TOOLS = 1000;
 const STDERR_SHOWN = 300;
 
@@ -44,15 +46,21 @@ export class ServerConnection {
   readonly #channel: Channel;
   readonly #started: Promise<void>;
   #tools?: Promise<ToolDefinition[]>;
+  readonly #isRemote: boolean;
+  #listedAt = 0;
+  #calls = 0;
   #problem?: string;
   #closed?: Promise<unknown>;
 
   constructor(launch: Launch & { name: string }, credentials: () => Credentials) {
     this.#name = launch.name;
+    this.#isRemote = launch.url !== undefined;
     this.#credentials = credentials;
     const watcher = { meter: this.#meter, end: (problem: string) => this.#end(problem) };
     this.#channel = (launch.url ? httpChannel : stdioChannel)(launch, watcher);
-    this.#client.setNotificationHandler("notifications/tools/list_changed", () => this.forgetTools());
+    this.#client.setNotificationHandler("notifications/tools/list_changed", () => {
+      this.#tools = undefined;
+    });
     this.#started = this.#client.connect(this.#channel.transport, { timeout: START_MS }).catch((error) => {
       this.#end(`did not start: ${this.#reasonOf(error)}`);
     });
@@ -62,8 +70,10 @@ export class ServerConnection {
     return this.#problem === undefined;
   }
 
-  /** The tools that it offers now. They are listed again once it says that they have changed. */
+  /** The tools that it offers now. They are listed again once it says that they have changed, or may have failed to. */
   tools(): Promise<ToolDefinition[]> {
+    const tells = !this.#isRemote && this.#client.getServerCapabilities()?.tools?.listChanged;
+    if (!tells && performance.now() - this.#listedAt > LIST_STANDS_MS) this.forgetTools();
     this.#tools ??= this.#list().catch((error) => {
       this.#end(`did not list its tools: ${this.#reasonOf(error)}`);
       throw this.failure();
@@ -71,8 +81,9 @@ export class ServerConnection {
     return this.#tools;
   }
 
+  /** A server that serves one request at a time could not answer during a call, so its list then stands. */
   forgetTools(): void {
-    this.#tools = undefined;
+    if (this.#calls === 0) this.#tools = undefined;
   }
 
   /** Takes and returns JSON text. */
@@ -81,6 +92,7 @@ export class ServerConnection {
       onProgress &&
       ((progress: object) => onProgress(JSON.parse(this.#credentials().inJson(stringifyExactly(progress)))));
     const request = { method: "tools/call", params: { name, arguments: parseExactly(json) } };
+    this.#calls++;
     try {
       const result = await this.#client.request(request, anyResult, { signal, onprogress, timeout: NO_TIMEOUT });
       this.#meter.reset();
@@ -91,6 +103,8 @@ export class ServerConnection {
         throw failure("server_refused", { server: this.#name, code: String(error.code), said: this.#reasonOf(error) });
       this.#end(`failed: ${this.#reasonOf(error)}`);
       throw this.failure(wasTurnedAway(error));
+    } finally {
+      this.#calls--;
     }
   }
 
@@ -105,6 +119,7 @@ export class ServerConnection {
   }
 
   async #list(): Promise<ToolDefinition[]> {
+    this.#listedAt = Number.POSITIVE_INFINITY;
     await this.#started;
     const tools: ToolDefinition[] = [];
     for (let cursor: string | undefined, pages = 0; pages === 0 || cursor; pages++) {
@@ -114,6 +129,7 @@ export class ServerConnection {
         tools.push({ name: tool.name, definition: this.#credentials().inJson(stringifyExactly(tool)) });
       cursor = page.nextCursor ?? undefined;
     }
+    this.#listedAt = performance.now();
     return tools;
   }
 
