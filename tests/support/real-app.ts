@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, mkdtempSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, mkdtempSync, rmSync } from "node:fs";
 import { type AddressInfo, connect, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -29,13 +29,15 @@ export function accepts(port: number): Promise<boolean> {
 }
 
 /** Starts a real server on loopback, with fresh data. */
-export async function startApp(app: "django" | "dokuwiki" | "httpbin" | "mail") {
+export async function startApp(app: "django" | "dokuwiki" | "gitea" | "httpbin" | "mail" | "mailpit" | "wordpress") {
   const port = await freePort();
   const dir = mkdtempSync(join(tmpdir(), `counterfoil-${app}-`));
   chmodSync(dir, 0o755);
   const child = spawn("bash", [sharedPath("apps/serve"), app, String(port), dir], { stdio: "ignore" });
   const exited = once(child, "exit");
-  while (!(await accepts(port))) {
+  // These two are seeded after they start to listen.
+  const isSeeded = () => !["gitea", "mailpit"].includes(app) || existsSync(join(dir, "ready"));
+  while (!(isSeeded() && (await accepts(port)))) {
     if (child.exitCode !== null) throw new Error(`${app} did not start. .ci/run lists the packages that it needs.`);
     await sleep(50);
   }

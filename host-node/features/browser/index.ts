@@ -6,7 +6,11 @@ import type { Feature, VaultPart, VaultPorts } from "../../toolkit/feature.ts";
 import type { BrowserEngine } from "./engine.ts";
 import { browserSetting } from "./setting.ts";
 
-export const browser: Feature = { name: "browser", inVault };
+export const browser: Feature = {
+  name: "browser",
+  inVault,
+  checks: async ({ flags }) => (flags.agent === undefined ? (await import("./check.ts")).browserChecks : {}),
+};
 
 function inVault({ settings }: VaultPorts): VaultPart {
   let engine: BrowserEngine | undefined;

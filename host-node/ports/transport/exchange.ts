@@ -55,6 +55,7 @@ export function exchange(dispatcher: Dispatcher, request: TransportRequest): Pro
         method,
         headers,
         body: request.body,
+        upgrade: request.upgrade && "websocket",
         idempotent: false,
         reset: stalling.get(url.origin),
       },
@@ -63,6 +64,12 @@ export function exchange(dispatcher: Dispatcher, request: TransportRequest): Pro
           controller = started;
           if (failed) started.abort(failed);
           else request.onSend();
+        },
+        onRequestUpgrade(_, status, { "set-cookie": setCookies = [], ...received }, socket) {
+          controller = undefined;
+          body.destroy();
+          const headers = Object.fromEntries(Object.entries(received).map(([name, value]) => [name, String(value)]));
+          resolve({ status, headers, setCookies: [setCookies].flat(), body, socket, discard: () => {} });
         },
         onResponseStarted() {
           firstByteAt = performance.now();

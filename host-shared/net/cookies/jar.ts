@@ -21,8 +21,14 @@ export type StoredCookie = {
   login?: true;
 };
 
+/** Each origin's localStorage. */
+export type StoredItems = [origin: string, items: [key: string, value: string][]][];
+
 /** Version 1 did not mark logins. */
-type Stored = { version: 1 | 2; cookies: StoredCookie[] };
+type Stored = { version: 1 | 2; cookies: StoredCookie[]; storage?: StoredItems };
+
+/** The jar is written whole, and an item larger than this is a cache and no login. */
+const MAX_ITEM_LENGTH = 100_000;
 
 const SESSION_NAME = /sess|sid$|auth|login|logged|remember|jwt|token|identity|user/i;
 const ANONYMOUS_NAME = /[cx]srf|consent/i;
@@ -31,11 +37,12 @@ const ANONYMOUS_NAME = /[cx]srf|consent/i;
 const mayBeLogin = ({ name, httpOnly }: StoredCookie): boolean =>
   (httpOnly || SESSION_NAME.test(name)) && !ANONYMOUS_NAME.test(name);
 
-/** One caller's cookies. The library that applies their rules is slow to load, so it waits for the first cookie. */
+/** One caller's cookies and localStorage. The library of cookies' rules is slow to load, so it waits for the first. */
 export class CookieJar {
   /** By origin, the `Authorization` header made from credentials in a URL. As in a browser, it is not stored. */
   readonly logins: BoundedMap<string> = new BoundedMap(64);
   readonly #record: PrivateRecord<Stored>;
+  readonly #storage = new BoundedMap<Map<string, string>>(256);
   #rules?: Promise<CookieRules>;
   #saved: Promise<void> = Promise.resolve();
   #isChanged = false;
@@ -46,6 +53,7 @@ export class CookieJar {
     if (!stored) return jar;
     const rules = await jar.#load();
     rules.add(stored.cookies);
+    for (const [origin, items] of stored.storage ?? []) jar.#storage.set(origin, new Map(items));
     if (stored.version === 1) rules.markLogin(stored.cookies.filter(mayBeLogin));
     return jar;
   }
@@ -57,6 +65,26 @@ export class CookieJar {
   /** Those to send, in the order of the header. */
   async cookiesFor(request: CookieRequest): Promise<StoredCookie[]> {
     return (await this.#rules)?.cookiesFor(request) ?? [];
+  }
+
+  async all(): Promise<StoredCookie[]> {
+    return (await this.#rules)?.all() ?? [];
+  }
+
+  /** An origin's localStorage. It stays the same map until an import replaces it. */
+  storageOf(origin: string): Map<string, string> {
+    const items = this.#storage.get(origin) ?? new Map();
+    this.#storage.set(origin, items);
+    return items;
+  }
+
+  /** Sets an item of localStorage. With no `value` it removes it, and with no `key` all of that origin's. */
+  store(origin: string, key?: string, value?: string): void {
+    const items = this.storageOf(origin);
+    if (key === undefined) items.clear();
+    else if (value === undefined || value.length > MAX_ITEM_LENGTH) items.delete(key);
+    else items.set(key.toWellFormed(), value.toWellFormed());
+    this.#isChanged = true;
   }
 
   /** Takes a response's `Set-Cookie` headers. Returns the cookies in them, accepted or not. */
@@ -72,7 +100,8 @@ export class CookieJar {
   }
 
   /** Imports a login. Returns the cookies that were neither expired nor malformed. */
-  async add(cookies: StoredCookie[]): Promise<StoredCookie[]> {
+  async add(cookies: StoredCookie[], storage: StoredItems = []): Promise<StoredCookie[]> {
+    for (const [origin, items] of storage) this.#storage.set(origin, new Map([...this.storageOf(origin), ...items]));
     const added = (await this.#load()).add(cookies.map((cookie) => ({ ...cookie, login: true })));
     this.#isChanged = true;
     return added;
@@ -81,9 +110,11 @@ export class CookieJar {
   /** Resolves once every change so far is durable. */
   async save(): Promise<void> {
     const rules = await this.#rules;
-    if (rules && this.#isChanged) {
+    if (this.#isChanged) {
       this.#isChanged = false;
-      this.#saved = this.#record.save({ version: 2, cookies: rules.all() }).catch((error) => {
+      const used = [...this.#storage].filter(([, items]) => items.size > 0);
+      const storage: StoredItems = used.map(([origin, items]) => [origin, [...items]]);
+      this.#saved = this.#record.save({ version: 2, cookies: rules?.all() ?? [], storage }).catch((error) => {
         this.#isChanged = true;
         throw error;
       });

@@ -1,6 +1,7 @@
 import { invalidInput } from "../../base/errors/failure.ts";
 import type { Json } from "../../base/values/json.ts";
-import type { StoredCookie } from "./jar.ts";
+import { parseWebUrl } from "../../base/web-url.ts";
+import type { StoredCookie, StoredItems } from "./jar.ts";
 
 /** The cookies in the text of a file that Playwright's `storageState` wrote. An error never quotes it. */
 export function cookiesOfStorageState(text: Json | undefined): StoredCookie[] {
@@ -27,5 +28,17 @@ export function cookiesOfStorageState(text: Json | undefined): StoredCookie[] {
       httpOnly: httpOnly === true,
       sameSite: /^(lax|strict)$/i.test(sameSite) ? sameSite.toLowerCase() : undefined,
     };
+  });
+}
+
+/** The localStorage in a text that `cookiesOfStorageState` has accepted. */
+export function itemsOfStorageState(text: Json | undefined): StoredItems {
+  const { origins } = JSON.parse(String(text).replace(/^\ufeff/, ""));
+  return (Array.isArray(origins) ? origins : []).map((entry, index) => {
+    const { origin, localStorage = [] } = Object(entry);
+    const items = [localStorage].flat().map((item): [string, string] => [item?.name, item?.value]);
+    if (![origin, ...items.flat()].every((field) => typeof field === "string"))
+      throw invalidInput(`origins[${index}]`, "needs an origin, and a name and a value for each item");
+    return [parseWebUrl(origin, `origins[${index}]`).origin, items];
   });
 }

@@ -18,6 +18,8 @@ export type TransportRequest = TransportTarget & {
   path?: string;
   headers: Record<string, string>;
   body?: Bytes;
+  /** Asks to switch to the WebSocket protocol. */
+  upgrade?: true;
   /** Ends the exchange, body included, with the signal's reason. */
   signal: AbortSignal;
   /** Called just before the first byte of the request leaves. */
@@ -32,6 +34,8 @@ export type TransportResponse = {
   setCookies: string[];
   /** Decompressed. It must be read to its end, or else be discarded. */
   body: AsyncIterable<Bytes>;
+  /** The host's own connection, once it has switched protocols. Whoever takes it closes it. */
+  socket?: unknown;
   discard(): void;
 };
 

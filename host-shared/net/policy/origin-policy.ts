@@ -32,6 +32,9 @@ export type PolicyHistory = {
   verb?: string;
 };
 
+/** Only a browser's request can be a query by POST, or hold typed text that no form shows. */
+type PolicyRequest = { request: WebRequest; url: URL; isLoggedIn: boolean; isQuery?: boolean; isComposed?: boolean };
+
 export type PolicyDecision = {
   permits: Permits;
   /** It would need no approval if it only read. */
@@ -49,14 +52,15 @@ export type PolicyDecision = {
 /** `url` is the one that is sent, with its secrets restored. Throws if the destination is refused outright. */
 export function applyPolicy(
   context: PolicyContext,
-  { request, url, isLoggedIn }: { request: WebRequest; url: URL; isLoggedIn: boolean },
+  { request, url, isLoggedIn, isQuery, isComposed }: PolicyRequest,
   history: PolicyHistory,
 ): PolicyDecision {
   const permits = permitsAt(url, context);
   // A redirect can pass on what the caller wrote, so every hop is as composed as the first.
-  const mayRead = permits.read && (permits.compose || !context.links.isComposed(history.first));
+  const mayRead = permits.read && (permits.compose || !(isComposed || context.links.isComposed(history.first)));
   const isPlainChange =
-    hasUnsafeMethod(request) || antiForgeryTokens(url).some((token) => tokenCounts(token, request, url, history));
+    (hasUnsafeMethod(request) && !isQuery) ||
+    antiForgeryTokens(url).some((token) => tokenCounts(token, request, url, history));
   const answersWriteAhead = request.redirectedBy === url.origin && history.writtenAheadTo.includes(url.origin);
   const verb = isLoggedIn ? verbOf(url) : undefined;
   // A site may take one act through several addresses, as from /logout to /logout/.

@@ -7,7 +7,7 @@ import type { PrivateStore } from "../../base/ports.ts";
 import { PrivateRecord } from "../../base/private-record.ts";
 import { fromHex, toHex } from "../../base/values/hex.ts";
 import { encodeJson, utf8 } from "../../base/values/json.ts";
-import { HANDLE, isHandle, placeholderOf } from "../../base/values/placeholder.ts";
+import { HANDLE, isHandle, labelOf, placeholderOf } from "../../base/values/placeholder.ts";
 import { CREDENTIAL_KINDS, type CredentialKind, isPlainWords } from "./classify.ts";
 import { groupingsOf } from "./spellings.ts";
 import { type Escaping, escapedAs } from "./swap.ts";
@@ -206,6 +206,14 @@ export class Keyring {
     const placeholder = placeholderOf(isTyped ? "typed" : name, this.#tag(name, origin, field, owner));
     this.#fills.set(placeholder, fill);
     return placeholder;
+  }
+
+  /** The secrets that an owner has put in fields and that still stand, each with its field's name. */
+  filledBy(owner: string): (Needle & { field: string })[] {
+    return [...this.#fills].flatMap(([placeholder, { name, origin, field, owner: filler }]) => {
+      const text = isHandle(name) ? this.#typed.get(`${name} ${origin}`)?.text : this.#named.get(name)?.value;
+      return filler === owner && text ? [{ label: labelOf(placeholder), text, origin, field }] : [];
+    });
   }
 
   placeholderForEcho(label: string, echo: Echo): string {

@@ -89,6 +89,12 @@ export class Redactor {
     return redacted === text ? bytes : latin1fromString(redacted);
   }
 
+  /** Resolves to the first of its needles that a text holds, in any spelling. */
+  async firstIn(text: string): Promise<Needle | undefined> {
+    const encodings = await this.#encodings("");
+    return this.#needles.find((needle) => find(needle, text, encodings, () => {}).length > 0);
+  }
+
   /** Only a token is a caller's to send back. A password, a code or a card stays where its page had it. */
   #matchOf({ index, spelled, kind, escaping, bound, isSingleLine }: Detected, text: string): Match {
     const origin = this.#origin;

@@ -4,7 +4,7 @@ import type { Json, JsonObject } from "../../base/values/json.ts";
 import { parseWebUrl } from "../../base/web-url.ts";
 import type { Service } from "../../runtime/pipeline/service.ts";
 import type { CookieJars } from "../cookies/jar.ts";
-import { cookiesOfStorageState } from "../cookies/storage-state.ts";
+import { cookiesOfStorageState, itemsOfStorageState } from "../cookies/storage-state.ts";
 import { HEADER_NAME, isWiresOwnHeader } from "../http/headers.ts";
 import {
   headerOf,
@@ -65,7 +65,7 @@ export function createSecretService(keyring: Keyring, jars: CookieJars): Service
         const actor: Actor = agent === undefined ? { role: "operator" } : { role: "agent", name: agent };
         const cookies = cookiesOfStorageState(state);
         const jar = await jars.of(ownerKey({ actor, session }));
-        const imported = await jar.add(cookies);
+        const imported = await jar.add(cookies, itemsOfStorageState(state));
         await jar.save();
         const domains = [...new Set(imported.map(({ domain }) => domain))].sort();
         return { imported: imported.length, skipped: cookies.length - imported.length, domains };

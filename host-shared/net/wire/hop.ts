@@ -18,7 +18,7 @@ import type { Transport, TransportRequest, TransportResponse } from "../http/tra
 import { presentsCredential } from "../policy/logins.ts";
 import { applyPolicy, type PolicyDecision } from "../policy/origin-policy.ts";
 import type { ShownLinks } from "../policy/shown-links.ts";
-import { basicCredentials, type Keyring } from "../secrets/keyring.ts";
+import { basicCredentials, type Keyring, type Needle } from "../secrets/keyring.ts";
 import { Redactor } from "../secrets/redactor.ts";
 import { type Restored, restore } from "../secrets/restore.ts";
 import { type JarOwner, ownerKey } from "./network.ts";
@@ -40,7 +40,22 @@ export type HopContext = {
 };
 
 /** A request with placeholders for its secrets. One that a redirect asked for has the `history` that led to it. */
-export type HopRequest = { request: WebRequest; history?: RedirectHistory };
+export type HopRequest = { request: WebRequest; history?: RedirectHistory; fromBrowser?: BrowserRequest };
+
+/** A page's scripts hold real secrets, so its request comes whole, and the one with placeholders is only recorded. */
+export type BrowserRequest = Pick<Restored, "headers" | "body"> &
+  Pick<TransportRequest, "upgrade"> & {
+    /** Absent for an address that the caller wrote, which is restored as usual. */
+    url?: string;
+    /** As `name=value`. The jar's cookies of other names stay behind, since the browser knows a request's context. */
+    cookies: string[];
+    /** What the answer may repeat. */
+    needles: Needle[];
+    /** It only reads, whatever its method. */
+    isQuery: boolean;
+    /** It may carry what the caller typed. */
+    isComposed: boolean;
+  };
 
 /** The `watchdog` is the caller's to stop, so that several hops can share one time limit. */
 export type HopOptions = { watchdog: Watchdog; review?: ReviewContext };
@@ -51,7 +66,9 @@ export type HopResponse = {
   url: URL;
   status: number;
   headers: Record<string, string>;
+  setCookies: string[];
   body: AsyncIterable<Bytes>;
+  socket?: TransportResponse["socket"];
   redactor: Redactor;
   /** Whether the request that it answers was part of a change to the world. */
   isChange: boolean;
@@ -80,6 +97,7 @@ class Hop {
   readonly #context: HopContext;
   readonly #request: WebRequest;
   readonly #earlier?: RedirectHistory;
+  readonly #fromBrowser?: BrowserRequest;
   readonly #options: HopOptions;
   readonly #owner: string;
   #hasChanged: boolean;
@@ -88,10 +106,11 @@ class Hop {
   #unsent?: Dispatched;
   #response?: TransportResponse;
 
-  constructor(context: HopContext, { request, history }: HopRequest, options: HopOptions) {
+  constructor(context: HopContext, { request, history, fromBrowser }: HopRequest, options: HopOptions) {
     this.#context = context;
     this.#request = request;
     this.#earlier = history;
+    this.#fromBrowser = fromBrowser;
     this.#options = options;
     this.#owner = ownerKey(context.caller);
     this.#hasChanged = history?.hasChanged ?? false;
@@ -111,10 +130,10 @@ class Hop {
   }
 
   async #perform(): Promise<HopResponse> {
-    const { keyring, jar, links } = this.#context;
+    const { jar, links } = this.#context;
     const request = this.#request;
     if (!this.#earlier) links.noteRequest(request);
-    const restored = await restore(request, keyring, this.#owner);
+    const restored = await this.#restore();
     const { url } = restored;
     // Before any approval is asked for, since taking a login is what stores it.
     const login = await this.#takeLogin(url);
@@ -123,7 +142,8 @@ class Hop {
       before.isLoggingIn || login !== undefined || presentsCredential(request, url, before.isLoggedIn);
     const isLoggedIn = isLoggingIn || (await this.#hasLogin(url));
 
-    const decision = applyPolicy(this.#context, { request, url, isLoggedIn }, before);
+    const { isQuery, isComposed } = this.#fromBrowser ?? {};
+    const decision = applyPolicy(this.#context, { request, url, isLoggedIn, isQuery, isComposed }, before);
     if (decision.needsWriteAhead) await this.#writeAhead(restored, decision);
     // Only now, or a later request that needs no approval would carry what the caller wrote.
     if (login) jar.logins.set(url.origin, login);
@@ -147,6 +167,21 @@ class Hop {
     });
   }
 
+  async #restore(): Promise<Restored> {
+    const { url, headers, body, needles = [] } = this.#fromBrowser ?? {};
+    if (url && headers) return { url: new URL(url), headers, body, needles, used: [], filled: new Map() };
+    const restored = await restore(this.#request, this.#context.keyring, this.#owner);
+    return headers ? { ...restored, headers } : restored;
+  }
+
+  async #cookiesFor(url: URL): Promise<StoredCookie[]> {
+    const { jar } = this.#context;
+    const { method, from } = this.#request;
+    if (!this.#fromBrowser) return jar.cookiesFor({ url, method, from });
+    const names = this.#fromBrowser.cookies.map((pair) => pair.slice(0, Math.max(pair.indexOf("="), 0)));
+    return (await jar.cookiesFor({ url, method })).filter(({ name }) => names.includes(name));
+  }
+
   /** Takes the credentials out of a URL, where they may be a handle of typed text, and returns their header. */
   async #takeLogin(url: URL): Promise<string | undefined> {
     if (!url.username && !url.password) return undefined;
@@ -162,9 +197,8 @@ class Hop {
   /** Returns true if the wire would add a credential to the request. */
   async #hasLogin(url: URL): Promise<boolean> {
     const { keyring, jar } = this.#context;
-    const { method, from } = this.#request;
     if (jar.logins.has(url.origin) || Object.keys(keyring.headersFor(url.origin)).length > 0) return true;
-    return (await jar.cookiesFor({ url, method, from })).some(({ login }) => login);
+    return (await this.#cookiesFor(url)).some(({ login }) => login);
   }
 
   async #writeAhead({ url, used }: Restored, decision: PolicyDecision): Promise<void> {
@@ -186,9 +220,9 @@ class Hop {
     { permits: { named }, needsWriteAhead }: PolicyDecision,
   ): Promise<{ response: TransportResponse; sent: StoredCookie[] }> {
     const { config, keyring, jar, transport } = this.#context;
-    const { method, from } = this.#request;
+    const { method } = this.#request;
     const login = jar.logins.get(url.origin);
-    const cookies = await jar.cookiesFor({ url, method, from });
+    const cookies = await this.#cookiesFor(url);
     if (cookies.length > 0 && !transport.features.includes("cookies"))
       throw failure("unsupported", { feature: "Sending cookies from this host" });
     const headers = {
@@ -205,7 +239,8 @@ class Hop {
       if (this.#progress === "not_started") this.#progress = "sent";
     };
     const [path, { signal }] = [recordedPath(this.#request, url), this.#options.watchdog];
-    const response = await this.#send({ url, path, named, method, headers, body, signal, onSend }, !needsWriteAhead);
+    const outgoing = { url, path, named, method, headers, body, signal, onSend, upgrade: this.#fromBrowser?.upgrade };
+    const response = await this.#send(outgoing, !needsWriteAhead);
     this.#response = response;
     this.#unsent = undefined;
     this.#progress = "completed";
@@ -242,7 +277,9 @@ class Hop {
       url,
       status: response.status,
       headers: response.headers,
+      setCookies: response.setCookies,
       body: response.body,
+      socket: response.socket,
       redactor,
       isChange: decision.isChange || decision.verb !== undefined,
       next: location && { request: redirected(this.#request, response, await redactor.url(location)), history },

@@ -16,7 +16,7 @@ import { Redactor } from "../secrets/redactor.ts";
 import { concealWritten } from "../secrets/written.ts";
 import { isNavigation } from "./fetch-metadata.ts";
 import type { HopContext, HopResponse } from "./hop.ts";
-import { type JarOwner, type LiveWire, type Network, ownerKey } from "./network.ts";
+import { type JarOwner, type LiveWire, type Network, ownerKey, type PageWire } from "./network.ts";
 import { readDocument } from "./read-document.ts";
 import { limitedBody, readRedacted } from "./read-response.ts";
 import { questionFor, sealFile, unsealRequest, type WireRecord } from "./record.ts";
@@ -104,6 +104,17 @@ class SealingWire implements LiveWire {
     const rest = { path, note, mayHaveMoved: this.#scope.mayHaveMoved || undefined };
     const opened = unsealRequest(request, read).then((whole) => ({ request: whole, ...rest }));
     return this.#recorder.record({ call: "approved" }, opened, () => ({ request, ...rest }));
+  }
+
+  async forPage(): Promise<PageWire> {
+    return {
+      ...this.#ports,
+      caller: this.#caller,
+      scope: this.#scope,
+      jar: await this.#ports.jars.of(ownerKey(this.#caller)),
+      record: (asked, seal) => void this.#recorder.record(asked, seal(this.#keep), (answer) => answer),
+      prepareDownload: async (path) => this.#files("Downloading").prepare(path),
+    };
   }
 
   notePage(page: LinkedPage): void {

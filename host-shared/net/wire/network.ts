@@ -1,8 +1,11 @@
 import type { Actor } from "../../base/values/entry.ts";
+import type { Bytes, Hash, Json } from "../../base/values/json.ts";
 import type { EffectScope } from "../../runtime/pipeline/service.ts";
+import type { Files } from "../http/transport.ts";
 import type { LinkedPage } from "../policy/shown-links.ts";
 import type { Swap } from "../secrets/swap.ts";
-import type { WireRecord } from "./record.ts";
+import type { HopContext } from "./hop.ts";
+import type { WireRecord, WireRequest } from "./record.ts";
 import type { Wire } from "./wire.ts";
 
 /** Whose cookies and typed text a request uses. */
@@ -26,7 +29,18 @@ export interface Network {
   close(): Promise<void>;
 }
 
+export type DownloadTarget = Awaited<ReturnType<Files["prepare"]>>;
+
+/** The wire's parts, for a page that makes its own requests. */
+export type PageWire = HopContext & {
+  scope: EffectScope;
+  /** Records a request with what `seal` makes of its answer, or with the error that `seal` throws. */
+  record(asked: WireRequest, seal: (keep: (bytes: Bytes) => Promise<Hash>) => Promise<Json>): void;
+  prepareDownload(path: string): Promise<DownloadTarget>;
+};
+
 export interface LiveWire extends Wire {
+  forPage(): Promise<PageWire>;
   /** Notes the links of a page that the caller was shown, so that opening one does not count as composing a URL. */
   notePage(page: LinkedPage): void;
   /** All that was asked and answered, for the effect's trace. Await it before the effect ends, on failure too. */
