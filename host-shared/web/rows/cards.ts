@@ -78,8 +78,11 @@ function listOf(items: readonly Element[], siblings: readonly Element[], shape: 
   const rows = elements.map((element) => reader.fieldsOf(element));
 
   const shared = rows.map((row) => new Map(usual.map((name) => [name, row.get(name) ?? ""])));
-  // Fields that come again within an item mean that it is a group of the real items.
-  const distinct = usual.filter((name) => !/ \d+$/.test(name) || name.startsWith("text")).length;
+  // Fields that come again within an item make it a group of the real items, unless they are all alike, as cells are.
+  const firsts = usual.filter((name) => !/ \d+$/.test(name));
+  const areCells =
+    firsts.length === 1 && firsts[0] !== "title" && rows.every((row) => usual.every((name) => row.has(name)));
+  const distinct = areCells ? usual.length : firsts.length;
   const isDeclared = ITEM_TAGS.has(items[0]?.tag ?? "");
   const worth = rows.length < 2 ? 0 : Math.min(distinct, 3) + (isDeclared ? 1 : 0);
   const columns = [...new Set(rows.flatMap((row) => [...row.keys()]))];

@@ -1,5 +1,6 @@
 // Finds the control that turns to a listing's next page.
 
+import { lowerCase } from "../../base/text/unicode.ts";
 import { URL } from "../../base/text/url.ts";
 import { withoutFragment } from "../../base/web-url.ts";
 import { attribute, type Element, isText, lastIndexIn, type Node, tokensOf } from "../contract/dom.ts";
@@ -11,10 +12,12 @@ import { shownText } from "./cards.ts";
 import type { Listing } from "./listing.ts";
 
 const NEXT_WORDS = new RegExp(
-  "^(?:(?:go to (?:the )?)?next(?: (?:page|results?|\\d+(?: \\w+)?))?|older(?: \\w+)?|(?:load|show|view) more(?: \\w+)?|more" +
+  "^(?:(?:go to (?:the )?)?next(?: (?:page|results?|\\d+(?: \\w+)?))?|older(?: \\w+s)?|(?:load|show|view) more(?: \\w+)?|more" +
     "|weiter|nachste(?: seite)?|(?:page )?suivante?|(?:pagina )?(?:siguiente|seguinte|successiva)|proxim[ao]|avanti" +
     "|volgende|nasta|nastepna|далее|вперед|следующая(?: страница)?|下一页|下一頁|次へ|次のページ|다음)$",
 );
+/** A blog marks its next article as a list marks its next page. */
+const OTHER_ARTICLE = /^next (?:article|post|story)\b/i;
 const ARROWS = /[>›»→⟩❯▶▸]/g;
 /** How far above a page's number its paginator may begin. */
 const PAGINATOR_DEPTH = 4;
@@ -34,7 +37,7 @@ export function nextControl(page: Page, listing: Listing, rivals: readonly Listi
   if (!frame) return undefined;
   const controls = controlsAround(page, frame, listing, rivals);
   const tests: ((control: Control) => boolean)[] = [
-    ({ element }) => tokensOf(attribute(element, "rel")?.toLowerCase() ?? "").includes("next"),
+    ({ element }) => tokensOf(lowerCase(attribute(element, "rel") ?? "")).includes("next"),
     ({ unit }) => NEXT_WORDS.test(wordsOf(unit.name)) && !/more/i.test(unit.name),
     (control) => followsCurrent(control, controls, page.url, new Visibility(frame.display)),
     ({ unit }) => /^[>›→⟩❯▶▸]$/.test(unit.name),
@@ -70,7 +73,8 @@ function controlsAround(
   const others = rivals.flatMap((rival) => (rival.rows.length > 1 && rival.elements[0]?.index) || []);
   const limit = Math.min(...others.filter((index) => index > end));
   const controls = page.units.flatMap((unit, index) => {
-    const isControl = (unit.role === "link" || unit.role === "button") && unit.zone !== "aside";
+    const isControl =
+      (unit.role === "link" || unit.role === "button") && unit.zone !== "aside" && !OTHER_ARTICLE.test(unit.name);
     const element = isControl && elementIn(frame, unit.handle ?? -1);
     return element ? { index, unit, element } : [];
   });

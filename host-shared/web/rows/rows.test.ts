@@ -40,6 +40,11 @@ test("cards are rows across a grid's lines, with a featured one and a missing fi
   expect(csvOf(html, "Tea 4")).toEqual(csvOf(html));
 });
 
+test("a grid of like cells is read by its rows", () => {
+  const html = times(3, (at) => `<div class=row><div class=cell>Name ${at}</div><div class=cell>${at}</div></div>`);
+  expect(csvOf(html)).toEqual(["cell,cell 2", "Name 1,1", "Name 2,2", "Name 3,3"]);
+});
+
 test("in names a listing by its heading, its caption or a row", () => {
   const html = `<table><caption>Big</caption><tr><th>A<th>B${times(9, (at) => `<tr><td>a${at}<td>b`)}</table>
     <h2>Fruit</h2><ul><li>Fig<li>Pear</ul><h2>Small</h2><table><tr><th>C<th>D<tr><td>cat<td>dog</table>`;
@@ -67,6 +72,7 @@ test.each([
   ['<a href="?p=2">Nächste Seite »</a>', "?p=2"],
   ['<a href="?p=2" rel="next">Onward</a>', "?p=2"],
   ['<a href="?p=4" class=disabled>Next</a>', undefined],
+  ['<a href="/b" rel=next>Next article: Tea</a> <a href="/c">Older post</a>', undefined],
   ['<a href="">Next</a>', undefined],
   ['<a href="/steps">Next steps</a> 1 <a href="/day/2">2</a>', undefined],
 ])("the paginator %s leads to %s", (paginator, query) => {
