@@ -11,6 +11,7 @@ export const failure = defineErrors({
     `${name ? quote(name) : "The target"} is no longer shown as it was: the page has changed. Observe it again.`,
   dialog_open: ({ message }: { message: string }) =>
     `The page waits for an answer to ${quote(message)}. Send {"do": "dialog", "accept": true}, or false.`,
+  no_download: () => "That gave no file to save. Observe the page, which may have changed or be asking something.",
   no_dialog: () => "No confirm or prompt is open. For a dialog that the page draws, click one of its buttons.",
   page_unresponsive: ({ seconds }: { seconds: number }) =>
     `The page's scripts kept it busy for over ${seconds} seconds. ${REOPEN}`,

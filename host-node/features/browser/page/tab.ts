@@ -11,6 +11,7 @@ import type { Traffic } from "../proxy/traffic.ts";
 import { Answers } from "./answers.ts";
 import { BLANK, Camera } from "./capture/capture.ts";
 import { perform, refusalOf } from "./input/commands.ts";
+import { saveOffered } from "./input/download.ts";
 import { Hands } from "./input/hands.ts";
 import { retarget } from "./input/retarget.ts";
 import { MASK } from "./input/scripts.ts";
@@ -126,6 +127,9 @@ class LiveTab {
         window.end ? "that window closed, so its opener is shown" : "a new window opened, and back returns from it",
       );
     if (traffic.report.failure) throw traffic.report.failure;
+    const isUnsaved = "file" in command && command.do !== "upload" && !traffic.report.download && !traffic.report.held;
+    if (isUnsaved && command.file !== undefined)
+      progress.remarks.push(await saveOffered(command.file, "target" in command ? command.target : undefined, stage));
     const stayed = now === window && !window.dialog && !window.destination && load === window.loadOf(window.targetId);
     const refusal = refusals > 0 && stayed ? await refusalOf(command, stage) : undefined;
     if (refusal) throw refusal;

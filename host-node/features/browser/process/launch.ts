@@ -52,6 +52,8 @@ export async function launch(program: string, trustedKey: string): Promise<Cdp> 
   const flags = [
     ...CONFINED,
     ...QUIET,
+    // A page that eats memory then crashes alone, before the machine runs short.
+    "--js-flags=--max-old-space-size=1024",
     "--remote-debugging-pipe",
     `--user-data-dir=${profile}`,
     `--ignore-certificate-errors-spki-list=${trustedKey}`,

@@ -1,7 +1,7 @@
 // From Chromium's trees to the rows that are sealed. What no reader needs is left out.
 
 import type { Row, RowDetails } from "../../../../../host-shared/web/browser/rows.ts";
-import type { Handle } from "../../../../../host-shared/web/contract/snapshot.ts";
+import type { Handle, NodeAction } from "../../../../../host-shared/web/contract/snapshot.ts";
 import { Display } from "../../../../../host-shared/web/contract/visibility.ts";
 import { attributesOf, Ids } from "./attributes.ts";
 import { judgeClicks, type Surround } from "./clickable.ts";
@@ -26,6 +26,7 @@ const SPACING: Record<string, number> = {
   "preserve-breaks": Display.keepsLines,
 };
 const MAX_DEPTH = 400;
+const ASKS_FOR_FILE = /upload|attach|import|browse|file/i;
 const FAR = 900;
 const VIEW_HEIGHT = 720;
 
@@ -66,6 +67,7 @@ class DocumentWriter {
   readonly #out: CapturedRows;
   readonly #frame: FramePlace;
   readonly #ids: Ids;
+  readonly #hidesFileField: boolean;
   readonly #controls: ControlContext;
 
   constructor(
@@ -81,6 +83,9 @@ class DocumentWriter {
     this.#out = out;
     this.#frame = { sessionId: process.sessionId, url: document.url, owner };
     this.#ids = new Ids(document.nodes);
+    this.#hidesFileField = document.nodes.some(
+      (node) => node.attributes.get("type") === "file" && (node.box?.width ?? 0) < 2,
+    );
     const handleOf = context.handles.inDocument(context.loadOf(document.frameId), this.#frame);
     const labels = new Map(
       document.nodes.filter(({ tag }) => tag === "label").map((label) => [label.attributes.get("for"), label]),
@@ -135,7 +140,10 @@ class DocumentWriter {
     else if (isEditor(node) && !isRemoved && !isFaded && !descendantsOf(node).some(isEditor)) {
       details.control = editorOf(node, this.#controls);
     }
-    if (actions && !isRemoved) details.scripted = actions;
+    if (actions && !isRemoved) details.scripted = this.#withFiles(node, actions);
+    if (details.control?.actions.includes("press") && /^(?:button|submit)$/.test(details.control.type)) {
+      details.control.actions = this.#withFiles(node, details.control.actions);
+    }
     const isHidden = isInvisible === true;
     const isUnseen = isFaded && !isTarget;
     if (!isRemoved && !isHidden && !isFaded && isModal(node)) this.#out.modal = handle;
@@ -176,6 +184,13 @@ class DocumentWriter {
     if (!document || !node.box || node.box.width < 2 || node.box.height < 2) return;
     const owner = { backendNodeId: node.backendNodeId, frame: this.#frame };
     new DocumentWriter(remote ?? this.#process, document, this.#context, this.#out, owner).write(depth);
+  }
+
+  /** A button may open the file dialog of a field that is hidden, or that its script makes. */
+  #withFiles(node: PageNode, actions: readonly NodeAction[]): readonly NodeAction[] {
+    if (actions[0] !== "press" && actions[0] !== "submit") return actions;
+    const words = node.attributes.get("aria-label") ?? (node.length < 60 ? textIn(node) : "");
+    return this.#hidesFileField || ASKS_FOR_FILE.test(words) ? [...actions, "upload"] : actions;
   }
 
   /** Much content fades in only when it is scrolled to. */

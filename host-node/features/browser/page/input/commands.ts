@@ -1,6 +1,7 @@
 // What each command does to the page, up to the point where the page is left to settle.
 
 import { setTimeout as pause } from "node:timers/promises";
+import { withoutFragment } from "../../../../../host-shared/base/web-url.ts";
 import { failure } from "../../../../../host-shared/web/browser/errors.ts";
 import { isTextRow, type Row } from "../../../../../host-shared/web/browser/rows.ts";
 import type { Command } from "../../../../../host-shared/web/contract/engine.ts";
@@ -24,10 +25,13 @@ export async function perform(command: Command, stage: Stage, isPopup: boolean):
   switch (command.do) {
     case "navigate":
       return navigate(window, command.url);
-    case "follow":
-      if (command.target === undefined || !isClickable(command.target, stage))
-        return navigate(window, command.url, window.url);
-      return void (await hands.click({ target: command.target }));
+    case "follow": {
+      const { target, url, file } = command;
+      const isFetched =
+        file !== undefined && /^https?:/.test(url) && withoutFragment(url) !== withoutFragment(window.url);
+      if (target === undefined || isFetched || !isClickable(target, stage)) return navigate(window, url, window.url);
+      return void (await hands.click({ target }));
+    }
     case "click": {
       const control = camera.tree.controls.get(command.target);
       if (control?.type !== "form") await hands.click(command, command.count);
@@ -48,7 +52,7 @@ export async function perform(command: Command, stage: Stage, isPopup: boolean):
     case "reload":
     case "save":
       if (window.wasPosted) throw failure("not_repeatable", { url: window.url });
-      return command.do === "save" ? navigate(window, window.url.replace(/#.*/, "")) : leave(window, "Page.reload", {});
+      return command.do === "save" ? navigate(window, withoutFragment(window.url)) : leave(window, "Page.reload", {});
     case "wait":
       return command.text === undefined ? undefined : waitFor(command.text, stage);
     case "dialog":

@@ -60,6 +60,7 @@ export class Hands {
       functionDeclaration: script,
       arguments: values.map((value) => ({ value })),
       returnByValue: true,
+      awaitPromise: true,
     };
     const called = send<Called<Value>>("Runtime.callFunctionOn", call);
     send("Runtime.releaseObject", { objectId }).catch(() => {});

@@ -135,6 +135,7 @@ export const STATE = `function () {
 /** Returns whether the element, or the editor that it is part of, took the focus. */
 export const FOCUS = `function () {
   if (!this.matches(":focus-within")) this.focus();
+  if (this.disabled) return false;
   return this.matches(":focus-within") || (this.isContentEditable && document.activeElement.contains(this));
 }`;
 

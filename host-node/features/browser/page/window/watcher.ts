@@ -64,6 +64,17 @@ export const WATCHER = `(() => {
   addEventListener("invalid", () => refusals++, true);
   addEventListener("scroll", () => changed.add(window), true);
 
+  // A file that a script makes never crosses the network, and its address is often revoked at once.
+  const blobs = new Map(), { createObjectURL } = URL;
+  URL.createObjectURL = (blob) => {
+    const url = createObjectURL(blob);
+    if (blobs.set(url, blob).size > 8) blobs.delete(blobs.keys().next().value);
+    return url;
+  };
+  window.navigation?.addEventListener("navigate", ({ destination: { url } }) => {
+    if (/^(blob|data):/.test(url)) rest.offered = blobs.get(url) ?? url;
+  });
+
   // Colours that fade change nothing that is read.
   const MOVES = /opacity|transform|translate|scale|height|width|visibility|display|top|left|right|bottom|margin|grid/i;
   const isMoving = (animation) => {
@@ -108,3 +119,13 @@ export const restCall = (limit: number, isLast: boolean): string => `window[${KE
 
 /** Whether an element has gone, or its frame has changed, since the frame last came to rest. */
 export const HAS_CHANGED = `function () { return !this.isConnected || window[${KEY}]?.hasChanged !== false; }`;
+
+/** Resolves to the file that the frame's scripts last offered, once, as a `data:` URL. */
+export const TAKE_OFFERED = `async function () {
+  const { offered } = window[${KEY}];
+  window[${KEY}].offered = undefined;
+  if (!(offered instanceof Blob)) return offered?.startsWith("data:") ? offered : undefined;
+  const reader = new FileReader();
+  await new Promise((done) => { reader.onloadend = done; reader.readAsDataURL(offered); });
+  return reader.result;
+}`;
