@@ -8,13 +8,15 @@ const ICON_CLASS =
 /** Classes that say how a thing looks or what sort it is, and not what it does. */
 const GENERIC =
   /^(?:icon|svg|btn|button|ui|active|small|large|left|right|clickable|fa[srb]?|(?:css|sc|ui-state|ui-corner)-.*|.*[\d:[].*)$/;
+/** A library's mark, as in `ql-bold`. */
+const PREFIX = /^(?:btn|(?!go|no|to|up)[a-z]{2})[-_](?=[a-z]{3})/;
 const MAX_PARTS = 8;
 
 export function nameByIcon(element: Element, { elements }: Document): string {
   const parts = elements.slice(element.index, Math.min(lastIndexIn(element) + 1, element.index + MAX_PARTS));
   for (const clue of [statedName, iconClass, fileName, plainName]) {
     const name = parts.map(clue).find(Boolean);
-    if (name) return clipText(tidy(name.replace(/[-_]+/g, " ")), SHORT_NAME);
+    if (name) return clipText(tidy(name.replace(PREFIX, "").replace(/[-_]+/g, " ")), SHORT_NAME);
   }
   return "icon";
 }

@@ -13,6 +13,8 @@ type Point = { x: number; y: number };
 type Area = Point & { width: number; height: number };
 type Called<Value> = { result: { value: Value }; exceptionDetails?: object };
 
+const ICON_SIZE = 24;
+const HOVER_TRIES = 15;
 const DRAG_STEPS = 8;
 const TWO_FRAMES =
   "new Promise((done) => { requestAnimationFrame(() => requestAnimationFrame(done)); setTimeout(done, 500); })";
@@ -92,7 +94,8 @@ export class Hands {
   }
 
   async click(spot: Spot, count: number = 1): Promise<void> {
-    const point = await this.aim(spot);
+    const first = await this.aim(spot);
+    const point = Math.max(first.width, first.height) > ICON_SIZE ? first : await this.#aimWhileHovering(spot, first);
     // Sent together, since a move alone is held back until the next frame.
     const events = [this.#mouse("mouseMoved", point)];
     for (let clickCount = 1; clickCount <= count; clickCount++) {
@@ -147,6 +150,19 @@ export class Hands {
 
   async frames(): Promise<void> {
     await this.window.send("Runtime.evaluate", { expression: TWO_FRAMES, awaitPromise: true }).catch(unlessGone);
+  }
+
+  /** An icon often has another picture under the pointer, and no size until that has loaded. */
+  async #aimWhileHovering(spot: Spot, first: Area): Promise<Area> {
+    await this.#mouse("mouseMoved", first);
+    for (let tries = 1; ; tries++) {
+      try {
+        return await this.aim(spot);
+      } catch (error) {
+        if (tries === HOVER_TRIES) throw error;
+        await this.frames();
+      }
+    }
   }
 
   #mouse(type: string, { x, y }: Point, more: object = {}): Promise<unknown> {

@@ -65,8 +65,8 @@ export const AIM = `function (text, inner) {
     return [{ left, top: box.top + (this.clientTop + parseFloat(style.paddingTop) + inner.y) * scale, width: 0, height: 0 }];
   };
   // A field is often under a drawing of it, which lies beside it in a wrapper of about its size.
-  const isDrawing = (hit) => this.localName === "input" && !hit.closest("a, button, dialog") &&
-    this.parentElement?.contains(hit) && this.parentElement.offsetHeight < this.offsetHeight + 40;
+  const isDrawing = (hit) => this.matches("input, select") && !hit.closest("a[href], dialog") &&
+    [this.parentElement, this.parentElement?.parentElement].some((wrapper) => wrapper?.contains(hit) && wrapper.offsetHeight < this.offsetHeight + 40);
   const takes = (hit) => holds(this, hit) || labels.some((label) => holds(label, hit)) || isDrawing(hit) ||
     (hit !== document.body && hit !== document.documentElement && holds(hit, subject) && getComputedStyle(subject).pointerEvents === "none");
   // A card's middle may be a button of its own.

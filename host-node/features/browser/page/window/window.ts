@@ -30,6 +30,8 @@ export class BrowserWindow {
   readonly targetId: string;
   readonly sessionId: string;
   readonly remoteFrames = new Map<string, RemoteFrame>();
+  /** Resolves once it is set up. A popup answers only when its first document has come, so it is not waited for. */
+  prepared?: Promise<unknown>;
   url = "about:blank";
   /** The address that it is on its way to. Until that answers, the browser holds back every call to the page. */
   destination?: string;
@@ -53,8 +55,7 @@ export class BrowserWindow {
     const { sessionId } = await cdp.send<Attached>("Target.attachToTarget", { targetId, flatten: true });
     const window = new BrowserWindow(cdp, targetId, sessionId);
     const send = (method: string, params: object): Promise<unknown> => cdp.send(method, params, sessionId);
-    // A popup answers only once its first document has come, so nothing here is waited for. Calls keep their order.
-    Promise.all([
+    window.prepared = Promise.all([
       window.#prepare(sessionId),
       send("Emulation.setDeviceMetricsOverride", VIEWPORT),
       send("Emulation.setFocusEmulationEnabled", { enabled: true }),

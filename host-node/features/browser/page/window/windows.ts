@@ -51,7 +51,10 @@ export class Windows {
       this.#cdp.send<TargetInfo>("Target.createTarget", blank),
       this.#cdp.send("Target.setDiscoverTargets", { discover: true }).catch(unlessGone),
     ]);
-    return this.#add(targetId);
+    const window = await this.#add(targetId);
+    // Chromium crashes a renderer that navigates while it is being set up.
+    await window.prepared;
+    return window;
   }
 
   close(): void {
