@@ -133,14 +133,18 @@ export class Vault {
   }
 
   /**
-   * Removes an origin's allowances, or only those for that path or agent.
+   * Removes an origin's allowances, or only those for that path or agent. With `exact`, only the one that has just those.
    * @example await vault.disallow("http://127.0.0.1:8000");
    */
   async disallow(
     origin: string,
-    { agent, path, ...options }: Pick<AllowOptions, "path" | "agent"> & RunOptions = {},
+    { agent, path, exact, ...options }: Pick<AllowOptions, "path" | "agent"> & { exact?: boolean } & RunOptions = {},
   ): Promise<Step> {
-    return this.run("system.disallow", defined({ ...originAndPath(origin, path), agent }), options);
+    return this.run(
+      "system.disallow",
+      defined({ ...originAndPath(origin, path), agent, exact: exact || undefined }),
+      options,
+    );
   }
 
   /**
@@ -238,6 +242,14 @@ export class Vault {
    */
   allowances(): Allowance[] {
     return allowances(this.#pipeline);
+  }
+
+  /**
+   * The agents that hold a grant, where `*` is every agent.
+   * @example const readers = vault.agentGrants().filter(({ granted }) => granted.includes("evidence"));
+   */
+  agentGrants(): { agent: string; granted: string[] }[] {
+    return this.#pipeline.kernel.state.grantedAgents();
   }
 
   /**

@@ -1,39 +1,9 @@
-import type { Browser, Page } from "playwright-core";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
+import { command, expectSound, press, sees, useBrowser } from "../console/page.ts";
 import { consoleRig } from "../console/rig.ts";
 import { replyRig } from "../replies/rig.ts";
-import { axeViolations } from "../support/axe.ts";
-import { launchChromium } from "../support/browser.ts";
 
-let browser: Browser;
-beforeAll(async () => {
-  browser = await launchChromium();
-});
-afterAll(() => browser.close());
-
-async function visit(url: string) {
-  const context = await browser.newContext();
-  onTestFinished(() => context.close());
-  const page = await context.newPage();
-  page.setDefaultTimeout(15_000);
-  await page.goto(url);
-  return page;
-}
-
-const press = (page: Page, name: string) => page.getByRole("button", { name }).click();
-const sees = (page: Page, text: string) => page.getByText(text).filter({ visible: true }).first().waitFor();
-
-async function command(page: Page, text: string) {
-  await page.getByRole("textbox", { name: "Command" }).fill(text);
-  await page.getByRole("button", { name: "Run", exact: true }).click();
-}
-
-async function expectSound(page: Page) {
-  expect(await axeViolations(page)).toEqual([]);
-  await page.setViewportSize({ width: 360, height: 740 });
-  expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(360);
-  await page.setViewportSize({ width: 1280, height: 720 });
-}
+const visit = useBrowser();
 
 test("the link works once, commands give widgets, and the timeline is live", async () => {
   const { url, origin, agent, close } = await consoleRig();

@@ -36,3 +36,21 @@ test.for([servedAsItIs, servedByVite])("the example page keeps a note and verifi
     .toMatch(/^All \d+ steps verify/);
   await page.close();
 });
+
+test("a second tab says why it waits and then takes over, and older notes can be reached", async () => {
+  const [context, url] = [await browser.newContext(), await servedAsItIs()];
+  onTestFinished(() => context.close());
+  const [first, second] = [await context.newPage(), await context.newPage()];
+  await first.goto(url);
+  await first.getByText("steps verify").waitFor();
+  await first.evaluate(`for (let n = 0; n < 21; n++) {
+    document.forms[0].elements.text.value = "Errand " + n;
+    document.forms[0].requestSubmit();
+  }`);
+  await first.getByText("Errand 20").waitFor();
+  await second.goto(url);
+  await second.getByText("open in another tab").waitFor();
+  await first.close();
+  await second.getByRole("button", { name: "Next page" }).click();
+  await second.getByText("Errand 0").waitFor();
+});

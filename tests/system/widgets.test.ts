@@ -149,3 +149,51 @@ test("results and widgets of any shape or size stay bounded text", async () => {
   await page.getByRole("button", { name: "Show more (10 left)" }).click();
   expect(await page.getByRole("listitem").count()).toBe(60);
 });
+
+test("nothing vanishes: later rows' fields, nested values, many fields, empty strings and unplaced members", async () => {
+  const page = await openPage();
+  const rows = [
+    { id: 1, tags: ["gift"] },
+    { id: 2, late: "" },
+  ];
+  const wide = Object.fromEntries(Array.from({ length: 40 }, (_, n) => [`f${n + 10}`, `value ${n}`]));
+  const widgets = [
+    { type: "table", source: "/rows", fields: ["id"] },
+    { type: "card", source: "/wide", fields: Object.keys(wide).slice(0, 12) },
+  ];
+  await draw(page, stepOf({ rows, wide, stray: [7] }, widgets));
+  expect(await page.locator("th").allInnerTexts()).toEqual(["Id", "Late", "Tags"]);
+  expect(await page.locator("td").allInnerTexts()).toEqual(["1", "—", '["gift"]', "2", "(empty)", "—"]);
+  await page.getByRole("button", { name: "8 more fields" }).click();
+  expect(await page.locator("dd").allInnerTexts()).toEqual(Object.values(wide));
+  expect(await page.locator("summary").innerText()).toBe("Also in the result: Stray");
+  expect(await page.getByText("Scroll sideways").isVisible()).toBe(false);
+});
+
+test("on a phone, a chart's labels clear its figures and a wide table says that it scrolls", async () => {
+  const page = await openPage({ viewport: { width: 390, height: 800 } });
+  const row = { day: "W".repeat(28), orders: 123456789012, margin: 123456789012, returns: 123456789012 };
+  await draw(page, stepOf([row], [{ type: "chart", fields: Object.keys(row) }, { type: "table" }]));
+  const [label, figures] = [
+    await page.locator(".cf-chart bdi").boundingBox(),
+    await page.locator(".cf-chart span").boundingBox(),
+  ];
+  expect(figures!.y).toBeGreaterThanOrEqual(label!.y + label!.height - 1);
+  await page.locator("[data-widget=table]").getByText("Scroll sideways").waitFor();
+});
+
+test("a double click submits once, though the form is drawn again between, and the focus stays in it", async () => {
+  const page = await openPage();
+  const step = stepOf(null, [{ type: "form", action: "shop.order", inputs: [{ name: "memo", type: "string" }] }]);
+  await page.evaluate(`{
+    window.heard = [];
+    const show = () => widgets.render(document.getElementById("screen"), ${JSON.stringify(step)}, { onIntent: (intent) => show(heard.push(intent)) });
+    show();
+  }`);
+  await page.getByLabel("Memo").fill("once");
+  await page.getByRole("button").dblclick();
+  await page.getByLabel("Memo").fill("again");
+  await page.keyboard.press("Enter");
+  expect(await page.evaluate("heard.map(({ payload }) => payload.memo)")).toEqual(["once", "again"]);
+  expect(await page.evaluate("document.activeElement.localName")).toBe("input");
+});

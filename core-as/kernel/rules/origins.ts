@@ -31,16 +31,17 @@ export function allow(run: Run): Checked {
   return new Checked(allowance);
 }
 
-/** Removes an origin's allowances, or only those with the given `path` or `agent`. */
+/** Removes an origin's allowances, or only those with the given `path` or `agent`. With `exact`, only the one that has just those. */
 export function disallow(run: Run): Checked {
   const given = run.payload;
-  const problem = checkAllowance(given);
+  const isExact = run.rules >= 2 && given.get("exact").isTrue;
+  const problem = checkAllowance(given, i32(isExact));
   if (problem.exists) return Checked.failed(problem);
 
   const all = run.view.record("origin", given.get("origin")).items();
   const kept: Json[] = [];
   for (let i = 0; i < all.length; i++)
-    if (differs(all[i], given, "path") || differs(all[i], given, "agent")) kept.push(all[i]);
+    if (differs(all[i], given, "path", isExact) || differs(all[i], given, "agent", isExact)) kept.push(all[i]);
   if (kept.length === all.length) return Checked.failed(fault("not_allowed", object().copy("origin", given)));
   run.view.setRecord("origin", given.get("origin"), kept.length > 0 ? Json.array(kept) : ABSENT);
   return new Checked(
@@ -51,11 +52,12 @@ export function disallow(run: Run): Checked {
   );
 }
 
-function differs(allowance: Json, filter: Json, key: string): bool {
-  return filter.get(key).exists && !allowance.get(key).equals(filter.get(key));
+function differs(allowance: Json, filter: Json, key: string, isExact: bool): bool {
+  return (isExact || filter.get(key).exists) && !allowance.get(key).equals(filter.get(key));
 }
 
-export function checkAllowance(given: Json): Json {
+/** `extra` counts the members that the caller has checked itself. */
+export function checkAllowance(given: Json, extra: i32 = 0): Json {
   if (!isOrigin(given.get("origin").asString())) {
     return invalidInput("origin", "must be a serialised origin, such as https://example.org or http://127.0.0.1:8080");
   }
@@ -69,7 +71,7 @@ export function checkAllowance(given: Json): Json {
   if (submit.exists && !submit.isTrue && !submit.is("false")) return invalidInput("submit", "must be true or false");
   // A misspelt `path` must not widen the allowance.
   const known = 1 + i32(path.exists) + i32(agent.exists) + i32(expires.exists) + i32(submit.exists);
-  return given.size === known
+  return given.size === known + extra
     ? ABSENT
     : invalidInput("An allowance", "may hold origin, submit, path, agent and expires");
 }

@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { BoundedMap } from "../../../host-shared/base/bounded-map.ts";
 import { CounterfoilError } from "../../../host-shared/base/errors/error.ts";
 import type { ToolRequest } from "../../../host-shared/catalog/dispatch/call.ts";
 import type { Reply } from "../../../host-shared/catalog/envelope.ts";
@@ -21,6 +22,7 @@ const TOOLS = [
   "approval.decide",
   "approval.list",
   "capability.grant",
+  "capability.list",
   "capability.revoke",
   "daemon.status",
   "dapp.list",
@@ -35,18 +37,36 @@ const TOOLS = [
   ...features.flatMap(({ consoleTools = [] }) => consoleTools),
 ];
 
+/** What the page asks for by itself, as it polls and scrolls. */
+const PASSIVE = /\.(list|show|status)$/;
+const REMEMBERED_CALLS = 256;
+
 const call = z.strictObject({
+  id: z.optional(z.string().check(z.maxLength(64))),
   entry: z.string(),
   input: z.optional(z.record(z.string(), z.unknown())),
   typed: z.optional(z.strictObject({ payload: z.string() })),
 });
 
-/** Passes one of the page's calls to the daemon. */
-export async function relay(body: unknown, { vault, client, decider }: Relay): Promise<Reply> {
-  const request = checkInput(call, body as object) as ToolRequest;
+/** Passes the page's calls to the daemon. One that comes again under its `id` gets the first one's answer. */
+export function relayFor(options: Relay): (body: unknown) => Promise<Reply> {
+  const answers = new BoundedMap<Promise<Reply>>(REMEMBERED_CALLS);
+  return (body) => {
+    const { id, ...request } = checkInput(call, body as object) as ToolRequest & { id?: string };
+    if (id === undefined || PASSIVE.test(request.entry)) return relay(request, options);
+    const answer = answers.get(id) ?? relay(request, options);
+    answers.set(id, answer);
+    return answer;
+  };
+}
+
+async function relay(request: ToolRequest, { vault, client, decider }: Relay): Promise<Reply> {
   if (!TOOLS.includes(request.entry)) throw refusal(403, "permission_required", "The console has no such call.");
-  // The page asks every second, which must not undo `daemon stop` or get in the way of `repair`.
-  if (request.entry === "daemon.status" && !readAddress(vault)) return { ok: true, data: { running: false } };
+  // Looking must not undo `daemon stop` or get in the way of `repair`.
+  if (PASSIVE.test(request.entry) && !readAddress(vault)) {
+    if (request.entry === "daemon.status") return { ok: true, data: { running: false } };
+    throw new CounterfoilError("daemon_stopped", "The daemon has stopped. Your next command starts it.");
+  }
   if (request.entry !== "approval.decide") return client.call(request);
   if (decider === undefined) {
     const message = "This console was started through a pipe or a script, so it cannot decide. Start it at a terminal.";

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
@@ -9,7 +10,7 @@ import { installedFile } from "../../ports/system/installation.ts";
 import { nodePlatform } from "../../ports/system/platform.ts";
 import { Gate, refusal } from "./gate.ts";
 import { announceConsole, originAt } from "./origins.ts";
-import { type Relay, relay } from "./relay.ts";
+import { type Relay, relayFor } from "./relay.ts";
 
 const MAX_BODY = 1 << 20;
 const MAX_TOKEN_BODY = 256;
@@ -48,16 +49,20 @@ export async function startConsole(options: Relay): Promise<RunningConsole> {
   const gate = new Gate(origin);
   const withdraw = announceConsole(options.vault, port);
 
-  async function answer(request: IncomingMessage): Promise<Reply> {
+  const relay = relayFor(options);
+  const mark = randomUUID();
+
+  async function answer(request: IncomingMessage, response: ServerResponse): Promise<Reply> {
     const route = `${request.method} ${request.url}`;
     if (route === "POST /session") {
       const credential = gate.exchange(Object(await readJson(request, MAX_TOKEN_BODY)).token);
-      return { ok: true, data: { credential, mayDecide: options.decider !== undefined } };
+      return { ok: true, data: { credential, mark, mayDecide: options.decider !== undefined } };
     }
     if (route !== "POST /call" && route !== "POST /layout") throw refusal(404, "not_found", "There is no such page.");
     gate.checkSession(request.headers);
+    response.setHeader("console-mark", mark);
     const body = await readJson(request, MAX_BODY);
-    return route === "POST /call" ? relay(body, options) : { ok: true, data: kernel.layout(body as Widget[]) };
+    return route === "POST /call" ? relay(body) : { ok: true, data: kernel.layout(body as Widget[]) };
   }
 
   server.on("request", async (request, response) => {
@@ -65,7 +70,7 @@ export async function startConsole(options: Relay): Promise<RunningConsole> {
       gate.checkSource(request.method, request.headers);
       const file = request.method === "GET" && files.find(({ path }) => path === request.url);
       if (file) send(response, 200, file.type, file.bytes);
-      else send(response, 200, "application/json", JSON.stringify(await answer(request)));
+      else send(response, 200, "application/json", JSON.stringify(await answer(request, response)));
     } catch (error) {
       const reply = failed(error);
       // What is left of its body is never read.

@@ -101,10 +101,10 @@ export const authorityTools = [
     action: "system.disallow",
     summary: "Remove an origin's allowances.",
     cli: { route: "disallow", args: ["origin"], examples: ["disallow http://127.0.0.1:8000"] },
-    input: z.strictObject(place),
+    input: z.strictObject({ ...place, exact: optional(z.boolean(), "Only the one with just this path and agent") }),
     output: z.object({ origin: z.string(), removed: z.int() }),
-    async handle({ origin, path, toAgent: agent }, { vault, options }) {
-      return resultFrom(await vault.disallow(origin, { ...options, path, agent }));
+    async handle({ origin, path, toAgent: agent, exact }, { vault, options }) {
+      return resultFrom(await vault.disallow(origin, { ...options, path, agent, exact }));
     },
     show: ({ origin, removed }) => [`Removed ${removed} of the allowances for ${origin}.`],
   }),
@@ -159,6 +159,21 @@ export const authorityTools = [
     output: restriction,
     handle: async ({ name }, { vault, options }) => resultFrom(await vault.unrestrict(name, options)),
     show: ({ agent }) => [`Agent ${agent} may compose URLs freely, until it next reads a logged-in page.`],
+  }),
+  tool({
+    ...administration,
+    id: "capability.list",
+    summary: "List what each agent has been granted.",
+    cli: { route: "grants" },
+    input: nothing,
+    output: z.object({ agents: z.array(z.object({ agent: z.string(), granted: z.array(z.string()) })) }),
+    risk: "read",
+    replay: "safe",
+    handle: (_, { vault }) => ({ data: { agents: vault.agentGrants() } }),
+    show({ agents }) {
+      const rows = agents.map(({ agent, granted }) => [agent, granted.join(" ")]);
+      return tableOr("No agent holds a grant.", ["AGENT", "GRANTED"], rows);
+    },
   }),
   grantTool("grant", "Grant capabilities to a dApp or an agent."),
   grantTool("revoke", "Take capabilities from a dApp or an agent."),

@@ -62,6 +62,10 @@ export class KernelState {
     return this.#read("agent", agent) ?? [];
   }
 
+  grantedAgents(): { agent: string; granted: string[] }[] {
+    return this.#scan("agent").flatMap(({ name, value }) => (value.length > 0 ? { agent: name, granted: value } : []));
+  }
+
   /** The origins that a dApp is confined to, if it is. */
   dappOrigins(dappId: string): Json | undefined {
     return this.#read("origins", dappId);

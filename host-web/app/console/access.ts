@@ -5,14 +5,16 @@ import { emptyNotice, failureNotice, until } from "./notices.ts";
 import type { ConsoleSession } from "./session.ts";
 
 type DApp = { dappId: string; name: string; version: string; builtIn: boolean; granted: string[]; ungranted: string[] };
+type AgentGrant = { agent: string; granted: string[] };
 type Allowance = { origin: string; submit?: boolean; path?: string; agent?: string; expires?: number };
 
-/** Who may do what: allowed origins, and each dApp with its grants. */
+/** Who may do what: allowed origins, and what each agent and dApp is granted. */
 export class Access {
   readonly element: HTMLElement;
   readonly #session: ConsoleSession;
   readonly #problem = h("div", { class: "outcome" });
   readonly #origins = h("div", { class: "rows" });
+  readonly #agents = h("div", { class: "rows" });
   readonly #dapps = h("div", { class: "rows" });
   #shown = "";
 
@@ -21,20 +23,34 @@ export class Access {
     const card = (title: string, ...body: DomChild[]): HTMLElement =>
       h("section", { class: "card access" }, h("h3", {}, title), body);
     const origins = card("Allowed origins", this.#origins, this.#allowForm());
-    this.element = h("div", { class: "stack" }, this.#problem, origins, card("dApps and their grants", this.#dapps));
+    this.element = h(
+      "div",
+      { class: "stack" },
+      this.#problem,
+      origins,
+      card("Agents and their grants", this.#agents),
+      card("dApps and their grants", this.#dapps),
+    );
   }
 
   async update(): Promise<void> {
-    const [{ allowances }, { dapps }] = await Promise.all([
+    const [{ allowances }, { agents }, { dapps }] = await Promise.all([
       this.#session.ask<{ allowances: Allowance[] }>("origin.list"),
+      this.#session.ask<{ agents: AgentGrant[] }>("capability.list"),
       this.#session.ask<{ dapps: DApp[] }>("dapp.list"),
     ]);
-    const shown = JSON.stringify([allowances, dapps]);
+    const shown = JSON.stringify([allowances, agents, dapps]);
     if (shown === this.#shown) return;
     this.#shown = shown;
     const focused = document.activeElement?.id;
     const none = emptyNotice("None by name", "Agents may read public sites. Each POST waits for your approval.");
     fill(this.#origins, allowances.length > 0 ? allowances.map((each) => this.#allowance(each)) : none);
+    const noGrants = emptyNotice(
+      "No agent holds a grant",
+      "To give one, run ",
+      h("code", {}, "counterfoil grant --to-agent NAME evidence"),
+    );
+    fill(this.#agents, agents.length > 0 ? agents.map((each) => this.#agent(each)) : noGrants);
     fill(this.#dapps, ...dapps.map((dapp) => this.#dapp(dapp)));
     if (focused) document.getElementById(focused)?.focus();
   }
@@ -56,14 +72,35 @@ export class Access {
   #allowance({ origin, path, submit, agent, expires }: Allowance): HTMLElement {
     const place = printable(origin + (path ?? ""));
     const limits = [agent === undefined ? "Every caller" : `Agent ${printable(agent)}`, expires && until(expires)];
-    const onclick = (): unknown => this.#change("origin.disallow", { origin, path, toAgent: agent });
+    const onclick = (): unknown => this.#change("origin.disallow", { origin, path, toAgent: agent, exact: true });
     const may = h("span", { class: submit ? "tag warn" : "tag" }, submit ? "read and submit" : "read");
     return h(
       "div",
       {},
       h("p", {}, h("b", {}, place), " ", may, h("small", {}, limits.filter(Boolean).join(", "))),
-      h("button", { type: "button", "aria-label": `Remove ${place}`, onclick }, "Remove"),
+      h(
+        "button",
+        {
+          type: "button",
+          "aria-label": `Remove ${place}${agent === undefined ? "" : ` for ${printable(agent)}`}`,
+          onclick,
+        },
+        "Remove",
+      ),
     );
+  }
+
+  #agent({ agent, granted }: AgentGrant): HTMLElement[] {
+    const who = agent === "*" ? "Every agent" : printable(agent);
+    return granted.map((capability) => {
+      const onclick = (): unknown => this.#change("capability.revoke", { toAgent: agent, capabilities: [capability] });
+      return h(
+        "div",
+        {},
+        h("p", {}, h("b", {}, who), " ", h("code", {}, printable(capability))),
+        h("button", { type: "button", "aria-label": `Revoke ${printable(capability)} from ${who}`, onclick }, "Revoke"),
+      );
+    });
   }
 
   #allowForm(): HTMLElement {

@@ -3,9 +3,11 @@ import type { StepAccount } from "../../../host-shared/proof/audit/step-account.
 import { type DomChild, fill, h } from "../../ui/dom.ts";
 import { stepView } from "../../ui/timeline/step-view.ts";
 import { Timeline } from "../../ui/timeline/timeline.ts";
+import type { Issue } from "../../ui/widgets/form.ts";
+import { render } from "../../ui/widgets/render.ts";
 import { emptyNotice, failureNotice } from "./notices.ts";
 import type { ConsoleSession } from "./session.ts";
-import { stepWidgets } from "./step-widgets.ts";
+import { screenOf } from "./step-widgets.ts";
 
 /** The live timeline, with the open step beside it. */
 export class Activity {
@@ -13,10 +15,12 @@ export class Activity {
   readonly #session: ConsoleSession;
   readonly #timeline = new Timeline({ load: (from, to) => this.#events(from, to), onSelect: (n) => this.#open(n) });
   readonly #pane = h("div", { class: "pane", role: "group", "aria-label": "The open step", tabindex: 0 });
+  readonly #onIntent: Issue;
   #steps = 0;
   #opened?: number;
 
-  constructor(session: ConsoleSession) {
+  constructor(session: ConsoleSession, onIntent: Issue) {
+    this.#onIntent = onIntent;
     this.#session = session;
     fill(this.#pane, emptyNotice("Choose a step", "It opens to what was seen, asked and sent, and its receipt."));
     this.element = h("div", { class: "card two-panes" }, this.#timeline.element, this.#pane);
@@ -49,6 +53,9 @@ export class Activity {
 
   async #view(step: number): Promise<DomChild> {
     const account = await this.#session.ask<StepAccount>("step.show", { step });
-    return stepView(account, account.outcome.widgets.length > 0 && (await stepWidgets(this.#session, account, 4)));
+    if (account.outcome.widgets.length === 0) return stepView(account);
+    const screen = h("div");
+    render(screen, await screenOf(this.#session, account), { headingLevel: 4, onIntent: this.#onIntent });
+    return stepView(account, screen);
   }
 }

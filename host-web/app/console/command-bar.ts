@@ -1,14 +1,16 @@
 import { printable } from "../../../host-shared/base/values/printable.ts";
+import type { Layout } from "../../../host-shared/base/values/widgets.ts";
 import type { StepAccount } from "../../../host-shared/proof/audit/step-account.ts";
 import type { Interpretation } from "../../../host-shared/vault/say/say.ts";
-import { type DomChild, fill, h } from "../../ui/dom.ts";
-import type { FormIntent } from "../../ui/widgets/render.ts";
+import { fill, h } from "../../ui/dom.ts";
+import { type FormIntent, render } from "../../ui/widgets/render.ts";
 import { failureNotice } from "./notices.ts";
 import type { ConsoleSession } from "./session.ts";
-import { stepWidgets } from "./step-widgets.ts";
+import { screenOf } from "./step-widgets.ts";
 
 /** An action's name, and then JSON or nothing. */
 const INTENT = /^([a-z][\w-]*(?:\.[\w-]+)+)\s*([{[].*)?$/s;
+const NO_LAYOUT: Layout = { kind: "empty", regions: { workspace: [], sidebar: [], dock: [], statusbar: [] } };
 const STARTERS = ["note {text}", "list notes", "list contacts", "show all balances"];
 
 /** Takes plain words or an intent, and shows what came of it. */
@@ -25,6 +27,8 @@ export class CommandBar {
   });
   readonly #answer = h("div", { class: "stack outcome", "aria-live": "polite" });
   readonly #problem = h("div", { class: "outcome" });
+  readonly #screen = h("div");
+  readonly #stub = h("p", { class: "choices muted" });
   readonly #run = h("button", { type: "submit", class: "primary" }, "Run");
 
   constructor(session: ConsoleSession) {
@@ -38,42 +42,44 @@ export class CommandBar {
     this.element = h("section", { class: "stack", "aria-label": "Command bar" }, form, this.#problem, this.#answer);
   }
 
-  issue(intent: FormIntent): void {
-    void this.#show(() => this.#runIntent(intent));
+  /** Runs what a form asks for. A refusal is for that form to show, beside what was typed into it. */
+  async issue(intent: FormIntent): Promise<void> {
+    await this.#runIntent(intent);
+    fill(this.#problem);
+    this.#stub.scrollIntoView({ block: "nearest" });
   }
 
   #enter(text: string): void {
     if (text === "") return;
     const [, action, payload = "{}"] = INTENT.exec(text) ?? [];
-    void this.#show(() => {
+    void this.#inTurn(async () => {
       fill(this.#answer);
       this.#input.select();
       // The JSON goes as it was typed, for the kernel to read without rounding or dropping anything.
-      return action ? this.#runIntent({ action }, { payload }) : this.#say(text);
+      await (action ? this.#runIntent({ action }, { payload }) : this.#say(text));
+      // A command that has run leaves the bar, so that a second press has nothing to send.
+      if (this.#screen.isConnected && this.#input.value.trim() === text) this.#input.value = "";
     });
   }
 
-  /** One at a time, so that a double click does not send twice. */
-  async #show(work: () => Promise<DomChild>): Promise<void> {
+  async #inTurn(work: () => Promise<void>): Promise<void> {
     if (this.#run.disabled) return;
     this.#run.disabled = true;
     fill(this.#problem);
-    // After a failure the last answer stays, with whatever was typed into its form.
-    await work().then(
-      (view) => fill(this.#answer, view),
-      (error) => fill(this.#problem, failureNotice(error)),
-    );
+    await work().catch((error) => fill(this.#problem, failureNotice(error)));
     this.#run.disabled = false;
     this.#input.focus();
   }
 
-  async #say(text: string): Promise<DomChild> {
+  async #say(text: string): Promise<void> {
     const meaning = await this.#session.ask<Interpretation>("say.interpret", { text });
     if (meaning.status !== "unclear") {
-      return meaning.status === "sure" ? this.#runIntent(meaning.intent) : this.#confirmation(meaning.intent);
+      if (meaning.status === "sure") return this.#runIntent(meaning.intent);
+      return fill(this.#answer, this.#confirmation(meaning.intent));
     }
     const choices = meaning.suggestions.length > 0 && this.#suggestions(meaning.suggestions);
-    return h("div", { class: "callout accent" }, h("p", {}, printable(meaning.reason), " Nothing was run."), choices);
+    const reason = h("p", {}, printable(meaning.reason), " Nothing was run.");
+    fill(this.#answer, h("div", { class: "callout accent" }, reason, choices));
   }
 
   /** A suggestion goes into the bar with its first `{slot}` selected, and runs nothing. */
@@ -93,7 +99,11 @@ export class CommandBar {
   }
 
   #confirmation(intent: FormIntent): HTMLElement {
-    const yes = h("button", { type: "button", class: "primary", onclick: () => this.issue(intent) }, "Yes, run it");
+    const confirm = async (): Promise<void> => {
+      await this.#runIntent(intent);
+      this.#input.value = "";
+    };
+    const yes = h("button", { type: "button", class: "primary", onclick: () => this.#inTurn(confirm) }, "Yes, run it");
     const no = h("button", { type: "button", onclick: () => this.#dismiss() }, "Cancel");
     return h(
       "div",
@@ -109,15 +119,22 @@ export class CommandBar {
     this.#input.focus();
   }
 
-  async #runIntent(input: Partial<FormIntent>, typed?: { payload: string }): Promise<DomChild> {
+  async #runIntent(input: Partial<FormIntent>, typed?: { payload: string }): Promise<void> {
     const { data, receipt } = await this.#session.call("intent.run", input, typed);
-    const step = receipt?.sequence;
-    const account = await this.#session.ask<StepAccount>("step.show", { step });
-    const dismiss = (): void => this.#dismiss();
-    const hash = h("code", { title: "The start of its receipt's hash" }, account.receipt.receiptHash.slice(0, 8));
-    const signed = [h("span", { class: "tag good" }, `Step ${step}`), h("code", {}, account.receipt.intent)];
-    const stub = h("p", { class: "choices muted" }, signed, hash, chip("Dismiss", dismiss));
-    return [await stepWidgets(this.#session, account, 2, data), stub];
+    // The step has happened, so failing to fetch its widgets must not read as its failure.
+    const screen = await this.#session
+      .ask<StepAccount>("step.show", { step: receipt?.sequence })
+      .then((account) => screenOf(this.#session, account, data))
+      .catch(() => ({ result: data, widgets: [], layout: NO_LAYOUT }));
+    if (!this.#screen.isConnected) fill(this.#answer, this.#screen, this.#stub);
+    render(this.#screen, screen, { onIntent: (intent) => this.issue(intent) });
+    fill(
+      this.#stub,
+      h("span", { class: "tag good" }, `Step ${receipt?.sequence}`),
+      h("code", {}, printable(input.action ?? "")),
+      h("code", { title: "The start of its receipt's hash" }, receipt?.receiptHash.slice(0, 8)),
+      chip("Dismiss", () => this.#dismiss()),
+    );
   }
 }
 

@@ -1,6 +1,6 @@
 import { printable } from "../../../host-shared/base/values/printable.ts";
 import { fill, h } from "../../ui/dom.ts";
-import type { FormIntent } from "../../ui/widgets/render.ts";
+import { ignoreRepeatClicks } from "../../ui/repeat-clicks.ts";
 import { Access } from "./access.ts";
 import { Activity } from "./activity.ts";
 import { ApprovalCards } from "./approvals.ts";
@@ -15,6 +15,10 @@ const POLL_MS = 500;
 /** Approvals and allowances lapse with no step to say so. */
 const REFRESH_MS = 30_000;
 
+/** A cut that lasts this long is more likely the end of the console. The page keeps trying all the same. */
+const GONE_MS = 8000;
+const SCREEN = "screen";
+
 const state = h("p", { class: "state muted" });
 const main = h("main", { class: "stack" });
 fill(
@@ -23,11 +27,14 @@ fill(
   main,
 );
 
+ignoreRepeatClicks(document.body);
+
 async function start(): Promise<void> {
   const session = await ConsoleSession.open();
   await session.call("daemon.status");
   const commandBar = new CommandBar(session);
-  const [activity, approvals, access] = [new Activity(session), new ApprovalCards(session), new Access(session)];
+  const activity = new Activity(session, (intent) => commandBar.issue(intent));
+  const [approvals, access] = [new ApprovalCards(session), new Access(session)];
   const replies = new Replies(session, () => show("Approvals"));
   const badge = h("span", { class: "tag warn", hidden: true });
   const screens = Object.entries({ Timeline: activity, Approvals: approvals, Replies: replies, Access: access }).map(
@@ -39,6 +46,7 @@ async function start(): Promise<void> {
   let seen = { steps: 0, at: 0 };
 
   function show(chosen: string): void {
+    sessionStorage.setItem(SCREEN, chosen);
     approvals.tidy();
     for (const { name, tab, panel } of screens) {
       tab.ariaCurrent = name === chosen ? "page" : null;
@@ -64,17 +72,22 @@ async function start(): Promise<void> {
   }
 
   const tabs = h("nav", { class: "tabs", "aria-label": "Screens" }, ...screens.map(({ tab }) => tab));
-  fill(main, commandBar.element, tabs, ...screens.map(({ panel }) => panel));
-  main.addEventListener("counterfoil-intent", (event) => commandBar.issue((event as CustomEvent<FormIntent>).detail));
-  show("Timeline");
+  const gone = closedNotice("It does not answer. This page carries on if it comes back.");
+  gone.hidden = true;
+  session.onCut = (ms) => {
+    gone.hidden = ms < GONE_MS;
+    if (ms > 0) showState("warn", "Reconnecting", "The console does not answer.");
+  };
+  fill(main, gone, commandBar.element, tabs, ...screens.map(({ panel }) => panel));
+  show(screens.find(({ name }) => name === sessionStorage.getItem(SCREEN))?.name ?? "Timeline");
   for (;;) {
     try {
       await refresh();
     } catch (error) {
       const { code, message } = error as Refusal;
-      // Whatever listens on this port next is not the console.
-      if (code === "console_stopped" || code === "session_required") throw error;
-      showState("bad", "Not connected", printable(message));
+      if (code === "session_required") throw error;
+      if (code !== "connection_lost" && code !== "daemon_stopped")
+        showState("bad", "Not connected", printable(message.replaceAll("\n", " ")));
     }
     await new Promise((resolve) => setTimeout(resolve, POLL_MS));
   }
@@ -84,8 +97,12 @@ function showState(tone: string, word: string, about: string): void {
   if (state.textContent !== `${word} ${about}`) fill(state, h("span", { class: `tag ${tone}` }, word), " ", about);
 }
 
+function closedNotice(why: string): HTMLElement {
+  const advice = [why, " For a new link, run ", h("code", {}, "counterfoil console")];
+  return h("div", { class: "card", role: "alert" }, emptyNotice("The console is closed", advice));
+}
+
 start().catch(({ message }: Error) => {
-  const advice = [message, " For a new link, run ", h("code", {}, "counterfoil console")];
   fill(state);
-  fill(main, h("div", { class: "card", role: "alert" }, emptyNotice("The console is closed", advice)));
+  fill(main, closedNotice(message));
 });

@@ -6,6 +6,7 @@ import { type DomChild, facts, fill, h } from "../../ui/dom.ts";
 import { emptyNotice, failureNotice } from "./notices.ts";
 import type { ConsoleSession } from "./session.ts";
 
+const PAGE = 20;
 const TONES: Record<string, string> = { completed: "good", failed: "bad", unknown: "bad", prepared: "warn" };
 
 /** The rules, the mode and the newest rounds. Drafts are decided among the approvals. */
@@ -16,12 +17,18 @@ export class Replies {
   readonly #problem = h("div", { class: "outcome" });
   readonly #status = h("section", { class: "card access" });
   readonly #rounds = h("div", { class: "stack" });
+  readonly #older = h(
+    "button",
+    { type: "button", hidden: true, onclick: () => this.#showOlder() },
+    "Show older rounds",
+  );
+  #limit = PAGE;
   #shown = { status: "", rounds: "" };
 
   constructor(session: ConsoleSession, review: () => void) {
     this.#session = session;
     this.#review = review;
-    this.element = h("div", { class: "stack" }, this.#problem, this.#status, this.#rounds);
+    this.element = h("div", { class: "stack" }, this.#problem, this.#status, this.#rounds, this.#older);
   }
 
   /** Asks nothing while it is hidden, since asking makes the daemon load the runtime. */
@@ -29,14 +36,20 @@ export class Replies {
     if (this.element.closest("[hidden]")) return;
     const [status, { rounds }] = await Promise.all([
       this.#session.ask<StatusView>("reply.status"),
-      this.#session.ask<{ rounds: RoundView[] }>("reply.list"),
+      this.#session.ask<{ rounds: RoundView[] }>("reply.list", { limit: this.#limit + 1 }),
     ]);
+    this.#older.hidden = rounds.splice(this.#limit).length === 0;
     const shown = { status: JSON.stringify(status), rounds: JSON.stringify(rounds) };
     const focused = document.activeElement?.id;
     if (shown.status !== this.#shown.status) fill(this.#status, this.#statusView(status));
     if (shown.rounds !== this.#shown.rounds) fill(this.#rounds, ...rounds.map((round) => this.#round(round)));
     this.#shown = shown;
     if (focused) document.getElementById(focused)?.focus();
+  }
+
+  async #showOlder(): Promise<void> {
+    this.#limit += PAGE;
+    await this.update().catch((error) => fill(this.#problem, failureNotice(error)));
   }
 
   async #change(entry: string, input?: JsonObject): Promise<void> {

@@ -1,17 +1,13 @@
 import type { StepAccount } from "../../../host-shared/proof/audit/step-account.ts";
-import { h } from "../../ui/dom.ts";
-import { type RenderOptions, render } from "../../ui/widgets/render.ts";
+import type { Drawable } from "../../ui/widgets/render.ts";
 import type { ConsoleSession } from "./session.ts";
 
-/** A step's screen, drawn from its entry. A service's answer is not in the entry, so its caller gives `result`. */
-export async function stepWidgets(
+/** A step's screen, from its entry. A service's answer is not in the entry, so its caller gives `result`. */
+export async function screenOf(
   session: ConsoleSession,
-  { outcome }: StepAccount,
-  headingLevel: RenderOptions["headingLevel"],
-  result: unknown = "result" in outcome ? outcome.result : null,
-): Promise<HTMLElement> {
-  const element = h("div");
-  const { widgets } = outcome;
-  render(element, { result, widgets, layout: await session.layout(widgets) }, { headingLevel });
-  return element;
+  entry: StepAccount,
+  result: unknown = "result" in entry.outcome ? entry.outcome.result : null,
+): Promise<Drawable> {
+  const { widgets } = entry.outcome;
+  return { result, widgets, layout: await session.layout(widgets), entry };
 }

@@ -1,10 +1,14 @@
 import { isObject, type Json, type JsonObject } from "../../../host-shared/base/values/json.ts";
+import { printableLines } from "../../../host-shared/base/values/printable.ts";
 import { type DomChild, h } from "../dom.ts";
 import { arrayOf, fieldLabelOf, lineOf } from "./values.ts";
 import { emptyView } from "./views.ts";
 
 /** What a form asks for. Drawing a form runs nothing: its host decides whether to. */
 export type FormIntent = { action: string; payload: JsonObject };
+
+/** Returns a promise if the host tells how the intent ends. */
+export type Issue = (intent: FormIntent) => unknown;
 
 /** `read` gives nothing for a field that is left out, and throws the words for one that is wrong. */
 type Field = { control: HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement; read(): Json | undefined };
@@ -42,7 +46,34 @@ function fieldFor({ type, options }: Record<string, unknown>, required: boolean)
   return typed(h("textarea", { required, rows: 1, placeholder: "JSON", spellcheck: "false" }), parseJson);
 }
 
-export function form({ action, inputs }: Record<string, unknown>, issue: (intent: FormIntent) => void): DomChild {
+/** A form that issues one intent at a time, and shows its refusal. `read` gives nothing while a field is wrong. */
+export function intentForm(
+  name: string,
+  read: () => FormIntent | undefined,
+  issue: Issue,
+  ...body: DomChild[]
+): HTMLElement {
+  const refusal = h("p", { role: "alert" });
+  const onsubmit = async (event: Event): Promise<void> => {
+    event.preventDefault();
+    const intent = element.ariaBusy ? undefined : read();
+    if (!intent) return;
+    // Disabling the controls would drop the focus.
+    element.ariaBusy = "true";
+    try {
+      await issue(intent);
+      refusal.remove();
+    } catch (error) {
+      refusal.textContent = printableLines(String(Object(error).message ?? error));
+      element.append(refusal);
+    }
+    element.ariaBusy = null;
+  };
+  const element = h("form", { "data-form": name, onsubmit }, body);
+  return element;
+}
+
+export function form({ action, inputs }: Record<string, unknown>, issue: Issue): DomChild {
   if (typeof action !== "string") return emptyView();
   // Controls get no `name`: one called `submit` or `parentNode` would shadow that member of its form.
   const fields = arrayOf(inputs)
@@ -52,8 +83,7 @@ export function form({ action, inputs }: Record<string, unknown>, issue: (intent
       const { name, required } = input;
       return typeof name === "string" ? { name, ...fieldFor(input, required === true) } : [];
     });
-  const onsubmit = (event: Event): void => {
-    event.preventDefault();
+  const readAll = (): FormIntent | undefined => {
     const entries: [string, Json][] = [];
     for (const { name, control, read } of fields) {
       try {
@@ -63,14 +93,17 @@ export function form({ action, inputs }: Record<string, unknown>, issue: (intent
         control.setCustomValidity((error as Error).message);
         control.addEventListener("input", () => control.setCustomValidity(""), { once: true });
         control.reportValidity();
-        return;
+        return undefined;
       }
     }
-    issue({ action, payload: Object.fromEntries(entries) });
+    return { action, payload: Object.fromEntries(entries) };
   };
   const labels = fields.map(({ name, control }) =>
     h("label", {}, h("span", {}, fieldLabelOf(name), !control.required && h("small", {}, " optional")), control),
   );
+  const left = arrayOf(inputs).length - MAX_INPUTS;
+  const note = left > 0 && h("p", { class: "cf-note" }, `${left} more inputs are not shown.`);
   // The title is the dApp's own wording, so the button names what will really run.
-  return h("form", { onsubmit }, labels, h("button", { type: "submit" }, "Run ", lineOf(action)));
+  const button = h("button", { type: "submit" }, "Run ", lineOf(action));
+  return intentForm(lineOf(action), readAll, issue, labels, note, button);
 }

@@ -38,7 +38,18 @@ const CSS = `
   .cf-aside dt { flex: none; max-width: 10em; font-size: inherit; }
   .cf-aside dd { color: var(--_ink); }
 
-  .cf-scroll { overflow-x: auto; }
+  .cf-scroll {
+    overflow-x: auto; scroll-timeline: --cf-columns inline;
+    /* A shadow at each edge, which paper that scrolls with the table covers once that edge is reached. */
+    background:
+      linear-gradient(to right, var(--_paper) 50%, transparent) left / 32px 100% no-repeat local,
+      linear-gradient(to left, var(--_paper) 50%, transparent) right / 32px 100% no-repeat local,
+      linear-gradient(to right, var(--_rule), transparent) left / 14px 100% no-repeat,
+      linear-gradient(to left, var(--_rule), transparent) right / 14px 100% no-repeat;
+  }
+  /* A scroll timeline runs only where there is something to scroll. */
+  .cf-wide { position: sticky; left: 0; height: 0; visibility: hidden; }
+  @supports (animation-timeline: scroll()) { .cf-wide { animation: cf-wide both; animation-timeline: --cf-columns; } }
   table { width: 100%; border-collapse: collapse; }
   th, td { padding: 6px 16px 6px 0; text-align: start; vertical-align: baseline; overflow-wrap: break-word; }
   :is(th, td):last-child { padding-right: 0; }
@@ -57,7 +68,9 @@ const CSS = `
   }
   pre { padding: 0; background: none; font: 0.85em/1.6 ui-monospace, Menlo, Consolas, monospace; white-space: pre-wrap; }
 
-  svg { display: block; fill: currentColor; font-size: 0.9em; }
+  svg { display: block; margin-bottom: 8px; }
+  .cf-chart > p { display: flex; flex-wrap: wrap; gap: 0 12px; font-size: 0.9em; }
+  .cf-chart span { margin-inline-start: auto; }
   rect { fill: var(--_series); }
   .cf-series-0 { --_series: var(--cf-series-1, var(--_accent)); }
   .cf-series-1 { --_series: var(--cf-series-2, light-dark(#b8610a, #e8bf6a)); }
@@ -68,6 +81,13 @@ const CSS = `
   summary { padding: 4px 0; cursor: pointer; }
 
   form { display: flex; flex-wrap: wrap; gap: 10px 12px; align-items: end; }
+  form > p { flex: 1 1 100%; }
+  form[aria-busy] [type=submit] { opacity: 0.6; cursor: progress; }
+  [role=alert] { color: var(--cf-error, light-dark(#a8261c, #f7a198)); white-space: pre-wrap; }
+  .cf-rest { display: grid; flex: 1 1 100%; gap: 8px; padding-inline: 16px; }
+  .cf-rest form { align-items: center; }
+  .cf-rest .cf-note { flex: 0 1 auto; }
+  &:focus, div[tabindex="-1"]:focus { outline: none; }
   label { display: grid; flex: 1 1 10em; gap: 2px; }
   small { font-size: inherit; font-style: italic; }
   input, select, textarea, button {
@@ -78,8 +98,9 @@ const CSS = `
   ::placeholder { color: var(--_muted); }
   button { cursor: pointer; }
   [type=submit] { border-color: var(--_accent); background: var(--_accent); color: var(--_paper); font-weight: 500; }
-  .cf-more { display: block; min-height: 28px; padding: 0; border: 0; color: var(--_accent); font-size: 13px; text-decoration: underline; }
-}`;
+  .cf-more { display: block; min-height: 28px; padding: 0; border: 0; color: var(--_accent); font-size: 13px; text-align: start; text-decoration: underline; }
+}
+@keyframes cf-wide { from, to { height: 1.6em; visibility: visible; } }`;
 
 const sheets = new WeakMap<Document, CSSStyleSheet>();
 

@@ -1,9 +1,7 @@
 // Reading a result, which may have any shape or size, and wording it the same way in every locale and zone.
 
-import { isObject } from "../../../host-shared/base/values/json.ts";
 import { printable, printableLines } from "../../../host-shared/base/values/printable.ts";
 
-const MAX_FIELDS = 16;
 const MAX_LABEL = 120;
 const MAX_DEPTH = 16;
 const TIME_FIELD = /^(time|timestamp|date|at|when|expires)$|[a-z](At|Time|_at|_time)$/;
@@ -26,11 +24,8 @@ export function valueAt(root: unknown, pointer: unknown): unknown {
 export const widgetItemsOf = (value: unknown): unknown[] =>
   Array.isArray(value) ? value : value === undefined || value === null ? [] : [value];
 
-/** The fields that a widget names, or else all of a sample's. Keys are sorted, as they are in the log. */
-export function fieldsOf(named: unknown, sample: unknown): string[] {
-  const fields = arrayOf(named).filter((field) => typeof field === "string");
-  return (fields.length === 0 && isObject(sample) ? Object.keys(sample).sort() : fields).slice(0, MAX_FIELDS);
-}
+export const pointerTo = (parent: string, key: string): string =>
+  `${parent}/${key.replaceAll("~", "~0").replaceAll("/", "~1")}`;
 
 export const cut = (text: string, limit: number): string =>
   text.length > limit ? `${text.slice(0, limit).replace(/\p{Cs}$/u, "")}…` : text;
@@ -48,6 +43,7 @@ export function fieldLabelOf(field: string): string {
 /** A value in about `limit` characters at most, however large or deep it is. */
 export function textOf(value: unknown, limit: number, field = ""): string {
   if (value === undefined || value === null) return "—";
+  if (typeof value === "string" && value.trim() === "") return value === "" ? "(empty)" : "(blank)";
   if (typeof value === "boolean") return value ? "Yes" : "No";
   if (typeof value === "number" && TIME_FIELD.test(field) && value >= TIMES.from && value <= TIMES.to) {
     return `${new Date(value).toISOString().slice(0, 19).replace("T", " ")} UTC`;

@@ -2,10 +2,8 @@
 
 import { isObject } from "../../../host-shared/base/values/json.ts";
 import { type DomChild, h } from "../dom.ts";
-import { fieldLabelOf, fieldsOf, jsonOf, member, textOf, widgetItemsOf } from "./values.ts";
-
-/** A widget's title and fields, and the part of the result that it points to. */
-export type WidgetData = { title: string; fields: unknown; value: unknown };
+import { type WidgetData, withFields } from "./fields.ts";
+import { fieldLabelOf, jsonOf, member, textOf, widgetItemsOf } from "./values.ts";
 
 const ROWS_AT_ONCE = 50;
 const CELL_CHARACTERS = 400;
@@ -60,21 +58,29 @@ function pairs(item: unknown, fields: string[], style: string): DomChild {
 }
 
 /** The first field leads, and the others follow it in small print. */
-function summary(item: unknown, [lead, ...rest]: string[]): DomChild {
+function summary(item: unknown, fields: string[]): DomChild {
   if (!isObject(item)) return valueView(item);
+  const [lead, ...rest] = fields;
   return [lead !== undefined && h("div", {}, valueView(member(item, lead), lead)), pairs(item, rest, "cf-aside")];
 }
 
-export function card({ fields, value }: WidgetData): DomChild {
+export function card(shown: WidgetData): DomChild {
+  const { value } = shown;
   if (!isObject(value)) return h("p", { class: "cf-figure" }, valueView(value));
-  return pairs(value, fieldsOf(fields, value), "cf-pairs") || emptyView();
+  return withFields(shown, [value], (fields) => pairs(value, fields, "cf-pairs") || emptyView());
 }
 
 export function table(shown: WidgetData): DomChild {
   const items = widgetItemsOf(shown.value);
-  const fields = fieldsOf(shown.fields, items[0]);
-  if (items.length === 0 || fields.length === 0) return list(shown);
-  const columns = fields.map((field) => ({ field, class: typeof member(items[0], field) === "number" && "cf-number" }));
+  if (!items.some(isObject)) return list(shown);
+  return withFields(shown, items, (fields) => (fields.length > 0 ? grid(shown.title, items, fields) : list(shown)));
+}
+
+function grid(title: string, items: unknown[], fields: string[]): DomChild {
+  const columns = fields.map((field) => {
+    const sample = items.find((item) => member(item, field) !== undefined);
+    return { field, class: typeof member(sample, field) === "number" && "cf-number" };
+  });
   const head = columns.map(({ field, ...style }) => h("th", { scope: "col", ...style }, fieldLabelOf(field)));
   const cells = (item: unknown): DomChild =>
     isObject(item)
@@ -82,27 +88,32 @@ export function table(shown: WidgetData): DomChild {
       : h("td", { colspan: fields.length }, valueView(item));
   const body = h("tbody");
   const more = inBatches(body, items, (item) => h("tr", {}, cells(item)));
-  const scroller = { class: "cf-scroll", role: "group", "aria-label": shown.title, tabindex: 0 };
-  return [h("div", scroller, h("table", {}, h("thead", {}, h("tr", {}, head)), body)), more];
+  const scroller = { class: "cf-scroll", role: "group", "aria-label": title, tabindex: 0 };
+  const hint = h("p", { class: "cf-note cf-wide", "aria-hidden": "true" }, "Scroll sideways for more columns →");
+  return [h("div", scroller, hint, h("table", {}, h("thead", {}, h("tr", {}, head)), body)), more];
 }
 
-export function list({ fields, value }: WidgetData): DomChild {
-  const items = widgetItemsOf(value);
+export function list(shown: WidgetData): DomChild {
+  const items = widgetItemsOf(shown.value);
   if (items.length === 0) return emptyView();
-  const rows = h("ul");
-  return [rows, inBatches(rows, items, (item) => h("li", {}, summary(item, fieldsOf(fields, item))))];
+  return withFields(shown, items, (fields) => {
+    const rows = h("ul");
+    const present = (item: unknown): string[] => fields.filter((field) => member(item, field) !== undefined);
+    return [rows, inBatches(rows, items, (item) => h("li", {}, summary(item, present(item))))];
+  });
 }
 
-export function timelineView({ fields, value }: WidgetData): DomChild {
-  const items = widgetItemsOf(value);
+export function timelineView(shown: WidgetData): DomChild {
+  const items = widgetItemsOf(shown.value);
   if (items.length === 0) return emptyView();
-  const [axis = "", ...rest] = fieldsOf(fields, items[0]);
-  const when = (item: unknown): DomChild => h("div", { class: "cf-note" }, valueView(member(item, axis), "time"));
-  const rows = h("ol");
-  return [rows, inBatches(rows, items, (item) => h("li", {}, when(item), summary(item, rest)))];
+  return withFields(shown, items, ([axis = "", ...rest]) => {
+    const when = (item: unknown): DomChild => h("div", { class: "cf-note" }, valueView(member(item, axis), "time"));
+    const rows = h("ol");
+    return [rows, inBatches(rows, items, (item) => h("li", {}, when(item), summary(item, rest)))];
+  });
 }
 
-export function panel({ value = null }: WidgetData): DomChild {
+export function panel({ value = null }: Pick<WidgetData, "value">): DomChild {
   if (value === null || (isObject(value) && Object.keys(value).length === 0)) return h("p", {}, "Done.");
   const text = (limit: number): string => textOf(typeof value === "string" ? value : jsonOf(value, limit, "  "), limit);
   return h("pre", {}, expandable(text, PANEL_CHARACTERS));
