@@ -41,12 +41,17 @@ export type Entropy = (length: number) => Uint8Array;
 /** A file that appears whole when its stream closes, and not at all if it is aborted. */
 export type CreateFile = (path: string) => Promise<WritableStream<Bytes>>;
 
+/** Consecutive steps, with the latest of their timestamps and, where known, the agents that took any of them. */
+export type Span = { from: number; to: number; latest: number; agents?: string[] };
+
 /** A log and its blobs, for reading: a vault's, or an export's. */
 export interface History {
   /** Canonical entries from that sequence on, in batches. Throws `log_damaged` on reaching a bad frame. */
   entries(from?: number): AsyncIterable<Bytes[]>;
   /** Undefined if it was pruned. The caller checks the hash. */
   blob(hash: Hash): Promise<Bytes | undefined>;
+  /** Spans in order, if the store keeps any. They let the timeline pass over steps, and no check relies on them. */
+  outline?(): Span[];
 }
 
 /** Where a vault lives. */

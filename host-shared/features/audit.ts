@@ -9,7 +9,7 @@ import type { Wording } from "../proof/audit/wording.ts";
 const loadWordings = async (): Promise<Wording[]> => (await import("./wordings.ts")).WORDINGS;
 
 /**
- * Streams the events that pass a filter, oldest first. A bad filter throws at once.
+ * Streams the events that pass a filter, oldest first, or for a search newest first. A bad filter throws at once.
  * @example for await (const { kind, text } of timeline(history, { actor: "scout", on: "last tuesday" })) …
  */
 export function timeline(history: History, filter: Selection = {}, now = Date.now()): AsyncGenerator<AuditEvent> {

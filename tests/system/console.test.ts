@@ -88,7 +88,7 @@ test("a request is shown with its changes first, and is sent only if approved", 
   expect(await agent("operation.wait", { id: second.id })).toMatchObject({ error: { code: "approval_closed" } });
   expect(second.posts()).toEqual([]);
   await press(page, "Timeline");
-  await page.getByRole("option", { name: /tester system.approve/ }).click();
+  await page.getByRole("option", { name: /approved by operator tester/ }).click();
   await page.locator(".pane").getByText("Ticket 4821").first().waitFor();
 });
 

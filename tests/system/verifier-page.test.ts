@@ -251,3 +251,21 @@ test("a long history shows progress, can be cancelled, and is walked by keyboard
     expect(await page.getByRole("option").count()).toBeLessThan(30);
   }
 });
+
+test("a key is taken before the first run and a checkpoint as a file, and the timeline is searched", async () => {
+  const page = await openPage(390);
+  await page.getByText("Pin a key").click();
+  await page.getByLabel("Public key").fill(story.publicKey);
+  const give = (name: string, buffer: Buffer) => page.locator("[type=file]").setInputFiles({ name, mimeType: "text/plain", buffer });
+  await give("audit.cfx", story.file);
+  await shows(page, ".trust", /Key\s+pinned.*Length\s+not pinned/s);
+  await give("checkpoint.txt", Buffer.from(story.note));
+  await shows(page, ".trust", /Key\s+pinned.*Length\s+pinned/s);
+
+  await page.getByRole("searchbox").fill("order 1001 is placed");
+  await shows(page, ".history-controls", "newest first");
+  await page.getByRole("option", { name: /approved by operator 200 "Order 1001 is placed/ }).click();
+  await shows(page, ".story", /asked.*approved.*sent.*got back.*Order 1001/s);
+  expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(390);
+  expect(await axeViolations(page)).toEqual([]);
+});

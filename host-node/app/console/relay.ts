@@ -8,6 +8,7 @@ import { readAddress } from "../../toolkit/client/address.ts";
 import type { Client } from "../../toolkit/client/client.ts";
 import { features } from "../features.ts";
 import { refusal } from "./gate.ts";
+import { READINGS, readHistory, stoppedStatus } from "./history.ts";
 
 export type Relay = {
   vault: string;
@@ -33,12 +34,11 @@ const TOOLS = [
   "origin.list",
   "say.interpret",
   "step.list",
-  "step.show",
   ...features.flatMap(({ consoleTools = [] }) => consoleTools),
 ];
 
 /** What the page asks for by itself, as it polls and scrolls. */
-const PASSIVE = /\.(list|show|status)$/;
+const PASSIVE = /\.(list|page|show|status)$/;
 const REMEMBERED_CALLS = 256;
 
 const call = z.strictObject({
@@ -61,10 +61,12 @@ export function relayFor(options: Relay): (body: unknown) => Promise<Reply> {
 }
 
 async function relay(request: ToolRequest, { vault, client, decider }: Relay): Promise<Reply> {
+  const reading = READINGS.get(request.entry);
+  if (reading) return readHistory(vault, reading, request.input);
   if (!TOOLS.includes(request.entry)) throw refusal(403, "permission_required", "The console has no such call.");
   // Looking must not undo `daemon stop` or get in the way of `repair`.
   if (PASSIVE.test(request.entry) && !readAddress(vault)) {
-    if (request.entry === "daemon.status") return { ok: true, data: { running: false } };
+    if (request.entry === "daemon.status") return readHistory(vault, stoppedStatus);
     throw new CounterfoilError("daemon_stopped", "The daemon has stopped. Your next command starts it.");
   }
   if (request.entry !== "approval.decide") return client.call(request);

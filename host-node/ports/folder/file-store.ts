@@ -68,6 +68,7 @@ function storeOn(layout: VaultLayout, log: LogFile, marks: LogMarks): OpenStore 
       return marks.restore;
     },
     entries: (from) => log.entries(from),
+    outline: () => log.outline(),
     async append(entries) {
       try {
         await log.append(entries);
@@ -110,7 +111,10 @@ function storeOn(layout: VaultLayout, log: LogFile, marks: LogMarks): OpenStore 
  * Reads a vault's folder, or a log file with the blobs beside it, as it is now. It takes no lock and writes nothing, so it
  * is safe beside a writer, whose append may then look like a tail that is `torn` and `incomplete`.
  */
-export async function readVault(path: string): Promise<History & { size: number; close(): void }> {
+export async function readVault(
+  path: string,
+  { isOwn = false } = {},
+): Promise<History & { size: number; close(): void }> {
   const isFile = statSync(path, { throwIfNoEntry: false })?.isFile();
   const layout = isFile ? { ...vaultLayout(dirname(path)), log: path } : vaultLayout(path);
   if (!existsSync(layout.log)) throw new CounterfoilError("not_found", `There is no vault at ${layout.root}.`);
@@ -118,7 +122,10 @@ export async function readVault(path: string): Promise<History & { size: number;
   const blobs = new BlobFolder(layout.blobs);
   const fd = openSync(layout.log, "r");
   const log = fileSource(fd);
+  // Nothing in the log vouches for an outline, so someone else's could hide steps.
+  const isOutlined = isOwn && index.isOutlined() && (await index.seek(log, Number.MAX_SAFE_INTEGER)).sequence > 0;
   return {
+    outline: () => (isOutlined ? index.spans : []),
     size: log.size,
     async *entries(from = 0) {
       yield* readLogFile(log, await index.seek(log, from), from);

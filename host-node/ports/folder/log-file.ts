@@ -13,6 +13,7 @@ import { basename, join } from "node:path";
 import { CounterfoilError } from "../../../host-shared/base/errors/error.ts";
 import { failure } from "../../../host-shared/base/errors/failure.ts";
 import { type ByteSource, encodeFrames, FRAME_HEADER } from "../../../host-shared/base/frames.ts";
+import type { Span } from "../../../host-shared/base/ports.ts";
 import type { Bytes } from "../../../host-shared/base/values/json.ts";
 import { owedSteps, type PendingRepairStep, storeOwedSteps } from "../../../host-shared/vault/finish-repair.ts";
 import { tryLock } from "../system/lock.ts";
@@ -64,6 +65,10 @@ export class LogFile {
 
   get length(): number {
     return this.#end.sequence;
+  }
+
+  outline(): Span[] {
+    return this.damage ? [] : this.#index.spans;
   }
 
   async *entries(from = 0): AsyncGenerator<Bytes[]> {
@@ -201,6 +206,7 @@ export class LogFile {
     const log = fileSource(this.#fd);
     const lost = Number.parseInt(closedAs?.toString() ?? "", 10) - log.size;
     if (lost > 0) this.notices.push(`The log is ${lost} bytes shorter than when it was closed, so steps are missing.`);
+    if (!this.#index.isOutlined()) this.#index.forget();
     this.#end = { ...(await this.#index.seek(log, Number.MAX_SAFE_INTEGER)) };
     if (this.#end.sequence === 0) this.#index.forget();
     try {
@@ -223,7 +229,7 @@ export class LogFile {
   #advance(entries: Bytes[]): void {
     let { sequence, offset } = this.#end;
     for (const entry of entries) {
-      this.#index.note(sequence++, offset);
+      this.#index.note(sequence++, offset, entry);
       offset += FRAME_HEADER + entry.length;
     }
     this.#end = { sequence, offset };

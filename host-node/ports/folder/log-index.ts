@@ -2,8 +2,10 @@ import { appendFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { CounterfoilError } from "../../../host-shared/base/errors/error.ts";
 import { type ByteSource, readFrames } from "../../../host-shared/base/frames.ts";
-import { fromUtf8 } from "../../../host-shared/base/values/json.ts";
+import type { Span } from "../../../host-shared/base/ports.ts";
+import { type Bytes, fromUtf8 } from "../../../host-shared/base/values/json.ts";
 import { OWNER_ONLY, readIfPresent } from "./files.ts";
+import { LogOutline } from "./log-outline.ts";
 
 const STRIDE = 64;
 /** Enough of an entry's end to hold its sequence, signature, timestamp and version. */
@@ -15,10 +17,12 @@ const LOG_START: LogPosition = { sequence: 0, offset: 0 };
 /** Where every 64th entry starts. It is a cache, so each offset is checked against the log before it is used. */
 export class LogIndex {
   readonly #file: string;
+  readonly #outline: LogOutline;
   #offsets: number[];
   #saved: number;
 
-  private constructor(file: string, offsets: number[]) {
+  private constructor(file: string, offsets: number[], outline: LogOutline) {
+    this.#outline = outline;
     this.#file = file;
     this.#offsets = offsets;
     this.#saved = offsets.length;
@@ -30,6 +34,7 @@ export class LogIndex {
     return new LogIndex(
       file,
       Array.from({ length: bytes.length >> 3 }, (_, i) => bytes.readDoubleBE(8 * i)),
+      await LogOutline.load(join(cacheFolder, "outline")),
     );
   }
 
@@ -40,11 +45,27 @@ export class LogIndex {
     return slot > 0 && (await startsAt(log, position)) ? position : LOG_START;
   }
 
-  note(sequence: number, offset: number): void {
-    if (sequence === this.#offsets.length * STRIDE) this.#offsets.push(offset);
+  /** Returns true if the outline has a span between each offset and the next. */
+  isOutlined(): boolean {
+    const { spans } = this.#outline;
+    const fits = spans.every((span, slot) => span?.end === this.#offsets[slot + 1]);
+    return fits && spans.length === Math.max(0, this.#offsets.length - 1);
+  }
+
+  get spans(): Span[] {
+    return this.#outline.spans;
+  }
+
+  note(sequence: number, offset: number, entry: Bytes): void {
+    if (sequence === this.#offsets.length * STRIDE) {
+      if (sequence > 0) this.#outline.close(sequence - STRIDE, sequence - 1, offset);
+      this.#offsets.push(offset);
+    }
+    this.#outline.note(entry);
   }
 
   save(): void {
+    this.#outline.save();
     const fresh = this.#offsets.slice(this.#saved);
     const bytes = Buffer.alloc(8 * fresh.length);
     for (const [i, offset] of fresh.entries()) bytes.writeDoubleBE(offset, 8 * i);
@@ -55,6 +76,7 @@ export class LogIndex {
   /** Without it, opening checks every frame. */
   forget(): void {
     rmSync(this.#file, { force: true });
+    this.#outline.forget();
     this.#offsets = [];
     this.#saved = 0;
   }

@@ -3,7 +3,7 @@
 import * as z from "zod/mini";
 import { failure } from "../../base/errors/failure.ts";
 import type { Entry } from "../../base/values/entry.ts";
-import type { AuditEvent, StepAccount, TimelineFilter } from "../../proof/audit/index.ts";
+import type { EventPage, StepAccount, TimelineFilter } from "../../proof/audit/index.ts";
 import { readEntry } from "../../runtime/pipeline/recover.ts";
 import { described, optional, sequence } from "../fields.ts";
 import { isVisibleTo } from "../operation.ts";
@@ -20,6 +20,12 @@ export const timelineFilter = {
   from: optional(sequence, "The first step"),
   to: optional(sequence, "The last step"),
   changesOnly: optional(z.boolean(), "Leave out what only read"),
+  search: optional(z.string(), "Text that a step saw, sent or got back"),
+  site: optional(z.string(), "A host, or part of a URL"),
+  tool: optional(z.string(), "Such as web.act or wallet"),
+  failuresOnly: optional(z.boolean(), "Only errors and statuses from 400"),
+  approval: optional(z.string(), "The story of one, such as a13"),
+  order: optional(z.enum(["oldest", "newest"]), "Which first. Default: oldest, or newest in a search"),
 };
 
 export const auditEvent = z.object({
@@ -31,6 +37,12 @@ export const auditEvent = z.object({
   kind: z.string(),
   text: z.string(),
   change: z.boolean(),
+  target: z.optional(z.string()),
+  status: z.optional(z.number()),
+  failed: z.optional(z.boolean()),
+  said: z.optional(z.string()),
+  approval: z.optional(z.string()),
+  approver: z.optional(z.string()),
 });
 
 export const stepAccount = z.object({
@@ -42,40 +54,28 @@ export const stepAccount = z.object({
 });
 
 /** A reading goes no further than the step that was newest when it began, and its relative times do not move. */
-type Place = { from: number; highWater: number; now: number };
+type Place = { from: number; to: number; highWater: number; now: number };
 
-/** Whole steps, until there are `limit` events. `next` is the step at which more begin. */
-async function pageOf(
+async function ownPage(
   filters: TimelineFilter,
   place: Place,
   limit: number,
   context: HandlerContext,
-): Promise<{ events: AuditEvent[]; next?: number }> {
-  const { timelineOf } = await import("../../proof/audit/index.ts");
-  const events: AuditEvent[] = [];
-  if (place.from > place.highWater) return { events };
-  const range = { from: place.from, to: Math.min(filters.to ?? place.highWater, place.highWater) };
-  const isReadable = ({ input }: Entry): boolean => {
-    context.options.signal.throwIfAborted();
-    return isVisibleTo(context.actor, input.actor);
-  };
-  for await (const event of timelineOf(
-    context.history,
-    context.wordings,
-    { ...filters, ...range, only: isReadable },
-    place.now,
-  )) {
-    if (events.length >= limit && event.step !== events.at(-1)?.step) return { events, next: event.step };
-    events.push(event);
-  }
-  return { events };
+): Promise<EventPage> {
+  const { from, to, highWater, now } = place;
+  if (from > highWater) return { events: [] };
+  const { history, wordings, actor, options } = context;
+  const { pageOf } = await import("../../proof/audit/index.ts");
+  const only = ({ input }: Entry): boolean => isVisibleTo(actor, input.actor);
+  const agent = actor.role === "operator" ? undefined : actor.name;
+  return pageOf(history, wordings, { ...filters, from, to, only, agent, signal: options.signal }, { limit, now });
 }
 
 export const stepTools = [
   tool({
     ...common,
     id: "step.list",
-    summary: "Read your own steps as a timeline, oldest first: saw, asked, approved, sent, got back.",
+    summary: "Read or search your own steps as a timeline: saw, asked, approved, sent, got back.",
     mcp: "log_read",
     input: z.strictObject({
       ...timelineFilter,
@@ -87,14 +87,19 @@ export const stepTools = [
     async handle({ cursor, limit = DEFAULT_LIMIT, ...given }, context) {
       const { vault, actor, cursors } = context;
       const binding = { tool: "step.list", actor, filters: given };
+      const highWater = vault.length - 1;
+      const whole = {
+        from: given.from ?? 0,
+        to: Math.min(given.to ?? highWater, highWater),
+        highWater,
+        now: Date.now(),
+      };
       const { filters, place } =
-        cursor === undefined
-          ? { filters: given, place: { from: given.from ?? 0, highWater: vault.length - 1, now: Date.now() } }
-          : cursors.resume<Place>(cursor, binding);
-      const { events, next } = await pageOf(filters, place, limit, context);
-      const coverage = { complete: next === undefined, through: next === undefined ? place.highWater : next - 1 };
-      if (next === undefined) return { data: { events }, coverage };
-      return { data: { events }, coverage, cursor: cursors.issue({ ...binding, filters }, { ...place, from: next }) };
+        cursor === undefined ? { filters: given, place: whole } : cursors.resume<Place>(cursor, binding);
+      const { events, rest } = await ownPage(filters, place, limit, context);
+      const coverage = { complete: !rest, through: rest?.from === undefined ? place.highWater : rest.from - 1 };
+      if (!rest) return { data: { events }, coverage };
+      return { data: { events }, coverage, cursor: cursors.issue({ ...binding, filters }, { ...place, ...rest }) };
     },
   }),
   tool({

@@ -7,6 +7,7 @@ import { isObject, type Json } from "../../base/values/json.ts";
 import type { EventKind, Happening } from "./event.ts";
 import { at, itemsOf, type Loose, phrase, quoteValue, readJson, some, word } from "./loose-json.ts";
 import { type ObservationSummary, summariseObservation } from "./observation-summary.ts";
+import { approvalIdOf, toolIn } from "./step-context.ts";
 import type { Wording } from "./wording.ts";
 
 /** Errors that mean "you may not", as opposed to "it went wrong". */
@@ -14,17 +15,25 @@ const REFUSAL = /^(permission_required|approval_required|capability_undeclared|\
 /** Any other call to a service counts as a change, so that the filter errs towards showing it. */
 const READING = /^web\.|^network\.request$|\.(get|list|read|search|status)$/;
 
+export const LONGEST_TARGET = 2000;
+
 export function messageOf(fault: Loose): string {
   const [code, data] = [at(fault, "code"), at(fault, "data")];
   return errorOf({ code: word(code), data: isObject(data) ? data : {} }).message;
 }
 
-export function faultEvent(subject: string, code: string, why: string, change: boolean): Happening {
-  return { kind: REFUSAL.test(code) ? "refused" : "failed", text: `${subject}: ${word(code)} ${why}`, change };
+/** A step that ends by asking for an approval waits, and has not failed. */
+export function faultEvent(subject: string, code: string, fault: Loose, change: boolean, lost?: string): Happening {
+  const approval = approvalIdOf(at(fault, "data", "id"));
+  if (code === "approval_required" && (approval || lost)) {
+    return { kind: "waited", text: `for approval${phrase(" ", approval)}: ${subject}`, change, approval };
+  }
+  const text = `${subject}: ${word(code)} ${lost ?? reasonOf(fault)}`;
+  return { kind: REFUSAL.test(code) ? "refused" : "failed", text, change, failed: true };
 }
 
 /** The first line of a fault's words. They may come from a dApp or a page, so they are quoted. */
-export const reasonOf = (fault: Loose): string => quoteValue(messageOf(fault).split("\n", 1)[0], 240);
+const reasonOf = (fault: Loose): string => quoteValue(messageOf(fault).split("\n", 1)[0], 240);
 
 export const changesAnything = ({ action, request, operations }: Effect, wordings: Wording[]): boolean =>
   operations.length > 0 ||
@@ -46,8 +55,8 @@ export function sayAction(action: Json, limit = 80): string {
   ].join("");
 }
 
-/** The HTTP exchanges behind an answer, each as a line such as `200 from POST https://example.org/save`. */
-export function exchangesOf(answer: Loose): string[] {
+/** The HTTP exchanges behind an answer, each with a line such as `200 from POST https://example.org/save`. */
+export function exchangesOf(answer: Loose): Pick<Happening, "text" | "target" | "status" | "failed">[] {
   return itemsOf(at(answer, "trace", "wire")).flatMap((call) => {
     const [method, url] = [at(call, "asked", "method"), at(call, "asked", "url")];
     // A request that was refused, or that never connected, is in the answer's error.
@@ -55,7 +64,10 @@ export function exchangesOf(answer: Loose): string[] {
     const [landing, saved] = [at(call, "answer", "url") ?? url, at(call, "answer", "path")];
     const ending =
       saved !== undefined ? `, saved as ${quoteValue(saved, 200)}` : landing === url ? "" : `, at ${word(landing)}`;
-    return `${word(at(call, "answer", "status"))} from ${word(method)} ${word(url)}${ending}`;
+    const status = at(call, "answer", "status");
+    const text = `${word(status)} from ${word(method)} ${word(url)}${ending}`;
+    if (typeof status !== "number") return { text, target: word(url, LONGEST_TARGET) };
+    return { text, target: word(url, LONGEST_TARGET), status, failed: status >= 400 || undefined };
   });
 }
 
@@ -67,32 +79,44 @@ export async function effectEvents(effect: Effect, history: History, wordings: W
   const lost = "unreadable" in blob ? `(the answer is ${blob.unreadable})` : undefined;
   for (const wording of wordings) {
     const own = wording.events?.(effect, answer, lost);
-    if (own) return own;
+    if (own) return own.map((event) => ({ target: word(toolIn(request) ?? action), ...event }));
   }
 
   const change = changesAnything(effect, wordings);
   const seen = action.startsWith("web.") ? summariseObservation(at(answer, "result")) : undefined;
   const exchanges = exchangesOf(answer);
   const events: Happening[] = [];
-  const add = (kind: EventKind, text: string): unknown => events.push({ kind, text, change: change && kind !== "saw" });
+  const place = at(request, "url") ?? seen?.url ?? at(answer, "error", "data", "url") ?? toolIn(request) ?? action;
+  const { target = word(place, LONGEST_TARGET), status } = exchanges[0] ?? {};
+  const add = (kind: EventKind, text: string, more: Partial<Happening> = {}): unknown =>
+    events.push({ kind, text, change: change && kind !== "saw", target, status, ...more });
 
   const actions = at(request, "actions");
   if (!seen) add("called", `${word(action)} ${quoteValue(request, 200)}`);
-  else if (actions) add(error !== undefined || seen.hasFailure ? "tried" : "did", some(actions, sayAction, 12));
-  for (const text of exchanges) add("got back", text);
+  else if (actions)
+    add(error !== undefined || seen.hasFailure ? "tried" : "did", some(actions, sayAction, 12), {
+      failed: (error === undefined && seen.hasFailure) || undefined,
+    });
+  for (const exchange of exchanges) add("got back", exchange.text, exchange);
 
   const subject = `${word(action)}${phrase(" ", at(request, "url"))}`;
-  if (error !== undefined) events.push(faultEvent(subject, word(error), lost ?? reasonOf(at(answer, "error")), change));
+  if (error !== undefined)
+    events.push({ target, ...faultEvent(subject, word(error), at(answer, "error"), change, lost) });
   else if (seen) {
     const sight = lost ? `${subject} ${lost}` : sayObservation(seen, exchanges.length === 0);
-    add("saw", `${sight}${phrase(", looking for ", at(request, "goal"), quoteValue)}`);
+    add("saw", `${sight}${phrase(", looking for ", at(request, "goal"), quoteValue)}`, {
+      said: sayAlerts(seen) || undefined,
+    });
   } else if (exchanges.length === 0) add("got back", lost ?? quoteValue(at(answer, "result"), 200));
   return events;
 }
 
-function sayObservation({ title, url, isDiff, alerts }: ObservationSummary, withAddress: boolean): string {
+const sayAlerts = ({ alerts }: ObservationSummary): string => some(alerts, (alert) => quoteValue(alert, 120), 3);
+
+function sayObservation(seen: ObservationSummary, withAddress: boolean): string {
+  const { title, url, isDiff, alerts } = seen;
   const part = isDiff ? "what changed on the page" : "more of the page";
   const name = title ? quoteValue(title) : "a page with no title";
   const page = url === undefined ? part : `${name}${withAddress ? ` at ${word(url)}` : ""}`;
-  return alerts.length > 0 ? `${page}, which said ${some(alerts, (alert) => quoteValue(alert, 120), 3)}` : page;
+  return alerts.length > 0 ? `${page}, which said ${sayAlerts(seen)}` : page;
 }

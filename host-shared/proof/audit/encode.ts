@@ -8,15 +8,28 @@ export type TimelineFormat = "text" | "json" | "csv";
 type Encoder = { line(event: AuditEvent, previous?: AuditEvent): string; end(isEmpty: boolean): string };
 
 const CHUNK = 16_384;
-const COLUMNS = ["step", "time", "role", "actor", "action", "kind", "text", "change"] as const;
+const COLUMNS = [
+  "step",
+  "time",
+  "role",
+  "actor",
+  "action",
+  "kind",
+  "text",
+  "change",
+  "target",
+  "status",
+  "approval",
+  "approver",
+] as const;
 /** The byte order mark is what tells Excel that this is UTF-8. */
 const CSV_HEADER = `\ufeff${COLUMNS.join(",")}\r\n`;
 
 /** Where a spreadsheet could see a formula or a number begin. In many locales it also splits cells at semicolons. */
 const NOT_TEXT = /(?<=^|;)(?=[\s"]*[-=+@＝＋－＠])|^(?=\d[\d.,:/e+\s%-]*$)/gi;
 
-const cell = (value: string | number | boolean): string =>
-  typeof value === "string" ? `"${value.replace(NOT_TEXT, "'").replaceAll('"', '""')}"` : String(value);
+const cell = (value: string | number | boolean | undefined): string =>
+  typeof value === "string" ? `"${value.replace(NOT_TEXT, "'").replaceAll('"', '""')}"` : String(value ?? "");
 
 /** Each day has a heading, and a step's later events leave out what its first has said. */
 function textLine(event: AuditEvent, previous?: AuditEvent): string {
@@ -43,11 +56,13 @@ const ENCODERS: Record<TimelineFormat, Encoder> = {
 
 /**
  * A timeline as text. If the history turns out to be damaged, all that came before is given out first.
+ * A `chunkSize` of zero holds no event back, which suits a search.
  * @example for await (const text of encodeTimeline(timeline(history), "csv")) process.stdout.write(text);
  */
 export async function* encodeTimeline(
   events: AsyncIterable<AuditEvent>,
   format: TimelineFormat,
+  chunkSize = CHUNK,
 ): AsyncGenerator<string> {
   const { line, end } = ENCODERS[format];
   let chunk = "";
@@ -56,7 +71,7 @@ export async function* encodeTimeline(
     for await (const event of events) {
       chunk += line(event, previous);
       previous = event;
-      if (chunk.length < CHUNK) continue;
+      if (chunk.length < chunkSize) continue;
       yield chunk;
       chunk = "";
     }

@@ -3,6 +3,7 @@ export type EventKind =
   | "did"
   | "tried"
   | "asked"
+  | "waited"
   | "approved"
   | "rejected"
   | "withdrew"
@@ -34,6 +35,17 @@ export type Happening = {
   text: string;
   /** Whether it changed the world, the vault's data or who may do what, or asked to. */
   change: boolean;
+  /** The address or the tool that it concerns. */
+  target?: string;
+  /** The HTTP status. */
+  status?: number;
+  /** Set on an error, a refusal and a status of 400 or more. A wait for approval is none of those. */
+  failed?: true;
+  /** The page's own messages, quoted. */
+  said?: string;
+  /** The approval whose story it is part of, and from the decision on, who gave it. */
+  approval?: string;
+  approver?: string;
 };
 
 /** A line of the timeline. Every string in it is safe to print. */

@@ -1,18 +1,18 @@
 // One step in full: what was asked, sent and seen, read from its entry and its blobs.
 
 import { failure } from "../../base/errors/failure.ts";
-import { readLog, timeOf } from "../../base/log-entries.ts";
+import { timeOf } from "../../base/log-entries.ts";
 import type { History } from "../../base/ports.ts";
 import type { Effect, Entry } from "../../base/values/entry.ts";
-import { isCount } from "../../base/values/json.ts";
 import { printable } from "../../base/values/printable.ts";
 import { serviceEffect } from "../../runtime/pipeline/step.ts";
 import { exchangesOf, messageOf, sayAction } from "./effect-events.ts";
 import type { AuditEvent } from "./event.ts";
 import { at, itemsOf, type Loose, readJson, toJson, word } from "./loose-json.ts";
 import { localOffset, localTime } from "./period.ts";
+import { entryAt } from "./step-context.ts";
+import { eventsOf } from "./step-events.ts";
 import { changeIn, nameOfActor, summaryOf } from "./system-events.ts";
-import { eventsOf } from "./timeline.ts";
 import { describeChange, type Wording } from "./wording.ts";
 
 /** Its lines are whole, where the timeline's are shortened, and safe to print. */
@@ -32,12 +32,6 @@ const section = (title: string, lines: string[]): Section[] =>
   lines.length > 0 ? [{ title, lines: lines.flatMap((line) => line.split("\n")).map(printable) }] : [];
 
 const pretty = (value: Loose): string => (toJson(value).length > NARROW ? toJson(value, 2) : toJson(value));
-
-async function entryAt(history: History, step: Loose): Promise<Entry | undefined> {
-  if (!isCount(step)) return undefined;
-  for await (const entry of readLog(history, { from: step, to: step })) return entry;
-  return undefined;
-}
 
 /** Returns all that one step asked, did and changed. */
 export async function accountOf(history: History, wordings: Wording[], step: number): Promise<StepAccount> {
@@ -78,7 +72,7 @@ async function effectSections(history: History, wordings: Wording[], effect: Eff
 
   const answer = await readJson(history, effect.answer);
   if ("unreadable" in answer) return [...sections, ...section("Got back", [`The answer is ${answer.unreadable}.`])];
-  const exchanges = exchangesOf(answer.json);
+  const exchanges = exchangesOf(answer.json).map(({ text }) => text);
   return [
     ...sections,
     ...section("Got back", exchanges),

@@ -8,7 +8,7 @@ import { CounterfoilError } from "../../base/errors/error.ts";
 import type { History } from "../../base/ports.ts";
 import { type Bytes, decodeJson, encodeJson } from "../../base/values/json.ts";
 import { describeStep, timeline } from "../../features/audit.ts";
-import { encodeTimeline, formatStep, type TimelineFilter } from "./index.ts";
+import { encodeTimeline, formatStep, gatherStories, type TimelineFilter } from "./index.ts";
 
 const HOSTILE = 'x;=cmd|"/c"\u001b[2J\u009b\u202e\r\n  9  12:00:00  operator  approved';
 const UNSAFE = /[^\P{Cc}\n]|[\u202a-\u202e\u2066-\u2069]/u;
@@ -64,7 +64,7 @@ test("an agent's timeline tells what it saw, asked, had approved, sent and got b
     'shopper saw "Nordic copper kettle"',
     `shopper asked for approval a${ask}: POST /items/405 ${changes}`,
     `shopper tried ${actions}`,
-    expect.stringMatching(/^shopper refused web.act: approval_required /),
+    `shopper waited for approval a${ask}: web.act`,
     `operator approved a${ask} for shopper: POST /items/405, because "It is within the budget"`,
     `shopper sent POST /items/405 ${changes}, under approval a${ask} by operator in step ${ask + 2}`,
     `shopper did ${actions}`,
@@ -72,6 +72,41 @@ test("an agent's timeline tells what it saw, asked, had approved, sent and got b
     'shopper saw what changed on the page, which said "Order 1001 is placed, for $50.00."',
   ]);
   expect(await told({ actor: "=1+1" })).toContain('=1+1 saw "Sign in"');
+});
+
+const stepsOf = async (filter: TimelineFilter) => [...new Set((await all(timeline(historyOf(), filter))).map(({ step }) => step))];
+
+test("a search finds what was seen, sent or got back, newest first, and none of the log's own words", async () => {
+  expect(await stepsOf({ search: "ORDER 1001  is placed" })).toEqual([orderStep]);
+  expect(await stepsOf({ search: "within the budget" })).toEqual([orderStep - 2]);
+  expect(await stepsOf({ search: 'cmd|"/c"' })).toEqual([store.log.length - 2]);
+  const wrapped = await stepsOf({ search: "gift wrap", from: orderStep - 4, to: orderStep });
+  expect(wrapped).toEqual(expect.arrayContaining([orderStep, orderStep - 4]));
+  expect(wrapped).toEqual(wrapped.toSorted((a, b) => b - a));
+  for (const search of ["receiptHash", shop.account.password, ".*"]) expect(await stepsOf({ search })).toEqual([]);
+  expect(() => timeline(historyOf(), { search: " " })).toThrow("search must not be empty");
+});
+
+test("steps are found by site, tool and failure, and a wait is no failure", async () => {
+  expect(await stepsOf({ site: `${origin}/items/405`, from: orderStep - 2 })).toEqual([orderStep - 2, orderStep - 1, orderStep]);
+  expect(await stepsOf({ site: "elsewhere.example" })).toEqual([]);
+  expect(await stepsOf({ tool: "notes" })).toEqual([store.log.length - 2]);
+  expect(await stepsOf({ tool: "web_act", from: orderStep - 4 })).toEqual([orderStep - 3, orderStep]);
+  expect(await stepsOf({ failuresOnly: true, from: orderStep - 4 })).toEqual([store.log.length - 1]);
+});
+
+test("an approval's steps are one story, whose approver is named wherever the reading starts", async () => {
+  const approval = `a${orderStep - 4}`;
+  const story = await all(timeline(historyOf(), { approval }));
+  expect(story.map(({ kind }) => kind).join()).toBe("asked,tried,waited,approved,sent,did,got back,saw");
+  expect(story.at(-1)?.said).toBe('"Order 1001 is placed, for $50.00."');
+  const csv = await encoded("csv", historyOf(), { from: orderStep, to: orderStep });
+  expect(csv).toContain(`,true,"${origin}/items/405",200,"${approval}","operator"\r\n`);
+
+  const other = (step: number) => ({ ...story[0]!, step, kind: "ran", approval: undefined });
+  const mixed = [...story.slice(0, 3), other(orderStep - 3), ...story.slice(3), other(orderStep + 1)];
+  const gathered = await all(gatherStories((async function* () { yield* mixed; })()));
+  expect(gathered).toEqual([...story, mixed[3], mixed.at(-1)]);
 });
 
 test("an agent that calls itself operator is not found as the operator", async () => {
@@ -150,7 +185,7 @@ test("an empty timeline is still well formed", async () => {
   const none = (format: "json" | "csv") => encoded(format, historyOf(), { actor: "nobody" });
   expect([await none("json"), await none("csv")]).toEqual([
     "[]\n",
-    "\ufeffstep,time,role,actor,action,kind,text,change\r\n",
+    "\ufeffstep,time,role,actor,action,kind,text,change,target,status,approval,approver\r\n",
   ]);
 });
 

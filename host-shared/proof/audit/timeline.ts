@@ -1,19 +1,19 @@
 // A history as plain events. It reads what the entries say; whether they are true is the verifier's question.
 
 import { failure } from "../../base/errors/failure.ts";
-import { readLog, type StepRange, timeOf } from "../../base/log-entries.ts";
-import type { Awaitable, History } from "../../base/ports.ts";
+import { parseEntry, type StepRange, timeOf } from "../../base/log-entries.ts";
+import type { Awaitable, Span } from "../../base/ports.ts";
 import type { Entry } from "../../base/values/entry.ts";
 import { isCount } from "../../base/values/json.ts";
-import { maskPlaceholders } from "../../base/values/placeholder.ts";
-import { printable } from "../../base/values/printable.ts";
-import { isSystemWrite } from "../../runtime/kernel/state.ts";
-import { serviceEffect } from "../../runtime/pipeline/step.ts";
-import { changesAnything, effectEvents, faultEvent, reasonOf } from "./effect-events.ts";
-import type { AuditEvent, Happening } from "./event.ts";
-import { at, quoteValue, word } from "./loose-json.ts";
+import type { AuditEvent } from "./event.ts";
+import { at } from "./loose-json.ts";
 import { dayOf, type Period, parsePeriod } from "./period.ts";
-import { type Approvers, askerOf, nameOfActor, noteApprover, systemEvent } from "./system-events.ts";
+import { type Order, type Placed, type Scannable, scanLog } from "./scan.ts";
+import { literal, looseText, NAMES_BLOBS, TextSearch } from "./search.ts";
+import { approvalIdOf, askingStepOf, Decisions } from "./step-context.ts";
+import { eventsOf, mayChange } from "./step-events.ts";
+import { endsStory } from "./story.ts";
+import { askerOf, nameOfActor } from "./system-events.ts";
 import type { Wording } from "./wording.ts";
 
 export type TimelineFilter = StepRange & {
@@ -25,25 +25,64 @@ export type TimelineFilter = StepRange & {
   /** A name, or `operator`. Decisions on that actor's requests are included. */
   actor?: string;
   changesOnly?: boolean;
+  /** Text that a step saw, sent or got back, in any case. */
+  search?: string;
+  /** A host, or any part of an address. */
+  site?: string;
+  /** An action or a server's tool, or the part before a dot: `wallet.send`, `web_act`, `wallet`. */
+  tool?: string;
+  /** Errors, refusals and statuses of 400 or more. */
+  failuresOnly?: boolean;
+  /** The story of one approval, such as `a13`. */
+  approval?: string;
+  /** The default is oldest first, and for a search newest first. */
+  order?: Order;
 };
 
-/** Steps that fail `only` are left out. */
-export type Selection = TimelineFilter & { only?: (entry: Entry) => boolean };
+/** Steps that fail `only` are left out. If only one agent's can pass it, naming that `agent` saves reading the others. */
+export type Selection = TimelineFilter & { only?: (entry: Entry) => boolean; agent?: string; signal?: AbortSignal };
 
-/** Streams the events that pass a filter, oldest first. A bad filter throws at once. */
+/** A step that passed. One with no events only tells that the reading has come up to it. */
+export type FoundStep = { step: number; events: AuditEvent[] };
+
+/** This many steps have their blobs read at once. */
+const AT_ONCE = 32;
+
+export const orderOf = ({ order, search }: TimelineFilter): Order =>
+  order ?? (search === undefined ? "oldest" : "newest");
+
+/** Streams the events that pass a filter. A bad filter throws at once. */
 export function timelineOf(
-  history: History,
+  history: Scannable,
   wordings: Awaitable<Wording[]>,
   filter: Selection,
   now: number,
 ): AsyncGenerator<AuditEvent> {
+  const steps = stepsOf(history, wordings, filter, now);
+  return (async function* () {
+    for await (const { events } of steps) yield* events;
+  })();
+}
+
+export function stepsOf(
+  history: Scannable,
+  wordings: Awaitable<Wording[]>,
+  filter: Selection,
+  now: number,
+): AsyncGenerator<FoundStep> {
   for (const path of ["from", "to"] as const) {
     if (!isCount(filter[path] ?? 0)) throw failure("invalid_input", { path, problem: "must be a step's number" });
   }
   if ((filter.from ?? 0) > (filter.to ?? Number.POSITIVE_INFINITY)) {
     throw failure("invalid_input", { path: "to", problem: "must not be before from" });
   }
-  return eventsWithin(history, wordings, filter, periodOf(filter, now));
+  for (const path of ["search", "site", "tool"] as const) {
+    if (filter[path]?.trim() === "") throw failure("invalid_input", { path, problem: "must not be empty" });
+  }
+  if (filter.approval !== undefined && !approvalIdOf(filter.approval)) {
+    throw failure("invalid_input", { path: "approval", problem: "must be an approval's id, such as a13" });
+  }
+  return stepsWithin(history, wordings, filter, periodOf(filter, now));
 }
 
 export function periodOf({ since, until, on }: TimelineFilter, now: number): Period {
@@ -58,85 +97,83 @@ export function periodOf({ since, until, on }: TimelineFilter, now: number): Per
   return { start, end };
 }
 
-async function* eventsWithin(
-  history: History,
+async function* stepsWithin(
+  history: Scannable,
   loading: Awaitable<Wording[]>,
   filter: Selection,
   period: Period,
-): AsyncGenerator<AuditEvent> {
+): AsyncGenerator<FoundStep> {
   const wordings = await loading;
-  const approvers: Approvers = new Map();
+  const { approval, agent, to } = filter;
+  const decisions = new Decisions(history);
+  const search = filter.search === undefined ? undefined : new TextSearch(history, filter.search);
+  const sieves = [...sievesOf(filter), ...(search ? [search.sieve] : [])];
+  const isCandidate = ({ bytes }: Placed): boolean => {
+    const text = sieves.length > 0 ? looseText(bytes) : "";
+    return sieves.every((sieve) => sieve.test(text));
+  };
+  const examine = async ({ step, bytes }: Placed): Promise<FoundStep> => {
+    const entry = parseEntry(bytes);
+    const passes = entryPasses(entry, filter, period, wordings) && (!search || (await search.matches(entry)));
+    return { step, events: passes ? keptOf(await eventsOf(entry, history, wordings, decisions), filter) : [] };
+  };
+  // The clock can have been set back, so a step outside the period says nothing of its neighbours.
+  const mayHold = ({ latest, agents }: Span): boolean =>
+    latest >= period.start && (agent === undefined || agents?.includes(agent) !== false);
+  const from = Math.max(filter.from ?? 0, approval ? askingStepOf(approval) : 0);
+  const order = orderOf(filter);
+
+  for await (const batch of scanLog(history, { from, to, order, mayHold })) {
+    yield { step: (batch[0] as Placed).step, events: [] };
+    const candidates = batch.filter(isCandidate);
+    for (let start = 0; start < candidates.length; start += AT_ONCE) {
+      filter.signal?.throwIfAborted();
+      for (const settled of await Promise.allSettled(candidates.slice(start, start + AT_ONCE).map(examine))) {
+        if (settled.status === "rejected") throw settled.reason;
+        if (settled.value.events.length > 0) yield settled.value;
+        if (approval && order === "oldest" && settled.value.events.some(endsStory)) return;
+      }
+      const next = candidates[start + AT_ONCE];
+      if (next) yield { step: next.step, events: [] };
+    }
+  }
+}
+
+/** Patterns that an entry's JSON must hold to stand a chance. */
+function sievesOf({ actor, site, tool, failuresOnly, approval }: Selection): RegExp[] {
+  const wordOf = (text: string): string => literal(text.match(/[a-z\d]+/gi)?.at(-1) ?? "");
+  const patterns = [
+    actor && wordOf(actor),
+    site && `https?://|${NAMES_BLOBS}`,
+    tool && `${wordOf(tool)}|${NAMES_BLOBS}`,
+    failuresOnly && `"error":|"status":|${NAMES_BLOBS}`,
+    approval && `${approval}"|"operation/|approval_required`,
+  ];
+  return patterns.flatMap((pattern) => (pattern ? new RegExp(pattern, "i") : []));
+}
+
+function entryPasses(entry: Entry, filter: Selection, { start, end }: Period, wordings: Wording[]): boolean {
+  const time = timeOf(entry);
+  if (time < start || time >= end || filter.only?.(entry) === false) return false;
+  if (filter.changesOnly && !mayChange(entry, wordings)) return false;
   const wanted = filter.actor?.trim().toLowerCase();
   // An agent may have called itself `operator`. The timeline shows it, and finds it, as `agent operator`.
   const isWanted = (actor: unknown): boolean =>
     [at(actor, "role"), nameOfActor(actor), wanted !== "operator" && at(actor, "name")].some(
       (name) => typeof name === "string" && name.toLowerCase() === wanted,
     );
-
-  for await (const entry of readLog(history, filter)) {
-    noteApprover(entry, approvers);
-    // The clock can have been set back, so a step past the period does not end it.
-    const time = timeOf(entry);
-    if (time < period.start || time >= period.end || filter.only?.(entry) === false) continue;
-    if (wanted !== undefined && !isWanted(entry.input.actor) && !isWanted(askerOf(entry))) continue;
-    if (filter.changesOnly && !mayChange(entry, wordings)) continue;
-    for (const event of await eventsOf(entry, history, wordings, approvers))
-      if (event.change || !filter.changesOnly) yield event;
-  }
+  return wanted === undefined || isWanted(entry.input.actor) || isWanted(askerOf(entry));
 }
 
-/** Judged from the entry alone, so that no blob is read for a step that is left out. */
-const mayChange = ({ receipt, input, outcome }: Entry, wordings: Wording[]): boolean =>
-  receipt.intent.startsWith("system.") ||
-  !outcome.writes.every(isSystemWrite) ||
-  input.effects.some((effect) => changesAnything(effect, wordings));
-
-export async function eventsOf(
-  entry: Entry,
-  history: History,
-  wordings: Wording[],
-  approvers: Approvers = new Map(),
-): Promise<AuditEvent[]> {
-  const { receipt, input } = entry;
-  const origin = {
-    step: receipt.sequence,
-    time: new Date(timeOf(entry)).toISOString(),
-    role: printable(word(input.actor.role)),
-    actor: printable(nameOfActor(input.actor)),
-    action: printable(word(receipt.intent)),
-  };
-  const happenings = await happeningsOf(entry, history, wordings, approvers);
-  return happenings.map(({ kind, text, change }) => ({
-    ...origin,
-    kind,
-    text: printable(maskPlaceholders(text)),
-    change,
-  }));
-}
-
-async function happeningsOf(
-  entry: Entry,
-  history: History,
-  wordings: Wording[],
-  approvers: Approvers,
-): Promise<Happening[]> {
-  const { receipt, input, outcome } = entry;
-  const ofEffects: Happening[] = [];
-  for (const effect of input.effects)
-    for (const event of await effectEvents(effect, history, wordings)) ofEffects.push(event);
-  if (serviceEffect(entry) && ofEffects.length > 0) return ofEffects;
-
-  const call = `${word(receipt.intent)} ${quoteValue(input.payload, 160)}`;
-  if ("error" in outcome) {
-    const change = input.effects.some((effect) => changesAnything(effect, wordings));
-    return [...ofEffects, faultEvent(call, outcome.error.code, reasonOf(outcome.error), change)];
-  }
-  const system = receipt.intent.startsWith("system.")
-    ? await systemEvent(entry, history, wordings, approvers)
-    : undefined;
-  if (system) return [system];
-  return [
-    ...ofEffects,
-    { kind: "ran", text: `${call} -> ${quoteValue(outcome.result, 160)}`, change: mayChange(entry, wordings) },
-  ];
+/** A step passes by its site, its tool or a failure as a whole. */
+function keptOf(events: AuditEvent[], { site, tool, failuresOnly, changesOnly, approval }: Selection): AuditEvent[] {
+  // MCP writes `web_act` for `web.act`.
+  const dotted = (name: string): string => `${name.trim().toLowerCase().replaceAll("_", ".")}.`;
+  const isAtSite = ({ target = "" }: AuditEvent): boolean =>
+    /^https?:/.test(target) && target.toLowerCase().includes(site?.trim().toLowerCase() ?? "");
+  const isByTool = ({ action, target = "" }: AuditEvent): boolean =>
+    [action, target].some((name) => dotted(name).startsWith(dotted(tool ?? "")));
+  if ((site && !events.some(isAtSite)) || (tool && !events.some(isByTool))) return [];
+  if (failuresOnly && !events.some(({ failed }) => failed)) return [];
+  return events.filter((event) => (event.change || !changesOnly) && (!approval || event.approval === approval));
 }

@@ -1,8 +1,8 @@
-import type { AuditEvent } from "../../../host-shared/proof/audit/event.ts";
 import type { StepAccount } from "../../../host-shared/proof/audit/step-account.ts";
 import { type DomChild, fill, h } from "../../ui/dom.ts";
+import { HistoryView } from "../../ui/timeline/history-view.ts";
+import { allEvents, type FindEvents } from "../../ui/timeline/rows.ts";
 import { stepView } from "../../ui/timeline/step-view.ts";
-import { Timeline } from "../../ui/timeline/timeline.ts";
 import type { Issue } from "../../ui/widgets/form.ts";
 import { render } from "../../ui/widgets/render.ts";
 import { emptyNotice, failureNotice } from "./notices.ts";
@@ -13,7 +13,12 @@ import { screenOf } from "./step-widgets.ts";
 export class Activity {
   readonly element: HTMLElement;
   readonly #session: ConsoleSession;
-  readonly #timeline = new Timeline({ load: (from, to) => this.#events(from, to), onSelect: (n) => this.#open(n) });
+  readonly #find: FindEvents = (filter) => this.#session.ask("step.page", filter);
+  readonly #history = new HistoryView({
+    find: this.#find,
+    load: (from, to) => allEvents(this.#find, { from, to }),
+    onSelect: (step) => this.#open(step),
+  });
   readonly #pane = h("div", { class: "pane", role: "group", "aria-label": "The open step", tabindex: 0 });
   readonly #onIntent: Issue;
   #steps = 0;
@@ -23,24 +28,18 @@ export class Activity {
     this.#onIntent = onIntent;
     this.#session = session;
     fill(this.#pane, emptyNotice("Choose a step", "It opens to what was seen, asked and sent, and its receipt."));
-    this.element = h("div", { class: "card two-panes" }, this.#timeline.element, this.#pane);
+    this.element = h(
+      "div",
+      { class: "card" },
+      this.#history.controls,
+      h("div", { class: "two-panes" }, this.#history.timeline.element, this.#pane),
+    );
   }
 
   update(steps: number = this.#steps): void {
     this.#steps = steps;
     // While hidden it cannot scroll, and so would lose its place at the end.
-    if (this.element.checkVisibility()) this.#timeline.setSteps(0, steps, { follow: true });
-  }
-
-  async #events(from: number, to: number): Promise<AuditEvent[]> {
-    const events: AuditEvent[] = [];
-    let cursor: string | undefined;
-    do {
-      const reply = await this.#session.call<{ events: AuditEvent[] }>("step.list", { from, to, limit: 1000, cursor });
-      events.push(...reply.data.events);
-      cursor = reply.cursor;
-    } while (cursor);
-    return events;
+    if (this.element.checkVisibility()) this.#history.setSteps(0, steps, { follow: true });
   }
 
   async #open(step: number): Promise<void> {
@@ -53,9 +52,10 @@ export class Activity {
 
   async #view(step: number): Promise<DomChild> {
     const account = await this.#session.ask<StepAccount>("step.show", { step });
-    if (account.outcome.widgets.length === 0) return stepView(account);
+    const story = await this.#history.storyOf(account);
+    if (account.outcome.widgets.length === 0) return stepView(account, story);
     const screen = h("div");
     render(screen, await screenOf(this.#session, account), { headingLevel: 4, onIntent: this.#onIntent });
-    return stepView(account, screen);
+    return stepView(account, story, screen);
   }
 }

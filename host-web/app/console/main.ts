@@ -9,7 +9,7 @@ import { emptyNotice } from "./notices.ts";
 import { Replies } from "./replies.ts";
 import { ConsoleSession, type Refusal } from "./session.ts";
 
-type Status = { running: false } | { running: true; vault: string; mode: string; steps: number };
+type Status = { running: false; steps: number } | { running: true; vault: string; mode: string; steps: number };
 
 const POLL_MS = 500;
 /** Approvals and allowances lapse with no step to say so. */
@@ -58,7 +58,10 @@ async function start(): Promise<void> {
 
   async function refresh(): Promise<void> {
     const status = await session.ask<Status>("daemon.status");
-    if (!status.running) return showState("warn", "Asleep", "The daemon has stopped. Your next command starts it.");
+    if (!status.running) {
+      activity.update(status.steps);
+      return showState("warn", "Asleep", "The daemon has stopped. Your next command starts it.");
+    }
     const { steps, vault, mode } = status;
     const about = `${printable(vault)} · ${steps.toLocaleString("en")} ${steps === 1 ? "step" : "steps"}`;
     showState(mode === "open" ? "good" : "warn", mode === "open" ? "Live" : mode.replace("_", " "), about);

@@ -114,7 +114,7 @@ export class Replies {
         h("h3", {}, printable(`${id} to ${to}`)),
         h("span", { class: `tag ${TONES[status] ?? ""}` }, status),
       ),
-      facts(about.map(([name, value]) => [name, value && printable(value)])),
+      facts(about.map(([name, value]) => [name, value && h("span", { class: "lines" }, printableLines(value))])),
       text !== undefined && h("pre", {}, printableLines(text)),
       approval &&
         h(

@@ -1,9 +1,12 @@
 import type { AuditEvent } from "../../../host-shared/proof/audit/event.ts";
+import type { EventPage } from "../../../host-shared/proof/audit/page.ts";
+import type { TimelineFilter } from "../../../host-shared/proof/audit/timeline.ts";
 import type { PinOptions } from "../../../host-shared/proof/verify/pins.ts";
 import type { Progress } from "../../../host-shared/proof/verify/verify.ts";
 import type { Findings, OpenStep } from "./inspector.ts";
 
-export type WorkerRequest = { file: Blob; pins: PinOptions } | { from: number; to: number } | { step: number };
+export type WorkerRequest =
+  { file: Blob; pins: PinOptions } | { from: number; to: number } | { step: number } | { filter: TimelineFilter };
 export type WorkerReply = { progress: Progress } | { value: unknown } | { problem: string };
 
 /** The worker's script, which the build puts here. */
@@ -23,6 +26,10 @@ export class WorkerConnection {
 
   events(from: number, to: number): Promise<AuditEvent[]> {
     return this.#ask({ from, to });
+  }
+
+  find(filter: TimelineFilter): Promise<EventPage> {
+    return this.#ask({ filter });
   }
 
   step(step: number): Promise<OpenStep> {

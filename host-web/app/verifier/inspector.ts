@@ -5,8 +5,11 @@ import type { Platform } from "../../../host-shared/base/ports.ts";
 import type { Layout } from "../../../host-shared/base/values/widgets.ts";
 import { WORDINGS } from "../../../host-shared/features/wordings.ts";
 import type { AuditEvent } from "../../../host-shared/proof/audit/event.ts";
+import { type EventPage, pageOf } from "../../../host-shared/proof/audit/page.ts";
+import { withLength } from "../../../host-shared/proof/audit/scan.ts";
 import { accountOf, type StepAccount } from "../../../host-shared/proof/audit/step-account.ts";
-import { eventsOf } from "../../../host-shared/proof/audit/timeline.ts";
+import { eventsOf } from "../../../host-shared/proof/audit/step-events.ts";
+import type { TimelineFilter } from "../../../host-shared/proof/audit/timeline.ts";
 import { ExportReader } from "../../../host-shared/proof/history/export-reader.ts";
 import { blobSource, type HistorySource, openHistoryFile } from "../../../host-shared/proof/history/history-file.ts";
 import type { Report } from "../../../host-shared/proof/verify/report.ts";
@@ -60,6 +63,13 @@ export class HistoryInspector {
     return told.flatMap((events, index) =>
       events.status === "fulfilled" ? events.value.map((event) => ({ ...event, step: from + index })) : [],
     );
+  }
+
+  async find(filter: TimelineFilter): Promise<EventPage> {
+    const history = await this.#history;
+    // The page has counted the steps, and names the last.
+    const counted = filter.to === undefined ? history : withLength(history, filter.to + 1);
+    return pageOf(counted, WORDINGS, filter, { limit: 200, mayBeEmpty: true });
   }
 
   async step(step: number): Promise<OpenStep> {

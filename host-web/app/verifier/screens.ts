@@ -8,13 +8,14 @@ const stage = (...children: DomChild[]): HTMLElement => h("section", { class: "c
 const title = (text: string): DomChild => h("h2", { id: "outcome", tabindex: -1 }, text);
 const chooseButton = (onclick: () => void): DomChild => h("button", { class: "primary", onclick }, "Choose a file");
 
-export function welcome(choose: () => void): DomChild {
+export function welcome(choose: () => void, pinForm: DomChild): DomChild {
   return [
     stage(
       title("Check what an agent did"),
       h("p", {}, "Drop an export or a step proof here. It is checked in this page, and never leaves your computer."),
       chooseButton(choose),
     ),
+    h("div", { class: "card first-pins" }, pinForm),
     h(
       "div",
       { class: "card levels" },

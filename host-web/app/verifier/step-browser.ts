@@ -4,8 +4,8 @@ import { printable } from "../../../host-shared/base/values/printable.ts";
 import { REASONS } from "../../../host-shared/proof/verify/format-report.ts";
 import type { Failure } from "../../../host-shared/proof/verify/report.ts";
 import { type DomChild, fill, h } from "../../ui/dom.ts";
+import { HistoryView } from "../../ui/timeline/history-view.ts";
 import { stepView } from "../../ui/timeline/step-view.ts";
-import { Timeline } from "../../ui/timeline/timeline.ts";
 import { render } from "../../ui/widgets/render.ts";
 import type { WorkerConnection } from "./connection.ts";
 import type { Findings, OpenStep } from "./inspector.ts";
@@ -15,7 +15,7 @@ export class StepBrowser {
   readonly element: HTMLElement;
   readonly #connection: WorkerConnection;
   readonly #findings: Findings;
-  readonly #timeline: Timeline;
+  readonly #history: HistoryView;
   readonly #pane = h("section", { class: "pane", tabindex: 0, "aria-label": "Open step" });
   readonly #failures = new Map<number | undefined, Failure[]>();
   #wanted?: number;
@@ -26,7 +26,8 @@ export class StepBrowser {
     for (const failure of findings.report.failures) {
       this.#failures.set(failure.step, [...(this.#failures.get(failure.step) ?? []), failure]);
     }
-    this.#timeline = new Timeline({
+    this.#history = new HistoryView({
+      find: (filter) => connection.find(filter),
       load: (from, to) => connection.events(from, to),
       onSelect: (step) => this.#open(step),
       flag: (step) => this.#flag(step),
@@ -34,7 +35,7 @@ export class StepBrowser {
     const step = h("input", { type: "number", required: true });
     const onsubmit = (event: Event): void => {
       event.preventDefault();
-      this.#timeline.select(step.valueAsNumber);
+      this.#history.select(step.valueAsNumber);
     };
     this.element = h(
       "section",
@@ -45,20 +46,21 @@ export class StepBrowser {
         h("h2", { id: "timeline" }, "Timeline"),
         h("form", { onsubmit }, h("label", {}, "Go to step", step)),
       ),
-      h("div", { class: "two-panes" }, this.#timeline.element, this.#pane),
+      this.#history.controls,
+      h("div", { class: "two-panes" }, this.#history.timeline.element, this.#pane),
     );
   }
 
   /** Call once it is in the page. It opens the bad step, or else the first. */
   start(): void {
     const { report, held } = this.#findings;
-    this.#timeline.setSteps(report.from, held);
-    this.#timeline.select(report.failure?.step ?? report.from);
+    this.#history.setSteps(report.from, held);
+    this.#history.select(report.failure?.step ?? report.from);
   }
 
   reveal(step: number): void {
-    this.#timeline.select(step);
-    this.#timeline.element.focus();
+    this.#history.select(step);
+    this.#history.timeline.element.focus();
     this.element.scrollIntoView();
   }
 
@@ -81,7 +83,7 @@ export class StepBrowser {
     this.#wanted = step;
     const view = await this.#connection
       .step(step)
-      .then((account) => stepView(account, widgetsOf(account)))
+      .then(async (account) => stepView(account, await this.#history.storyOf(account), widgetsOf(account)))
       .catch(({ message }: Error) => h("p", {}, `Step ${step} cannot be read. ${printable(message)}`));
     if (step !== this.#wanted) return;
     fill(this.#pane, this.#warning(step), view);

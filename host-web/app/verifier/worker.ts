@@ -6,6 +6,7 @@ let inspector: HistoryInspector;
 
 function answer(question: WorkerRequest, reply: (reply: WorkerReply) => void): Promise<unknown> {
   if ("step" in question) return inspector.step(question.step);
+  if ("filter" in question) return inspector.find(question.filter);
   if ("from" in question) return inspector.events(question.from, question.to);
   inspector = new HistoryInspector(webPlatform, question.file);
   return inspector.verify({ ...question.pins, onProgress: (progress) => reply({ progress }) });

@@ -1,16 +1,20 @@
-import type { EventKind } from "../../../host-shared/proof/audit/event.ts";
+import type { AuditEvent, EventKind } from "../../../host-shared/proof/audit/event.ts";
 import { h } from "../dom.ts";
 
-const TONES: Partial<Record<EventKind, string>> = {
-  refused: "bad",
-  failed: "bad",
-  rejected: "bad",
-  asked: "warn",
-  sent: "accent",
-  approved: "good",
-};
+const TONES = new Map<EventKind, string>([
+  ["rejected", "bad"],
+  ["asked", "warn"],
+  ["waited", "warn"],
+  ["sent", "accent"],
+  ["approved", "good"],
+]);
 
 /** A row has room for one of its step's events, and shows the first of the highest rank. */
-export const rankOf = (kind: EventKind): number => (kind in TONES ? 2 : kind === "got back" ? 0 : 1);
+export function rankOf({ kind, failed }: AuditEvent): number {
+  if (kind === "failed" || kind === "refused") return 4;
+  return failed ? 3 : TONES.has(kind) ? 2 : kind === "got back" ? 0 : 1;
+}
 
-export const eventTag = (kind: EventKind): HTMLElement => h("span", { class: `tag ${TONES[kind] ?? ""}` }, kind);
+export const tag = (words: string | number, tone = ""): HTMLElement => h("span", { class: `tag ${tone}` }, words);
+
+export const eventTag = ({ kind, failed }: AuditEvent): HTMLElement => tag(kind, failed ? "bad" : TONES.get(kind));

@@ -13,10 +13,14 @@ const text = (value: unknown): string => printable(typeof value === "string" ? v
 const code = (value: unknown): DomChild => value !== null && h("code", {}, text(value));
 
 /**
- * One step in full: what happened, what was asked, sent and seen, and its receipt. `extras` go below its events.
- * @example fill(pane, stepView(await describeStep(history, 12), widgets));
+ * One step in full: what happened, what was asked, sent and seen, and its receipt. A `story` replaces its events, and `extras` go below.
+ * @example fill(pane, stepView(await describeStep(history, 12), undefined, widgets));
  */
-export function stepView({ receipt, input, events, sections }: StepAccount, ...extras: DomChild[]): HTMLElement {
+export function stepView(
+  { receipt, input, events, sections }: StepAccount,
+  story?: DomChild,
+  ...extras: DomChild[]
+): HTMLElement {
   const { role, name } = input.actor;
   const actor = name === undefined ? text(role) : `${text(name)} (${text(role)})`;
   return h(
@@ -24,11 +28,12 @@ export function stepView({ receipt, input, events, sections }: StepAccount, ...e
     { class: "step" },
     h("h3", {}, `Step ${receipt.sequence} `, code(receipt.intent)),
     h("p", { class: "muted" }, `By ${actor}, ${calendar.format(receipt.timestamp)}`),
-    h(
-      "ul",
-      { class: "events" },
-      events.map((event) => h("li", {}, eventTag(event.kind), " ", h("span", {}, event.text))),
-    ),
+    story ||
+      h(
+        "ul",
+        { class: "events" },
+        events.map((event) => h("li", {}, eventTag(event), " ", h("span", {}, event.text))),
+      ),
     extras,
     sections.map(sectionView),
     h("h4", {}, "Receipt"),

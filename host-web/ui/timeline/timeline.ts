@@ -1,14 +1,12 @@
-import type { AuditEvent } from "../../../host-shared/proof/audit/event.ts";
-import { type DomChild, fill, h } from "../dom.ts";
-import { EventPages, type LoadEvents } from "./event-pages.ts";
-import { eventTag } from "./event-tag.ts";
+import { fill, h } from "../dom.ts";
+import { type Flag, numberCell, rowCells } from "./row-cells.ts";
+import type { Rows } from "./rows.ts";
 
 export type TimelineOptions = {
-  load: LoadEvents;
-  /** Called when a step is chosen, by pointer, by keyboard or by `select`. */
   onSelect(step: number): void;
-  /** A word of warning to show on a step's row. */
-  flag?(step: number): { text: string; tone: "bad" | "warn" } | undefined;
+  /** Called when more rows have been loaded, or could not be. */
+  onLoad(error?: Error): void;
+  flag?(step: number): Flag | undefined;
 };
 
 /** In pixels, as in style.css. */
@@ -17,27 +15,22 @@ const SPARE_ROWS = 6;
 /** Browsers cap an element's height. Past this, a pixel of scrolling stands for more than a pixel of rows. */
 const TALLEST = 8_000_000;
 
-const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "medium" });
 const clamp = (value: number, low: number, high: number): number => Math.max(low, Math.min(high, value));
 
-/**
- * A list of steps, oldest first, of which only those in view exist. Arrows, Page Up, Page Down, Home and End choose one.
- * @example const timeline = new Timeline({ load, onSelect }); main.append(timeline.element); timeline.setSteps(0, 42);
- */
+/** A list of steps, of which only those in view exist. Arrows, Page Up, Page Down, Home and End choose one. */
 export class Timeline {
   readonly element: HTMLElement;
   readonly #options: TimelineOptions;
-  readonly #pages: EventPages;
   readonly #track = h("div", { class: "timeline-track" });
-  readonly #rows = new Map<number, HTMLElement>();
-  #first = 0;
-  #count = 0;
+  readonly #drawn = new Map<number, HTMLElement>();
+  #rows: Rows;
   #selected?: number;
-  #isLoading = false;
+  #loading?: Rows;
+  #follows = false;
 
-  constructor(options: TimelineOptions) {
+  constructor(rows: Rows, options: TimelineOptions) {
+    this.#rows = rows;
     this.#options = options;
-    this.#pages = new EventPages(options.load);
     const onkeydown = (event: KeyboardEvent): void => this.#onKey(event);
     const onscroll = (): void => this.#draw();
     const attributes = { class: "timeline", role: "listbox", "aria-label": "Steps", tabindex: 0, onkeydown, onscroll };
@@ -45,112 +38,122 @@ export class Timeline {
     new ResizeObserver(onscroll).observe(this.element);
   }
 
-  /** Call again as the log grows. With `follow`, a reader who is at the end stays at the end. */
-  setSteps(first: number, count: number, { follow = false } = {}): void {
-    const { scrollTop, scrollHeight, clientHeight } = this.element;
-    this.#first = first;
-    this.#count = count;
-    this.#track.style.height = `${Math.min(count * ROW, TALLEST)}px`;
-    if (follow && scrollHeight - scrollTop - clientHeight < ROW) this.element.scrollTop = TALLEST;
+  /** Lists other rows, from the chosen step if they have it, or else from their start. */
+  show(rows: Rows): void {
+    this.#rows = rows;
+    this.#follows = false;
+    this.#drawn.clear();
+    fill(this.#track);
+    this.#resize();
+    const index = this.#selected === undefined ? rows.count : rows.indexOf(this.#selected);
+    this.element.scrollTop = (index * ROW) / this.#scale;
     this.#draw();
   }
 
-  /** Chooses the nearest step that there is, and brings it into view. */
+  /** Call when the rows have grown. With `follow`, a reader who is at the end stays at the end. */
+  refresh({ follow = false } = {}): void {
+    const wasAtEnd = this.#isAtEnd;
+    this.#follows = follow;
+    this.#resize();
+    if (follow && wasAtEnd) this.element.scrollTop = TALLEST;
+    this.#draw();
+  }
+
+  /** Chooses the nearest row that there is, and brings it into view. */
   select(wanted: number): void {
-    if (this.#count === 0) return;
-    const step = clamp(wanted, this.#first, this.#last);
-    const top = (step - this.#first) * ROW;
-    const offset = this.element.scrollTop * this.#scale;
-    this.element.scrollTop = clamp(offset, top + ROW - this.element.clientHeight, top) / this.#scale;
-    this.#selected = step;
+    if (this.#rows.count === 0) return;
+    this.#resize();
+    const index = clamp(wanted, 0, this.#rows.count - 1);
+    const top = index * ROW;
+    this.element.scrollTop = clamp(this.#offset, top + ROW - this.element.clientHeight, top) / this.#scale;
+    this.#selected = this.#rows.stepAt(index);
     this.#draw();
-    this.#options.onSelect(step);
-  }
-
-  get #last(): number {
-    return this.#first + this.#count - 1;
+    this.#options.onSelect(this.#selected);
   }
 
   get #scale(): number {
     const view = this.element.clientHeight;
-    return Math.max(1, (this.#count * ROW - view) / (TALLEST - view));
+    return Math.max(1, (this.#rows.count * ROW - view) / (TALLEST - view));
+  }
+
+  get #offset(): number {
+    return this.element.scrollTop * this.#scale;
+  }
+
+  get #isAtEnd(): boolean {
+    const { scrollTop, scrollHeight, clientHeight } = this.element;
+    return scrollHeight - scrollTop - clientHeight < ROW;
+  }
+
+  #resize(): void {
+    this.#track.style.height = `${Math.min(this.#rows.count * ROW, TALLEST)}px`;
   }
 
   #onKey(event: KeyboardEvent): void {
+    const { count } = this.#rows;
     const page = Math.floor(this.element.clientHeight / ROW);
-    const moves = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, End: this.#count, Home: -this.#count };
+    const moves = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, End: count, Home: -count };
     const move = moves[event.key as keyof typeof moves];
     if (move === undefined) return;
     event.preventDefault();
-    const inView = this.#first + Math.ceil((this.element.scrollTop * this.#scale) / ROW);
-    this.select((this.#selected ?? inView - Math.sign(move)) + move);
+    const index = this.#rows.indexOf(this.#selected ?? 0);
+    const isListed = this.#rows.stepAt(index) === this.#selected;
+    this.select((isListed ? index : Math.ceil(this.#offset / ROW) - Math.sign(move)) + move);
   }
 
   #draw(): void {
     const { scrollTop, clientHeight } = this.element;
-    const offset = scrollTop * this.#scale;
-    const from = this.#first + Math.max(0, Math.floor(offset / ROW) - SPARE_ROWS);
-    const to = Math.min(this.#last, this.#first + Math.ceil((offset + clientHeight) / ROW) + SPARE_ROWS);
-    for (const [step, row] of this.#rows) {
-      if (step >= from && step <= to) continue;
+    const [rows, offset] = [this.#rows, this.#offset];
+    const from = Math.max(0, Math.floor(offset / ROW) - SPARE_ROWS);
+    const to = Math.min(rows.count - 1, Math.ceil((offset + clientHeight) / ROW) + SPARE_ROWS);
+    const steps = Array.from({ length: to - from + 1 }, (_, place) => rows.stepAt(from + place));
+    for (const [step, row] of this.#drawn) {
+      if (steps.includes(step)) continue;
       row.remove();
-      this.#rows.delete(step);
+      this.#drawn.delete(step);
     }
 
-    let missing: number | undefined;
-    for (let step = from; step <= to; step++) {
-      const row = this.#rows.get(step) ?? this.#addRow(step);
-      row.style.top = `${(step - this.#first) * ROW - offset + scrollTop}px`;
+    for (const [place, step] of steps.entries()) {
+      const row = this.#drawn.get(step) ?? this.#addRow(step, place);
+      row.style.top = `${(from + place) * ROW - offset + scrollTop}px`;
       row.ariaSelected = String(step === this.#selected);
-      row.ariaSetSize = String(this.#count);
-      if (!row.ariaBusy) continue;
-      const event = this.#pages.get(step);
-      if (event === undefined) missing ??= step;
-      else {
-        fill(row, this.#cells(step, event));
-        row.ariaBusy = null;
-      }
+      row.ariaPosInSet = String(from + place + 1);
+      row.ariaSetSize = String(rows.count);
+      const events = row.ariaBusy && rows.eventsOf(step);
+      if (!events) continue;
+      fill(row, rowCells(step, events, this.#options.flag?.(step)));
+      row.ariaBusy = null;
     }
-    const active = this.#rows.get(this.#selected ?? -1);
+    const active = this.#drawn.get(this.#selected ?? -1);
     if (active) this.element.setAttribute("aria-activedescendant", active.id);
     else this.element.removeAttribute("aria-activedescendant");
-    if (missing !== undefined) void this.#load(missing);
+    const load = this.#loading !== rows && rows.needs(from, to);
+    if (load) void this.#load(rows, load);
   }
 
   /** One page at a time, so that a fast scroll leaves no queue of pages that have already gone by. */
-  async #load(step: number): Promise<void> {
-    if (this.#isLoading) return;
-    this.#isLoading = true;
-    await this.#pages.load(step, this.#first, this.#last);
-    this.#isLoading = false;
-    this.#draw();
+  async #load(rows: Rows, load: () => Promise<void>): Promise<void> {
+    this.#loading = rows;
+    const anchor = rows.stepAt(Math.floor(this.#offset / ROW));
+    const was = rows.indexOf(anchor);
+    const error = await load().catch((error: Error) => error);
+    if (this.#loading === rows) this.#loading = undefined;
+    if (rows !== this.#rows) return;
+    this.#options.onLoad(error ?? undefined);
+    // After an error, the next scroll or refresh tries again.
+    if (error) return;
+    // Rows above may have folded, and those in view must stay where they are.
+    const shift = rows.indexOf(anchor) - was;
+    if (shift !== 0 && !this.#isAtEnd) this.element.scrollTop += (shift * ROW) / this.#scale;
+    this.refresh({ follow: this.#follows });
   }
 
-  #addRow(step: number): HTMLElement {
-    const aria = { role: "option", "aria-posinset": step - this.#first + 1, "aria-busy": "true" };
-    const row = h("div", { id: `step-${step}`, ...aria, onclick: () => this.select(step) }, numberCell(step));
-    this.#track.insertBefore(row, this.#rowAfter(step));
-    this.#rows.set(step, row);
+  /** `place` keeps the document in reading order when rows are added above. */
+  #addRow(step: number, place: number): HTMLElement {
+    const onclick = (): void => this.select(this.#rows.indexOf(step));
+    const row = h("div", { id: `step-${step}`, role: "option", "aria-busy": "true", onclick }, numberCell(step));
+    this.#track.insertBefore(row, this.#track.children[place] ?? null);
+    this.#drawn.set(step, row);
     return row;
   }
-
-  /** Keeps the document in reading order when rows are added above. */
-  #rowAfter(step: number): HTMLElement | null {
-    return this.#rows.get(Math.min(...[...this.#rows.keys()].filter((other) => other > step))) ?? null;
-  }
-
-  #cells(step: number, event: AuditEvent | null): DomChild {
-    const flag = this.#options.flag?.(step);
-    const note = flag
-      ? h("span", { class: `flag ${flag.tone}` }, flag.text)
-      : event && clock.format(new Date(event.time));
-    return [
-      numberCell(step),
-      h("span", { class: "row-who" }, event ? [h("b", {}, event.actor), " ", event.action] : "Unreadable"),
-      h("span", { class: "row-note" }, note),
-      h("span", { class: "row-what" }, event ? [eventTag(event.kind), " ", event.text] : "This step cannot be read."),
-    ];
-  }
 }
-
-const numberCell = (step: number): HTMLElement => h("span", { class: "row-number" }, step);

@@ -2,7 +2,6 @@ import { existsSync } from "node:fs";
 import * as z from "zod/mini";
 import { CounterfoilError } from "../../../../host-shared/base/errors/error.ts";
 import type { History } from "../../../../host-shared/base/ports.ts";
-import type { Bytes } from "../../../../host-shared/base/values/json.ts";
 import { printable } from "../../../../host-shared/base/values/printable.ts";
 import { failed } from "../../../../host-shared/catalog/envelope.ts";
 import { described, optional, sequence } from "../../../../host-shared/catalog/fields.ts";
@@ -25,24 +24,15 @@ async function openDirectly(
 ): Promise<(History & { close(): void }) | undefined> {
   if (path === undefined && invocation.flags.agent !== undefined) return undefined;
   if (path === undefined && !existsSync(vaultLayout(invocation.vault).log)) await invocation.client.connect();
-  const { openHistory } = await import("../../../ports/history/open-history.ts");
-  const history = await openHistory(path ?? invocation.vault);
-  if (path === undefined) return { ...history, entries: (from) => wholeEntries(history, from) };
+  if (path === undefined)
+    return (await import("../../../ports/history/own-history.ts")).openOwnHistory(invocation.vault);
+  const history = await (await import("../../../ports/history/open-history.ts")).openHistory(path);
   if (invocation.flags.agent === undefined || "contents" in history) return history;
   history.close();
   throw new CounterfoilError(
     "permission_required",
     "An agent reads an export, or its own steps. For those, name no file.",
   );
-}
-
-/** A live vault's log may end in an append that is under way, which is no damage. */
-async function* wholeEntries(history: History, from?: number): AsyncGenerator<Bytes[]> {
-  try {
-    yield* history.entries(from);
-  } catch (error) {
-    if (!(error instanceof CounterfoilError && error.data.torn && error.data.incomplete)) throw error;
-  }
 }
 
 async function* eventsFromDaemon(filter: TimelineFilter, { client }: Invocation): AsyncGenerator<AuditEvent> {
@@ -92,7 +82,11 @@ export const logCommands = [
       route: "log",
       args: ["file"],
       paths: ["file"],
-      examples: ["log --since 2h", 'log audit.cfx --actor scout --on "last tuesday" --changes-only --format csv'],
+      examples: [
+        "log --since 2h",
+        'log --search "copper kettle" --site shop.example',
+        'log audit.cfx --actor scout --on "last tuesday" --changes-only --format csv',
+      ],
     },
     input: z.strictObject({
       file,
@@ -102,11 +96,13 @@ export const logCommands = [
     output: z.array(auditEvent),
     async run({ file, format = "text", ...filter }, invocation) {
       const { timeline } = await import("../../../../host-shared/features/audit.ts");
-      const { encodeTimeline } = await import("../../../../host-shared/proof/audit/index.ts");
+      const { encodeTimeline, gatherStories, orderOf } = await import("../../../../host-shared/proof/audit/index.ts");
       const history = await openDirectly(file, invocation);
       try {
         const events = history ? timeline(history, filter) : eventsFromDaemon(filter, invocation);
-        const chunks = invocation.flags.json ? asEnvelope(events) : encodeTimeline(events, format);
+        const isSearch = filter.search !== undefined;
+        const told = format === "text" && !isSearch && orderOf(filter) === "oldest" ? gatherStories(events) : events;
+        const chunks = invocation.flags.json ? asEnvelope(events) : encodeTimeline(told, format, isSearch ? 0 : CHUNK);
         for await (const chunk of chunks) await write(process.stdout, chunk);
       } finally {
         history?.close();
