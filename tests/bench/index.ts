@@ -17,6 +17,7 @@ const SECTIONS: Record<string, () => Promise<unknown>> = {
   growth: async () => (await import("./growth.ts")).benchGrowth(),
   sizes: async () => (await import("./sizes.ts")).benchSizes(),
   timeline: async () => (await import("./timeline.ts")).benchTimeline(),
+  search: async () => (await import("./search.ts")).benchSearch(),
   soak: async () => (await import("./daemon.ts")).benchDaemon(600),
   scale: async () => (await import("./scale.ts")).benchScale(),
   import: async () => (await import("./mail-import.ts")).benchMailImport(),
@@ -24,7 +25,7 @@ const SECTIONS: Record<string, () => Promise<unknown>> = {
 };
 
 /** These take minutes, and run only by name or with `all`. */
-const LONG = ["growth", "import", "scale", "soak", "sync", "timeline"];
+const LONG = ["growth", "import", "scale", "search", "soak", "sync", "timeline"];
 
 const named = process.argv.slice(2);
 const only = named.length === 1 ? SECTIONS[named[0]!] : undefined;

@@ -35,7 +35,8 @@ test("recent steps and one agent's are found without reading the rest, though th
   for (const filter of [{ since: "2027-01-01T08:00Z" }, { agent: "scout" }]) {
     const [read, notes]: [number[], string[]] = [[], []];
     const only = ({ receipt }: any) => read.push(receipt.sequence) > 0;
-    for await (const { action, text } of timeline(history, { ...filter, only })) if (action === "notes.add") notes.push(text);
+    for await (const { action, text } of timeline(history, { ...filter, only }))
+      if (action === "notes.add") notes.push(text);
     expect(notes).toEqual([expect.stringContaining("ahead"), expect.stringContaining("newest")]);
     expect(read.length).toBeLessThanOrEqual(3 * 64);
   }
@@ -46,9 +47,12 @@ test("an agent searches only its own steps, page by page, and the operator searc
   const { cli, agent, operator } = await consoleRig();
   const steps = [];
   for (const caller of [agent, operator, agent]) {
-    steps.push((await caller("intent.run", { action: "notes.add", payload: { text: "Crème Brûlée" } })).receipt.sequence);
+    steps.push(
+      (await caller("intent.run", { action: "notes.add", payload: { text: "Crème Brûlée" } })).receipt.sequence,
+    );
   }
-  const found = async (...flags: string[]) => (await cli.json("log", "--search", "CRÈME", ...flags)).data.map(({ step }: any) => step);
+  const found = async (...flags: string[]) =>
+    (await cli.json("log", "--search", "CRÈME", ...flags)).data.map(({ step }: any) => step);
   expect(await found()).toEqual(steps.toReversed());
   expect(await found("--agent", "scout", "--order", "oldest")).toEqual([steps[0], steps[2]]);
   const first = await agent("step.list", { search: "brûlée", limit: 1 });
@@ -68,7 +72,14 @@ test("the console shows an approved change as one row and one story, and searche
   await rows.filter({ hasText: /127.0.0.1.*approved by .*tester 200/ }).click();
   expect(await rows.filter({ hasText: /system.(ask|approve|dispatched)|waited/ }).count()).toBe(0);
   await sees(page, `The story of ${id}`);
-  expect(await page.locator(".story .tag").allInnerTexts()).toEqual(["asked", "approved", "sent", "did", "got back", "saw"]);
+  expect(await page.locator(".story .tag").allInnerTexts()).toEqual([
+    "asked",
+    "approved",
+    "sent",
+    "did",
+    "got back",
+    "saw",
+  ]);
   await expectSound(page);
 
   await page.getByRole("searchbox").fill("STAMPS");

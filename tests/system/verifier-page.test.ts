@@ -256,7 +256,8 @@ test("a key is taken before the first run and a checkpoint as a file, and the ti
   const page = await openPage(390);
   await page.getByText("Pin a key").click();
   await page.getByLabel("Public key").fill(story.publicKey);
-  const give = (name: string, buffer: Buffer) => page.locator("[type=file]").setInputFiles({ name, mimeType: "text/plain", buffer });
+  const give = (name: string, buffer: Buffer) =>
+    page.locator("[type=file]").setInputFiles({ name, mimeType: "text/plain", buffer });
   await give("audit.cfx", story.file);
   await shows(page, ".trust", /Key\s+pinned.*Length\s+not pinned/s);
   await give("checkpoint.txt", Buffer.from(story.note));

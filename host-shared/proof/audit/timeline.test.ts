@@ -74,7 +74,9 @@ test("an agent's timeline tells what it saw, asked, had approved, sent and got b
   expect(await told({ actor: "=1+1" })).toContain('=1+1 saw "Sign in"');
 });
 
-const stepsOf = async (filter: TimelineFilter) => [...new Set((await all(timeline(historyOf(), filter))).map(({ step }) => step))];
+const stepsOf = async (filter: TimelineFilter) => [
+  ...new Set((await all(timeline(historyOf(), filter))).map(({ step }) => step)),
+];
 
 test("a search finds what was seen, sent or got back, newest first, and none of the log's own words", async () => {
   expect(await stepsOf({ search: "ORDER 1001  is placed" })).toEqual([orderStep]);
@@ -88,7 +90,11 @@ test("a search finds what was seen, sent or got back, newest first, and none of 
 });
 
 test("steps are found by site, tool and failure, and a wait is no failure", async () => {
-  expect(await stepsOf({ site: `${origin}/items/405`, from: orderStep - 2 })).toEqual([orderStep - 2, orderStep - 1, orderStep]);
+  expect(await stepsOf({ site: `${origin}/items/405`, from: orderStep - 2 })).toEqual([
+    orderStep - 2,
+    orderStep - 1,
+    orderStep,
+  ]);
   expect(await stepsOf({ site: "elsewhere.example" })).toEqual([]);
   expect(await stepsOf({ tool: "notes" })).toEqual([store.log.length - 2]);
   expect(await stepsOf({ tool: "web_act", from: orderStep - 4 })).toEqual([orderStep - 3, orderStep]);
@@ -105,7 +111,13 @@ test("an approval's steps are one story, whose approver is named wherever the re
 
   const other = (step: number) => ({ ...story[0]!, step, kind: "ran", approval: undefined });
   const mixed = [...story.slice(0, 3), other(orderStep - 3), ...story.slice(3), other(orderStep + 1)];
-  const gathered = await all(gatherStories((async function* () { yield* mixed; })()));
+  const gathered = await all(
+    gatherStories(
+      (async function* () {
+        yield* mixed;
+      })(),
+    ),
+  );
   expect(gathered).toEqual([...story, mixed[3], mixed.at(-1)]);
 });
 
