@@ -9,6 +9,7 @@ import { openOwnHistory } from "../../host-node/ports/history/own-history.ts";
 import { timeline } from "../../host-shared/features/audit.ts";
 import { expectSound, sees, useBrowser } from "../console/page.ts";
 import { consoleRig } from "../console/rig.ts";
+import { daemonClient } from "../support/cli.ts";
 import { tempDir } from "../support/temp.ts";
 
 const visit = useBrowser();
@@ -55,8 +56,10 @@ test("an agent searches only its own steps, page by page, and the operator searc
     (await cli.json("log", "--search", "CRÈME", ...flags)).data.map(({ step }: any) => step);
   expect(await found()).toEqual(steps.toReversed());
   expect(await found("--agent", "scout", "--order", "oldest")).toEqual([steps[0], steps[2]]);
-  const first = await agent("step.list", { search: "brûlée", limit: 1 });
-  const second = await agent("step.list", { cursor: first.cursor });
+  const reader = daemonClient(cli.vault, { agent: { name: "scout", pack: "operations" } });
+  const read = (input: any): Promise<any> => reader.call({ entry: "step.list", input });
+  const first = await read({ search: "brûlée", limit: 1 });
+  const second = await read({ cursor: first.cursor });
   expect([...first.data.events, ...second.data.events].map(({ step }) => step)).toEqual([steps[2], steps[0]]);
 });
 
