@@ -4,7 +4,7 @@ import type { Effect } from "../../base/values/entry.ts";
 import type { Json } from "../../base/values/json.ts";
 import { printable } from "../../base/values/printable.ts";
 import { count } from "../../base/values/wording.ts";
-import { faultEvent, reasonOf } from "../../proof/audit/effect-events.ts";
+import { faultEvent } from "../../proof/audit/effect-events.ts";
 import type { Happening } from "../../proof/audit/event.ts";
 import { at, clip, itemsOf, type Loose, phrase, quoteValue, some, word } from "../../proof/audit/loose-json.ts";
 import type { Wording } from "../../proof/audit/wording.ts";
@@ -36,11 +36,11 @@ function callEvents({ request, error, operations }: Effect, answer: Loose, lost?
   const change = operations.length > 0;
   const called = { kind: change || error === undefined ? "called" : "tried", text: sayCall(request), change };
   if (error !== undefined)
-    return [called, faultEvent(targetOf(request), word(error), lost ?? reasonOf(at(answer, "error")), change)];
+    return [called, faultEvent(targetOf(request), word(error), at(answer, "error"), change, lost)];
   const result = parsed(at(answer, "result", "json"));
   const content = some(at(result, "content"), sayBlock) || quoteValue(at(result, "structuredContent"), 200);
   const text = lost ?? `${at(result, "isError") === true ? "an error: " : ""}${content}`;
-  return [called, { kind: "got back", text, change }];
+  return [called, { kind: "got back", text, change, failed: at(result, "isError") === true || undefined }];
 }
 
 function sayPins(result: Loose): string {
