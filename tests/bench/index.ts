@@ -13,6 +13,7 @@ const SECTIONS: Record<string, () => Promise<unknown>> = {
   reading: async () => (await import("./reading.ts")).benchReading(),
   browser: async () => (await import("./browser.ts")).benchBrowser(),
   daemon: async () => (await import("./daemon.ts")).benchDaemon(),
+  servers: async () => (await import("./servers.ts")).benchServers(),
   evidence: async () => (await import("./evidence.ts")).benchEvidence(),
   growth: async () => (await import("./growth.ts")).benchGrowth(),
   sizes: async () => (await import("./sizes.ts")).benchSizes(),
