@@ -7,7 +7,7 @@ import { parse } from "parse5";
 import { chromiumPath } from "../support/chromium.ts";
 import { runCli } from "../support/cli.ts";
 import { connectMcp } from "../support/mcp.ts";
-import { hasShared, sharedPath } from "../support/shared-data.ts";
+import { hasShared, SAVED_PAGE_POLICY, sharedPath } from "../support/shared-data.ts";
 import { pssOf } from "./memory.ts";
 import { playwrightMcp } from "./peers/playwright-mcp.ts";
 import { compare, heading, median, timed } from "./report.ts";
@@ -33,7 +33,7 @@ async function servePages() {
   let served = 0;
   const server = createServer((request, response) => {
     response.setHeader("content-type", "text/html; charset=utf-8");
-    response.setHeader("content-security-policy", "default-src 'none'; style-src 'unsafe-inline'");
+    response.setHeader("content-security-policy", SAVED_PAGE_POLICY);
     // No two responses are alike, so each is sealed anew, as on the real web.
     response.end(
       Buffer.concat([pages[Number(request.url!.slice(1))] ?? Buffer.alloc(0), Buffer.from(`<!-- ${served++} -->`)]),

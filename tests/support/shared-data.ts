@@ -8,3 +8,6 @@ export const hasShared = existsSync(join(folder, "data"));
 if (!hasShared) console.warn("Skipping what needs ../shared, which is absent.");
 
 export const sharedPath = (...parts: string[]): string => join(folder, ...parts);
+
+/** Saved pages link to outside hosts, so they are served with this policy, which keeps every reader on loopback. */
+export const SAVED_PAGE_POLICY = "default-src 'none'; style-src 'unsafe-inline'";

@@ -3,7 +3,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { cliOn } from "../support/cli.ts";
 import { mcpOn } from "../support/mcp.ts";
 import { APP_PASSWORD, startApp } from "../support/real-app.ts";
-import { hasShared, sharedPath } from "../support/shared-data.ts";
+import { hasShared, SAVED_PAGE_POLICY, sharedPath } from "../support/shared-data.ts";
 import { testServer } from "../support/test-server.ts";
 
 test.skipIf(!hasShared)(
@@ -12,6 +12,7 @@ test.skipIf(!hasShared)(
     const cli = cliOn();
     const names = readdirSync(sharedPath("data/pages"));
     const saved = await testServer(({ url }, response) => {
+      response.setHeader("content-security-policy", SAVED_PAGE_POLICY);
       response.setHeader("content-type", "text/html; charset=utf-8").end(readFileSync(sharedPath("data/pages", url)));
     });
     const django = await startApp("django");

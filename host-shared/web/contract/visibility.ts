@@ -16,6 +16,8 @@ export const Display = {
   keepsLines: 32,
   /** Styled to take lines of its own: a block, but not an item in a row of a flex or grid container. Set with `boxed`. */
   block: 64,
+  /** Set with `removed`, on words that are seen but hidden from assistive technology. They are read, and name nothing. */
+  drawn: 128,
 } as const;
 
 /** Elements whose content is never shown as text. */

@@ -1,4 +1,4 @@
-import { attribute, type Element, hasAttribute, isControl, isText } from "../contract/dom.ts";
+import { attribute, childWithTag, type Element, hasAttribute, isControl, isText } from "../contract/dom.ts";
 import type { Role, Zone } from "../contract/page.ts";
 import { resolveUrl } from "../contract/resolve-url.ts";
 import { Display } from "../contract/visibility.ts";
@@ -6,10 +6,20 @@ import { Alerts } from "./alerts.ts";
 import { type FrameReader, readFrame, readImage, readPlayer } from "./embedded.ts";
 import { Fields } from "./fields.ts";
 import { Flow } from "./flow.ts";
-import { drawnFormula, formulaText, hasDrawnCopy } from "./formulas.ts";
+import { drawnFormula, formulaText, hasDrawnCopy, isDrawnFormula } from "./formulas.ts";
 import { nameByIcon } from "./icons.ts";
+
 import { readLink } from "./links.ts";
-import { ariaStates, explicitRole, hasAriaLabel, headingLevel, isBlock, isPresentational, setOf } from "./markup.ts";
+import {
+  ariaStates,
+  explicitRole,
+  hasAriaLabel,
+  hasHint,
+  headingLevel,
+  isBlock,
+  isPresentational,
+  setOf,
+} from "./markup.ts";
 import { Contains, type DocumentMetrics } from "./metrics.ts";
 import { readScripted } from "./scripted.ts";
 import { cardOf, headingOf, listItemOf } from "./shapes.ts";
@@ -29,6 +39,7 @@ const WIDGETS = new Map<string, Role>([
   ["radio", "radio"],
 ]);
 const PREFORMATTED = setOf("pre listing xmp plaintext");
+const ICON = /icon|material-symbols/i;
 const GROUPS = setOf("fieldset details section article");
 const GROUP_ROLES = setOf("region group radiogroup tabpanel article form");
 
@@ -80,7 +91,7 @@ export class UnitExtractor {
   private read(element: Element): void {
     const { visibility } = this.survey;
     if (isControl(element)) this.readControl(element);
-    else if (visibility.isRemoved(element)) this.flow.line.addText(this.flow.isSpoken ? "" : drawnFormula(element));
+    else if (visibility.isRemoved(element)) this.readRemoved(element);
     else if (visibility.isHidden(element)) this.readChildren(element);
     else {
       const { tone, isSpoken } = this.flow;
@@ -118,6 +129,30 @@ export class UnitExtractor {
     else if (tag === "br" && this.flow.line.preformatted) this.flow.line.addText("\n");
     else if (role !== "" || isBlock(element)) this.readZoned(element, role);
     else this.readInline(element);
+  }
+
+  private readRemoved(element: Element): void {
+    const only = element.children.length <= 3 ? childWithTag(element, "input") : undefined;
+    // An upload may be hidden by a wrapper of its own.
+    if (only && isControl(only) && this.survey.stateOf(only).type === "file") this.readControl(only);
+    if (this.flow.isSpoken) return;
+    this.flow.line.addText(drawnFormula(element));
+    if (this.survey.visibility.has(element, Display.drawn) && !isDrawnFormula(element)) this.readDrawn(element);
+  }
+
+  /** Reads what is only for the eye as bare words. An icon font draws a picture for its word. */
+  private readDrawn(element: Element): void {
+    if (!this.survey.visibility.has(element, Display.drawn) || hasHint(element, ICON)) return;
+    const part = (): void => (isBlock(element) ? this.flow.endLine() : this.flow.addEdge(element));
+    const { before = "", after = "" } = this.survey.frame.generated?.get(element.index) ?? {};
+    part();
+    if (before) this.flow.addGenerated(element, before);
+    for (const child of element.children) {
+      if (isText(child)) this.flow.addGenerated(element, child.text);
+      else this.readDrawn(child);
+    }
+    if (after) this.flow.addGenerated(element, after);
+    part();
   }
 
   /** Only its links and controls count, and any text that sets a size of its own again. */

@@ -1,4 +1,4 @@
-import { ancestor, attribute, type Element, hasAttribute, isControl, withTag } from "../contract/dom.ts";
+import { ancestor, attribute, type Element, hasAttribute, isControl, lastIndexIn, withTag } from "../contract/dom.ts";
 import type { Role, Unit, UnitState, Zone } from "../contract/page.ts";
 import { type ControlSnapshot, elementIn, type OptionSnapshot } from "../contract/snapshot.ts";
 import { chosenLabels } from "./accname.ts";
@@ -20,6 +20,9 @@ const ROLES = new Map<string, Role>([
 /** Types that the role says in full. */
 const PLAIN_TYPES = new Set(["text", "checkbox", "radio", "select", "submit", "image", "button"]);
 const CHANGING_STATES = new Set<UnitState>(["checked", "filled"]);
+
+/** How many elements away a hidden upload's button may be. */
+const NEARBY = 20;
 
 type Wording = { name: string; description: string | undefined };
 
@@ -75,13 +78,47 @@ export class Fields {
   /** Styled uploads, switches and choices hide the control and show its label, which works it just as well. */
   private isBehindLabel(element: Element): boolean {
     const { names, visibility } = this.survey;
-    const isWorkedByLabel = /^(?:file|checkbox|radio)$/.test(this.survey.stateOf(element).type);
-    return isWorkedByLabel && names.labelsOf(element).some((label) => !visibility.isHidden(label));
+    const { type } = this.survey.stateOf(element);
+    if (!/^(?:file|checkbox|radio)$/.test(type)) return false;
+    return (
+      names.labelsOf(element).some((label) => !visibility.isHidden(label)) ||
+      (type === "file" && this.isOpenedNearby(element))
+    );
+  }
+
+  /** A hidden upload in a part that is on show is opened by a button or a drop zone there. One in a closed part is not. */
+  private isOpenedNearby(upload: Element): boolean {
+    const { visibility, document } = this.survey;
+    const { parent } = upload;
+    if (!parent) return false;
+    const isAlone = lastIndexIn(parent) === parent.index + 1 && document.elements[parent.index + 1] === upload;
+    const place = isAlone && visibility.isHidden(parent) ? parent.parent : parent;
+    return place !== null && !visibility.isHidden(place);
+  }
+
+  /** Returns the words of the scripted button that opens a hidden upload: one that names its id, or else the nearest. */
+  private openerWords(upload: Element): string {
+    const { document, names, visibility } = this.survey;
+    const id = attribute(upload, "id");
+    const isOpener = (element: Element): boolean =>
+      !visibility.isHidden(element) &&
+      (isControl(element)
+        ? this.survey.stateOf(element).type === "button"
+        : hasAttribute(element, "onclick") || attribute(element, "role") === "button");
+    const distance = ({ index }: Element): number => Math.abs(index - upload.index);
+    const near = document.elements.slice(Math.max(0, upload.index - NEARBY), upload.index + NEARBY).filter(isOpener);
+    const namesIt = (element: Element): boolean =>
+      ["'", '"', "#"].some((mark) => attribute(element, "onclick")?.includes(mark + id));
+    const opener =
+      near.find(namesIt) ??
+      near.filter(({ parent }) => parent === upload.parent).sort((a, b) => distance(a) - distance(b))[0];
+    return opener ? tidy(names.textFor(upload, opener)) : "";
   }
 
   private word(control: Element): Wording {
     const { names } = this.survey;
-    const accessible = tidy(names.nameOf(control));
+    const isHiddenUpload = this.survey.visibility.isHidden(control) && this.survey.stateOf(control).type === "file";
+    const accessible = tidy(names.nameOf(control)) || (isHiddenUpload ? this.openerWords(control) : "");
     const hints = [attribute(control, "title"), attribute(control, "placeholder")].map((hint) => tidy(hint ?? ""));
     // A title that only advertises an access key, as in "[F]", names nothing.
     const whole = /^\[.\]$/.test(accessible) ? (hints[1] as string) : accessible;

@@ -69,6 +69,7 @@ export class Flow {
     }
   }
 
+  /** Adds text that is only drawn, unless it is an ornament. */
   addGenerated(element: Element, text: string): void {
     const shown = withoutUnseen(text);
     const isCode = this.line.preformatted || this.survey.visibility.has(element, Display.keepsSpaces);

@@ -74,6 +74,9 @@ export function drawnFormula(hidden: Element): string {
   return isAlone ? (attribute(hidden, "alt") ?? "") : "";
 }
 
+/** Returns true for the copy beside MathML, whose pieces are in no useful order. */
+export const isDrawnFormula = ({ parent }: Element): boolean => parent !== null && holdsMath(parent);
+
 const holdsMath = (wrapper: Element): boolean =>
   wrapper.children.length <= 8 &&
   elementsIn(wrapper).some((child) => [child, ...child.children].some(({ tag }) => tag === "math"));

@@ -1,6 +1,8 @@
 import { failure } from "../../base/errors/failure.ts";
 
 const MAX_DEPTH = 256;
+/** The parser looks through all open elements for many a tag, so even those that are flattened later have a limit. */
+const MAX_OPEN_ELEMENTS = 2048;
 const MAX_FRAME_DEPTH = 4;
 const MAX_NODES = 1_000_000;
 const MAX_TAG_ATTRIBUTES = 1024;
@@ -16,6 +18,10 @@ export function checkDepth(depth: number): void {
   if (depth > MAX_DEPTH) {
     throw failure("limit_exceeded", { what: "The page's nesting", limit: MAX_DEPTH, unit: "levels" });
   }
+}
+
+export function checkOpenElements(count: number): void {
+  if (count > MAX_OPEN_ELEMENTS) checkDepth(count);
 }
 
 export function checkAttributes(count: number): void {

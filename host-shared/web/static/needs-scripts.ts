@@ -48,6 +48,8 @@ class ScriptSurvey {
   /** Characters of visible text: all of it, and what lies outside the page's surroundings. */
   #text = 0;
   #content = 0;
+  /** Characters of prose that has its box but is out of sight, as until a script fades it in. */
+  #veiled = 0;
   #live = 0;
   #dead = 0;
   #hasWorkingField = false;
@@ -63,6 +65,7 @@ class ScriptSurvey {
   needs(): ScriptNeed[] {
     this.#visit(this.#frame.document.root, true);
     this.#findPickers();
+    if (this.#veiled > Math.max(this.#content, 200)) this.#add("content", "main");
     const isBare = this.#text < FEW_WORDS && this.#live === 0;
     const isLittle = this.#content < FEW_WORDS || (this.#text < 300 && this.#live <= 5);
     const isDead = !this.#hasWorkingField && (this.#dead > this.#live || (this.#isAsked && isLittle));
@@ -98,6 +101,7 @@ class ScriptSurvey {
     for (const child of element.children) {
       if (!isText(child)) this.#visit(child, isContent);
       else if (isShown) this.#read(child.text.trim(), element, isContent);
+      else if (isContent && /^(?:p|h\d)$/.test(tag)) this.#veiled += child.text.trim().length;
     }
     const held = this.#text - text;
     if (held < FEW_WORDS && controls === this.#live + this.#dead && isShown && isContent)

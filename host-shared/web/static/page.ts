@@ -2,20 +2,23 @@
 
 import { mediaTypeOf } from "../../net/http/decode.ts";
 import type { WebResponse } from "../../net/http/http.ts";
-import { attribute, type Document, type Element, hasScripts, withTag } from "../contract/dom.ts";
+import { attribute, type Element, hasScripts, withTag } from "../contract/dom.ts";
 import { type ControlSnapshot, elementIn, type Handle, handleOf, type Snapshot } from "../contract/snapshot.ts";
 import { Visibility } from "../contract/visibility.ts";
 import { CONTROL_TAGS, type LiveFrame, snapshotOfControl } from "./control-snapshot.ts";
-import { parseResponse } from "./decode.ts";
+import { appearanceOf } from "./css/display.ts";
+import { StyleSources } from "./css/page-styles.ts";
 import { referrerPolicyOf, refreshOf } from "./directives.ts";
 import { fileOf } from "./file.ts";
 import { createControls } from "./forms/control-state.ts";
 import type { Source } from "./forms/controls.ts";
-import { checkFrameDepth, ParseBudget } from "./limits.ts";
+import { type ParsedHtml, parseHtml } from "./html.ts";
+import { checkFrameDepth } from "./limits.ts";
 import { scriptNeedsOf } from "./needs-scripts.ts";
 import { parseDocument } from "./parse.ts";
 import { statusNotices } from "./status-notices.ts";
-import { displayOf } from "./visibility.ts";
+
+const IGNORED_SHEETS = "The page's styles are too costly to follow, so some of this text may be hidden from a person.";
 
 export class StaticPage {
   readonly url: string;
@@ -25,25 +28,24 @@ export class StaticPage {
   /** The first handle after its own. */
   nextHandle: Handle;
   readonly #frames: LiveFrame[] = [];
+  #ignoresSheets = false;
   /** The page before any edit. */
   readonly #loaded: Snapshot;
 
   /** The same bytes give the same page on every host. Fails only with `limit_exceeded`. */
-  constructor(response: WebResponse, firstHandle: Handle = 1) {
+  constructor(response: WebResponse, firstHandle: Handle = 1, html: ParsedHtml | undefined = parseHtml(response)) {
     const { url, status, method, headers } = response;
     const type = mediaTypeOf(response);
-    const isHtml = type === "text/html" || type === "application/xhtml+xml";
-    const allowance = new ParseBudget();
-    const document = isHtml ? parseResponse(response, type, allowance) : undefined;
+    const document = html?.document;
     this.url = url;
     this.nextHandle = firstHandle;
     this.refresh = refreshOf(response, document);
     this.referrerPolicy = document && referrerPolicyOf(headers, document);
-    if (document) this.#addFrame(document, allowance, 0);
+    if (html) this.#addFrame(html, 0);
     this.#loaded = {
       url,
       status,
-      notices: [],
+      notices: [...(html?.sources.notices ?? []), ...(this.#ignoresSheets ? [IGNORED_SHEETS] : [])],
       isAnswer: method !== "GET" || status >= 400,
       runsScripts: false,
       refresh: this.refresh,
@@ -80,10 +82,12 @@ export class StaticPage {
   }
 
   /** Adds a document, and then the `srcdoc` frames that it shows. */
-  #addFrame(document: Document, allowance: ParseBudget, depth: number, owner?: Handle): void {
+  #addFrame({ document, sources, allowance }: ParsedHtml, depth: number, owner?: Handle): void {
     const handles = new Uint32Array(document.elements.length);
     for (let index = 0; index < handles.length; index++) handles[index] = this.nextHandle++;
-    const frame = { document, handles, display: displayOf(document), owner };
+    const { isTooCostly = false, ...appearance } = appearanceOf(document, sources.styles);
+    this.#ignoresSheets ||= isTooCostly;
+    const frame = { document, handles, ...appearance, owner };
     let isScripted: boolean | undefined;
     this.#frames.push({
       frame,
@@ -97,7 +101,11 @@ export class StaticPage {
       if (html === undefined || visibility.isHidden(iframe)) continue;
       checkFrameDepth(depth + 1);
       const inner = parseDocument(html, this.url, "utf-8", { baseUrl: document.baseUrl, allowance });
-      this.#addFrame(inner, allowance, depth + 1, handleOf(frame, iframe));
+      this.#addFrame(
+        { document: inner, sources: new StyleSources(inner, sources.policy), allowance },
+        depth + 1,
+        handleOf(frame, iframe),
+      );
     }
   }
 

@@ -78,8 +78,8 @@ describe("limits", () => {
   });
 
   test("counts the nodes that reopened formatting tags make", () => {
-    const open = Array.from({ length: 200 }, (_, i) => `<b id=${i}>`).join("");
-    expect(() => parse(`<p>${open}${"<p>x".repeat(6000)}`)).toThrow(/1,000,000 nodes/);
+    const open = Array.from({ length: 32 }, (_, i) => `<b id=${i}>`).join("");
+    expect(() => parse(`<p>${open}${"<p>x".repeat(30_000)}`)).toThrow(/1,000,000 nodes/);
   });
 
   test("allows 1,024 attributes on a tag, but not more, nor endless copies of them", () => {

@@ -9,7 +9,7 @@ import { CASES, type Call, callsAt, serveSite } from "../../formats/engine-cases
 import { embeddingSite, launchChromium } from "../../support/browser.ts";
 import type { Kit } from "../../support/embedding-page.ts";
 import { nodes } from "../../support/node-versions.ts";
-import { hasShared, sharedPath } from "../../support/shared-data.ts";
+import { hasShared, SAVED_PAGE_POLICY, sharedPath } from "../../support/shared-data.ts";
 import { tempDir } from "../../support/temp.ts";
 import { testServer } from "../../support/test-server.ts";
 
@@ -33,6 +33,7 @@ async function visit(history: () => Buffer) {
   const { origin, requests } = await testServer(({ url }, response) => {
     if (url === "/history.cfx") response.end(history());
     else if (url.startsWith("/saved/")) {
+      response.setHeader("content-security-policy", SAVED_PAGE_POLICY);
       response.setHeader("content-type", "text/html").end(readFileSync(sharedPath("data/pages", url.slice(7))));
     } else if (/^\/(?:tab$|kit\.js|web\/)/.test(url)) library(url, response);
     else serveSite(url, response);

@@ -2,7 +2,7 @@
 
 import { failure } from "../../../base/errors/failure.ts";
 import { lowerCase, normalize } from "../../../base/text/unicode.ts";
-import { attribute, countAttribute, type Element, hasAttribute, isText, type Node } from "../../contract/dom.ts";
+import { addTo, attribute, countAttribute, type Element, hasAttribute, isText, type Node } from "../../contract/dom.ts";
 import { brief } from "../../contract/page.ts";
 import { strip } from "./values.ts";
 
@@ -45,28 +45,53 @@ export function defaultSelection(select: Element, options: Element[]): Element[]
 
 const fold = (text: string): string => lowerCase(normalize(text, "NFKC")).replace(/\s+/g, " ").trim();
 
-/** The options that a user means: by label, else by value, else by label without regard to case and spacing. */
+/** The options that a user means: by label, else by value, else by label or `group > label`, case and spacing aside. */
 export function findOptions(select: Element, options: Element[], wanted: readonly string[]): Element[] {
   const isMultiple = hasAttribute(select, "multiple");
   if (!isMultiple && wanted.length !== 1) throw failure("invalid_value", { problem: "takes exactly one option" });
-  // Of options that read alike the first enabled one is meant, so it is indexed last.
   const enabled = options.filter((option) => !isOptionDisabled(option));
-  const ranked = [...enabled, ...options.filter(isOptionDisabled)].reverse();
-  const index = (keyOf: (option: Element) => string): Map<string, Element> =>
-    new Map(ranked.map((option) => [keyOf(option), option]));
+  const index = (keyOf: (option: Element) => string): Map<string, Element[]> => {
+    const groups = new Map<string, Element[]>();
+    for (const option of options) addTo(groups, keyOf(option), option);
+    return groups;
+  };
   const [byLabel, byValue] = [index(optionLabel), index(optionValue)];
-  let byFoldedLabel: Map<string, Element> | undefined;
+  let byFoldedLabel: Map<string, Element[]> | undefined;
+  let byGroupAndLabel: Map<string, Element[]> | undefined;
 
   return wanted.map((text) => {
-    let option = byLabel.get(text) ?? byValue.get(text);
-    if (!option) {
+    let found = byLabel.get(text) ?? byValue.get(text);
+    if (!found) {
       byFoldedLabel ??= index((each) => fold(optionLabel(each)));
-      option = byFoldedLabel.get(fold(text));
+      byGroupAndLabel ??= index((each) => fold(labelInGroup(each)));
+      found = byFoldedLabel.get(fold(text)) ?? byGroupAndLabel.get(fold(text));
     }
-    if (!option) throw unknownOption(text, enabled);
-    if (!isOptionDisabled(option)) return option;
-    throw failure("invalid_value", { problem: `has the option ${JSON.stringify(brief(text))} disabled` });
+    if (!found) throw unknownOption(text, enabled);
+    const choices = found.filter((option) => !isOptionDisabled(option));
+    const [first] = choices;
+    if (!first) throw failure("invalid_value", { problem: `has the option ${JSON.stringify(brief(text))} disabled` });
+    // Options that send the same value, as under "Popular" and again under "All", are one choice.
+    if (choices.every((option) => optionValue(option) === optionValue(first))) return first;
+    const byItsValue = byValue.get(text)?.find((option) => choices.includes(option));
+    if (byItsValue && new Set(choices.map(labelInGroup)).size < choices.length) return byItsValue;
+    throw ambiguousOption(text, choices);
   });
+}
+
+function labelInGroup(option: Element): string {
+  const group = option.parent?.tag === "optgroup" ? attribute(option.parent, "label") : undefined;
+  return group ? `${strip(group)} > ${optionLabel(option)}` : optionLabel(option);
+}
+
+/** Offers each by its group, or by its value where groups do not tell them apart. */
+function ambiguousOption(wanted: string, choices: Element[]): Error {
+  const isToldByGroup = new Set(choices.map((option) => fold(labelInGroup(option)))).size === choices.length;
+  const ways = choices.slice(0, LISTED_OPTIONS).map((option) => {
+    const hasGroup = isToldByGroup && labelInGroup(option) !== optionLabel(option);
+    return JSON.stringify(brief(hasGroup ? labelInGroup(option) : optionValue(option)));
+  });
+  const problem = `has ${choices.length} options ${JSON.stringify(brief(wanted))}. Choose one of ${ways.join(", ")}`;
+  return failure("invalid_value", { problem });
 }
 
 /** In a long list, the labels that hold the wanted text are the ones worth showing. */

@@ -1,12 +1,19 @@
 import { expect, test } from "vitest";
-import { read, spokenText } from "../../../tests/support/read-page.ts";
+import { read, spokenText } from "../../../../tests/support/read-page.ts";
 
 const isShown = (css: string, html = "<div id=i class='a b' data-x=1><p class=c>Word</p></div>") =>
   spokenText(read(`<style>${css}</style>${html}`)).includes("Word");
 
 test.each([
   "<p hidden>Word",
-  "<p aria-hidden=TRUE>Word",
+  "<p aria-hidden=TRUE><a href=/>Word</a>",
+  "<p style='opacity:0'><b style='opacity:1'>Word",
+  "<p style='font-size:0'><b style='font-size:2em'>Word",
+  "<p style='font:0/0 a'>Word",
+  "<p style='position:absolute;left:-9999px'>Word",
+  "<p style='text-indent:-999em'>Word",
+  "<p style='max-height:0;overflow:hidden'>Word",
+  "<p style='clip-path:inset(50%)'>Word",
   "<p style='color:red; DISPLAY : None !important'>Word",
   "<div style='visibility:hidden'><p>Word",
   "<svg><desc>Word</desc></svg>",
@@ -16,6 +23,13 @@ test.each([
   "<div style='visibility:hidden'><p style='visibility:visible'>Word",
   "<p style='display:none;display:block'>Word",
   `<p style='content:";display:none;"'>Word`,
+  "<p aria-hidden=true>Word",
+  "<p hidden style='display:block'>Word",
+  "<p style='font-size:0'><b style='font-size:14px'>Word",
+  "<p style='left:-9999px'>Word",
+  "<p style='opacity:0;animation:in 1s forwards'>Word",
+  "<p style='height:0;overflow:hidden;padding-bottom:56%'>Word",
+  "<table><td style='max-width:0;overflow:hidden'>Word",
   "<p hidden=until-found>Word",
   "<body style='display:none'>Word",
   "<style media=print>p{display:none}</style><p>Word",
@@ -35,6 +49,15 @@ test.each([
   "@media not print{@layer base{.a{display:none}}}",
   ".a{display:none} .a::before{display:block}",
   ".a{display:none; .z{color:red}}",
+  ".z, .a{color:red; & > .c{@media (600px < width <= 80em){display:none}}}",
+  ":root{--d:none} .a{display:var(--x, var(--d))}",
+  "@layer x, y; @layer y{p{display:none}} @layer x{#i .c{display:block}}",
+  "p{display:none} @layer x{#i .c{display:block}}",
+  "@layer x{p{display:none!important}} .c{display:block!important}",
+  "div:has(> .c:first-child:nth-last-child(2n+1)){display:none}",
+  "head + body :is(.z, #i > p):not(.z .c){display:none}",
+  "@supports (display:grid) and (not (-moz-appearance:none)){.a{display:none}}",
+  ".a{position:absolute} .b{top:-1000em} .a:focus{top:0}",
 ])("is hidden by %s", (css) => expect(isShown(css)).toBe(false));
 
 test.each([
@@ -50,6 +73,10 @@ test.each([
   ".a{--display:none; backface-visibility:hidden}",
   "@keyframes x{div{display:none}}",
   ".a:{display:none}",
+  ".a:has(.z), .z ~ .c, .c:nth-child(2){display:none}",
+  ".a{--d:none} .c{--d:block; display:var(--d)}",
+  ".c{opacity:0} .a:hover .c{opacity:1}",
+  ".a{height:0} .c{overflow:hidden}",
   "<![CDATA[ .z{color:red} .a{display:none} ]]>",
 ])("is left in sight by %s", (css) => expect(isShown(css)).toBe(true));
 
