@@ -13,6 +13,7 @@ import {
   type WireRecord,
   type WireRequest,
 } from "./record.ts";
+import type { SheetRequest, SheetResponse } from "./sheet-reader.ts";
 import type { ApprovedRequest, Download, Wire } from "./wire.ts";
 
 /** Answers from a record, for as long as it is asked exactly what was sealed. */
@@ -30,6 +31,11 @@ export class PlaybackWire implements Wire {
   async fetch(request: WebRequest): Promise<WebResponse> {
     const response = this.#answer<SealedResponse>(questionFor(request));
     return { ...response, body: await this.#readBlob(response.body) };
+  }
+
+  async stylesheet({ url }: SheetRequest): Promise<SheetResponse> {
+    const sheet = this.#answer<Omit<SheetResponse, "body">>({ call: "stylesheet", url });
+    return { ...sheet, body: await this.#readBlob(sheet.hash) };
   }
 
   async secret(name: string, origin: string, field: string): Promise<string> {

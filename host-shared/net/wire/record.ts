@@ -15,6 +15,7 @@ export type WireCall = { asked: WireRequest; answer?: Json; error?: Fault };
 export type WireRequest =
   | { call: "fetch" | "download"; method: string; url: string; digest: Hash }
   | { call: "secret"; name: string; origin: string; field: string }
+  | { call: "stylesheet"; url: string }
   | { call: "upload"; path: string }
   | { call: "tab"; command: string }
   | { call: "approved" };

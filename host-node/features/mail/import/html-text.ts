@@ -2,9 +2,9 @@ import { attribute, type Element, isText, textContent } from "../../../../host-s
 import { Visibility } from "../../../../host-shared/web/contract/visibility.ts";
 import { isBlock } from "../../../../host-shared/web/extract/markup.ts";
 import { tidy } from "../../../../host-shared/web/extract/text.ts";
+import { displayOf } from "../../../../host-shared/web/static/html.ts";
 import { checkSize } from "../../../../host-shared/web/static/limits.ts";
 import { parseDocument } from "../../../../host-shared/web/static/parse.ts";
-import { displayOf } from "../../../../host-shared/web/static/html.ts";
 
 /** Each line repeats them, so without a bound a small message could outgrow its batch. */
 const MAX_QUOTE_MARKS = 6;
