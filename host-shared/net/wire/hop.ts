@@ -34,7 +34,7 @@ export type HopContext = {
   scope: Pick<EffectScope, "signal" | "keep" | "permits" | "noteLogin" | "dispatch">;
   config: Config;
   keyring: Keyring;
-  jar: Pick<CookieJar, "logins" | "cookiesFor" | "receive" | "markLogin">;
+  jar: CookieJar;
   links: ShownLinks;
   transport: Transport;
 };

@@ -5,6 +5,7 @@ import { BoundedMap } from "../../base/bounded-map.ts";
 import { CounterfoilError } from "../../base/errors/error.ts";
 import { URL } from "../../base/text/url.ts";
 import type { EffectScope } from "../../runtime/pipeline/service.ts";
+import type { CookieJar } from "../cookies/jar.ts";
 import type { WebResponse } from "../http/http.ts";
 import { type HopContext, type HopRequest, sendHop } from "./hop.ts";
 import { ownerKey } from "./network.ts";
@@ -99,14 +100,16 @@ function unasked(context: Context, address: string, from: string): HopContext {
   const isOwn = url.origin === new URL(from).origin;
   const hasOwnLogin = url.username !== "" || url.password !== "";
   if (hasOwnLogin || (!isOwn && Object.keys(keyring.headersFor(url.origin)).length > 0)) throw refusal(address);
+  // These are all that a hop asks of a jar.
+  const readOnly: Pick<CookieJar, "logins" | "cookiesFor" | "receive" | "markLogin"> = {
+    logins: isOwn ? jar.logins : new BoundedMap(0),
+    cookiesFor: async (request) => (isOwn ? jar.cookiesFor(request) : []),
+    receive: async () => [],
+    markLogin: async () => {},
+  };
   return {
     ...context,
     scope: { ...scope, noteLogin: async () => {}, dispatch: () => Promise.reject(refusal(address)) },
-    jar: {
-      logins: isOwn ? jar.logins : new BoundedMap(0),
-      cookiesFor: async (request) => (isOwn ? jar.cookiesFor(request) : []),
-      receive: async () => [],
-      markLogin: async () => {},
-    },
+    jar: readOnly as CookieJar,
   };
 }
