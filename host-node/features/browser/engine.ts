@@ -4,7 +4,7 @@ import { failure } from "../../../host-shared/features/browser/errors.ts";
 import type { Config } from "../../../host-shared/net/config/config.ts";
 import type { Tab } from "../../../host-shared/web/contract/engine.ts";
 import { BrowserContext } from "./context/browser-context.ts";
-import { openBrowserTab } from "./page/tab.ts";
+import { openBrowserTab, seal } from "./page/tab.ts";
 import type { Cdp } from "./process/cdp.ts";
 import { findBrowser } from "./process/find.ts";
 import { launch } from "./process/launch.ts";
@@ -41,7 +41,10 @@ export class BrowserEngine {
           if (browserSetting(this.#config) === "off") this.close("was turned off");
           if (command.do === "navigate" && !this.#contexts.has(current.context)) {
             const old = current.tab;
-            current = await this.#openInContext();
+            // A failure is sealed as the tab's answer, since a verifier knows nothing of the browser's life.
+            current = await this.#openInContext().catch(
+              (error) => seal(command, context, () => Promise.reject(error)) as Promise<never>,
+            );
             old.close();
           }
           return current.tab.act(command, context);

@@ -2,7 +2,8 @@
 
 import { errorOf } from "../../base/errors/failure.ts";
 import type { Fault } from "../../base/values/entry.ts";
-import { decodeJson, encodeJson } from "../../base/values/json.ts";
+import { type Bytes, decodeJson } from "../../base/values/json.ts";
+import type { PlaybackWire } from "../../net/wire/playback.ts";
 import { type ActContext, type ActResult, BROWSER, type Command, type Engine, type Tab } from "../contract/engine.ts";
 import type { Cause } from "../contract/page.ts";
 import type { Snapshot } from "../contract/snapshot.ts";
@@ -20,7 +21,8 @@ export type TabAnswer = {
   page?: PageFacts & { isNew?: true; rows: RowChange[] };
 };
 
-export type Perform = (command: Command, context: ActContext) => Promise<TabAnswer>;
+/** Resolves to the sealed bytes of a `TabAnswer`. */
+export type Perform = (command: Command, context: ActContext) => Promise<Bytes>;
 
 /** About what a row takes in memory. */
 const BYTES_PER_ROW = 200;
@@ -38,7 +40,7 @@ export class SealedTab implements Tab {
   }
 
   async act(command: Command, context: ActContext): Promise<ActResult> {
-    const sealed = encodeJson(await this.#perform(command, context));
+    const sealed = await this.#perform(command, context);
     const { remark, jumpedTo, error, wasAnswered, page } = decodeJson<TabAnswer>(sealed);
     if (wasAnswered) context.onAnswer();
     if (page) {
@@ -68,8 +70,8 @@ export class SealedTab implements Tab {
   }
 }
 
-/** The browser engine of a verifier, whose wire has every answer and never asks for one to be made. */
+/** The browser engine of a verifier, whose wire has every answer. */
 export const sealedBrowser: Engine = {
   name: BROWSER,
-  open: async () => new SealedTab(() => Promise.reject(new Error("A verifier has no browser."))),
+  open: async () => new SealedTab((command, { wire }) => (wire as PlaybackWire).tab(command.do)),
 };

@@ -1,7 +1,10 @@
 // Scripts reuse an element for another row, and draw the same row with new elements. Its words tell which has happened.
 
-import { type Element, isText, type Node } from "./dom.ts";
+import { type Element, isText, lastIndexIn, type Node } from "./dom.ts";
 import { elementOf, type Handle, type Snapshot } from "./snapshot.ts";
+
+const NO_ROWS = new Set(["body", "main", "dialog"]);
+const MAX_ROW_ELEMENTS = 200;
 
 /** Returns a function that gives the key of an element's row: the first text near it that the page has only once. */
 export function rowKeysOf(snapshot: Snapshot): (handle: Handle | undefined) => string {
@@ -29,6 +32,7 @@ export function rowKeysOf(snapshot: Snapshot): (handle: Handle | undefined) => s
   }
   return (handle) => {
     for (let at: Element | null | undefined = elementOf(snapshot, handle); at?.parent; at = at.parent) {
+      if (NO_ROWS.has(at.parent.tag) || lastIndexIn(at.parent) - at.parent.index > MAX_ROW_ELEMENTS) break;
       const key = firstAmong(at.parent.children, at);
       if (key || at.parent.tag === "li" || at.parent.tag === "tr") return key;
     }

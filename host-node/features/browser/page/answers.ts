@@ -20,6 +20,8 @@ const QUOTING = new Set(["target_covered", "dialog_open", "unknown_option", "inv
 export type PageState = { capture: Capture; isQuiet: boolean; wasPosted: boolean; dialog?: Dialog };
 
 export class Answers {
+  /** The notices of the last page that the one before it did not have. */
+  newNotices: string[] = [];
   readonly #traffic: Traffic;
   #last = { load: "", facts: "", rows: [] as string[], status: 200 };
   #shown: { raw: readonly Row[]; rows: readonly Row[] } = { raw: [], rows: [] };
@@ -48,6 +50,9 @@ export class Answers {
       isAnswer: wasPosted || status >= 400,
       modal: capture.modal,
     };
+    this.newNotices = facts.notices.filter(
+      (notice) => notice === STILL_CHANGING || !last.facts.includes(JSON.stringify(notice)),
+    );
     const rows = shown.map((row) => JSON.stringify(row));
     this.#last = { load: capture.load, facts: JSON.stringify(facts), rows, status };
     this.#shown = { raw, rows: shown };

@@ -2,7 +2,9 @@
 // shows is sealed.
 
 import { CounterfoilError } from "../../../../host-shared/base/errors/error.ts";
+import { type Bytes, encodeJson } from "../../../../host-shared/base/values/json.ts";
 import { quote } from "../../../../host-shared/base/values/label.ts";
+import type { LiveWire } from "../../../../host-shared/net/wire/network.ts";
 import { failure } from "../../../../host-shared/web/browser/errors.ts";
 import { SealedTab, type TabAnswer } from "../../../../host-shared/web/browser/sealed-tab.ts";
 import type { ActContext, Command, Screenshot, Tab } from "../../../../host-shared/web/contract/engine.ts";
@@ -27,7 +29,7 @@ type Progress = { remarks: string[]; isQuiet: boolean };
 
 export async function openBrowserTab(ports: TabPorts): Promise<Tab> {
   const live = new LiveTab(ports);
-  const sealed = new SealedTab((command, context) => live.answer(command, context));
+  const sealed = new SealedTab((command, context) => seal(command, context, () => live.answer(command, context)));
   return {
     act: (command, context) => sealed.act(command, context),
     snapshot: () => sealed.snapshot(),
@@ -37,6 +39,14 @@ export async function openBrowserTab(ports: TabPorts): Promise<Tab> {
     },
     close: () => live.close(),
   };
+}
+
+/** Records a tab's answer, or the error in its place, where a verifier's wire will find it. */
+export async function seal(command: Command, context: ActContext, answer: () => Promise<TabAnswer>): Promise<Bytes> {
+  const wire = await (context.wire as LiveWire).forPage();
+  const bytes = Promise.resolve().then(answer).then(encodeJson);
+  wire.record({ call: "tab", command: command.do }, (keep) => bytes.then(keep));
+  return bytes;
 }
 
 class LiveTab {
@@ -70,7 +80,9 @@ class LiveTab {
 
     const window = this.#windows.current;
     const alerts = window?.alerts.splice(0).map((message) => `the page's alert said ${quote(message)}`) ?? [];
-    const remark = [...progress.remarks, ...alerts.slice(0, 3), ...this.#traffic.report.remarks].join("; ");
+    // A reply that tells only what changed has no notices.
+    const news = this.#answers.newNotices.splice(0).filter(() => !answer.page?.isNew);
+    const remark = [...progress.remarks, ...news, ...alerts.slice(0, 3), ...this.#traffic.report.remarks].join("; ");
     return { ...answer, ...(await this.#answers.words(window?.url ?? "", remark, error?.fault)) };
   }
 

@@ -4,8 +4,15 @@ import { setTimeout as pause } from "node:timers/promises";
 import { withoutFragment } from "../../../../../host-shared/base/web-url.ts";
 import { failure } from "../../../../../host-shared/web/browser/errors.ts";
 import { isTextRow, type Row } from "../../../../../host-shared/web/browser/rows.ts";
-import type { Command } from "../../../../../host-shared/web/contract/engine.ts";
-import { elementOf, type Handle } from "../../../../../host-shared/web/contract/snapshot.ts";
+import { textContent } from "../../../../../host-shared/web/contract/dom.ts";
+import type { Command, Spot } from "../../../../../host-shared/web/contract/engine.ts";
+import {
+  elementIn,
+  elementOf,
+  type Handle,
+  handleOf,
+  type Snapshot,
+} from "../../../../../host-shared/web/contract/snapshot.ts";
 import { Display } from "../../../../../host-shared/web/contract/visibility.ts";
 import { type BrowserWindow, DialogOpened } from "../window/window.ts";
 import { edit } from "./edits.ts";
@@ -34,7 +41,9 @@ export async function perform(command: Command, stage: Stage, isPopup: boolean):
     }
     case "click": {
       const control = camera.tree.controls.get(command.target);
-      if (control?.type !== "form") await hands.click(command, command.count);
+      const isOnWords = control?.isChecked !== undefined && (command.count ?? 1) > 1;
+      if (isOnWords) await hands.click(wordsBeside(command.target, camera.tree), command.count);
+      else if (control?.type !== "form") await hands.click(command, command.count);
       else if (control.submitter === undefined) await hands.call(command.target, SUBMIT);
       else await hands.click({ target: control.submitter });
       return undefined;
@@ -61,6 +70,16 @@ export async function perform(command: Command, stage: Stage, isPopup: boolean):
     default:
       return edit(command, stage);
   }
+}
+
+/** A checkbox goes by the words beside it, and a double click on that name is meant for them. */
+function wordsBeside(target: Handle, tree: Snapshot): Spot {
+  const frame = tree.frames.find((each) => elementIn(each, target));
+  let holder = frame && elementIn(frame, target);
+  while (holder?.parent && textContent(holder).trim() === "") holder = holder.parent;
+  if (!frame || !holder) return { target };
+  const [text] = textContent(holder).trim().split(/\s/);
+  return { target: handleOf(frame, holder), text };
 }
 
 /** A frame or a player is offered as a link to its address. */
