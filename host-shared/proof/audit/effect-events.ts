@@ -55,6 +55,21 @@ export function sayAction(action: Json, limit = 80): string {
   ].join("");
 }
 
+/** A batch's actions, with each ref replaced by its target's label where the step sealed one. */
+export function labelled(actions: Loose, answer: Loose): Json[] {
+  const done = itemsOf(at(answer, "trace", "actions"));
+  return itemsOf(actions).map((action, index) => {
+    const name = at(
+      done.find((each) => at(each, "at") === index),
+      "target",
+      "name",
+    );
+    if (!name || !isObject(action) || action.ref === undefined) return action;
+    const { ref: _, ...rest } = action;
+    return { ...rest, name };
+  });
+}
+
 /** The HTTP exchanges behind an answer, each with a line such as `200 from POST https://example.org/save`. */
 export function exchangesOf(answer: Loose): Pick<Happening, "text" | "target" | "status" | "failed">[] {
   return itemsOf(at(answer, "trace", "wire")).flatMap((call) => {
@@ -94,7 +109,7 @@ export async function effectEvents(effect: Effect, history: History, wordings: W
   const actions = at(request, "actions");
   if (!seen) add("called", `${word(action)} ${quoteValue(request, 200)}`);
   else if (actions)
-    add(error !== undefined || seen.hasFailure ? "tried" : "did", some(actions, sayAction, 12), {
+    add(error !== undefined || seen.hasFailure ? "tried" : "did", some(labelled(actions, answer), sayAction, 12), {
       failed: (error === undefined && seen.hasFailure) || undefined,
     });
   for (const exchange of exchanges) add("got back", exchange.text, exchange);

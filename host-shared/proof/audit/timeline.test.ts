@@ -8,6 +8,7 @@ import { CounterfoilError } from "../../base/errors/error.ts";
 import type { History } from "../../base/ports.ts";
 import { type Bytes, decodeJson, encodeJson } from "../../base/values/json.ts";
 import { describeStep, timeline } from "../../features/audit.ts";
+import { labelled, sayAction } from "./effect-events.ts";
 import { encodeTimeline, formatStep, gatherStories, type TimelineFilter } from "./index.ts";
 
 const HOSTILE = 'x;=cmd|"/c"\u001b[2J\u009b\u202e\r\n  9  12:00:00  operator  approved';
@@ -119,6 +120,12 @@ test("an approval's steps are one story, whose approver is named wherever the re
     ),
   );
   expect(gathered).toEqual([...story, mixed[3], mixed.at(-1)]);
+});
+
+test("a ref is told by its label where one was sealed", () => {
+  const actions = ["e4", "e9"].map((ref) => ({ do: "click", ref }));
+  const answer = { trace: { actions: [{ at: 1, do: "click", target: { role: "button", name: "Save" } }] } };
+  expect(labelled(actions, answer).map((action) => sayAction(action))).toEqual(["click e4", 'click "Save"']);
 });
 
 test("an agent that calls itself operator is not found as the operator", async () => {
