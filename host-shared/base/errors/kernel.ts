@@ -52,7 +52,8 @@ function explainRefusal({ dappId, agent, capabilities = [], action, server, tool
 
 function explainStale({ id, summary, made }: { id: string; summary: string; made: MadeChange[] }): string {
   const stale = `The run no longer asks for ${summary} as it did for approval ${id}, so nothing new was sent and ${id} is closed.`;
-  if (made.length === 0) return `${stale} Run it again to ask for what it needs now.`;
+  if (made.length === 0)
+    return `${stale} Run it again to ask for what it needs now. A page's request lapses when that page has gone.`;
   const changes = made.map(({ summary, operation }) => (operation ? `${summary} (step ${operation})` : summary));
   return `${stale} Already done, and not undone: ${changes.join("; ")}. A run with a new idempotency key would do that again, so check first.`;
 }

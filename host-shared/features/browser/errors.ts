@@ -9,7 +9,4 @@ export const failure = defineErrors({
     "The operator can install one (on Debian: apt install chromium-headless-shell), " +
     "or name it: counterfoil config set web.browser PATH",
   browser_failed: ({ problem }: { problem: string }) => `The browser ${problem}. Open the page again to start afresh.`,
-  approval_lapsed: ({ summary }: { summary: string }) =>
-    `The page that asked to send ${summary} has gone, so its approval has lapsed and nothing was sent. ` +
-    "Open the page and act again.",
 });

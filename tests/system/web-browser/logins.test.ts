@@ -1,4 +1,4 @@
-import { expect, it } from "vitest";
+import { expect, it, vi } from "vitest";
 import { browserVault } from "../../support/browser-vault.ts";
 import { filesOfVault, placesHolding } from "../../support/secret-search.ts";
 import { testServer } from "../../support/test-server.ts";
@@ -24,13 +24,13 @@ it("gives a page real secrets, and keeps them from other origins, replies and th
     response.setHeader("set-cookie", `session=${COOKIE}`).setHeader("content-type", "application/json");
     response.end(JSON.stringify({ access_token: TOKEN }));
   });
-  const { vault, path, open, act } = await browserVault();
+  const { vault, path, open, act, observe } = await browserVault();
   for (const { origin } of [site, other]) await vault.allow(origin, { submit: true });
   await vault.run("secret.set", { name: "pw", origin: site.origin, value: PASSWORD });
   await open(site.origin);
   const reply = await act({ do: "fill", name: "Password", secret: "pw" }, { do: "click", name: "Log in" });
 
-  expect(reply).toContain("Hello");
+  await vi.waitFor(async () => expect(await observe()).toContain("Hello"), 15_000);
   expect(other.requests).toEqual([]);
   expect(String(site.requests.find(({ url }) => url === "/login")?.body)).toBe(JSON.stringify({ word: PASSWORD }));
   expect(site.requests.find(({ url }) => url === "/me")?.headers).toMatchObject({
@@ -38,7 +38,7 @@ it("gives a page real secrets, and keeps them from other origins, replies and th
     cookie: `session=${COOKIE}`,
   });
   for (const secret of [PASSWORD, COOKIE, TOKEN])
-    expect(placesHolding(secret, [reply, ...filesOfVault(path)])).toEqual([]);
+    expect(placesHolding(secret, [reply, await observe(), ...filesOfVault(path)])).toEqual([]);
   expect(await vault.verify()).toMatchObject({ ok: true });
 });
 

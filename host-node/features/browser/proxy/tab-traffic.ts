@@ -2,9 +2,10 @@
 
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Socket } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
 import { BoundedMap } from "../../../../host-shared/base/bounded-map.ts";
 import { CounterfoilError } from "../../../../host-shared/base/errors/error.ts";
-import { hasPlaceholder, maskPlaceholders } from "../../../../host-shared/base/values/placeholder.ts";
+import { hasPlaceholder } from "../../../../host-shared/base/values/placeholder.ts";
 import { withoutFragment } from "../../../../host-shared/base/web-url.ts";
 import { failure } from "../../../../host-shared/features/browser/errors.ts";
 import { needlesOfCookies } from "../../../../host-shared/net/cookies/needles.ts";
@@ -31,8 +32,12 @@ import { carryWebSocket } from "./websocket.ts";
 const TYPING = ["fill", "fillSecret", "replace", "press", "upload", "dialog"];
 /** Data that is still arriving after this long is a stream. */
 const STREAM_MS = 1000;
+const REFUSAL_MS = 25;
 /** An `expect` that has waited this long did not find its text. */
 const IN_VAIN_MS = 2000;
+
+/** The kernel closes the approval, and names it in the error. */
+const lapsed = (): CounterfoilError => failure("approval_stale", {});
 
 export class TabTraffic implements Traffic, ProxyHandlers {
   readonly #ports: ContextPorts;
@@ -159,6 +164,8 @@ export class TabTraffic implements Traffic, ProxyHandlers {
     } catch (error) {
       this.#noteFailure(exchange, error);
       if (response) refuse(request.kind, response);
+      // The page's script has yet to hear of it, and may well go on with another request.
+      await sleep(REFUSAL_MS);
     } finally {
       this.#queue.remove(exchange);
     }
@@ -234,14 +241,14 @@ export class TabTraffic implements Traffic, ProxyHandlers {
 
   #heldFor({ request, path }: ApprovedRequest, step: Step): Exchange {
     const exchange = this.#queue.heldAs(requestDigest(request, path));
-    if (!exchange) throw failure("approval_lapsed", { summary: `${request.method} ${maskPlaceholders(request.url)}` });
+    if (!exchange) throw lapsed();
     exchange.cause = step;
     return exchange;
   }
 
   #comeBackFor({ request: { url }, gone }: Exchange): Promise<ServerResponse> {
     return new Promise<ServerResponse>((take, reject) => {
-      const lapse = (): void => reject(failure("approval_lapsed", { summary: `a form to ${url.origin}` }));
+      const lapse = (): void => reject(lapsed());
       this.#awaited = { url: url.href, take };
       gone.signal.addEventListener("abort", lapse);
       this.#ports.navigateAgain(url.href).then(lapse, lapse);
