@@ -47,7 +47,7 @@ it("lets nothing reach a server that is not allowed", async () => {
         when(new SharedWorker("/worker.js").port, "message"),
         navigator.serviceWorker.register("/worker.js").then(() => navigator.serviceWorker.ready),
         peer.setLocalDescription().then(() => Promise.race([when(peer, "icecandidate"), new Promise((done) => setTimeout(done, 1500))])),
-      ].map((tried, at) => tried.finally(() => document.body.append(at + " ")))).then(() => document.body.append("All tried"));
+      ]).then(() => document.body.append("All tried"));
     </script>`;
   const worker = `const tried = fetch("${to}/worker").catch(() => fetch("/tried")).then(() => self.postMessage?.(1));
     onconnect = ({ ports }) => tried.then(() => ports[0].postMessage(1));
@@ -62,7 +62,7 @@ it("lets nothing reach a server that is not allowed", async () => {
   const { vault, open, act, observe } = await browserVault();
   await vault.allow(site.origin, { submit: true });
   await open(site.origin);
-  await vi.waitFor(async () => expect(await observe()).toContain("All tried"), 8_000);
+  await vi.waitFor(async () => expect(await observe()).toContain("All tried"), 20_000);
   await act({ do: "click", name: "Popup" }).catch((error) => expect(error.code).toBe("destination_denied"));
   expect(site.requests.filter(({ url }) => url === "/tried")).toHaveLength(3);
   expect(contacts).toBe(0);

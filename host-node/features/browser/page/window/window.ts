@@ -151,7 +151,8 @@ export class BrowserWindow {
 
   #prepare(sessionId: string): Promise<unknown> {
     const send = (method: string, params: object = {}): Promise<unknown> => this.#cdp.send(method, params, sessionId);
-    const filter = [{ type: "iframe" }];
+    // A worker waits for the debugger whether or not it is listed, so it is attached only to be started.
+    const filter = [{ type: "iframe" }, { type: "worker" }];
     return Promise.all([
       send("Page.enable"),
       send("Page.addScriptToEvaluateOnNewDocument", { source: WATCHER, runImmediately: true }),
@@ -162,6 +163,10 @@ export class BrowserWindow {
 
   #followFrames(): void {
     this.on<Attached>("Target.attachedToTarget", ({ sessionId, targetInfo }, parentSessionId) => {
+      if (targetInfo.type === "worker") {
+        this.#cdp.send("Runtime.runIfWaitingForDebugger", {}, sessionId).catch(() => {});
+        return;
+      }
       this.remoteFrames.set(sessionId, { frameId: targetInfo.targetId, parentSessionId });
       this.#loads.set(targetInfo.targetId, sessionId);
       this.#prepare(sessionId).catch(() => {});
