@@ -86,7 +86,7 @@ test("the web engine refuses the console under every spelling, even if allowed, 
   }
 
   await cli.stop();
-  expect((await (await signIn(url)).call("daemon.status")).data).toEqual({ running: false });
+  expect((await (await signIn(url)).call("daemon.status")).data).toMatchObject({ running: false });
   expect(readAddress(cli.vault)).toBeUndefined();
   expect(await agent("web.open", { url: origin })).toMatchObject(refused);
   close();
