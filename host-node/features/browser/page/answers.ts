@@ -4,6 +4,7 @@ import type { Fault } from "../../../../host-shared/base/values/entry.ts";
 import type { Json } from "../../../../host-shared/base/values/json.ts";
 import { changesBetween, type PageFacts, type Row } from "../../../../host-shared/web/browser/rows.ts";
 import type { TabAnswer } from "../../../../host-shared/web/browser/sealed-tab.ts";
+import { brief } from "../../../../host-shared/web/contract/page.ts";
 import { Display } from "../../../../host-shared/web/contract/visibility.ts";
 import type { Traffic } from "../proxy/traffic.ts";
 import type { Capture } from "./capture/capture.ts";
@@ -15,7 +16,7 @@ const COVERED = "A dialog covers the rest of the page.";
 /** No element of a page has it. */
 const DIALOG_HANDLE = 0xffff_fff0;
 /** The errors whose data can hold a page's words. */
-const QUOTING = new Set(["target_covered", "dialog_open", "unknown_option", "invalid_form", "not_repeatable"]);
+const QUOTING = new Set(["target_covered", "target_gone", "dialog_open", "unknown_option", "invalid_form", "not_repeatable"]);
 
 export type PageState = { capture: Capture; isQuiet: boolean; wasPosted: boolean; dialog?: Dialog };
 
@@ -66,7 +67,9 @@ export class Answers {
     const quotes = fault && QUOTING.has(fault.code);
     if (!remark && !quotes) return { error: fault };
     return redacted(await this.#traffic.redactor(originOf(url)), (swap) => {
-      const mapText = (_: string, value: Json): Json => (typeof value === "string" ? swap(value) : value);
+      // Only now, or half of a secret could be left.
+      const shorten = fault?.code.startsWith("target_") ? brief : String;
+      const mapText = (_: string, value: Json): Json => (typeof value === "string" ? shorten(swap(value)) : value);
       const error = quotes ? { ...fault, data: JSON.parse(JSON.stringify(fault.data, mapText)) } : fault;
       return { remark: remark ? swap(remark) : undefined, error };
     });

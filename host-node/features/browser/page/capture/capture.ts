@@ -1,7 +1,8 @@
 // What a window shows now.
 
 import { type Row, snapshotOf } from "../../../../../host-shared/web/browser/rows.ts";
-import type { Handle, Snapshot } from "../../../../../host-shared/web/contract/snapshot.ts";
+import { attribute, textContent } from "../../../../../host-shared/web/contract/dom.ts";
+import { elementOf, type Handle, type Snapshot } from "../../../../../host-shared/web/contract/snapshot.ts";
 import { type BrowserWindow, unlessGone } from "../window/window.ts";
 import { Handles } from "./handles.ts";
 import { type RawSnapshot, readDocuments, STYLES } from "./nodes.ts";
@@ -33,6 +34,13 @@ export class Camera {
     this.latest = { ...rows, url: top.document.url, load: window.loadOf(window.targetId) };
     this.#tree = undefined;
     return this.latest;
+  }
+
+  /** What to call an element in an error. */
+  wordsOf(handle: Handle): string | undefined {
+    const element = elementOf(this.tree, handle);
+    const words = element && (attribute(element, "aria-label") ?? textContent(element));
+    return words?.replace(/\s+/g, " ").trim();
   }
 
   /** The latest capture as a tree, for finding elements. It is never given out. */

@@ -2,7 +2,6 @@
 
 import { failure } from "../../../../../host-shared/web/browser/errors.ts";
 import type { Spot } from "../../../../../host-shared/web/contract/engine.ts";
-import { brief } from "../../../../../host-shared/web/contract/page.ts";
 import type { Handle } from "../../../../../host-shared/web/contract/snapshot.ts";
 import type { Handles, Place } from "../capture/handles.ts";
 import { type BrowserWindow, unlessGone } from "../window/window.ts";
@@ -79,7 +78,7 @@ export class Hands {
         .value;
       if (!aim) throw this.gone(target);
       if ("covered" in aim)
-        throw failure("target_covered", { name: text ?? this.#nameOf(target), by: brief(String(aim.covered)) });
+        throw failure("target_covered", { name: text ?? this.#nameOf(target), by: String(aim.covered) });
       area = { ...(area ?? aim), x: aim.x, y: aim.y };
       hasScrolled ||= aim.scrolled;
     }

@@ -71,9 +71,15 @@ export const WATCHER = `(() => {
     if (blobs.set(url, blob).size > 8) blobs.delete(blobs.keys().next().value);
     return url;
   };
-  window.navigation?.addEventListener("navigate", ({ destination: { url } }) => {
-    if (/^(blob|data):/.test(url)) rest.offered = blobs.get(url) ?? url;
-  });
+  const noteOffer = (link) => {
+    if (link instanceof HTMLAnchorElement && /^(blob|data):/.test(link.href)) rest.offered = blobs.get(link.href) ?? link.href;
+  };
+  addEventListener("click", (event) => event.composedPath().forEach(noteOffer), true);
+  // The click of a link that is in no document reaches no listener of ours.
+  for (const name of ["click", "dispatchEvent"]) {
+    const original = HTMLAnchorElement.prototype[name];
+    HTMLAnchorElement.prototype[name] = function (...all) { noteOffer(this); return original.apply(this, all); };
+  }
 
   // Colours that fade change nothing that is read.
   const MOVES = /opacity|transform|translate|scale|height|width|visibility|display|top|left|right|bottom|margin|grid/i;
