@@ -12,7 +12,8 @@ export function rowKeysOf(snapshot: Snapshot): (handle: Handle | undefined) => s
   for (const { children } of snapshot.frames.flatMap(({ document }) => document.elements)) {
     for (const child of children) {
       const text = isText(child) && child.text.trim();
-      if (text) counts.set(text, (counts.get(text) ?? 0) + 1);
+      // A small number is more often a count that changes than a name.
+      if (text && !/^\d\d?$/.test(text)) counts.set(text, (counts.get(text) ?? 0) + 1);
     }
   }
   const firsts = new Map<Node, string>();

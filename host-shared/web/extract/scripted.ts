@@ -57,8 +57,15 @@ export function readScripted(flow: Flow, element: Element, role: string, content
 function readIcon(flow: Flow, element: Element): boolean {
   const isEmpty = (element.tag === "i" || element.tag === "span") && element.children.length === 0;
   const word = isEmpty && !flow.isSpoken && !flow.isInHeading && iconClass(element);
-  if (word) flow.line.addText(` (${word} icon) `);
-  return Boolean(word);
+  if (!word || (element.parent && flow.survey.scriptedActionsOf(element.parent))) return false;
+  flow.line.addText(` (${word} icon) `);
+  return true;
+}
+
+function soleTargetIn(draft: UnitNode): UnitNode | undefined {
+  if (draft.actions.length > 0) return draft;
+  const [link] = draft.children;
+  return draft.children.length === 1 && link?.name === draft.name ? link : undefined;
 }
 
 function readEditor(flow: Flow, unit: UnitNode, element: Element, text: string | undefined): void {
@@ -93,8 +100,12 @@ function readClickable(flow: Flow, unit: UnitNode, element: Element, contentOf: 
     const content = contentOf(element);
     const [first] = content;
     // A wrapper adds nothing to the one link or control that it holds.
+    const only = content.length === 1 && first && soleTargetIn(first);
     const isWrapper = unit.role === "button" && first && first.actions.length > 0 && explicitRole(element) === "";
-    if (isWrapper) flow.addAll(content);
+    if (only && unit.role === "button") {
+      only.states = [...new Set([...only.states, ...unit.states])];
+      flow.addAll(content);
+    } else if (isWrapper) flow.addAll(content);
     else flow.addAll(cardOf(unit, content, names.isLabelled(element)));
     unit.name ||= clipText(first?.name ?? "", SHORT_NAME);
     return;

@@ -16,7 +16,14 @@ const COVERED = "A dialog covers the rest of the page.";
 /** No element of a page has it. */
 const DIALOG_HANDLE = 0xffff_fff0;
 /** The errors whose data can hold a page's words. */
-const QUOTING = new Set(["target_covered", "target_gone", "dialog_open", "unknown_option", "invalid_form", "not_repeatable"]);
+const QUOTING = new Set([
+  "target_covered",
+  "target_gone",
+  "dialog_open",
+  "unknown_option",
+  "invalid_form",
+  "not_repeatable",
+]);
 
 export type PageState = { capture: Capture; isQuiet: boolean; wasPosted: boolean; dialog?: Dialog };
 

@@ -118,7 +118,11 @@ class LiveTab {
     const opens = command.do === "navigate" || command.do === "resume";
     const window = opens ? await this.#windows.usable() : this.#shown;
     if (!(await this.#makeWay(command, window))) return;
-    const hands = new Hands(window, this.#camera.handles, (handle) => context.labelOf(handle) || this.#camera.wordsOf(handle));
+    const hands = new Hands(
+      window,
+      this.#camera.handles,
+      (handle) => context.labelOf(handle) || this.#camera.wordsOf(handle),
+    );
     let refusals = 0;
     const rest = async (): Promise<void> => {
       const rested = await settle(this.#windows, traffic);

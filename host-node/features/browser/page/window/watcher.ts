@@ -31,6 +31,16 @@ export const WATCHER = `(() => {
     timers.set(id, { key, delay });
     return id;
   };
+  // A fast interval that has just begun is an animation, which may pass a frame without a change.
+  const { setInterval: repeat } = window;
+  window.setInterval = function setInterval(task, wait, ...rest) {
+    const id = repeat(task, wait, ...rest);
+    if (Number(wait) <= 50) {
+      timers.set(id, { key: "interval", delay: 0 });
+      later(() => timers.delete(id), SHORT_ANIMATION);
+    }
+    return id;
+  };
   for (const name of ["clearTimeout", "clearInterval"]) window[name] = (id) => { timers.delete(id); cancel(id); };
 
   // Idle work is waited for as a timer is, since editors start in it.
