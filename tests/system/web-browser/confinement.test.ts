@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer as createHttpServer, get } from "node:http";
 import { createServer as createHttpsServer } from "node:https";
-import { type AddressInfo, connect, createServer, type Server } from "node:net";
+import { type AddressInfo, connect, createServer, Server } from "node:net";
 import { join } from "node:path";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { WebSocketServer } from "ws";
@@ -95,6 +95,22 @@ it("serves no client that lacks its credential", async () => {
   onTestFinished(proxy.close);
   expect((await once(get(proxy.origin), "response"))[0].statusCode).toBe(407);
   expect(request).not.toHaveBeenCalled();
+});
+
+it("refuses the proxy's own port, even when that is allowed", async () => {
+  const site = await testServer(() => "Hello");
+  const listen = vi.spyOn(Server.prototype, "listen");
+  onTestFinished(() => listen.mockRestore());
+  const { vault, open } = await browserVault();
+  await vault.allow(site.origin);
+  await open(site.origin);
+  const proxy = `http://127.0.0.1:${((listen.mock.contexts[0] as Server).address() as AddressInfo).port}`;
+  await vault.allow(proxy);
+  for (const engine of ["static", "browser"])
+    await expect(open(proxy, { engine })).rejects.toMatchObject({
+      code: "destination_denied",
+      data: { reason: "refused" },
+    });
 });
 
 it("checks the real certificate, and gives the page a secure context", async () => {

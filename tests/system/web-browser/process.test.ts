@@ -34,6 +34,7 @@ it("gives the operator's command while it is off, and says what to install", asy
   });
   await expect(findBrowser("auto", { PATH: tempDir() })).rejects.toThrow("apt install chromium-headless-shell");
   await expect(vault.run("config.set", { key: "web.browser", value: tempDir() })).rejects.toThrow("not a program");
+  expect(await vault.verify()).toMatchObject({ ok: true });
 });
 
 it("starts none for a static page, starts afresh after a crash, and leaves nothing behind", async () => {
