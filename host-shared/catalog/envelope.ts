@@ -38,7 +38,15 @@ export const tableOr = (empty: string, head: string[], rows: string[][]): Displa
 /** Who reads the answer. A program gets `data`; in its place a person gets `display` and a model gets `text`. */
 export type Audience = "program" | "person" | "model";
 
-export type Reply<Data = unknown> = Envelope<Data> & { display?: Display; text?: string; mcpResult?: string };
+/** `data` is in base64. */
+export type ReplyImage = { type: string; data: string };
+
+export type Reply<Data = unknown> = Envelope<Data> & {
+  image?: ReplyImage;
+  display?: Display;
+  text?: string;
+  mcpResult?: string;
+};
 
 /** The envelope for anything thrown. An error without a code of ours is a bug. */
 export function failed(thrown: unknown): Envelope<never> & { ok: false } {

@@ -79,6 +79,8 @@ export type Tool<
   ): ToolResult<z.output<Output>> | Promise<ToolResult<z.output<Output>>>;
   /** For a person. Indented JSON by default. */
   show?(data: z.output<Output>): Display;
+  /** The sealed image that goes with the data, if it has one. */
+  image?(data: z.output<Output>): { type: string; blob: string } | undefined;
   /** For a model, in place of compact JSON. Such data holds its own `cursor`, if it has one. */
   text?(data: z.output<Output>): string;
   /** For a model, in place of any text: a whole MCP result, as JSON text. */

@@ -8,15 +8,17 @@ import { PlaybackWire } from "../net/wire/playback.ts";
 import { differenceAt } from "../proof/verify/difference.ts";
 import type { RederivationVerdict, Rederiver } from "../proof/verify/rederivation.ts";
 import { boundedAnswer, type ReadBlob } from "../runtime/pipeline/blobs.ts";
+import { nameOfPage } from "./actions/done.ts";
 import { sealedBrowser } from "./browser/sealed-tab.ts";
 import { BROWSER, type Engine } from "./contract/engine.ts";
 import { ENGINE_RELEASES, ENGINE_VERSION } from "./engine-version.ts";
 import { loadPageCore, type PageCore } from "./observe/index.ts";
 import { tabKey } from "./session/caller.ts";
+import { playing } from "./session/host-answers.ts";
 import type { Numbering } from "./session/numbering.ts";
 import { Session } from "./session/session.ts";
 import { type ClosedTab, SESSION_BOUNDS, SessionTable } from "./session/table.ts";
-import type { SealedImage, Trace } from "./session/trace.ts";
+import type { Trace } from "./session/trace.ts";
 import { staticEngine } from "./static/engine.ts";
 
 const unchecked = (reason: string): RederivationVerdict => ({ verdict: "unchecked", reason });
@@ -58,7 +60,9 @@ export function createRederiver(
     if (trace.engine !== ENGINE_VERSION) return byAnotherEngine(trace.engine);
     if (trace.tokenizer !== undefined) return unchecked("tokenizer");
     const engine = engines.find(({ name }) => name === (trace.engineName ?? staticEngine.name));
-    if (!engine) return unchecked("unknown_engine");
+    const browser = engines.find(({ name }) => name === BROWSER);
+    const opensBrowser = trace.host?.some(({ asked, error }) => asked === "browser" && !error);
+    if (!engine || (opensBrowser && !browser)) return unchecked("unknown_engine");
 
     closed = [...closed, ...(trace.closed ?? [])].slice(-SESSION_BOUNDS.sessions * 2);
     const key = tabKey(call, trace.connection);
@@ -69,10 +73,10 @@ export function createRederiver(
 
     core ??= await loadPageCore(platform);
     const first = engine.name === BROWSER ? staticEngine : engine;
-    const session = continues && known ? known : new Session([first, ...engines], { core, weights: trace.weights });
+    const session = continues && known ? known : new Session(first, { core, weights: trace.weights });
     let verdict: RederivationVerdict | undefined;
     try {
-      verdict = compare(sealed, await derive(session, call, trace, readBlob));
+      verdict = compare(sealed, await derive(session, call, trace, readBlob, () => (browser as Engine).open()));
       // A PDF's text is taken as it was sealed, since the file is not kept.
       if (session.page?.snapshot.file?.type === "application/pdf") verdict.apart = "PDF observation";
       return verdict;
@@ -91,7 +95,13 @@ function verdictOfError(error: Error): RederivationVerdict {
   return isPruned ? unchecked("blob_missing") : { verdict: "failed", problem: String(error?.message) };
 }
 
-async function derive(session: Session, call: Effect, trace: Trace, readBlob: ReadBlob): Promise<Answer> {
+async function derive(
+  session: Session,
+  call: Effect,
+  trace: Trace,
+  readBlob: ReadBlob,
+  openBrowser: Engine["open"],
+): Promise<Answer> {
   const wire = new PlaybackWire(trace.wire, readBlob);
   const runs = [...trace.refs];
   const numbering: Numbering = {
@@ -100,13 +110,13 @@ async function derive(session: Session, call: Effect, trace: Trace, readBlob: Re
     endRefs: () => {},
     isForeign: (ref) => trace.foreign.includes(ref),
   };
-  const screenshot = async (): Promise<SealedImage> => {
-    if (!trace.screenshot) throw new CounterfoilError("effect_mismatch", "No screenshot was sealed.");
-    await readBlob(trace.screenshot.blob);
-    return trace.screenshot;
-  };
-  const [ending] = await Promise.allSettled([session.perform(call, { wire, seed: trace.seed, numbering, screenshot })]);
+  const host = playing(trace.host ?? [], openBrowser);
+  const [ending] = await Promise.allSettled([session.perform(call, { wire, seed: trace.seed, numbering, host })]);
   wire.finish();
+  const [actions, page] = [session.done, session.page && nameOfPage(session.page)];
+  const misnamed =
+    trace.page && differenceAt("trace", [trace.actions ?? [], trace.page], JSON.parse(JSON.stringify([actions, page])));
+  if (misnamed) throw new Error("The sealed exchanges give other targets than the step names.");
   if (ending.status === "fulfilled") return { result: ending.value };
   if (ending.reason instanceof CounterfoilError) return { error: ending.reason.fault };
   throw ending.reason;

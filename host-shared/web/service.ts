@@ -4,19 +4,23 @@ import { CounterfoilError } from "../base/errors/error.ts";
 import { failure } from "../base/errors/failure.ts";
 import type { Platform, PrivateStore } from "../base/ports.ts";
 import type { Json } from "../base/values/json.ts";
-import type { Network } from "../net/wire/network.ts";
+import type { JarOwner, Network } from "../net/wire/network.ts";
 import type { EffectScope, Service, ServiceCall } from "../runtime/pipeline/service.ts";
-import { concealBatch, concealMalformed, concealUrl, type TypedTextKeeper } from "./actions/conceal.ts";
+import { concealBatch, concealMalformed, concealUrl, handlesIn, type TypedTextKeeper } from "./actions/conceal.ts";
+import { nameOfPage } from "./actions/done.ts";
 import { parseAct, parseObserve, parseOpen } from "./actions/requests.ts";
-import type { Tab } from "./contract/engine.ts";
+import { BROWSER, type Engine } from "./contract/engine.ts";
 import { ENGINE_VERSION } from "./engine-version.ts";
 import { loadPageCore, type Tokenizer, type Weights } from "./observe/index.ts";
 import { jarOwnerOf, tabKey, tabOwnerOf } from "./session/caller.ts";
+import { type HostAnswer, noting, type SessionHost } from "./session/host-answers.ts";
 import { type Numbering, StoredCounters } from "./session/numbering.ts";
-import { type Engines, type ObserverSettings, Session } from "./session/session.ts";
+import { type ObserverSettings, Session } from "./session/session.ts";
 import { SESSION_BOUNDS, SessionTable } from "./session/table.ts";
-import type { SealedImage, Trace } from "./session/trace.ts";
+import type { Trace } from "./session/trace.ts";
 import { staticEngine } from "./static/engine.ts";
+
+type Engines = readonly [Engine, ...Engine[]];
 
 export type WebServiceOptions = {
   platform: Platform;
@@ -79,22 +83,17 @@ class WebService implements Service {
   async perform(call: ServiceCall, scope: EffectScope): Promise<Json> {
     const caller = jarOwnerOf(call);
     const [key, owner] = [tabKey(call), tabOwnerOf(call)];
-    const session = this.#sessions.take(key) ?? new Session(this.#engines, this.#settings);
+    const session = this.#sessions.take(key) ?? new Session(this.#engines[0], this.#settings);
     const wire = this.#network.wire(caller, scope);
     const { seed } = scope;
     const numbers: Pick<Trace, "refs" | "foreign"> = { refs: [], foreign: [] };
     const { steps: step, page: before } = session;
     this.#counters.keepAhead();
 
-    let image: SealedImage | undefined;
-    async function screenshot(tab: Tab): Promise<SealedImage> {
-      if (!tab.screenshot) throw failure("unsupported", { feature: "A screenshot in this engine" });
-      const { type, bytes } = await tab.screenshot();
-      image = { type, blob: await scope.keep(bytes) };
-      return image;
-    }
+    const answers: HostAnswer[] = [];
+    const host = noting(this.#hostFor(caller, scope), answers);
     const [ending] = await Promise.allSettled([
-      session.perform(call, { wire, seed, screenshot, numbering: this.#number(numbers) }),
+      session.perform(call, { wire, seed, host, numbering: this.#number(numbers) }),
     ]);
     // After a bug the session may be half changed, so it ends there.
     const isSound = ending.status === "fulfilled" || ending.reason instanceof CounterfoilError;
@@ -102,9 +101,12 @@ class WebService implements Service {
     if (isSound) this.#sessions.put(key, session, owner?.closed);
     else session.close();
 
-    const [record] = await Promise.all([wire.seal(), this.#counters.secure()]);
+    // The rest of a batch that waits may be done after a restart. A retry has the seed of the effect that asked.
+    const waits = ending.status === "rejected" && ending.reason?.code === "approval_required";
+    const keeping = this.#network.keepTyped(seed, waits ? handlesIn(call.request) : []);
+    const [record] = await Promise.all([wire.seal(), this.#counters.secure(), keeping]);
     const { tokenizer, weights } = this.#settings;
-    const engineName = session.engine === staticEngine ? undefined : session.engine.name;
+    const engineName = session.engineName === staticEngine.name ? undefined : session.engineName;
     const engine = { engine: ENGINE_VERSION, engineName, tokenizer: tokenizer?.name, weights };
     const trace: Trace = {
       ...engine,
@@ -113,7 +115,9 @@ class WebService implements Service {
       life: session.number,
       step,
       ...numbers,
-      screenshot: image,
+      host: answers.length > 0 ? answers : undefined,
+      actions: session.done.length > 0 ? session.done : undefined,
+      page: session.page && nameOfPage(session.page),
       wire: record,
     };
     scope.trace({ ...trace, closed: this.#sessions.takeClosed() });
@@ -124,6 +128,23 @@ class WebService implements Service {
   async close(): Promise<void> {
     this.#sessions.close();
     await Promise.all([this.#counters.close(), this.#network.close()]);
+  }
+
+  #hostFor(caller: JarOwner, scope: EffectScope): SessionHost {
+    return {
+      browser: async () => {
+        const engine = this.#engines.find(({ name }) => name === BROWSER);
+        if (!engine) throw failure("unsupported", { feature: "The browser engine on this host" });
+        return engine.open();
+      },
+      screenshot: async (tab) => {
+        if (!tab.screenshot) throw failure("unsupported", { feature: "A screenshot in this engine" });
+        const { type, bytes } = await tab.screenshot();
+        return { type, blob: await scope.keep(bytes) };
+      },
+      typed: async (handle) => this.#network.typed(handle, caller),
+      checkFolder: async (use, path) => this.#network.checkFolder(use, path),
+    };
   }
 
   /** Hands out the vault's numbers, and notes which. */

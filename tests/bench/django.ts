@@ -1,7 +1,7 @@
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { chromiumPath } from "../support/chromium.ts";
 import { runCli } from "../support/cli.ts";
-import { NEW_PASSWORD, runDjangoTask } from "../support/django-task.ts";
+import { NEW_PASSWORD, runDjangoBatch, runDjangoTask } from "../support/django-task.ts";
 import { connectMcp } from "../support/mcp.ts";
 import { APP_PASSWORD, startApp } from "../support/real-app.ts";
 import { hasShared } from "../support/shared-data.ts";
@@ -23,13 +23,13 @@ async function measured(task: () => Promise<string[]>): Promise<Run> {
 }
 
 /** On a fresh vault, whose daemon is running and has read one page. */
-async function counterfoil(origin: string, budget?: number): Promise<Run> {
+async function counterfoil(origin: string, task: typeof runDjangoBatch): Promise<Run> {
   const vault = scratchDir();
   await runCli(["--vault", vault, "allow", origin, "--submit"]);
   const mcp = await connectMcp(vault);
   try {
     await mcp.call("web_open", { url: `${origin}/admin/login/` });
-    return await measured(() => runDjangoTask(mcp.call, origin, budget));
+    return await measured(() => task(mcp.call, origin));
   } finally {
     await mcp.close();
     await runCli(["--vault", vault, "daemon", "stop"]);
@@ -100,11 +100,13 @@ export async function benchDjango(): Promise<void> {
   const { origin, stop } = await startApp("django");
   const [ours, theirs]: [Run[], Run[]] = [[], []];
   let unguided: Run;
+  let batch: Run;
   try {
     // This one also warms Django, for both.
-    unguided = await counterfoil(origin);
+    unguided = await counterfoil(origin, runDjangoTask);
+    batch = await counterfoil(origin, runDjangoBatch);
     for (let round = 0; round < ROUNDS; round++) {
-      ours.push(await counterfoil(origin, BUDGET));
+      ours.push(await counterfoil(origin, (call) => runDjangoTask(call, origin, BUDGET)));
       if (chromiumPath) theirs.push(await playwright(origin));
     }
   } finally {
@@ -119,6 +121,11 @@ export async function benchDjango(): Promise<void> {
   row("Calls", "calls", 12 / 28);
   row(`Tokens returned, with goals and a budget of ${BUDGET}`, "tokens", 1 / 2);
   row("Time", "ms", 1 / 5);
+  figure(
+    { name: "Tokens returned, with labels known: opening, and one batch", value: batch.tokens, unit: "tokens" },
+    `target 500: ${batch.tokens <= 500 ? "met" : "MISSED"}`,
+  );
+  figure({ name: "Time of those two calls", value: batch.ms, unit: "ms" });
   figure(
     { name: "Tokens returned, with no goal and the default budget", value: unguided.tokens, unit: "tokens" },
     `target under 14,500: ${unguided.tokens < 14_500 ? "met" : "MISSED"}`,

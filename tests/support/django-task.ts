@@ -51,6 +51,11 @@ export const DJANGO_TASK: TaskStep[] = [
   { actions: [submit("Yes, I'm sure")], goal: "deleted", shows: ["was deleted successfully"] },
 ];
 
+/** The same task for one who knows the labels. It goes on only from a page that reports success. */
+export const DJANGO_BATCH: Action[] = DJANGO_TASK.flatMap(({ actions = [], shows: [first = ""] }) =>
+  first.endsWith("successfully") ? [...actions, { do: "expect", text: first }] : actions,
+);
+
 type CallTool = (
   tool: string,
   fields: Record<string, unknown>,
@@ -70,4 +75,12 @@ export async function runDjangoTask(call: CallTool, origin: string, budget?: num
     state = reply.state;
   }
   return replies;
+}
+
+/** Opens the admin, and does the task in one call. */
+export async function runDjangoBatch(call: CallTool, origin: string): Promise<string[]> {
+  const opened = await call("web_open", { url: `${origin}/admin/` });
+  const done = await call("web_act", { state: opened.state, actions: DJANGO_BATCH });
+  if (done.isError) throw new Error(`The batch failed: ${done.text}`);
+  return [opened.text, done.text];
 }

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { openVault } from "../../host-node/entries/index.ts";
-import { DJANGO_TASK, NEW_PASSWORD, runDjangoTask } from "../support/django-task.ts";
+import { DJANGO_TASK, NEW_PASSWORD, runDjangoBatch, runDjangoTask } from "../support/django-task.ts";
 import { APP_PASSWORD, startApp } from "../support/real-app.ts";
 import { hasShared } from "../support/shared-data.ts";
 import { tempDir } from "../support/temp.ts";
@@ -42,6 +42,14 @@ describe.skipIf(!hasShared)("Django's admin", () => {
         "",
       ],
     );
+    await agent.audit(APP_PASSWORD, NEW_PASSWORD);
+  });
+
+  test("with the labels known the task is one call after opening, in 500 tokens", async () => {
+    const agent = await agentAt(app.origin);
+    const replies = await runDjangoBatch(agent.call, app.origin);
+    expect(replies[1]).toMatch(/was added.*was changed.*was changed.*was deleted/s);
+    expect(tokensOf(replies), replies.join("\n")).toBeLessThanOrEqual(500);
     await agent.audit(APP_PASSWORD, NEW_PASSWORD);
   });
 

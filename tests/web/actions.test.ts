@@ -150,13 +150,9 @@ describe("a batch", () => {
     expect(web.posts()).toEqual([]);
   });
 
-  test("allows only absolute navigations after the network, and reports each answer", async () => {
+  test("reports the answer that a navigation then leaves", async () => {
     const web = await browse({ "/": ORDER, "/order": '<p role="alert">Ordered.', "/last": "<p>The end" });
     await web.open("/");
-    for (const next of [city, { do: "back" }, { do: "navigate", url: "/last" }] as const) {
-      await expect(web.act([city, send, next])).rejects.toThrow(/actions\[2\] comes after actions\[1\] \(submit\)/);
-    }
-    expect(web.posts()).toEqual([]);
     const { text } = await web.act([city, send, { do: "navigate", url: `${web.site.origin}/last` }]);
     expect(text).toMatch(/HTTP 200: Ordered\..*The end/s);
   });
@@ -275,7 +271,7 @@ test("a batch that is refused whole says that nothing was started", async () => 
   const next = { do: "follow", name: "Next" } as const;
   for (const [code, actions, fields] of [
     ["stale_state", [next], { state: "zz9" }],
-    ["invalid_input", [next, next], {}],
+    ["invalid_input", [next, { do: "follow" }], {}],
     ["limit_exceeded", Array(65).fill(next), {}],
   ] as const) {
     const error = await failureOf(web.act([...actions], fields));

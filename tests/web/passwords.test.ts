@@ -30,10 +30,7 @@ describe("a typed password", () => {
       "a field of the next page",
       (state) => ({
         state,
-        actions: [
-          { do: "follow", name: "Again" },
-          { ...user, value: PASSWORD },
-        ],
+        actions: [{ do: "follow", name: "Again" }, password, { ...password, name: "Passwort" }],
       }),
     ],
     ["replace", (state) => ({ state, actions: [{ do: "replace", name: "Password", old: PASSWORD, new: PASSWORD }] })],

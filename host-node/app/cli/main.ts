@@ -64,6 +64,8 @@ async function show(reply: Reply): Promise<void> {
       diagnostics.console.flatMap((line) => quoted(line, "console: ")),
     );
   if (display) await print(process.stdout, display);
+  if (reply.image)
+    await print(process.stdout, [`screenshot: ${await (await import("./image.ts")).saveImage(reply.image)}`]);
 
   const remarks: Display = [];
   if (!reply.ok && !display) remarks.push({ tone: "bad", text: `${reply.error.code}: ${reply.error.message}` });

@@ -123,5 +123,6 @@ function agentName(given = ""): string {
 function resultOf(reply: Reply): CallToolResult {
   if (reply.mcpResult) return parseExactly(reply.mcpResult);
   const text = reply.text ?? (reply.ok ? "" : `${reply.error.code}: ${reply.error.message}`);
-  return { content: [{ type: "text", text }], ...(reply.ok ? {} : { isError: true }) };
+  const images = reply.image ? [{ type: "image", mimeType: reply.image.type, data: reply.image.data } as const] : [];
+  return { content: [{ type: "text", text }, ...images], ...(reply.ok ? {} : { isError: true }) };
 }

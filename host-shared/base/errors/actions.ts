@@ -15,6 +15,14 @@ export type BatchOutcome = {
   do: string;
   /** Each action's outcome, in order. */
   results: JsonObject[];
+  /** The actions whose requests were answered. */
+  sent?: number[];
+  /** The actions that were done and then taken back, so that the same batch can be sent again. */
+  undone?: number[];
+  /** Set if the batch goes on by itself once it is approved. */
+  waits?: true;
+  /** Why the browser could not be tried. */
+  hint?: string;
   /** The session's state now, if it has a page. */
   state?: string;
   /** What changed, if the batch had an effect on the page. */
@@ -49,6 +57,8 @@ export const actionErrors = {
     return `Cannot ${data.do} ${described(data.target)}: it ${data.state ? `is ${data.state}` : takes}.`;
   },
   expectation_failed: ({ text }: { text: string }) => `The page does not show ${quote(text)}.`,
+  typed_text_lost: ({ fields }: { fields: string[] }) =>
+    `The page moved to the browser, where the text typed in ${fields.map(quote).join(", ")} could not be put back. Fill it again.`,
   replace_mismatch: ({ count }: { count: number }) =>
     count === 0
       ? 'The field does not hold the text in "old". Observe within its ref, and copy the text exactly.'
@@ -73,10 +83,35 @@ const PROGRESS: Record<string, string> = {
 
 export const BATCH_REFUSED = `No action was done: ${PROGRESS.not_started}.`;
 
-function retryAdvice({ results }: BatchOutcome, progress: string, retryable: boolean): string {
+function retryAdvice({ results, waits }: BatchOutcome, progress: string, retryable: boolean): string {
+  if (waits) return "Once it is approved, the batch goes on from there.";
   if (retryable) return "Safe to retry.";
   if (progress !== "not_started") return "It may have taken effect: check before retrying.";
-  return results.some(({ outcome }) => outcome === "ok") ? "Others were done." : "A retry alone will not help.";
+  return results.some(({ outcome }) => outcome === "ok") ? "" : "A retry alone will not help.";
+}
+
+/** Counts from 1, and joins neighbours: "1-3, 5". */
+function numbered(indexes: number[]): string {
+  const runs = indexes.filter((index, at) => indexes[at - 1] !== index - 1);
+  const ends = indexes.filter((index, at) => indexes[at + 1] !== index + 1);
+  return runs
+    .map((first, at) => (first === ends[at] ? first + 1 : `${first + 1}-${(ends[at] as number) + 1}`))
+    .join(", ");
+}
+
+/** Says of every action whether it stands or must be sent again. */
+function account({ at, results, sent = [], undone = [], waits }: BatchOutcome, mayHaveWorked: boolean): string[] {
+  if (results.length === 1) return [];
+  const all = results.map((_, index) => index);
+  const done = all.filter((index) => results[index]?.outcome === "ok");
+  const left = all.filter((index) => !done.includes(index) && !(index === at && mayHaveWorked));
+  const lists: [string, number[]][] = [
+    ["Done", done],
+    ["Requests were sent by", sent],
+    ["Taken back", waits ? [] : undone],
+    [mayHaveWorked ? "Not run" : "To send again", waits ? [] : left],
+  ];
+  return lists.flatMap(([words, indexes]) => (indexes.length > 0 ? `${words}: ${numbered(indexes)}.` : []));
 }
 
 /** The lines that follow an action's own message: how far it got, whether to retry, and where the session now is. */
@@ -86,6 +121,8 @@ export function explainBatch(data: { batch: BatchOutcome; progress: string; retr
   const summary = [
     `Action ${at + 1} of ${results.length} (${verb}) failed: ${PROGRESS[progress]}.`,
     retryAdvice(batch, progress, retryable),
+    ...account(batch, progress !== "not_started" && !retryable),
+    batch.hint,
     !observation && state && `The page is unchanged: state=${state}`,
   ];
   const shown = observation && ("units" in observation ? JSON.stringify(observation) : observation.text);

@@ -6,8 +6,8 @@ const UNSAFE = /[\0-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-
 const NEEDS_CARE = /[\0-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\udb40[\]=\\]/;
 // biome-ignore-end lint/suspicious/noControlCharactersInRegex: these are what must not reach a terminal or a model
 
-/** The start of a ref, or of a field of the first line, up to where the backslash goes. */
-const IMPOSTOR = /\[(?=e\d)|(?:state|cursor)(?==)/gi;
+/** The start of a ref, or of a field of the first line, up to where the backslash goes. A URL's query stays whole. */
+const IMPOSTOR = /\[(?=e\d)|(?:state|cursor)(?==)(?<![?&#;][\w.%-]{1,64})/gi;
 const KEYWORD = /^(?:(?:page|note|did|failed|skipped|removed|moved|options|next|error|[a-z]+_[a-z_]+) ?:)/i;
 const MARKER = /^(?:[#*]+ |!!? |[+~] |\||…)/;
 

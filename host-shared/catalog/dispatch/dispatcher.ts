@@ -1,3 +1,4 @@
+import { toBase64 } from "@exodus/bytes/base64.js";
 import { CounterfoilError } from "../../base/errors/error.ts";
 import { failure } from "../../base/errors/failure.ts";
 import type { Awaitable, Clock, OpenStore } from "../../base/ports.ts";
@@ -54,7 +55,12 @@ export class Dispatcher<Host> {
       const tool = this.#tool(call.request.entry);
       this.#authorise(tool, call);
       if (tool.needs) await tool.needs.check(tool, call);
-      return this.#presenter.answer(tool, await this.#run(tool, call), call);
+      const result = await this.#run(tool, call);
+      const reply = this.#presenter.answer(tool, result, call);
+      const image = tool.image?.(result.data);
+      return image
+        ? { ...reply, image: { type: image.type, data: toBase64(await call.vault.blob(image.blob)) } }
+        : reply;
     } catch (error) {
       return this.#presenter.failure(error, call);
     } finally {

@@ -7,6 +7,7 @@ const observation = z.object({
   state: z.string(),
   cursor: z.optional(z.string()),
   text: z.optional(z.string()),
+  screenshot: z.optional(z.object({ type: z.string(), blob: z.string() })),
   units: z.optional(z.array(z.looseObject({ role: z.string() }))),
 });
 type Observation = z.output<typeof observation>;
@@ -68,6 +69,7 @@ export const webTools = [
     cli: { route: "web observe", examples: ["web observe --goal prices", "web observe --within e12"] },
     mcp: "web_observe",
     input: observeRequest,
+    image: ({ screenshot }) => screenshot,
     risk: "read",
     replay: "safe",
   }),

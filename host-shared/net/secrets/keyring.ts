@@ -61,6 +61,9 @@ export type Needle = {
 
 type Typed = { text: string; owner: string; origin: string; isLogin?: true };
 
+/** One batch's texts, by their handles. */
+type Waiting = Record<string, Omit<Typed, "origin">>;
+
 type Stored = {
   version: 1;
   key: string;
@@ -69,6 +72,7 @@ type Stored = {
   awaited: [string, Fill | Echo][];
   retired?: [string, [string, Secret]][];
   lent?: [string, Echo][];
+  waiting?: [string, Waiting][];
 };
 
 export const basicCredentials = (userAndPassword: string): string => toBase64(utf8(userAndPassword));
@@ -88,6 +92,8 @@ export class Keyring {
   readonly #named: Map<string, Secret>;
   /** Concealed, but not put in a field. Much of it is no password, so it is neither stored nor looked for. */
   readonly #held = new BoundedMap<Omit<Typed, "origin">>(1024);
+  /** What the batches that wait for an approval have yet to type, which may come after a restart. */
+  readonly #waiting: BoundedMap<Waiting>;
   readonly #typed: BoundedMap<Typed>;
   /** The placeholders of requests that wait for an approval, which may come after a restart. */
   readonly #awaited: BoundedMap<Fill | Echo>;
@@ -110,6 +116,7 @@ export class Keyring {
     this.#key = stored ? fromHex(stored.key) : crypto.getRandomValues(new Uint8Array(32));
     this.#named = new Map(stored?.named);
     this.#typed = new BoundedMap(256, stored?.typed);
+    this.#waiting = new BoundedMap(256, stored?.waiting);
     this.#awaited = new BoundedMap(1024, stored?.awaited);
     this.#retired = new BoundedMap(256, stored?.retired);
     this.#lent = new BoundedMap(256, stored?.lent);
@@ -154,6 +161,30 @@ export class Keyring {
     return handle;
   }
 
+  /** Returns the text that its owner gave to `conceal`. */
+  reveal(handle: string, owner: string): string {
+    const claimed = (): Typed | undefined => [...this.#typed].find(([key]) => key.startsWith(`${handle} `))?.[1];
+    const held = this.#heldAs(handle) ?? claimed();
+    if (held?.owner !== owner) throw failure("secret_expired");
+    return held.text;
+  }
+
+  /** Stores the texts of those handles for the batch with that key, in place of any that it had. */
+  async keepWaiting(key: string, handles: string[]): Promise<void> {
+    const texts = handles.flatMap((handle) => {
+      const held = this.#heldAs(handle);
+      return held ? [[handle, held] as const] : [];
+    });
+    if (texts.length > 0) this.#waiting.set(key, Object.fromEntries(texts));
+    else if (!this.#waiting.delete(key)) return;
+    // Requests may have been sent, and a full disk must not make them look failed.
+    await this.save().catch(() => {});
+  }
+
+  #heldAs(handle: string): Omit<Typed, "origin"> | undefined {
+    return this.#held.get(handle) ?? [...this.#waiting.values()].find((texts) => handle in texts)?.[handle];
+  }
+
   /** Swaps a credential that a caller wrote for a placeholder. Call `save` before that is recorded. */
   placeholderForWritten(text: string, escaping: Escaping, origin: string): string {
     const echo: Echo = { text, origin, travels: true, goesTo: [origin], escaping, isGiven: true };
@@ -186,7 +217,7 @@ export class Keyring {
 
   /** Ties typed text to an origin. It goes to no other unless it is typed again. Undefined if it is not the owner's. */
   async claim(handle: string, origin: string, owner: string, isLogin?: true): Promise<string | undefined> {
-    const held = this.#held.get(handle);
+    const held = this.#heldAs(handle);
     if (held?.owner === owner) {
       if (held.text.length > MAX_SECRET_LENGTH)
         throw failure("limit_exceeded", { what: "The password", limit: MAX_SECRET_LENGTH, unit: "characters" });
@@ -290,7 +321,7 @@ export class Keyring {
 
   save(): Promise<void> {
     const tables = { named: [...this.#named], typed: [...this.#typed], awaited: [...this.#awaited] };
-    const kept = { retired: [...this.#retired], lent: [...this.#lent] };
+    const kept = { retired: [...this.#retired], lent: [...this.#lent], waiting: [...this.#waiting] };
     return this.#record.save({ version: 1, key: toHex(this.#key), ...tables, ...kept });
   }
 }

@@ -48,6 +48,13 @@ export function createNetwork(ports: NetworkPorts): Network {
     conceal: async (text, caller) => ports.keyring.conceal(text, ownerKey(caller)),
     concealCredentials: (url, conceal) => concealWritten(ports.keyring, url, conceal),
     lend: (text) => ports.keyring.lend(placeholdersIn(text)),
+    typed: (handle, caller) => ports.keyring.reveal(handle, ownerKey(caller)),
+    keepTyped: (key, handles) => ports.keyring.keepWaiting(key, handles),
+    checkFolder(use, path) {
+      const setting = `files.${use}s` as const;
+      if (ports.files && ports.config.get(setting).length === 0)
+        throw failure("file_denied", { path, problem: "outside", setting, folders: [] });
+    },
     close: () => ports.transport.close(),
   };
 }

@@ -26,6 +26,12 @@ export interface Network {
   concealCredentials<Value>(url: string, conceal: (swap: Swap) => Value): Promise<Value>;
   /** Keeps what the tokens' placeholders in a text stand for, so that its reader can send them after a restart. */
   lend(text: string): Promise<void>;
+  /** Returns the text behind a handle that `conceal` gave this caller. */
+  typed(handle: string, caller: JarOwner): string;
+  /** Keeps the texts of those handles across a restart, until it is called with the same key again. */
+  keepTyped(key: string, handles: string[]): Promise<void>;
+  /** Throws if no folder is granted for that use. */
+  checkFolder(use: "upload" | "download", path: string): void;
   close(): Promise<void>;
 }
 

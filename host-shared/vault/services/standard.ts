@@ -52,8 +52,8 @@ export function standardServices(store: OpenStore, host: ServicePorts): Services
       const { staticEngine } = await import("../../web/static/engine.ts");
       const engines = [staticEngine, ...(host.engines ?? [])] as const;
       return createWebService({
-        ...host.web,
         engines,
+        ...host.web,
         platform: host.platform,
         store: store.private,
         network: await network(),

@@ -58,7 +58,10 @@ async function concealLogin(typed: string, hold: TypedTextKeeper): Promise<strin
   return `${scheme}${encodeURIComponent(handle)}@${rest}`;
 }
 
-/** A valid batch, with its `plan` if it has one. Text is kept only where it is bound for a field that is no credential's. */
+/**
+ * A valid batch, with its `plan` if it has one. Text is kept only where it is known to be bound for a field that is no
+ * credential's. All other text becomes a handle, and is revealed when its turn comes if it proves harmless.
+ */
 export async function concealBatch(
   request: ActRequest,
   plan: Planned[] | undefined,
@@ -77,13 +80,22 @@ async function concealAction(given: Action, planned: Planned | undefined, hold: 
   if (action.key !== undefined && !keyNamed(action.key)) action.key = BLANK;
   // A caller cannot use a handle that it read in the log.
   if (action.secret !== undefined && isHandle(action.secret)) action.secret = BLANK;
-  if (!planned?.unit && action.do !== "dialog") {
-    for (const field of ["value", "old", "new"] as const) if (action[field]) action[field] = BLANK;
-  } else if (action.value && planned?.credential) {
+  for (const field of ["old", "new"] as const) {
+    const text = action[field];
+    if (text && (!planned?.unit || isHandle(text))) action[field] = await hold.text(text);
+  }
+  if (action.do === "fill" && action.value && (!planned?.unit || planned.credential)) {
     const { value, ...rest } = action;
     return { ...rest, secret: await hold.text(value) };
   }
   return action;
+}
+
+/** Returns the handles in a concealed batch. */
+export function handlesIn(request: Json): string[] {
+  const { actions = [] } = request as Partial<ActRequest>;
+  const texts = actions.flatMap((action) => [action.secret ?? "", action.old ?? "", action.new ?? ""]);
+  return texts.filter(isHandle);
 }
 
 /** A request that is refused for its form. It keeps that form, so that it is refused in the same words. */

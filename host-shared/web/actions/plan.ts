@@ -1,22 +1,20 @@
-// Checking a whole batch before any of it has an effect.
+// Finding each action's target: before the batch starts while its page is known, and otherwise when its turn comes.
 
 import { CounterfoilError } from "../../base/errors/error.ts";
-import { failure, invalidInput } from "../../base/errors/failure.ts";
+import { failure } from "../../base/errors/failure.ts";
 import { parseAddress, URL } from "../../base/text/url.ts";
 import { type CredentialKind, kindOfField } from "../../net/secrets/classify.ts";
 import { attribute } from "../contract/dom.ts";
-import { type Command, DIRECTIONS, type Spot } from "../contract/engine.ts";
-import { needsScripts } from "../contract/needs-scripts.ts";
 import type { Page, Unit } from "../contract/page.ts";
 import { type ControlSnapshot, elementOf, type Snapshot } from "../contract/snapshot.ts";
-import { keyNamed } from "./keys.ts";
-import { nameWordsOf } from "./names.ts";
 import type { Action } from "./requests.ts";
 import { needsTarget, type Refs, Targets } from "./targets.ts";
 
 /** An action with its target or address worked out, or with the reason why that could not be done. */
 export type Planned = {
   action: Action;
+  /** Set while its page is not known. Its `url` is then only a guess. */
+  isLate?: true;
   unit?: Unit;
   /** What a drag ends on. */
   onto?: Unit;
@@ -34,7 +32,10 @@ const RELATIVE =
 
 export const isLink = (unit: Unit): boolean => unit.actions.includes("follow");
 
-/** Whether an action only changes controls, so that the page stays and the next action can use it. */
+/** Whether an action means the same on any page. */
+export const isAbsolute = ({ url }: Action): boolean => url !== undefined && !RELATIVE.test(url.trim());
+
+/** Whether an action at most changes controls, so that a page with no scripts stays as it is. */
 export function isEdit({ action, unit, control }: Planned): boolean {
   if (["fill", "replace", "check", "uncheck", "select", "upload", "expect"].includes(action.do)) return true;
   if (!unit || !control || action.do === "download" || isLink(unit)) return false;
@@ -44,33 +45,27 @@ export function isEdit({ action, unit, control }: Planned): boolean {
 
 /** Throws if the batch is wrong as a whole. A fault in one action is left in its `problem`. */
 export function planBatch(actions: readonly Action[], page: Page, refs: Refs): Planned[] {
-  const targets = new Targets(page, refs);
-  let loader: string | undefined;
+  let isKnown = true;
   return actions.map((action, index) => {
     const path = `actions[${index}]`;
-    if (loader) return planAfterLoad(action, path, loader);
-    const url = action.url === undefined ? undefined : addressOf(action.url, `${path}.url`, page);
-    const planned = needsTarget(action) ? planTarget(action, path, targets, page.snapshot) : { action, url };
-    // With no target, a click or a key might have been an edit.
-    const mayStay = planned.problem && (action.do === "click" || action.do === "press");
-    if (!isEdit(planned) && !mayStay) loader = `${path} (${action.do})`;
+    if (!isKnown) return { action, isLate: true, url: addressOf(action, path, page) };
+    const planned = planAction(action, path, page, refs);
+    // A target that is not found may yet turn up in the browser, on what is then another page.
+    isKnown = isEdit(planned) && !planned.problem && !page.snapshot.runsScripts;
     return planned;
   });
 }
 
-export function planAfterLoad(action: Action, path: string, loader: string): Planned {
-  if (action.do === "navigate" && action.url && !RELATIVE.test(action.url.trim())) {
-    return { action, url: parseAddress(action.url, `${path}.url`).href };
-  }
-  const problem =
-    `comes after ${loader}, which uses the network, and then only navigate to an absolute URL may follow. ` +
-    "Send it in the next call, with the new state";
-  throw failure("invalid_input", { path, problem });
+export function planAction(action: Action, path: string, page: Page | undefined, refs: Refs): Planned {
+  if (!page && !isAbsolute(action)) throw failure("no_page");
+  if (!page || !needsTarget(action)) return { action, url: addressOf(action, path, page) };
+  return planTarget(action, path, new Targets(page, refs), page.snapshot);
 }
 
-function addressOf(typed: string, path: string, page: Page): string {
-  const isRelative = RELATIVE.test(typed.trim()) && URL.canParse(typed, page.url);
-  return parseAddress(isRelative ? new URL(typed, page.url).href : typed, path).href;
+function addressOf({ url: typed }: Action, path: string, page?: Page): string | undefined {
+  if (typed === undefined) return undefined;
+  const isRelative = page && RELATIVE.test(typed.trim()) && URL.canParse(typed, page.url);
+  return parseAddress(isRelative ? new URL(typed, page.url).href : typed, `${path}.url`).href;
 }
 
 function planTarget(action: Action, path: string, targets: Targets, snapshot: Snapshot): Planned {
@@ -102,45 +97,4 @@ function credentialOf(
   if (!field) return undefined;
   const traits = ["autocomplete", "name", "id", "inputmode", "maxlength"].map((each) => [each, attribute(field, each)]);
   return kindOfField({ type, label: name, ...Object.fromEntries(traits) });
-}
-
-/** Returns what to ask of the tab. Throws the action's problem, if it has one. */
-export function commandFor({ action, unit, onto, credential, url, problem }: Planned): Command {
-  if (problem) throw problem;
-  const { do: verb, value = "", secret, old = "", options = [], file } = action;
-  if (url !== undefined) return { do: "navigate", url, file };
-  if (verb === "expect") return { do: "wait", text: action.text };
-  if (verb === "dialog") return { do: verb, accept: action.accept ?? false, value: action.value };
-  if (verb === "scroll") {
-    return { do: verb, target: unit?.handle, direction: DIRECTIONS.find((each) => each === action.to) ?? "down" };
-  }
-  if (verb === "press") {
-    const key = keyNamed(action.key ?? "");
-    if (!key) throw invalidInput("key", "must name one key, such as Enter, ArrowDown or Control+a. To type, use fill");
-    if (!unit || !isLink(unit) || key !== "Enter") return { do: verb, target: unit?.handle, key };
-  }
-  if (!unit && verb === "download") return { do: "save", file };
-  if (!unit) return { do: verb === "back" ? "back" : "reload" };
-  if (verb === "hover") return { do: verb, ...spotOf(unit, action.name) };
-  if (onto) return { do: "drag", ...spotOf(unit, action.name), to: spotOf(onto, action.to) };
-  if (verb === "click" && (!isLink(unit) || (action.count ?? 1) > 1)) {
-    return { do: verb, ...spotOf(unit, action.name), count: action.count };
-  }
-  if (unit.role === "page") return { do: "save", file };
-  const { handle: target, destination = "" } = unit;
-  if (isLink(unit) || target === undefined) return { do: "follow", target, url: destination, file };
-  if (secret !== undefined) return { do: "fillSecret", target, secret, kind: credential };
-  if (verb === "fill") return { do: verb, target, value };
-  if (verb === "replace") return { do: verb, target, old, new: action.new ?? "" };
-  if (verb === "check" || verb === "uncheck") return { do: "check", target, isChecked: verb === "check" };
-  if (verb === "select") return { do: verb, target, options };
-  if (verb === "upload") return { do: verb, target, file: file ?? "" };
-  return { do: "click", target, file };
-}
-
-/** Plain text shares its element with its neighbours, so the tab is told which words to point at. */
-function spotOf({ handle, name, actions }: Unit, named?: string): Spot {
-  if (handle === undefined) throw needsScripts("Pointing at text");
-  if (actions.length > 0) return { target: handle };
-  return { target: handle, text: named && nameWordsOf(name).includes(nameWordsOf(named)) ? named : name };
 }

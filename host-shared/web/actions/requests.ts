@@ -99,7 +99,7 @@ export const actRequest = z.strictObject({
   state: z.string().check(z.describe('From the last reply, or "latest"')),
   actions: z
     .array(actionFields)
-    .check(z.minLength(1), z.describe("In order. After one that loads a page, only navigate may follow")),
+    .check(z.minLength(1), z.describe("In order, across pages: each name is looked up at its turn")),
   onFailure: z.optional(z.enum(["stop", "continue"])),
   ...view,
 });

@@ -13,6 +13,7 @@ import type { Action, Verb } from "./requests.ts";
 
 const LISTED_CANDIDATES = 6;
 const LISTED_NEAR = 4;
+const PLACE_LENGTH = 500;
 
 export type Refs = Pick<Observer, "locate" | "refOf">;
 type Sort = Role | "file";
@@ -85,6 +86,32 @@ class Lookups {
 /** A batch is planned twice, to conceal it and to run it. */
 const lookupsByPage = new WeakMap<Page, Lookups>();
 
+function lookupsOf(page: Page): Lookups {
+  const lookups = lookupsByPage.get(page) ?? new Lookups(page);
+  lookupsByPage.set(page, lookups);
+  return lookups;
+}
+
+/** Returns the name and place that find a target again. Plain text goes by the `words` that the caller pointed at. */
+export function placeOfTarget(
+  page: Page,
+  verb: Verb,
+  unit: Unit,
+  words?: string,
+): { name: string; in?: string; hasNamesakes?: true } {
+  const lookups = lookupsOf(page);
+  const index = page.units.indexOf(unit);
+  const place = index < 0 ? "" : lookups.outline.contextOf(index).slice(0, PLACE_LENGTH).toWellFormed();
+  const [named = []] = lookups.suitedTo(verb).bearing(unit.name);
+  const isOther = (other: Unit | undefined): boolean =>
+    other !== unit && !(unit.role === "link" && unit.destination && other?.destination === unit.destination);
+  return {
+    name: unit.actions.length === 0 && words ? words : unit.name,
+    ...(place && { in: place }),
+    ...(named.some((other) => isOther(page.units[other])) && { hasNamesakes: true }),
+  };
+}
+
 /** Finds targets on one page. */
 export class Targets {
   readonly #units: readonly Unit[];
@@ -93,8 +120,7 @@ export class Targets {
   readonly #runsScripts: boolean;
 
   constructor(page: Page, refs: Refs) {
-    this.#lookups = lookupsByPage.get(page) ?? new Lookups(page);
-    lookupsByPage.set(page, this.#lookups);
+    this.#lookups = lookupsOf(page);
     this.#units = page.units;
     this.#refs = refs;
     this.#runsScripts = page.snapshot.runsScripts;

@@ -26,6 +26,11 @@ export interface Tab {
   screenshot?(): Promise<Screenshot>;
   /** Returns a function that takes back all that was done since, provided nothing was sent. Not every engine can. */
   savepoint?(): () => void;
+  /**
+   * Only a tab that runs no scripts has this. It returns what was typed into the page, so that a browser can load it
+   * again and go on, or undefined if loading it again would repeat a submission.
+   */
+  handOver?(): readonly TypedField[] | undefined;
   /** The memory that it holds besides its snapshot. */
   readonly keptBytes: number;
   close(): void;
@@ -74,6 +79,9 @@ export type EditCommand = { target: Handle } & (
   | { do: "select"; options: readonly string[] }
   | { do: "upload"; file: string }
 );
+
+/** `field` is a key of `fieldsOf`. The edit says how the field ends up, so it can be made on a fresh page. */
+export type TypedField = { field: string; label: string; edit: EditCommand };
 
 /** What a tab may use during one command. All that varies must come from here, so that a verifier can repeat it. */
 export type ActContext = {

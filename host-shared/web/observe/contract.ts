@@ -34,6 +34,8 @@ export type ObserveOptions = {
   format?: Format;
   report?: readonly ActionReport[];
   engine?: string;
+  /** At most this many tokens for the page itself, besides its messages, however large the budget. */
+  glance?: number;
 };
 
 /** `text` alone is the whole reply. */

@@ -47,6 +47,7 @@ export class Observer {
   #versions: PageVersion[] = [];
   #structure: Structure | undefined;
   #stateCount = 0;
+  #isPassing = false;
   /** The number of the first state of the current page. */
   #arrival = 0;
   #cursorCount = 0;
@@ -61,11 +62,15 @@ export class Observer {
     return this.#versions.at(-1)?.state;
   }
 
-  /** Makes a new state, carries refs over to it if it is the same page, and returns its id. */
-  show(page: Page, cause: Cause): string {
+  /**
+   * Makes a new state, carries refs over to it if it is the same page, and returns its id. A state that
+   * `isPassing` is not retained past the next, so that a long batch does not push out the state that it started in.
+   */
+  show(page: Page, cause: Cause, isPassing = false): string {
     const last = this.#versions.at(-1);
     const state = `${this.#options.statePrefix}${this.#stateCount + 1}`;
     if (last && (cause !== "navigation" || withoutFragment(last.page.url) === withoutFragment(page.url))) {
+      if (this.#isPassing) this.#versions.pop();
       this.#versions.push(nextVersion(this.#options.core, last, state, page, cause));
       this.#forgetOldStates();
     } else {
@@ -74,6 +79,7 @@ export class Observer {
       this.#arrival = this.#stateCount + 1;
     }
     this.#stateCount++;
+    this.#isPassing = isPassing;
     if (cause !== "edit") this.#structure = undefined;
     this.#cursors.clear();
     this.#cursorCount = 0;
@@ -113,6 +119,7 @@ export class Observer {
     if (request.cursor !== undefined && !this.#cursors.has(request.cursor)) {
       throw failure("cursor_stale", { cursor: request.cursor });
     }
+    this.#isPassing = false;
     const { state, page, told } = this.#current;
     const means = this.#meansFor(request, budget);
     const cursor = `${state}c${this.#cursorCount + 1}`;
@@ -128,7 +135,7 @@ export class Observer {
       isExceeded: false,
     };
     const { reading, frame: draft } = this.#start(request, blank, budget, means);
-    const { frame, chosen, rest } = fitReply(reading, draft, budget, means);
+    const { frame, chosen, rest } = fitReply(reading, draft, budget, means, request.glance);
     const observation = means.encoder.encode(frame, chosen, reading.view, (index) => this.refOf(index));
 
     const known = reading.known?.slice();

@@ -57,14 +57,20 @@ export function costOf(frame: Frame, blocks: readonly Block[], view: UnitView, m
 }
 
 /** `draft` has the cursor that the reply will carry if it leaves anything out. */
-export function fitReply(reading: RemainingBlocks, draft: Frame, allowed: number, means: RenderTools): SelectedBlocks {
+export function fitReply(
+  reading: RemainingBlocks,
+  draft: Frame,
+  allowed: number,
+  means: RenderTools,
+  glance?: number,
+): SelectedBlocks {
   const budget = allowed - (means.tokenizer.margin?.(allowed) ?? 0);
   const { view } = reading;
   const size = view.units.length;
   const frameCost = (frame: Frame): number =>
     costOf({ ...frame, overBudget: size, irrelevant: reading.goal ? size : 0 }, [], view, means);
   const frame = condense(draft, (shorter) => frameCost(shorter) <= budget * FRAME_SHARE);
-  let room = budget - frameCost(frame);
+  let room = Math.min(budget - frameCost(frame), glance ?? budget);
 
   const largest = Math.min(room, Math.max(room * LARGEST_SHARE, means.encoder.grain));
   const { blocks, costs } = priced(reading, Math.max(SMALLEST_ROOM, largest), means);
@@ -72,7 +78,7 @@ export function fitReply(reading: RemainingBlocks, draft: Frame, allowed: number
   const total = candidates.reduce((sum, { cost }) => sum + cost, 0) / SCALE;
   // A reply that holds everything needs no cursor and no counts.
   const whole = { ...frame, cursor: undefined };
-  if (total > room && total <= budget - costOf(whole, [], view, means)) room = Math.ceil(total) + 1;
+  if (!glance && total > room && total <= budget - costOf(whole, [], view, means)) room = Math.ceil(total) + 1;
   let words: Uint8Array | undefined;
 
   // Prices are of blocks alone. Together they may cost a little more, and then the choice is made again in less room.

@@ -78,7 +78,7 @@ test("no text of a page can pose as a ref or a line of the engine's, or steer a 
       const observer = observerOf({ ...template, units, url: `https://example.test/?${next("url")}` });
       const text = observer.text({ report: [{ do: "fill", outcome: "ok", detail: next("detail") }] });
       const [, , , ...body] = text.split("\n");
-      expect(text.match(/state=|cursor=/g)).toEqual(["state="]);
+      expect(text.match(/(?<![?&#;][\w.%-]*)(?:state|cursor)=/g)).toEqual(["state="]);
       expect(text).not.toContain("[e77");
       expect(text.replaceAll("\n", "")).not.toMatch(/[\p{Cc}\p{Cs}\p{Zl}\p{Bidi_Control}\u{e0041}]/u);
       expect(body.filter((line) => /^(?:\s*(?:next|error|stale_state|did|page):|! )/.test(line))).toEqual([]);

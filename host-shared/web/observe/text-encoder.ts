@@ -46,7 +46,8 @@ function reportLines(report: Frame["report"]): string[] {
   const lines: string[] = [];
   report.forEach(({ do: action, outcome, code, detail, count }, at) => {
     const words = escapeInline([action, count && `×${count}`, code, detail && `(${detail})`].filter(Boolean).join(" "));
-    if (outcome === report[at - 1]?.outcome) lines.push(`${lines.pop()}, ${words}`);
+    // A detail ends its line, so each page that was passed has its own.
+    if (outcome === report[at - 1]?.outcome && !report[at - 1]?.detail) lines.push(`${lines.pop()}, ${words}`);
     else lines.push(`${outcome === "ok" ? "did" : outcome}: ${words}`);
   });
   return lines;

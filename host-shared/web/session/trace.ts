@@ -1,9 +1,8 @@
-import type { Hash } from "../../base/values/json.ts";
 import type { WireRecord } from "../../net/wire/record.ts";
+import type { DoneAction, PageName } from "../actions/done.ts";
 import type { Weights } from "../observe/index.ts";
+import type { HostAnswer } from "./host-answers.ts";
 import type { ClosedTab } from "./table.ts";
-
-export type SealedImage = { type: string; blob: Hash };
 
 /** All that varied in one web effect, sealed beside its answer. It is stored, so it may only gain optional members. */
 export type Trace = {
@@ -28,6 +27,10 @@ export type Trace = {
   tokenizer?: string;
   /** The ranking weights that an embedder replaced. */
   weights?: Partial<Weights>;
-  screenshot?: SealedImage;
+  /** What the host answered, if it was asked anything. */
+  host?: HostAnswer[];
+  /** The actions that were done, by their targets' names, and the page that the effect ended on. */
+  actions?: DoneAction[];
+  page?: PageName;
   wire: WireRecord;
 };

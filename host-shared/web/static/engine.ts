@@ -1,14 +1,16 @@
 // The static engine: a browser with scripts off, which sends the requests that such a browser would.
 
+import { CounterfoilError } from "../../base/errors/error.ts";
 import { failure } from "../../base/errors/failure.ts";
 import type { FieldChange, WebRequest } from "../../net/http/http.ts";
-import type { ActContext, ActResult, Command, Engine, Tab } from "../contract/engine.ts";
+import type { ActContext, ActResult, Command, EditCommand, Engine, Tab, TypedField } from "../contract/engine.ts";
+import { fieldsOf } from "../contract/field-keys.ts";
 import { needsScripts } from "../contract/needs-scripts.ts";
 import type { Handle, Snapshot } from "../contract/snapshot.ts";
 import { edit } from "./edits.ts";
 import { CHECKABLE_TYPES } from "./forms/control-types.ts";
 import { activate, linkRequest, pressEnter, staysOnPage } from "./forms/index.ts";
-import { addressed, arrive, type History, type Loader, revisit } from "./history.ts";
+import { addressed, arrive, type History, type Loader, revisit, withTyped } from "./history.ts";
 import { StaticPage } from "./page.ts";
 
 /** After these a browser stays where it is. */
@@ -19,6 +21,7 @@ export const staticEngine: Engine = { name: "static", open: async () => new Stat
 class StaticTab implements Tab {
   #history?: History;
   #nextHandle: Handle = 1;
+  #keys?: { page: StaticPage; byHandle: Map<Handle, string> };
 
   async act(command: Command, context: ActContext): Promise<ActResult> {
     switch (command.do) {
@@ -48,7 +51,7 @@ class StaticTab implements Tab {
       case "wait":
         return {};
       default:
-        return { change: "edit", remark: await edit(command, this.#page.sourceOf(command.target), context.wire) };
+        return this.#edit(command, context);
     }
   }
 
@@ -65,6 +68,10 @@ class StaticTab implements Tab {
     };
   }
 
+  handOver(): readonly TypedField[] | undefined {
+    return this.#history?.visits.at(-1)?.isRepeatable ? this.#typed : undefined;
+  }
+
   get keptBytes(): number {
     return this.#history?.visits.reduce((sum, { kept }) => sum + (kept?.body.length ?? 0), 0) ?? 0;
   }
@@ -76,6 +83,49 @@ class StaticTab implements Tab {
   get #page(): StaticPage {
     if (!this.#history) throw failure("no_page");
     return this.#history.page;
+  }
+
+  get #typed(): readonly TypedField[] {
+    return this.#history?.visits.at(-1)?.typed ?? [];
+  }
+
+  set #typed(typed: readonly TypedField[]) {
+    this.#history &&= withTyped(this.#history, typed);
+  }
+
+  async #edit(command: EditCommand, context: ActContext, label?: string): Promise<ActResult> {
+    const { target } = command;
+    const page = this.#page;
+    const source = page.sourceOf(target);
+    const remark = await edit(command, source, context.wire);
+    if (this.#keys?.page !== page) {
+      this.#keys = { page, byHandle: new Map(Array.from(fieldsOf(page.snapshot()), ([key, handle]) => [handle, key])) };
+    }
+    const field = this.#keys.byHandle.get(target) ?? "";
+    const final: EditCommand =
+      command.do === "replace" ? { do: "fill", target, value: source.controls.valueOf(source.element) } : command;
+    // Uploads add up, where any other edit replaces the last.
+    const others = this.#typed.filter((typed) => typed.field !== field || command.do === "upload");
+    this.#typed = [...others, { field, label: label ?? context.labelOf(target) ?? "", edit: final }];
+    return { change: "edit", remark };
+  }
+
+  /** Types into a fresh load of a page what the last one held. Resolves to a remark if some of it no longer fits. */
+  async #retype(typed: readonly TypedField[], context: ActContext): Promise<string | undefined> {
+    this.#typed = [];
+    const fields = fieldsOf(this.#page.snapshot());
+    const lost: string[] = [];
+    for (const { field, label, edit } of typed) {
+      const target = fields.get(field);
+      try {
+        if (target === undefined) lost.push(label);
+        else await this.#edit({ ...edit, target }, context, label);
+      } catch (error) {
+        if (!(error instanceof CounterfoilError)) throw error;
+        lost.push(label);
+      }
+    }
+    return lost.length > 0 ? `could not keep what was typed in: ${lost.join(", ")}` : undefined;
   }
 
   async #follow({ target, url, file }: Command & { do: "follow" }, context: ActContext): Promise<ActResult> {
@@ -91,8 +141,7 @@ class StaticTab implements Tab {
     const { element, controls } = this.#page.sourceOf(target);
     const type = controls.typeOf(element);
     if (!CHECKABLE_TYPES.has(type)) return this.#press(activate, target, context, file);
-    controls.setChecked(element, type === "radio" || !controls.isChecked(element));
-    return { change: "edit" };
+    return this.#edit({ do: "check", target, isChecked: type === "radio" || !controls.isChecked(element) }, context);
   }
 
   async #press(press: typeof activate, target: Handle, context: ActContext, file?: string): Promise<ActResult> {
@@ -108,6 +157,8 @@ class StaticTab implements Tab {
     const type = source.controls.typeOf(source.element);
     const isEdit = file === undefined && (type === "reset" || type === "textarea");
     if (!isEdit) throw failure("not_submitted", { reason: outcome.nothing });
+    const formOf = (handle: Handle): unknown => source.controls.ownerOf(page.sourceOf(handle).element);
+    if (type === "reset") this.#typed = this.#typed.filter(({ edit }) => formOf(edit.target) !== formOf(target));
     return { change: "edit", remark: outcome.nothing };
   }
 
@@ -137,7 +188,11 @@ class StaticTab implements Tab {
   async #revisit(goesBack: boolean, context: ActContext): Promise<ActResult> {
     const visits = this.#history?.visits ?? [];
     this.#history = await revisit(goesBack ? visits.slice(0, -1) : visits, this.#loader(context), goesBack);
-    return { change: goesBack ? "navigation" : "reload" };
+    if (!goesBack) return { change: "reload" };
+    const { url, typed } = visits.at(-2) ?? {};
+    // A redirect may have led to another form, for which that text was not meant.
+    const remark = typed && url === this.#page.url ? await this.#retype(typed, context) : undefined;
+    return { change: "navigation", remark };
   }
 
   #loader(context: ActContext): Loader {

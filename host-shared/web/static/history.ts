@@ -5,6 +5,7 @@ import { URL } from "../../base/text/url.ts";
 import { withoutFragment } from "../../base/web-url.ts";
 import type { FieldChange, WebRequest, WebResponse } from "../../net/http/http.ts";
 import { antiForgeryTokens } from "../../net/policy/changes.ts";
+import type { TypedField } from "../contract/engine.ts";
 import { referrerHeaders } from "./forms/index.ts";
 import type { StaticPage } from "./page.ts";
 
@@ -15,7 +16,7 @@ const MAX_REFRESHES = 5;
 const MAX_REFRESH_SECONDS = 1;
 
 /** A submission's answer cannot be fetched again, so it is `kept` for as long as there is room. */
-export type Visit = { url: string; isRepeatable: boolean; kept?: WebResponse };
+export type Visit = { url: string; isRepeatable: boolean; kept?: WebResponse; typed?: readonly TypedField[] };
 
 /** The last visit is the page's own. */
 export type History = { page: StaticPage; visits: readonly Visit[] };
@@ -24,6 +25,12 @@ export type Loader = {
   fetch(request: WebRequest, changes?: FieldChange[]): Promise<WebResponse>;
   read(response: WebResponse): Promise<StaticPage>;
 };
+
+/** Returns the history with that as all that has been typed into its page. */
+export const withTyped = ({ page, visits }: History, typed: readonly TypedField[]): History => ({
+  page,
+  visits: visits.map((visit, at) => (at === visits.length - 1 ? { ...visit, typed } : visit)),
+});
 
 export const addressed = (url: string): WebRequest => ({ method: "GET", url, headers: {} });
 
