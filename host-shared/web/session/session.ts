@@ -142,10 +142,12 @@ export class Session {
     if (screenshot && !page.snapshot.runsScripts) {
       throw needsScripts("A screenshot", 'Open the page with engine "browser".');
     }
+    let report: ActionReport[] | undefined;
     // A cursor reads on in the snapshot that it came from.
     if (page.snapshot.runsScripts && request.cursor === undefined) {
       const batch = this.#newBatch(tab, world, call, false);
-      await batch.driver.perform({ do: "wait" });
+      const detail = await batch.driver.perform({ do: "wait" });
+      if (detail) report = [{ do: "wait", outcome: "ok", detail }];
       await batch.driver.readEdits();
       const usable = [...new Set([...this.#stillUsable, observer.state ?? ""])].slice(-USABLE_STATES);
       const hasNavigated = batch.driver.cause === "navigation";
@@ -153,7 +155,10 @@ export class Session {
       if (!hasNavigated) this.#stillUsable = usable;
     }
     const image = screenshot && { screenshot: await world.host.screenshot(tab) };
-    return { ...this.refs.during(world.numbering, () => observer.observe({ ...request, ...this.#label })), ...image };
+    return {
+      ...this.refs.during(world.numbering, () => observer.observe({ ...request, report, ...this.#label })),
+      ...image,
+    };
   }
 
   async #openUrl(call: WebCall, world: SessionPorts): Promise<Observation> {
