@@ -73,8 +73,12 @@ export class TabDriver {
   /** Scripts may have changed the page though a command failed. */
   async readAfterFailure(): Promise<void> {
     if (!this.page?.snapshot.runsScripts) return;
-    const snapshot = await this.tab.snapshot();
-    if (snapshot !== this.page.snapshot) await this.#read(snapshot.url === this.page.url ? "reload" : "navigation");
+    // The page may be another tab's, if this one was opened for the command that failed.
+    const snapshot = await this.tab.snapshot().catch((error) => {
+      if (error?.code !== "no_page") throw error;
+    });
+    if (snapshot && snapshot !== this.page.snapshot)
+      await this.#read(snapshot.url === this.page.url ? "reload" : "navigation");
   }
 
   /** Edits that did more than change controls are read like a reload, whose units are matched with the earlier ones. */

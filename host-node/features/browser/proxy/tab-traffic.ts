@@ -32,7 +32,7 @@ import { carryWebSocket } from "./websocket.ts";
 const TYPING = ["fill", "fillSecret", "replace", "press", "upload", "dialog"];
 /** Data that is still arriving after this long is a stream. */
 const STREAM_MS = 1000;
-const REFUSAL_MS = 25;
+const DELIVERY_MS = 25;
 /** An `expect` that has waited this long did not find its text. */
 const IN_VAIN_MS = 2000;
 
@@ -164,9 +164,9 @@ export class TabTraffic implements Traffic, ProxyHandlers {
     } catch (error) {
       this.#noteFailure(exchange, error);
       if (response) refuse(request.kind, response);
-      // The page's script has yet to hear of it, and may well go on with another request.
-      await sleep(REFUSAL_MS);
     } finally {
+      // The answer has left the proxy, but the page's script has yet to hear of it.
+      if (request.kind === "data") await sleep(DELIVERY_MS);
       this.#queue.remove(exchange);
     }
   }
