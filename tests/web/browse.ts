@@ -1,7 +1,8 @@
 import { expect, onTestFinished } from "vitest";
 import { type CounterfoilError, openVault, type RunOptions } from "../../host-node/entries/index.ts";
 import type { Action } from "../../host-shared/web/actions/requests.ts";
-import type { Engine } from "../../host-shared/web/contract/engine.ts";
+import { BROWSER, type Engine } from "../../host-shared/web/contract/engine.ts";
+import { staticEngine } from "../../host-shared/web/static/engine.ts";
 import { memoryStore } from "../support/memory-store.ts";
 import { testServer } from "../support/test-server.ts";
 
@@ -27,15 +28,17 @@ export async function browse(
   });
   const store = memoryStore();
   // The service takes engines, which the library's own type does not offer.
-  const web = engine && ({ engines: [engine] } as object);
+  const isBrowser = engine?.name === BROWSER;
+  const web = engine && ({ engines: isBrowser ? [staticEngine, engine] : [engine] } as object);
   let vault = await openVault({ store, web });
   await vault.allow(site.origin, { submit });
   onTestFinished(async () => {
     const report = await vault.verify();
     await vault.close();
     expect(report.failure).toBeUndefined();
-    expect(report.levels.rederivation.unchecked).toEqual({});
-    expect(report.levels.rederivation.passed).toBeGreaterThan(0);
+    const counts = isBrowser ? report.apart!["browser observation"]! : report.levels.rederivation;
+    expect(counts.unchecked).toEqual({});
+    expect(counts.passed).toBeGreaterThan(0);
   });
 
   let state = "";
@@ -52,7 +55,8 @@ export async function browse(
       return vault;
     },
     posts: () => site.requests.filter(({ method }) => method === "POST").map(({ body }) => body.toString()),
-    open: (path: string, fields: Fields = {}) => call("web.open", { url: site.origin + path, ...fields }),
+    open: (path: string, fields: Fields = {}) =>
+      call("web.open", { url: site.origin + path, ...(isBrowser && { engine: BROWSER }), ...fields }),
     observe: (fields: Fields = {}) => call("web.observe", fields),
     /** On the state of the last reply that succeeded. */
     act: (actions: Action[], fields: Fields = {}) => call("web.act", { state, actions, ...fields }),

@@ -116,6 +116,8 @@ export function engineSuite(engine: Engine) {
     const { web, latest } = await shopIn(engine);
     expect((await failureOf(web.act([{ do: "submit", name: "Send" }]))).code).toBe("invalid_form");
     expect(controlWithId(latest(), "name").complaint).toBe("is required");
+    // Scripts may have changed more than the controls, so there a correction needs the new state.
+    if (latest().runsScripts) await web.observe();
     const { text } = await web.act([
       { do: "fill", name: "Name", value: "Ada" },
       { do: "press", name: "Name", key: "Enter" },
