@@ -45,7 +45,7 @@ export function createRederiver(
     const trace = sealedTrace as Trace | undefined;
     const verdict = await checkTraced(entry, effect, sealed, trace).catch(verdictOfError);
     // A browser's page is taken as it was sealed, so only the reading of it is checked.
-    const usedBrowser = trace?.engineName === BROWSER;
+    const usedBrowser = trace?.engineName === BROWSER || trace?.wire?.some(({ asked }) => asked.call === "tab");
     return usedBrowser ? { ...verdict, apart: "browser observation" } : verdict;
   }
 

@@ -118,12 +118,15 @@ export class Targets {
   readonly #refs: Refs;
   readonly #lookups: Lookups;
   readonly #runsScripts: boolean;
+  /** Whether a dialog covers the rest, so that a name means what the dialog holds. */
+  readonly #hasModal: boolean;
 
   constructor(page: Page, refs: Refs) {
     this.#lookups = lookupsOf(page);
     this.#units = page.units;
     this.#refs = refs;
     this.#runsScripts = page.snapshot.runsScripts;
+    this.#hasModal = page.snapshot.modal !== undefined;
   }
 
   /** The unit that the action means and can apply to. It need not have been shown. */
@@ -184,7 +187,8 @@ export class Targets {
 
   /** Prefers what can be used and what suits the verb, and counts links with one name and destination as one. */
   #best(verb: Verb, indexes: readonly number[]): number[] {
-    const cost = (unit: Unit): number => rankOf(verb, unit) + (obstacleTo(verb, unit) ? 10 : 0);
+    const cost = (unit: Unit): number =>
+      rankOf(verb, unit) + (obstacleTo(verb, unit) ? 10 : 0) + (this.#hasModal && unit.zone !== "dialog" ? 5 : 0);
     const least = indexes.reduce((least, index) => Math.min(least, cost(this.#at(index))), Number.POSITIVE_INFINITY);
     const distinct = new Map<string | number, number>();
     for (const index of indexes) {

@@ -12,7 +12,6 @@ type Point = { x: number; y: number };
 type Area = Point & { width: number; height: number };
 type Called<Value> = { result: { value: Value }; exceptionDetails?: object };
 
-const ICON_SIZE = 24;
 const HOVER_TRIES = 15;
 const DRAG_STEPS = 8;
 const TWO_FRAMES =
@@ -92,11 +91,24 @@ export class Hands {
     await this.#mouse("mouseMoved", await this.aim(spot));
   }
 
+  /** Follows a target that moves under the pointer, or that has no size until its picture for that state has loaded. */
+  async #follow(spot: Spot): Promise<Point> {
+    let point = await this.aim(spot);
+    for (let tries = 1; ; tries++) {
+      await this.#mouse("mouseMoved", point);
+      const now = await this.aim(spot).catch((error) => {
+        if (tries === HOVER_TRIES || error.code !== "target_gone") throw error;
+        return undefined;
+      });
+      if (!now) await this.frames();
+      else if (tries === HOVER_TRIES || Math.hypot(now.x - point.x, now.y - point.y) < 2) return now;
+      point = now ?? point;
+    }
+  }
+
   async click(spot: Spot, count: number = 1): Promise<void> {
-    const first = await this.aim(spot);
-    const point = Math.max(first.width, first.height) > ICON_SIZE ? first : await this.#aimWhileHovering(spot, first);
-    // Sent together, since a move alone is held back until the next frame.
-    const events = [this.#mouse("mouseMoved", point)];
+    const point = await this.#follow(spot);
+    const events: Promise<unknown>[] = [];
     for (let clickCount = 1; clickCount <= count; clickCount++) {
       events.push(this.#mouse("mousePressed", point, { button: "left", buttons: 1, clickCount }));
       events.push(this.#mouse("mouseReleased", point, { button: "left", clickCount }));
@@ -149,19 +161,6 @@ export class Hands {
 
   async frames(): Promise<void> {
     await this.window.send("Runtime.evaluate", { expression: TWO_FRAMES, awaitPromise: true }).catch(unlessGone);
-  }
-
-  /** An icon often has another picture under the pointer, and no size until that has loaded. */
-  async #aimWhileHovering(spot: Spot, first: Area): Promise<Area> {
-    await this.#mouse("mouseMoved", first);
-    for (let tries = 1; ; tries++) {
-      try {
-        return await this.aim(spot);
-      } catch (error) {
-        if (tries === HOVER_TRIES) throw error;
-        await this.frames();
-      }
-    }
   }
 
   #mouse(type: string, { x, y }: Point, more: object = {}): Promise<unknown> {
