@@ -136,13 +136,13 @@ export class Hands {
     ]);
     try {
       end = pastMiddle(start, await this.aim(to));
-      for (let step = 1, hasEntered = false; step <= DRAG_STEPS + 1; step++) {
+      for (let step = 1; step <= DRAG_STEPS + 1 && !data; step++) {
         const share = Math.min(step / DRAG_STEPS, 1);
         const point = { x: start.x + (end.x - start.x) * share, y: start.y + (end.y - start.y) * share };
-        await (data ? drop(hasEntered ? "dragOver" : "dragEnter", point) : this.#mouse("mouseMoved", point, held));
-        hasEntered = data !== undefined && step > 1;
+        await this.#mouse("mouseMoved", point, held);
       }
-      if (data) await drop("drop", end);
+      if (!data) await this.frames();
+      for (const type of data ? ["dragEnter", "dragOver", "dragOver", "drop"] : []) await drop(type, end);
     } finally {
       stop();
       await this.#mouse("mouseReleased", end, { button: "left", clickCount: 1 });
