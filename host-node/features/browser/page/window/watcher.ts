@@ -116,7 +116,9 @@ export const WATCHER = `(() => {
     if (isQuiet) for (const key of rounds.keys()) if (!pending.has(key) && rounds.get(key) < 6) rounds.delete(key);
     // Frames of the same origin share this process, and have no session of their own.
     const inner = await Promise.all(Array.from({ length: window.length }, async (_, at) => {
-      try { return await window[at][${KEY}](0, isLast); } catch {}
+      // A frame that navigates or is removed meanwhile never answers.
+      const silence = new Promise((done) => later(done, 150, { isQuiet: false }));
+      try { return await Promise.race([window[at][${KEY}](0, isLast), silence]); } catch {}
     }));
     for (const frame of inner) {
       isQuiet &&= frame?.isQuiet ?? true;
