@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, existsSync, mkdtempSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, mkdtempSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { type AddressInfo, connect, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -44,7 +45,8 @@ export async function startApp(app: "django" | "dokuwiki" | "gitea" | "httpbin" 
   async function stop() {
     child.kill();
     await exited;
-    rmSync(dir, { recursive: true, force: true });
+    // A database that the app started may still be writing as it shuts down.
+    await rm(dir, { recursive: true, force: true, maxRetries: 10 });
   }
   return { port, dir, origin: `http://127.0.0.1:${port}`, stop };
 }

@@ -22,6 +22,8 @@ import { limitedBody, readRedacted } from "./read-response.ts";
 import { questionFor, sealFile, unsealRequest, type WireRecord } from "./record.ts";
 import { WireRecorder } from "./recorder.ts";
 import { followRedirects } from "./redirect-chain.ts";
+import type { SheetRequest, SheetResponse } from "./sheet-reader.ts";
+import { SheetCache } from "./stylesheets.ts";
 import type { ApprovedRequest, Download } from "./wire.ts";
 import type { ReviewContext } from "./write-ahead.ts";
 
@@ -36,14 +38,17 @@ export type NetworkPorts = Pick<HopContext, "config" | "keyring" | "transport"> 
   readPdf?: PdfReader;
 };
 
+type WirePorts = NetworkPorts & Pick<HopContext, "links"> & { sheets: SheetCache };
+
 export function createNetwork(ports: NetworkPorts): Network {
   const linksByActor = new BoundedMap<ShownLinks>(MAX_ACTORS);
+  const sheets = new SheetCache();
   return {
     wire(caller, scope) {
       const key = ownerKey({ actor: caller.actor, session: "" });
       const links = linksByActor.get(key) ?? new ShownLinks();
       linksByActor.set(key, links);
-      return new SealingWire({ ...ports, links }, caller, scope);
+      return new SealingWire({ ...ports, sheets, links }, caller, scope);
     },
     conceal: async (text, caller) => ports.keyring.conceal(text, ownerKey(caller)),
     concealCredentials: (url, conceal) => concealWritten(ports.keyring, url, conceal),
@@ -61,13 +66,13 @@ export function createNetwork(ports: NetworkPorts): Network {
 
 /** The wire of a live effect. It records each call with its answer, as `PlaybackWire` reads them. */
 class SealingWire implements LiveWire {
-  readonly #ports: NetworkPorts & Pick<HopContext, "links">;
+  readonly #ports: WirePorts;
   readonly #caller: JarOwner;
   readonly #scope: EffectScope;
   readonly #recorder = new WireRecorder();
   readonly #keep = async (bytes: Bytes): Promise<Hash> => this.#scope.keep(bytes);
 
-  constructor(ports: NetworkPorts & Pick<HopContext, "links">, caller: JarOwner, scope: EffectScope) {
+  constructor(ports: WirePorts, caller: JarOwner, scope: EffectScope) {
     this.#ports = ports;
     this.#caller = caller;
     this.#scope = scope;
@@ -83,6 +88,13 @@ class SealingWire implements LiveWire {
       ...rest,
       body: await this.#keep(body),
     }));
+  }
+
+  stylesheet(request: SheetRequest): Promise<SheetResponse> {
+    const { jars, sheets } = this.#ports;
+    const context = { ...this.#ports, caller: this.#caller, scope: this.#scope };
+    const sheet = jars.of(ownerKey(this.#caller)).then((jar) => sheets.get({ ...context, jar }, request));
+    return this.#recorder.record({ call: "stylesheet", url: request.url }, sheet, ({ body: _, ...sealed }) => sealed);
   }
 
   secret(name: string, origin: string, field: string, kind?: CredentialKind): Promise<string> {

@@ -3,6 +3,7 @@
 import type { Json } from "../../base/values/json.ts";
 import type { FieldChange, FormFile, WebRequest, WebResponse } from "../http/http.ts";
 import type { CredentialKind } from "../secrets/classify.ts";
+import type { SheetReader } from "./sheet-reader.ts";
 
 export type Download = { path: string; bytes: number; status: number };
 
@@ -13,7 +14,7 @@ export type ApprovedRequest = { request: WebRequest; path?: string; note?: Json;
  * The world, for one effect in one session. The live wire seals all that it returns or throws, and a verifier's wire
  * plays that back, so the engine above must take everything that varies from here.
  */
-export interface Wire {
+export interface Wire extends SheetReader {
   /**
    * Applies policy, cookies, secrets and redirects. Writes ahead any request that changes the world. If that needs an
    * approval, the operator is shown `changes`, and `note` comes back from `approved`.

@@ -176,7 +176,7 @@ class Printer {
       case "image":
         return `(image: ${escapeInline(name)})`;
       case "option":
-        return quote(name) + (unit.states.includes("disabled") ? ":disabled" : "");
+        return this.#groupOf(index, unit) + quote(name) + (unit.states.includes("disabled") ? ":disabled" : "");
       case "heading":
         return `${this.#prose(index, unit, window)} [${this.#refOf(index)}]`;
       case "list":
@@ -189,6 +189,13 @@ class Printer {
       default:
         return this.#bracketed(index, unit, window);
     }
+  }
+
+  /** An option's group is named where it begins, and where a reply takes it up. */
+  #groupOf(index: number, { description: group }: Unit): string {
+    const before = unitAt(this.#view.units, index - 1);
+    const current = before.role === "option" && this.#last === index - 1 ? before.description : undefined;
+    return group === current ? "" : `(${group ? escapeInline(group) : "no group"}) `;
   }
 
   /** A unit's own text, with its links in place. */

@@ -11,6 +11,7 @@ import { edit } from "./edits.ts";
 import { CHECKABLE_TYPES } from "./forms/control-types.ts";
 import { activate, linkRequest, pressEnter, staysOnPage } from "./forms/index.ts";
 import { addressed, arrive, type History, type Loader, revisit, withTyped } from "./history.ts";
+import { loadHtml } from "./html.ts";
 import { StaticPage } from "./page.ts";
 
 /** After these a browser stays where it is. */
@@ -203,7 +204,7 @@ class StaticTab implements Tab {
         return response;
       },
       read: async (response) => {
-        const page = new StaticPage(response, this.#nextHandle);
+        const page = new StaticPage(response, this.#nextHandle, await loadHtml(response, context.wire));
         this.#nextHandle = page.nextHandle;
         return page;
       },
