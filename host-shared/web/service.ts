@@ -12,6 +12,7 @@ import { parseAct, parseObserve, parseOpen } from "./actions/requests.ts";
 import { BROWSER, type Engine } from "./contract/engine.ts";
 import { ENGINE_VERSION } from "./engine-version.ts";
 import { loadPageCore, type Tokenizer, type Weights } from "./observe/index.ts";
+import { parseExtract } from "./rows/request.ts";
 import { jarOwnerOf, tabKey, tabOwnerOf } from "./session/caller.ts";
 import { type HostAnswer, noting, type SessionHost } from "./session/host-answers.ts";
 import { type Numbering, StoredCounters } from "./session/numbering.ts";
@@ -66,6 +67,7 @@ class WebService implements Service {
       credentials: (url, conceal) => this.#network.concealCredentials(url, conceal),
     };
     try {
+      if (call.action === "web.extract") return parseExtract(call.request);
       if (call.action === "web.observe") return parseObserve(call.request);
       if (call.action === "web.open") {
         const request = parseOpen(call.request);

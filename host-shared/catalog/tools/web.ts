@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import { type Action, actRequest, LATEST_STATE, observeRequest, openRequest } from "../../web/actions/requests.ts";
+import { extractRequest } from "../../web/rows/request.ts";
 import { described } from "../fields.ts";
 import { resultFrom, type Tool, tool } from "../tool.ts";
 
@@ -9,10 +10,11 @@ const observation = z.object({
   text: z.optional(z.string()),
   screenshot: z.optional(z.object({ type: z.string(), blob: z.string() })),
   units: z.optional(z.array(z.looseObject({ role: z.string() }))),
+  rows: z.optional(z.array(z.array(z.string()))),
 });
 type Observation = z.output<typeof observation>;
 
-const text = (data: Observation): string => (data.units ? JSON.stringify(data) : (data.text ?? ""));
+const text = (data: Observation): string => (data.units || data.rows ? JSON.stringify(data) : (data.text ?? ""));
 
 const common = {
   output: observation,
@@ -86,6 +88,15 @@ export const webTools = [
     },
     mcp: "web_act",
     input: actRequest,
+  }),
+  tool({
+    ...common,
+    id: "web.extract",
+    action: "web.extract",
+    summary: "The open page's table or list as CSV, following next pages.",
+    cli: { route: "web extract", examples: ["web extract --in Users --pages 10 --file users.csv"] },
+    mcp: "web_extract",
+    input: extractRequest,
   }),
   shortForm("click", "Follow a link, press a button or toggle a checkbox.", "e5", { target }),
   shortForm("fill", "Type into a field.", "e3 Lisbon", { target, value: described(z.string(), "The text") }),

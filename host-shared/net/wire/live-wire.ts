@@ -19,7 +19,7 @@ import type { HopContext, HopResponse } from "./hop.ts";
 import { type JarOwner, type LiveWire, type Network, ownerKey, type PageWire } from "./network.ts";
 import { readDocument } from "./read-document.ts";
 import { limitedBody, readRedacted } from "./read-response.ts";
-import { questionFor, sealFile, unsealRequest, type WireRecord } from "./record.ts";
+import { questionFor, questionForSave, sealFile, unsealRequest, type WireRecord } from "./record.ts";
 import { WireRecorder } from "./recorder.ts";
 import { followRedirects } from "./redirect-chain.ts";
 import type { SheetRequest, SheetResponse } from "./sheet-reader.ts";
@@ -111,6 +111,10 @@ class SealingWire implements LiveWire {
     return this.#recorder.record(questionFor(request, path), this.#saveFile(request, path, note), (answer) => answer);
   }
 
+  save(path: string, bytes?: Bytes): Promise<string> {
+    return this.#recorder.record(questionForSave(path, bytes), this.#writeFile(path, bytes), (answer) => answer);
+  }
+
   async approved(): Promise<ApprovedRequest | undefined> {
     if (this.#scope.approved?.kind !== "http") return undefined;
     const { request, path, note } = this.#scope.approved as RequestDetail;
@@ -178,6 +182,15 @@ class SealingWire implements LiveWire {
       if (status < 200 || status > 299) throw failure("download_failed", { url: await redactor.url(url), status });
       return { path: file.path, bytes: await file.write(limitedBody(response, "The download", limit, extend)), status };
     });
+  }
+
+  async #writeFile(path: string, bytes?: Bytes): Promise<string> {
+    const file = await this.#files("Saving").prepare(path);
+    async function* chunks(whole: Bytes): AsyncIterable<Bytes> {
+      yield whole;
+    }
+    if (bytes) await file.write(chunks(bytes));
+    return file.path;
   }
 
   #files(use: string): Files {

@@ -7,6 +7,7 @@ import type { FormFile, WebRequest, WebResponse } from "../http/http.ts";
 import {
   openFile,
   questionFor,
+  questionForSave,
   type SealedApproval,
   type SealedResponse,
   unsealRequest,
@@ -61,6 +62,10 @@ export class PlaybackWire implements Wire {
     } finally {
       skipToTab();
     }
+  }
+
+  async save(path: string, bytes?: Bytes): Promise<string> {
+    return this.#answer(questionForSave(path, bytes));
   }
 
   async approved(): Promise<ApprovedRequest | undefined> {

@@ -18,6 +18,7 @@ export type WireRequest =
   | { call: "stylesheet"; url: string }
   | { call: "upload"; path: string }
   | { call: "tab"; command: string }
+  | { call: "save"; path: string; digest?: Hash }
   | { call: "approved" };
 
 export type SealedResponse = Omit<WebResponse, "body"> & { body: Hash };
@@ -43,6 +44,12 @@ export function questionFor(request: WebRequest, path?: string): WireRequest {
   const call = path === undefined ? "fetch" : "download";
   return { call, method: request.method, url: request.url, digest: requestDigest(request, path) };
 }
+
+export const questionForSave = (path: string, bytes?: Bytes): WireRequest => ({
+  call: "save",
+  path,
+  ...(bytes && { digest: hashOf(bytes) }),
+});
 
 export async function sealFile({ bytes, ...file }: FormFile, keep: Keep): Promise<SealedFile> {
   return { ...file, blob: await keep(bytes), size: bytes.length };

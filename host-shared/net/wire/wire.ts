@@ -1,6 +1,6 @@
 // What a web engine calls to reach the network. It only ever sees a secret as a placeholder.
 
-import type { Json } from "../../base/values/json.ts";
+import type { Bytes, Json } from "../../base/values/json.ts";
 import type { FieldChange, FormFile, WebRequest, WebResponse } from "../http/http.ts";
 import type { CredentialKind } from "../secrets/classify.ts";
 import type { SheetReader } from "./sheet-reader.ts";
@@ -29,6 +29,8 @@ export interface Wire extends SheetReader {
   upload(path: string): Promise<FormFile>;
   /** Fetches into a folder that the operator granted for downloads. */
   download(request: WebRequest, path: string, note?: Json): Promise<Download>;
+  /** Writes a new file in such a folder, and returns its path. With no bytes it only checks that it could. */
+  save(path: string, bytes?: Bytes): Promise<string>;
   /** What this effect was stopped at, if it is an approved retry. All that came before that has already happened. */
   approved(): Promise<ApprovedRequest | undefined>;
 }

@@ -47,7 +47,7 @@ export function standardServices(store: OpenStore, host: ServicePorts): Services
   );
 
   return {
-    ...serving(["web.open", "web.observe", "web.act"], async () => {
+    ...serving(["web.open", "web.observe", "web.act", "web.extract"], async () => {
       const { createWebService } = await import("../../web/service.ts");
       const { staticEngine } = await import("../../web/static/engine.ts");
       const engines = [staticEngine, ...(host.engines ?? [])] as const;

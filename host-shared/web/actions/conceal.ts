@@ -101,7 +101,7 @@ export function handlesIn(request: Json): string[] {
 /** A request that is refused for its form. It keeps that form, so that it is refused in the same words. */
 export function concealMalformed(request: Json): Json {
   return mapMembers(request, (field, value) => {
-    if (field === "budget" && typeof value === "number") return value;
+    if ((field === "budget" || field === "pages") && typeof value === "number") return value;
     if (field === "actions" && Array.isArray(value)) return value.map(concealMalformedAction);
     return REQUEST_FIELDS.has(field) && typeof value === "string" ? value : blanked(value);
   });

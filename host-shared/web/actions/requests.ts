@@ -8,6 +8,8 @@ import { DEFAULT_BUDGET, MAX_BUDGET } from "../observe/contract.ts";
 
 export const DEFAULT_SESSION = "default";
 const MAX_ACTIONS = 64;
+/** The most that one extraction reads. */
+export const MAX_PAGES = 200;
 /** As `state`: whichever state the session is in. For people at a prompt, who have just looked. */
 export const LATEST_STATE = "latest";
 
@@ -155,6 +157,7 @@ function explain(issue: Issue, schema: z.ZodMiniType): Error {
     return invalidInput(field, `is not a field. The fields are ${Object.keys(shape).join(", ")}`);
   }
   if (path === "budget") return invalidInput(path, `must be a whole number of tokens from 1 to ${MAX_BUDGET}`);
+  if (path === "pages") return invalidInput(path, `must be a whole number from 1 to ${MAX_PAGES}`);
   if (issue.code === "invalid_value") return invalidInput(path, `must be one of ${issue.values.join(", ")}`);
   if (issue.code !== "invalid_type") return invalidInput(path, "must not be empty");
   if (path === "state" && issue.input === undefined)

@@ -17,10 +17,13 @@ import type { Page } from "../contract/page.ts";
 import {
   type ActionReport,
   DEFAULT_BUDGET,
+  estimator,
   type Observation,
   Observer,
   type ObserverOptions,
 } from "../observe/index.ts";
+import { Extractions } from "../rows/extraction.ts";
+import { parseExtract } from "../rows/request.ts";
 import { beforeStart, folderNotice, refuseCredential, withFoldersChecked } from "./checks.ts";
 import { placeOf } from "./fragment.ts";
 import type { SessionHost } from "./host-answers.ts";
@@ -52,6 +55,7 @@ export class Session {
   readonly #settings: ObserverSettings;
   readonly #firstEngine: string;
   readonly #tabs: SessionTabs;
+  readonly #extractions = new Extractions();
   #open?: { page: Page; observer: Observer };
   /** False once the caller has asked for the static engine by name. */
   #mayMove = true;
@@ -88,6 +92,7 @@ export class Session {
     this.done = [];
     try {
       if (call.action === "web.open") return await this.#openUrl(call, world);
+      if (call.action === "web.extract") return await this.#extract(call, world);
       return await (call.action === "web.act" ? this.#act(call, world) : this.#observe(call, world));
     } finally {
       this.#tabs.closeOthers();
@@ -144,21 +149,49 @@ export class Session {
     }
     let report: ActionReport[] | undefined;
     // A cursor reads on in the snapshot that it came from.
-    if (page.snapshot.runsScripts && request.cursor === undefined) {
-      const batch = this.#newBatch(tab, world, call, false);
-      const detail = await batch.driver.perform({ do: "wait" });
-      if (detail) report = [{ do: "wait", outcome: "ok", detail }];
-      await batch.driver.readEdits();
-      const usable = [...new Set([...this.#stillUsable, observer.state ?? ""])].slice(-USABLE_STATES);
-      const hasNavigated = batch.driver.cause === "navigation";
-      this.#show(batch, world);
-      if (!hasNavigated) this.#stillUsable = usable;
-    }
+    if (request.cursor === undefined) await this.#catchUp(call, world);
     const image = screenshot && { screenshot: await world.host.screenshot(tab) };
     return {
       ...this.refs.during(world.numbering, () => observer.observe({ ...request, report, ...this.#label })),
       ...image,
     };
+  }
+
+  /** Takes in what the page's scripts have done since the last reply. */
+  async #catchUp(call: WebCall, world: SessionPorts): Promise<void> {
+    const { page, observer } = this.#opened;
+    if (!page.snapshot.runsScripts) return;
+    const tab = this.#tabs.current as Tab;
+    const batch = this.#newBatch(tab, world, call, false);
+    const detail = await batch.driver.perform({ do: "wait" });
+    if (detail) report = [{ do: "wait", outcome: "ok", detail }];
+    await batch.driver.readEdits();
+    const usable = [...new Set([...this.#stillUsable, observer.state ?? ""])].slice(-USABLE_STATES);
+    const hasNavigated = batch.driver.cause === "navigation";
+    this.#show(batch, world);
+    if (!hasNavigated) this.#stillUsable = usable;
+  }
+
+  async #extract(call: WebCall, world: SessionPorts): Promise<Observation> {
+    const request = parseExtract(call.request);
+    const { observer } = this.#opened;
+    if (request.cursor === undefined) await this.#catchUp(call, world);
+    return this.#extractions.run(request, {
+      wire: world.wire,
+      tokenizer: this.#settings.tokenizer ?? estimator,
+      now: () => ({ page: this.#opened.page, state: observer.state ?? "", ...this.#label }),
+      locate: (ref) => this.refs.during(world.numbering, () => observer.locate(ref)),
+      click: async (index, approved) => {
+        const click = (): Planned[] =>
+          this.#plan({ state: LATEST_STATE, actions: [{ do: "click", ref: observer.refOf(index) }] }, true);
+        const plan: Planned[] = approved ? [{ action: { do: "click" } }] : this.refs.during(world.numbering, click);
+        const batch = this.#newBatch(this.#tabs.current as Tab, world, call, this.#mayMove);
+        await batch.run(plan, false, approved && { progress: approved.note as BatchProgress, approved });
+        await this.#finish(batch, world);
+        this.#show(batch, world);
+        if (batch.failure) throw batch.failure.error;
+      },
+    });
   }
 
   async #openUrl(call: WebCall, world: SessionPorts): Promise<Observation> {
