@@ -29,7 +29,13 @@ test("an embedder who runs dApps loads only the entries of the features", () => 
   const loaded = featureModulesLoadedBy(`
     await vault.run("notes.add", { text: "Milk" });
     await vault.run("notes.list", {});`);
-  expect(loaded).toEqual(["browser/index.ts", "mail/evidence/index.ts", "mail/index.ts", "tools/index.ts"]);
+  expect(loaded).toEqual([
+    "browser/index.ts",
+    "browser/setting.ts",
+    "mail/evidence/index.ts",
+    "mail/index.ts",
+    "tools/index.ts",
+  ]);
 });
 
 test("the archive loads once it is asked for", () => {

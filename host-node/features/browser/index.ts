@@ -1,6 +1,5 @@
 // The browser engine, for pages that need scripts. Nothing more of it loads until a session asks for a tab.
 
-import { failure } from "../../../host-shared/features/browser/errors.ts";
 import type { Tab } from "../../../host-shared/web/contract/engine.ts";
 import type { Feature, VaultPart, VaultPorts } from "../../toolkit/feature.ts";
 import type { BrowserEngine } from "./engine.ts";
@@ -16,6 +15,7 @@ function inVault({ settings }: VaultPorts): VaultPart {
   let engine: BrowserEngine | undefined;
   async function open(): Promise<Tab> {
     const config = await settings.config();
+    const { failure } = await import("../../../host-shared/features/browser/errors.ts");
     if (browserSetting(config) === "off") throw failure("browser_off");
     const { BrowserEngine } = await import("./engine.ts");
     engine ??= new BrowserEngine(config);

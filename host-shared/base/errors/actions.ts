@@ -122,9 +122,8 @@ export function explainBatch(data: { batch: BatchOutcome; progress: string; retr
     `Action ${at + 1} of ${results.length} (${verb}) failed: ${PROGRESS[progress]}.`,
     retryAdvice(batch, progress, retryable),
     ...account(batch, progress !== "not_started" && !retryable),
-    batch.hint,
     !observation && state && `The page is unchanged: state=${state}`,
   ];
   const shown = observation && ("units" in observation ? JSON.stringify(observation) : observation.text);
-  return [summary.filter(Boolean).join(" "), shown].filter(Boolean).join("\n");
+  return [summary.filter(Boolean).join(" "), batch.hint, shown].filter(Boolean).join("\n");
 }

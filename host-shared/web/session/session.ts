@@ -147,9 +147,8 @@ export class Session {
     if (screenshot && !page.snapshot.runsScripts) {
       throw needsScripts("A screenshot", 'Open the page with engine "browser".');
     }
-    let report: ActionReport[] | undefined;
     // A cursor reads on in the snapshot that it came from.
-    if (request.cursor === undefined) await this.#catchUp(call, world);
+    const report = request.cursor === undefined ? await this.#catchUp(call, world) : undefined;
     const image = screenshot && { screenshot: await world.host.screenshot(tab) };
     return {
       ...this.refs.during(world.numbering, () => observer.observe({ ...request, report, ...this.#label })),
@@ -158,18 +157,18 @@ export class Session {
   }
 
   /** Takes in what the page's scripts have done since the last reply. */
-  async #catchUp(call: WebCall, world: SessionPorts): Promise<void> {
+  async #catchUp(call: WebCall, world: SessionPorts): Promise<ActionReport[] | undefined> {
     const { page, observer } = this.#opened;
-    if (!page.snapshot.runsScripts) return;
+    if (!page.snapshot.runsScripts) return undefined;
     const tab = this.#tabs.current as Tab;
     const batch = this.#newBatch(tab, world, call, false);
     const detail = await batch.driver.perform({ do: "wait" });
-    if (detail) report = [{ do: "wait", outcome: "ok", detail }];
     await batch.driver.readEdits();
     const usable = [...new Set([...this.#stillUsable, observer.state ?? ""])].slice(-USABLE_STATES);
     const hasNavigated = batch.driver.cause === "navigation";
     this.#show(batch, world);
     if (!hasNavigated) this.#stillUsable = usable;
+    return detail ? [{ do: "wait", outcome: "ok", detail }] : undefined;
   }
 
   async #extract(call: WebCall, world: SessionPorts): Promise<Observation> {
@@ -186,7 +185,7 @@ export class Session {
           this.#plan({ state: LATEST_STATE, actions: [{ do: "click", ref: observer.refOf(index) }] }, true);
         const plan: Planned[] = approved ? [{ action: { do: "click" } }] : this.refs.during(world.numbering, click);
         const batch = this.#newBatch(this.#tabs.current as Tab, world, call, this.#mayMove);
-        await batch.run(plan, false, approved && { progress: approved.note as BatchProgress, approved });
+        await batch.run(plan, false, approved && { progress: progressOf(approved) as BatchProgress, approved });
         await this.#finish(batch, world);
         this.#show(batch, world);
         if (batch.failure) throw batch.failure.error;

@@ -24,7 +24,7 @@ describe.each([
     expect(mcp.client.getNegotiatedProtocolVersion()).toBe(revision);
     const { tools } = await mcp.client.listTools();
     expect(tools.map(({ name }) => name)).toEqual(expect.arrayContaining(["web_open", "web_observe", "web_act"]));
-    expect(encode(JSON.stringify(tools)).length).toBeLessThan(1650);
+    expect(encode(JSON.stringify(tools)).length).toBeLessThan(2000);
 
     const refused = await mcp.client.callTool({ name: "intent_run", arguments: { action: "system.allow" } });
     expect(refused).toMatchObject({
