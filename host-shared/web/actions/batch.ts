@@ -1,9 +1,11 @@
 // Running a planned batch against a tab.
 
 import { CounterfoilError } from "../../base/errors/error.ts";
+import { failure } from "../../base/errors/failure.ts";
 import type { Json } from "../../base/values/json.ts";
 import { isHandle } from "../../base/values/placeholder.ts";
 import type { RequestProgress } from "../../net/http/http.ts";
+import { kindOfField } from "../../net/secrets/classify.ts";
 import type { ApprovedRequest } from "../../net/wire/wire.ts";
 import type { Tab, TypedField } from "../contract/engine.ts";
 import { needsScripts } from "../contract/needs-scripts.ts";
@@ -194,6 +196,13 @@ export class ActionBatch {
     const { secret, ...rest } = action;
     if (secret !== undefined && isHandle(secret)) return { ...rest, value: await this.#ports.reveal(secret) };
     const plain = { ...action };
+    if (action.do === "dialog" && action.value && isHandle(action.value)) {
+      // The browser's own dialog is the page's last alert.
+      const label = this.driver.page?.units.findLast(({ role }) => role === "alert")?.name;
+      if (kindOfField({ type: "text", label }))
+        throw failure("unsupported", { feature: "Typing a credential into a prompt" });
+      plain.value = await this.#ports.reveal(action.value);
+    }
     for (const field of ["old", "new"] as const) {
       const text = action[field];
       if (text !== undefined && isHandle(text)) plain[field] = await this.#ports.reveal(text);

@@ -84,6 +84,7 @@ async function concealAction(given: Action, planned: Planned | undefined, hold: 
     const text = action[field];
     if (text && (!planned?.unit || isHandle(text))) action[field] = await hold.text(text);
   }
+  if (action.do === "dialog" && action.value) action.value = await hold.text(action.value);
   if (action.do === "fill" && action.value && (!planned?.unit || planned.credential)) {
     const { value, ...rest } = action;
     return { ...rest, secret: await hold.text(value) };
@@ -94,7 +95,9 @@ async function concealAction(given: Action, planned: Planned | undefined, hold: 
 /** Returns the handles in a concealed batch. */
 export function handlesIn(request: Json): string[] {
   const { actions = [] } = request as Partial<ActRequest>;
-  const texts = actions.flatMap((action) => [action.secret ?? "", action.old ?? "", action.new ?? ""]);
+  const texts = actions.flatMap((action) =>
+    [action.secret, action.value, action.old, action.new].map((text) => text ?? ""),
+  );
   return texts.filter(isHandle);
 }
 
