@@ -1,7 +1,4 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
-import { type AddressInfo, connect } from "node:net";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { cliOn } from "./support/cli.ts";
 import { memoryVault } from "./support/memory-vault.ts";
 import { testServer } from "./support/test-server.ts";
@@ -28,17 +25,9 @@ test("gives up on a model that stalls, says too much or redirects", async () => 
 
 test("goes through the configured proxy", async () => {
   const { origin } = await testServer(() => completion("Hello"));
-  const tunnels: string[] = [];
-  const proxy = createServer().on("connect", ({ url }, client) => {
-    tunnels.push(url!);
-    client.write("HTTP/1.1 200 OK\r\n\r\n");
-    client.pipe(connect(Number(new URL(origin).port), "127.0.0.1").on("error", () => {})).pipe(client);
-  });
-  await once(proxy.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void proxy.close());
-  const through = `http://127.0.0.1:${(proxy.address() as AddressInfo).port}`;
-  expect(await askWith({ "model.url": origin, "network.proxy": through })).toEqual({ text: "Hello" });
-  expect(tunnels).toEqual([new URL(origin).host]);
+  const proxy = await testServer(async ({ url, method, body }) => (await fetch(url, { method, body })).text());
+  expect(await askWith({ "model.url": origin, "network.proxy": proxy.origin })).toEqual({ text: "Hello" });
+  expect(proxy.requests.map(({ url }) => new URL(url).origin)).toEqual([origin]);
 });
 
 test("the key shows nowhere, however it is typed or echoed", async () => {
