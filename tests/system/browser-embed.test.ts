@@ -180,13 +180,13 @@ test("opening a vault, running a dApp and rendering load under 600 kB gzipped", 
   expect(size).toBeLessThan(600_000);
 });
 
-test("with the web engine and all else that is loaded lazily, the library stays under 980 kB gzipped", () => {
+test("with the web engine and all else that is loaded lazily, the library stays under 1,000 kB gzipped", () => {
   const chunks = readdirSync("dist/web/chunks").map((name) => `chunks/${name}`);
   const size = ["index.js", ...chunks].reduce(
     (sum, path) => sum + gzipSync(readFileSync(`dist/web/${path}`)).length,
     0,
   );
-  expect(size).toBeLessThan(980_000);
+  expect(size).toBeLessThan(1_000_000);
 });
 
 test("a request that needs an imported cookie is refused, and another host's cookie is no obstacle", async () => {

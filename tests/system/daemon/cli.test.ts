@@ -73,6 +73,11 @@ test("an agent is refused everything that is the operator's, and nothing changes
     "dapp.install": tally,
     "dapp.uninstall": { dappId: "notes" },
     "restriction.lift": { name: "a" },
+    "permit.set": { target: "files", decision: "allow" },
+    "approval.lifetime": { duration: "4d" },
+    "server.add": { name: "files", url: "http://127.0.0.1:9/mcp" },
+    "server.pin": { name: "files" },
+    "server.remove": { name: "files" },
   };
   for (const { id } of servedTools.filter(({ role }) => role === "operator")) {
     expect([id, await client.call({ entry: id, input: inputs[id] as never })]).toMatchObject([
