@@ -116,3 +116,11 @@ test("a page that loops or eats memory fails its own step, and the next page ope
   expect((await failureOf(web.act(click("Eat")))).code).toMatch(/page_crashed|page_unresponsive/);
   expect((await web.open("/other")).text).toContain("Done");
 });
+
+test("a prompt that asks for a credential is refused, and the text is not recorded", async () => {
+  const web = await drive({ "/": `<button onclick="prompt('Enter your password')">Unlock</button>` });
+  await web.open("/");
+  const answering = web.act(click("Unlock"), { do: "dialog", accept: true, value: "c0rrect-h0rse" });
+  expect((await failureOf(answering)).code).toBe("unsupported");
+  expect(web.recorded()).not.toContain("h0rse");
+});
