@@ -1,5 +1,5 @@
 import type { Wording } from "../proof/audit/wording.ts";
-import "./browser/errors.ts";
+import "../web/browser/errors.ts";
 import { mailWording } from "./mail/index.ts";
 import { toolsWording } from "./tools/index.ts";
 

@@ -1,5 +1,7 @@
 // The third level of verifying: each web answer is computed again from the sealed exchanges.
 
+// A static reply can quote the browser engine's errors, so their words are needed to derive it again.
+import "./browser/errors.ts";
 import { CounterfoilError } from "../base/errors/error.ts";
 import type { Platform } from "../base/ports.ts";
 import type { Answer, Effect, Entry } from "../base/values/entry.ts";

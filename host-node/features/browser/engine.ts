@@ -1,7 +1,7 @@
 // One vault's browser. It starts with the first tab, and ends with the last, or when all have been idle for long.
 
-import { failure } from "../../../host-shared/features/browser/errors.ts";
 import type { Config } from "../../../host-shared/net/config/config.ts";
+import { failure } from "../../../host-shared/web/browser/errors.ts";
 import type { Tab } from "../../../host-shared/web/contract/engine.ts";
 import { BrowserContext } from "./context/browser-context.ts";
 import { openBrowserTab, seal } from "./page/tab.ts";

@@ -15,7 +15,7 @@ function inVault({ settings }: VaultPorts): VaultPart {
   let engine: BrowserEngine | undefined;
   async function open(): Promise<Tab> {
     const config = await settings.config();
-    const { failure } = await import("../../../host-shared/features/browser/errors.ts");
+    const { failure } = await import("../../../host-shared/web/browser/errors.ts");
     if (browserSetting(config) === "off") throw failure("browser_off");
     const { BrowserEngine } = await import("./engine.ts");
     engine ??= new BrowserEngine(config);

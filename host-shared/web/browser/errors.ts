@@ -3,8 +3,15 @@ import { quote } from "../../base/values/label.ts";
 
 const REOPEN = "It was closed, and nothing else was harmed. Open a URL to go on.";
 
-/** Makes an error with one of the codes of a browser's tab, or with a common one. */
+/** Makes an error with one of the codes of the browser engine, or with a common one. */
 export const failure = defineErrors({
+  browser_off: () => "The browser engine is off. The operator can turn it on: counterfoil config set web.browser auto",
+  /** `path` is the setting, where that names a program. */
+  browser_missing: ({ path }: { path?: string }) =>
+    `${path ? `web.browser names ${path}, which is not a program` : "No Chrome, Chromium or Edge was found"}. ` +
+    "The operator can install one (on Debian: apt install chromium-headless-shell), " +
+    "or name it: counterfoil config set web.browser PATH",
+  browser_failed: ({ problem }: { problem: string }) => `The browser ${problem}. Open the page again to start afresh.`,
   target_covered: ({ name, by }: { name?: string; by: string }) =>
     `${name ? quote(name) : "The target"} is covered by ${quote(by)}. Close or move that first.`,
   target_gone: ({ name }: { name?: string }) =>

@@ -1,7 +1,7 @@
 // The Chrome DevTools Protocol over a pair of pipes: JSON messages, each ended by a zero byte.
 
 import type { Readable, Writable } from "node:stream";
-import { failure } from "../../../../host-shared/features/browser/errors.ts";
+import { failure } from "../../../../host-shared/web/browser/errors.ts";
 
 /** The browser's refusal of one command. */
 export class CdpError extends Error {}

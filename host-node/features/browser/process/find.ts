@@ -2,7 +2,7 @@ import { constants } from "node:fs";
 import { access, stat } from "node:fs/promises";
 import { homedir } from "node:os";
 import { delimiter, isAbsolute, join } from "node:path";
-import { failure } from "../../../../host-shared/features/browser/errors.ts";
+import { failure } from "../../../../host-shared/web/browser/errors.ts";
 
 /** The headless shells come first: they start in half the time, and take half the memory. */
 const COMMANDS = [

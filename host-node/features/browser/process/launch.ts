@@ -3,7 +3,7 @@ import { mkdtemp, readdir, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Readable, Writable } from "node:stream";
-import { failure } from "../../../../host-shared/features/browser/errors.ts";
+import { failure } from "../../../../host-shared/web/browser/errors.ts";
 import { Cdp } from "./cdp.ts";
 
 const START_MS = 30_000;

@@ -7,7 +7,6 @@ import { BoundedMap } from "../../../../host-shared/base/bounded-map.ts";
 import { CounterfoilError } from "../../../../host-shared/base/errors/error.ts";
 import { hasPlaceholder } from "../../../../host-shared/base/values/placeholder.ts";
 import { withoutFragment } from "../../../../host-shared/base/web-url.ts";
-import { failure } from "../../../../host-shared/features/browser/errors.ts";
 import { needlesOfCookies } from "../../../../host-shared/net/cookies/needles.ts";
 import type { CredentialKind } from "../../../../host-shared/net/secrets/classify.ts";
 import type { Fill } from "../../../../host-shared/net/secrets/keyring.ts";
@@ -18,6 +17,7 @@ import { type DownloadTarget, type LiveWire, ownerKey } from "../../../../host-s
 import { limitedBody } from "../../../../host-shared/net/wire/read-response.ts";
 import { requestDigest } from "../../../../host-shared/net/wire/record.ts";
 import type { ApprovedRequest } from "../../../../host-shared/net/wire/wire.ts";
+import { failure } from "../../../../host-shared/web/browser/errors.ts";
 import type { ActContext, Command } from "../../../../host-shared/web/contract/engine.ts";
 import { Dropped, type Exchange } from "./exchange.ts";
 import { readPageRequest } from "./page-request.ts";
