@@ -79,9 +79,10 @@ test.each(RECORDERS)("what $version records verifies on each Node and in Chromiu
     );
   }
   const all = (passed: number) => ({ passed, failed: 0, unchecked: {} });
-  for (const [host, { failure, steps, levels }] of Object.entries(reports)) {
-    expect({ failure, levels }, host).toEqual({
-      levels: { integrity: all(steps), replay: all(steps), rederivation: all(calls.length) },
+  for (const [host, { failure, steps, levels, apart }] of Object.entries(reports)) {
+    expect({ failure, levels, apart }, host).toEqual({
+      levels: { integrity: all(steps), replay: all(steps), rederivation: all(calls.length - 1) },
+      apart: { "PDF observation": all(1) },
     });
   }
 });
