@@ -59,5 +59,9 @@ function valuesOf(controls: Controls, field: Element, type: string): readonly Fo
 /** §4.10.11: breaks lines after a space where it can. A browser's exact breaks also depend on its font. */
 function hardWrapped(text: string, columns: number): string {
   const row = new RegExp(`.{1,${columns}}(?: +|$)|.{${columns}}`, "gsu");
-  return text.replace(/[^\n]+/g, (line) => line.match(row)?.join("\n") ?? line);
+  // Not a pattern for the lines: V8 stops optimising patterns in a busy process, and a long line then overflows.
+  return text
+    .split("\n")
+    .flatMap((line) => line.match(row) ?? line)
+    .join("\n");
 }
