@@ -1,5 +1,6 @@
 // What a snapshot says of a control, and what the control can do while no script runs.
 
+import { CONTROL_ACTIONS, TYPING } from "../contract/control-actions.ts";
 import { type Element, hasAttribute } from "../contract/dom.ts";
 import { type ControlSnapshot, type FrameSnapshot, handleOf, type NodeAction } from "../contract/snapshot.ts";
 import { BUTTON_TYPES } from "./forms/control-types.ts";
@@ -9,17 +10,8 @@ import { optionLabel } from "./forms/options.ts";
 export const CONTROL_TAGS = ["input", "button", "select", "textarea", "form"];
 
 const NONE: readonly NodeAction[] = [];
-const TYPING: readonly NodeAction[] = ["fill", "replace", "press"];
-const ACTIONS = new Map<string, readonly NodeAction[]>([
-  ["checkbox", ["check", "uncheck", "press"]],
-  ["radio", ["check", "press"]],
-  ["select", ["select"]],
-  ["submit", ["submit", "press"]],
-  ["image", ["submit", "press"]],
-  ["reset", ["press"]],
-  ["button", NONE],
-  ["file", ["upload"]],
-]);
+/** A plain button does nothing without a script. */
+const ACTIONS = new Map(CONTROL_ACTIONS).set("button", NONE);
 
 export type LiveFrame = { frame: FrameSnapshot; controls: Controls; hasScripts(): boolean };
 

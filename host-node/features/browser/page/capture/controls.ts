@@ -1,6 +1,7 @@
 // The live state of controls, and of the widgets and editors that stand in for them.
 
 import { kindOfField } from "../../../../../host-shared/net/secrets/classify.ts";
+import { CONTROL_ACTIONS, TYPING } from "../../../../../host-shared/web/contract/control-actions.ts";
 import type { ControlSnapshot, Handle, NodeAction } from "../../../../../host-shared/web/contract/snapshot.ts";
 import { closest, descendantsOf, isElement, type PageNode, roleOf, textIn } from "./nodes.ts";
 
@@ -8,17 +9,6 @@ const INPUT_TYPES = new Set(
   `hidden text search tel url email password date month week time datetime-local number range color checkbox radio
    file submit image reset button`.split(/\s+/),
 );
-const TYPING: readonly NodeAction[] = ["fill", "replace", "press"];
-const ACTIONS = new Map<string, readonly NodeAction[]>([
-  ["checkbox", ["check", "uncheck", "press"]],
-  ["radio", ["check", "press"]],
-  ["select", ["select"]],
-  ["submit", ["submit", "press"]],
-  ["image", ["submit", "press"]],
-  ["reset", ["press"]],
-  ["button", ["press"]],
-  ["file", ["upload"]],
-]);
 const CONTROL_TAGS = new Set(["input", "button", "select", "textarea", "form"]);
 /** What a field shows in place of a credential. */
 export const CONCEALED = "(hidden)";
@@ -58,7 +48,7 @@ export function controlOf(node: PageNode, context: ControlContext): ControlSnaps
   const isOff = isDisabled(node);
   const control: ControlSnapshot = {
     type,
-    actions: isOff ? [] : (ACTIONS.get(type) ?? actionsOfField(node)),
+    actions: isOff ? [] : (CONTROL_ACTIONS.get(type) ?? actionsOfField(node)),
     isDisabled: isOff || undefined,
     complaint: context.complaints.get(handle),
     form: form && context.handleOf(form),
@@ -75,7 +65,7 @@ export function controlOf(node: PageNode, context: ControlContext): ControlSnaps
         isSelected: option.isOn,
         isDisabled: option.attributes.has("disabled") || option.parent?.attributes.has("disabled") === true,
       }));
-  } else if (!ACTIONS.has(type) && type !== "hidden") {
+  } else if (!CONTROL_ACTIONS.has(type) && type !== "hidden") {
     const isPrivate = node.value && (context.secretFields.has(handle) || holdsCredential(node, type, context));
     control.value = isPrivate ? CONCEALED : (node.value ?? "");
   }
